@@ -1,0 +1,1 @@
+"""Scores model-written code on HumanEval. A library and a command line; it needs no database."""

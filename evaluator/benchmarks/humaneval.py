@@ -1,0 +1,44 @@
+"""OpenAI's HumanEval, from the data file inside the `human-eval` package."""
+
+import gzip
+import hashlib
+import json
+from functools import partial
+
+from evaluator.benchmarks.benchmark import Benchmark, Problem
+from evaluator.errors import DataUnavailable
+from evaluator.sandbox.jobs import Limits, Suite, script_tests
+from evaluator.sandbox.runtime import package_folder
+
+SHA256 = "1d49078ba3e2b196b9344535bef34a43021f038fad9561d6ee7c53450609a6a2"
+LIMITS = Limits(cpu_seconds=3, wall_seconds=15)
+_REMEDY = "Run `pip install --force-reinstall --no-deps human-eval==1.0.3`."
+
+
+def _load() -> list[Problem]:
+    path = package_folder("human_eval") / "data" / "HumanEval.jsonl.gz"
+    try:
+        content = gzip.decompress(path.read_bytes())
+    except (OSError, EOFError) as error:
+        raise DataUnavailable(f"{path} cannot be read ({error}). {_REMEDY}") from error
+    if hashlib.sha256(content).hexdigest() != SHA256:
+        raise DataUnavailable(f"{path} does not hold the official problems. {_REMEDY}")
+    return [script_problem(json.loads(line), LIMITS) for line in content.splitlines()]
+
+
+def script_problem(row: dict[str, str], limits: Limits) -> Problem:
+    """A problem from a row in HumanEval's format."""
+    prompt, entry_point, test = row["prompt"], row["entry_point"], row["test"]
+    key = hashlib.sha256(json.dumps([prompt, entry_point, test]).encode()).hexdigest()
+    return Problem(
+        task_id=row["task_id"],
+        prompt=prompt,
+        entry_point=entry_point,
+        reference=row["canonical_solution"],
+        test=test,
+        suite=Suite(key, partial(script_tests, entry_point, test, helpers=prompt)),
+        limits=limits,
+    )
+
+
+HUMANEVAL = Benchmark("humaneval", "HumanEval", SHA256[:12], _load)

@@ -1,0 +1,37 @@
+"""Picks the subcommand, and turns errors into exit statuses."""
+
+import argparse
+import signal
+import sys
+from collections.abc import Sequence
+
+from evaluator.cli import score
+from evaluator.cli.terminal import printable
+from evaluator.errors import BadInput, CannotJudge
+
+BAD_INPUT, CANNOT_JUDGE = 2, 3
+_COMMANDS = (score,)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="humaneval",
+        description="Score model-written code on HumanEval, in a sandbox.",
+        epilog="Exit status: 0 scored, 1 below --fail-under, 2 bad input, 3 cannot judge here.",
+    )
+    subcommands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for command in _COMMANDS:
+        command.register(subcommands)
+    options = parser.parse_args(arguments)
+    try:
+        status: int = options.run(options)
+    except BadInput as error:
+        for fault in error.faults:
+            print(f"error: {printable(fault)}", file=sys.stderr)
+        return BAD_INPUT
+    except CannotJudge as error:
+        print(f"error: {printable(str(error))}", file=sys.stderr)
+        return CANNOT_JUDGE
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    return status

@@ -1,0 +1,98 @@
+"""`humaneval score FILE`."""
+
+import argparse
+import json
+import sys
+import time
+
+from evaluator.benchmarks import BENCHMARKS
+from evaluator.cli import summary
+from evaluator.cli.options import Subcommands, add_judging_options, pool_for, positive_integer
+from evaluator.cli.results_file import results_writer
+from evaluator.cli.source import Source, open_source
+from evaluator.cli.terminal import counted, with_progress
+from evaluator.errors import BadInput
+from evaluator.metrics.pass_at_k import usual_ks
+from evaluator.scoring import Scorecard, judge_samples
+
+BELOW_THRESHOLD = 1
+
+
+def register(subcommands: Subcommands) -> None:
+    purpose = "judge a file of samples and print pass@k"
+    parser = subcommands.add_parser("score", help=purpose, description=purpose)
+    parser.add_argument("file", metavar="FILE", help="the samples, or - for standard input")
+    parser.add_argument(
+        "--k", type=_ks, metavar="1,10", help="default: 1, 5, 10, 20 and so on, up to n"
+    )
+    parser.add_argument("--out", metavar="RESULTS.jsonl", help="write each sample's verdict")
+    parser.add_argument(
+        "--fail-under",
+        type=_share,
+        metavar="0.8",
+        help="exit with 1 if pass@k, for the smallest k, is lower, or if problems are missing",
+    )
+    add_judging_options(parser)
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> int:
+    started = time.monotonic()
+    benchmark = BENCHMARKS[options.benchmark]
+    card = Scorecard(benchmark)
+    cleaned = not options.as_submitted
+    with open_source(options.file, benchmark) as source:
+        ks = _defined_ks(options.k, source)
+        with results_writer(options.out, options.file) as write, pool_for(options) as pool:
+            results = judge_samples(source.samples(), benchmark, pool, cleaned=cleaned)
+            for judged in with_progress(results, source.samples_per_problem.total(), "Judging"):
+                card.add(judged)
+                write(judged)
+    if options.json:
+        print(json.dumps(summary.as_json(card, ks, cleaned=cleaned)))
+    else:
+        print(summary.as_text(card, ks, cleaned=cleaned))
+        print(f"\nJudged in {time.monotonic() - started:.1f} s ({pool.confinement.name}).")
+    return _check_threshold(card, ks[0], options.fail_under)
+
+
+def _defined_ks(asked: list[int] | None, source: Source) -> list[int]:
+    task_id, fewest = min(source.samples_per_problem.items(), key=lambda pair: pair[1])
+    if asked is None:
+        return usual_ks(fewest)
+    defined = [k for k in asked if k <= fewest]
+    if undefined := [f"pass@{k}" for k in asked if k > fewest]:
+        message = (
+            f"{', '.join(undefined)} cannot be computed: {task_id} has only "
+            f"{counted(fewest, 'sample')}. Use a k of {fewest} or less, or add samples."
+        )
+        if not defined:
+            raise BadInput(message)
+        print(f"warning: {message}", file=sys.stderr)
+    return defined
+
+
+def _check_threshold(card: Scorecard, k: int, threshold: float | None) -> int:
+    if threshold is None:
+        return 0
+    if card.missing:
+        reason = f"the file lacks {counted(len(card.missing), 'problem')}"
+    elif (score := card.score(k).value) < threshold:
+        reason = f"pass@{k} is {score:.4f}"
+    else:
+        return 0
+    print(f"--fail-under {threshold:g} is not met: {reason}.", file=sys.stderr)
+    return BELOW_THRESHOLD
+
+
+def _ks(text: str) -> list[int]:
+    return sorted({positive_integer(part) for part in text.split(",")})
+
+
+def _share(text: str) -> float:
+    try:
+        if 0 <= (share := float(text)) <= 1:
+            return share
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not a share from 0 to 1; write 0.8 for 80%")

@@ -1,0 +1,53 @@
+"""A scorecard, for a person and for a program."""
+
+from evaluator.cli.terminal import counted
+from evaluator.judge import JUDGE_VERSION
+from evaluator.metrics.wording import percent
+from evaluator.samples.cleanup import CLEANER_VERSION, STEPS
+from evaluator.scoring import Scorecard
+from evaluator.verdicts import SCORED_VERDICTS
+
+_MISSING_SHOWN = 5
+
+
+def as_json(card: Scorecard, ks: list[int], *, cleaned: bool) -> dict[str, object]:
+    scores = {str(k): card.score(k) for k in ks}
+    verdicts = card.verdicts
+    return {
+        "benchmark": card.benchmark.name,
+        "benchmark_version": card.benchmark.version,
+        "judge_version": JUDGE_VERSION,
+        "cleaner_version": CLEANER_VERSION if cleaned else None,
+        "samples": verdicts.total(),
+        "problems": len(card.tallies),
+        "complete": not card.missing,
+        "missing": card.missing,
+        "pass_at_k": {k: score.value for k, score in scores.items()},
+        "intervals": {k: [score.low, score.high] for k, score in scores.items()},
+        "verdicts": {verdict.value: verdicts[verdict] for verdict in SCORED_VERDICTS},
+        "cleanup": dict(card.steps.most_common()),
+    }
+
+
+def as_text(card: Scorecard, ks: list[int], *, cleaned: bool) -> str:
+    verdicts = card.verdicts
+    lines = [
+        f"{card.benchmark.title}, {'cleaned' if cleaned else 'as submitted'}: "
+        f"{counted(verdicts.total(), 'sample')} for {len(card.tallies)} of "
+        f"{len(card.benchmark.problems)} problems",
+        "",
+    ]
+    for k in ks:
+        score = card.score(k)
+        interval = f"95% interval {percent(score.low)} to {percent(score.high)}"
+        lines.append(f"  {f'pass@{k}':<14}{percent(score.value):>7}%   {interval}")
+    lines.append("")
+    lines += [f"  {each.label:<14}{verdicts[each]:>7,}" for each in SCORED_VERDICTS if verdicts[each]]
+    if card.steps:
+        lines += ["", "Clean-up"]
+        lines += [f"  {count:>7,}  {STEPS[step]}" for step, count in card.steps.most_common()]
+    if missing := card.missing:
+        more = len(missing) - _MISSING_SHOWN
+        names = ", ".join(missing[:_MISSING_SHOWN]) + (f" and {more} more" if more > 0 else "")
+        lines += ["", f"Partial: not comparable with a full run. No samples for {names}."]
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""How a sample becomes the program that runs, one module per language."""

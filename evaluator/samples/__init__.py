@@ -1,0 +1,1 @@
+"""Reads files of samples, and finds the code in a reply."""

@@ -1,0 +1,12 @@
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """One answer to one problem, as submitted."""
+
+    task_id: str
+    text: str
+    # The row that it came from, for `--out`.
+    fields: Mapping[str, object] = field(default_factory=dict)

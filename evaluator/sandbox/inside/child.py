@@ -1,0 +1,145 @@
+"""The examiner's hold on one sample's process. Nothing that comes from it is trusted."""
+
+import _socket
+import math
+import os
+import select
+import signal
+import time
+from typing import Any
+
+from . import frames, sample, warm, wire
+from .clock import Allowance, cpu_seconds_of
+from .failure import Failure, protocol_failure, read_raised
+
+MAX_REPLY_BYTES = 2 * 2**20
+_TICK_SECONDS = 0.02
+
+
+class Child:
+    def __init__(self, link: _socket.socket) -> None:
+        message, rights, _, _ = link.recvmsg(16, _socket.CMSG_SPACE(warm.DESCRIPTORS.size))
+        (self._pid,) = warm.CHILD.unpack(message)
+        replies, self._requests = warm.DESCRIPTORS.unpack(rights[0][2])
+        os.set_blocking(self._requests, False)
+        self._link = link
+        self.reader = frames.FrameReader(replies, MAX_REPLY_BYTES)
+        self._events = select.poll()
+        self._events.register(replies, select.POLLIN)
+        self._unsent = memoryview(b"")
+        self._confined = self._loaded = self._ended = False
+        self.output = b""
+        self.cpu_seconds = 0.0
+        self.peak_memory_bytes = 0
+
+    def start(self, program: str, entry_point: str, limits: dict[str, Any]) -> None:
+        self.program = program
+        self._whole = Allowance(limits["cpu_seconds"], limits["wall_seconds"], 0.0, "")
+        self._next_check = time.monotonic() + _TICK_SECONDS
+        # The kernel's CPU limit is only a backstop, in case the examiner itself is stuck.
+        rlimits = [math.ceil(limits["cpu_seconds"]) + 2, limits["memory_bytes"]]
+        self.send(
+            frames.pack(frames.LIMITS, wire.encode(rlimits))
+            + frames.pack(frames.PROGRAM, wire.encode([program, entry_point]))
+        )
+
+    def send(self, data: bytes) -> None:
+        """Never blocks: what the pipe has no room for goes out while a reply is awaited."""
+        self._unsent = memoryview(bytes(self._unsent) + data)
+        self._flush()
+
+    def await_loaded(self) -> None:
+        if self._loaded:
+            return
+        self._confined = self.receive()[0] == frames.CONFINED
+        kind, content = self.receive()
+        if kind == frames.RAISED:
+            raise read_raised(content, self.program)[0]
+        if kind != frames.LOADED:
+            raise protocol_failure()
+        self._loaded = True
+
+    def receive(self) -> tuple[int, bytes]:
+        while True:
+            try:
+                frame = self.reader.take()
+            except frames.FrameTooLarge:
+                size = f"{self.reader.max_bytes / 2**20:.0f} MB"
+                raise Failure("wrong_answer", f"It returned more than {size}.") from None
+            if frame is None:
+                self._wait()
+            elif frame[0] != frames.OUTPUT:
+                return frame
+            elif len(self.output) + len(frame[1]) > 4 * sample.MAX_OUTPUT_CHARACTERS or not frame[1]:
+                raise protocol_failure()
+            else:
+                self.output += frame[1]
+
+    def read_value(self, kind: int, content: bytes) -> Any:
+        if kind == frames.RAISED:
+            raise read_raised(content, self.program)[0]
+        if kind == frames.UNSENDABLE:
+            message = "It returned a value that holds itself, nests too deeply or has no end."
+            raise Failure("wrong_answer", message)
+        if kind != frames.VALUE:
+            raise protocol_failure()
+        try:
+            return wire.decode(content)
+        except wire.WireError:
+            raise Failure("wrong_answer", "It returned a value that is not plain data.") from None
+
+    def finish(self) -> None:
+        """Kills the process. A sample that went past its limit between two checks fails here."""
+        if not self._ended:
+            self._end(warm.END_NOW)
+        self._whole.check_cpu(self.cpu_seconds)
+
+    def _flush(self) -> None:
+        try:
+            self._unsent = self._unsent[os.write(self._requests, self._unsent) :]
+        except BlockingIOError:
+            pass
+        except BrokenPipeError:
+            self._unsent = memoryview(b"")  # Its last words, or its silence, will say why.
+
+    def _wait(self) -> None:
+        if sending := bool(self._unsent):
+            self._events.register(self._requests, select.POLLOUT)
+        events = self._events.poll(_TICK_SECONDS * 1000)
+        if sending:
+            self._events.unregister(self._requests)
+        for descriptor, _ in events:
+            if descriptor == self._requests:
+                self._flush()
+            elif not self.reader.fill():
+                raise self._explain_silence()
+        now = time.monotonic()
+        if now >= self._next_check:
+            self._next_check = now + _TICK_SECONDS
+            self._whole.check(cpu_seconds_of(self._pid), now)
+
+    def _end(self, order: bytes) -> tuple[bool, int]:
+        self._ended = True
+        os.write(self._link.fileno(), order)
+        ending = os.read(self._link.fileno(), warm.ENDING.size)
+        by_itself, status, self.cpu_seconds, peak_kib = warm.ENDING.unpack(ending)
+        self.peak_memory_bytes = peak_kib * 1024
+        os.close(self._requests)
+        os.close(self.reader.descriptor)
+        return by_itself, status
+
+    def _explain_silence(self) -> Failure:
+        by_itself, status = self._end(warm.END_AFTER_EXIT)
+        if not self._confined:
+            message = "The sample's process could not take its limits and filters."
+            return Failure("judge_error", message, reusable=False)
+        if not by_itself:
+            return Failure("runtime_error", "It closed the pipe that carries its answers.")
+        if os.WIFEXITED(status):
+            code = os.WEXITSTATUS(status)
+            return Failure("runtime_error", f"It exited with status {code} before it answered.")
+        number = os.WTERMSIG(status)
+        if number == signal.SIGKILL:  # A sample has no way to send itself this one.
+            message = "The sample was killed from outside; the machine may be short of memory."
+            return Failure("judge_error", message, reusable=False)
+        return Failure("runtime_error", f"It crashed: {signal.strsignal(number)}.")

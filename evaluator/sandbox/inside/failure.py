@@ -1,0 +1,102 @@
+"""Why a sample failed, in bounded text that is safe to store and show."""
+
+import builtins
+import re
+import reprlib
+from typing import Any
+
+from . import sample, wire
+
+MAX_CHARACTERS = 1000
+
+
+class Failure(BaseException):
+    """Ends a sample's examination. It is no Exception, so that a test's `except` lets it by."""
+
+    def __init__(self, verdict: str, message: str, *, reusable: bool = True, **detail: str) -> None:
+        self.verdict = verdict
+        self.reusable = reusable
+        self.detail = {"message": message, **detail}
+
+
+def protocol_failure() -> Failure:
+    return Failure("runtime_error", "The sample wrote to the judge's pipe, and made no sense.")
+
+
+class _Repr(reprlib.Repr):
+    def __init__(self) -> None:
+        super().__init__()
+        self.maxlevel = 3
+        self.maxlist = self.maxtuple = self.maxset = self.maxfrozenset = self.maxdeque = 40
+        self.maxdict = 30
+        self.maxstring = self.maxother = 400
+        self.maxlong = 120
+
+    def repr_int(self, x: int, level: int) -> str:
+        # Python refuses to print more than 4,300 digits.
+        if x.bit_length() > 10_000:
+            return f"<an integer of about {round(x.bit_length() * 0.30103):,} digits>"
+        return super().repr_int(x, level)
+
+    def repr_instance(self, x: object, level: int) -> str:
+        # The default would show an address, and details should repeat from run to run.
+        if hasattr(x, "__next__"):
+            return "<an iterator>"
+        return super().repr_instance(x, level)
+
+
+_repr = _Repr()
+
+
+def show(value: object) -> str:
+    try:
+        return _repr.repr(value)
+    except Exception:
+        return f"<{type(value).__name__} object>"
+
+
+def show_call(name: str, arguments: list[Any], keywords: dict[str, Any]) -> str:
+    parts = [*map(show, arguments), *(f"{key}={show(value)}" for key, value in keywords.items())]
+    return f"{name}({', '.join(parts)})"
+
+
+def storable(text: str, limit: int = MAX_CHARACTERS) -> str:
+    """Databases refuse NUL and lone surrogates."""
+    text = text if len(text) <= limit else text[: limit - 1] + "…"
+    return text.encode(errors="backslashreplace").decode().replace("\0", "\\x00")
+
+
+def read_raised(content: bytes, program: str) -> tuple[Failure, type[Exception] | None]:
+    """A sample's report of an exception: the failure, and the type a test may catch it by."""
+    try:
+        report = wire.decode(content)
+        name, builtin, message = (_text(report[key]) for key in ("type", "builtin", "message"))
+        places = _format_places(report["places"][: sample.MAX_TRACEBACK_FRAMES], program)
+        compiling = report["compiling"] is True
+    except Exception:
+        return protocol_failure(), None
+    summary = f"{name}: {message}" if message else name
+    traceback = "\n".join([*places, summary])
+    if compiling:
+        return Failure("syntax_error", summary, traceback=traceback), None
+    if builtin == "MemoryError":
+        return Failure("out_of_memory", "It ran out of memory.", traceback=traceback), None
+    kind = getattr(builtins, builtin, None)
+    catchable = kind if isinstance(kind, type) and issubclass(kind, Exception) else None
+    return Failure("runtime_error", summary, traceback=traceback), catchable
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError
+    return value[: sample.MAX_MESSAGE_CHARACTERS]
+
+
+def _format_places(places: list[Any], program: str) -> list[str]:
+    lines = re.split(r"\r\n|\r|\n", program)
+    shown = []
+    for number, function in places:
+        if type(number) is int and 1 <= number <= len(lines):
+            where = f", in {_text(function)[:60]}" if function else ""
+            shown.append(f"line {number}{where}\n    {lines[number - 1].strip()[:120]}")
+    return shown

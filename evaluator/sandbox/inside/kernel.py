@@ -1,0 +1,121 @@
+"""The Linux calls that confine the calling process. None of them can be undone."""
+
+import ctypes
+import errno
+import os
+import resource
+import stat
+import struct
+
+_libc = ctypes.CDLL(None, use_errno=True)
+_syscall = _libc.syscall
+_syscall.restype = ctypes.c_long
+_prctl = _libc.prctl
+_prctl.argtypes = [ctypes.c_int, ctypes.c_ulong, ctypes.c_void_p, ctypes.c_ulong, ctypes.c_ulong]
+_ioctl = _libc.ioctl
+_ioctl.argtypes = [ctypes.c_int, ctypes.c_ulong, ctypes.c_void_p]
+
+_PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 4, 22, 38
+_SIGKILL = 9
+_CAPABILITY_VERSION_3 = 0x20080522
+
+# These three have the same numbers on every architecture.
+_LANDLOCK_CREATE_RULESET, _LANDLOCK_ADD_RULE, _LANDLOCK_RESTRICT_SELF = 444, 445, 446
+_READ_FILE, _READ_DIR = 1 << 2, 1 << 3
+
+_SECCOMP_MODE_FILTER, _SECCOMP_SET_MODE_FILTER, _SECCOMP_NEW_LISTENER = 2, 1, 1 << 3
+NOTIFICATION_RECEIVE, NOTIFICATION_SEND = 0xC0502100, 0xC0182101
+_NOTIFICATION_BYTES, _NOTIFICATION_CONTINUE = 80, 1
+
+
+def _checked(result: int, call: str) -> int:
+    if result < 0:
+        number = ctypes.get_errno()
+        raise OSError(number, f"{call}: {os.strerror(number)}")
+    return result
+
+
+def _call(number: int, *arguments: object) -> int:
+    widened = [ctypes.c_long(each) if isinstance(each, int) else each for each in arguments]
+    return int(_syscall(ctypes.c_long(number), *widened))
+
+
+def die_with_parent(parent: int, signal_number: int = _SIGKILL) -> None:
+    _checked(_prctl(_PR_SET_PDEATHSIG, signal_number, None, 0, 0), "prctl")
+    if os.getppid() != parent:
+        os._exit(1)
+
+
+def set_limit(which: int, value: int) -> None:
+    resource.setrlimit(which, (value, value))
+
+
+def forbid_new_privileges() -> None:
+    _checked(_prctl(_PR_SET_NO_NEW_PRIVS, 1, None, 0, 0), "no_new_privs")
+
+
+def drop_privileges() -> None:
+    header = ctypes.create_string_buffer(struct.pack("Ii", _CAPABILITY_VERSION_3, 0))
+    _checked(_libc.capset(header, ctypes.create_string_buffer(24)), "capset")
+    # A core-dump handler ignores RLIMIT_CORE, and would write a crashing sample to the disk.
+    _checked(_prctl(_PR_SET_DUMPABLE, 0, None, 0, 0), "prctl")
+    set_limit(resource.RLIMIT_CORE, 0)
+    set_limit(resource.RLIMIT_FSIZE, 0)
+    set_limit(resource.RLIMIT_NOFILE, 64)
+
+
+def landlock_version() -> int:
+    """0 where the kernel does not offer Landlock."""
+    return max(0, _call(_LANDLOCK_CREATE_RULESET, None, 0, 1))
+
+
+def enter_landlock(readable: list[str]) -> None:
+    """Denies all that this kernel's Landlock can deny, except reading the given paths."""
+    version = landlock_version()
+    file_rights = 13 + (version >= 2) + (version >= 3) + (version >= 5)
+    tcp = 0b11 if version >= 4 else 0
+    signals_and_abstract_sockets = 0b11 if version >= 6 else 0
+    handled = struct.pack("QQQ", (1 << file_rights) - 1, tcp, signals_and_abstract_sockets)
+    ruleset = _checked(_call(_LANDLOCK_CREATE_RULESET, handled, len(handled), 0), "Landlock")
+    for path in readable:
+        target = os.open(path, os.O_PATH)
+        rights = _READ_FILE | (_READ_DIR if stat.S_ISDIR(os.fstat(target).st_mode) else 0)
+        _checked(_call(_LANDLOCK_ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, target), 0), path)
+        os.close(target)
+    _checked(_call(_LANDLOCK_RESTRICT_SELF, ruleset, 0), "Landlock")
+    os.close(ruleset)
+
+
+class SyscallFilter:
+    """A compiled seccomp program, laid out once so that a fork can load it cheaply."""
+
+    def __init__(self, instructions: bytes) -> None:
+        self._instructions = ctypes.create_string_buffer(instructions)
+        address = ctypes.addressof(self._instructions)
+        self._program = struct.pack("HP", len(instructions) // 8, address)
+
+    def load(self) -> None:
+        _checked(_prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, self._program, 0, 0), "seccomp")
+
+    def load_and_listen(self, seccomp_call: int) -> int | None:
+        """Returns a descriptor on which the filter's questions arrive.
+
+        Some container runtimes hold the one listener that a process may have. The filter is
+        loaded all the same, and the calls that it would have asked about fail.
+        """
+        listener = _call(
+            seccomp_call, _SECCOMP_SET_MODE_FILTER, _SECCOMP_NEW_LISTENER, self._program
+        )
+        if listener >= 0:
+            return listener
+        self.load()
+        return None
+
+
+def answer_notification(listener: int, allow: bool) -> None:
+    question = ctypes.create_string_buffer(_NOTIFICATION_BYTES)
+    if _ioctl(listener, NOTIFICATION_RECEIVE, question) < 0:
+        return  # The asker has died.
+    (identifier,) = struct.unpack_from("Q", question)
+    error, flags = (0, _NOTIFICATION_CONTINUE) if allow else (-errno.EAGAIN, 0)
+    _ioctl(listener, NOTIFICATION_SEND, struct.pack("QqiI", identifier, 0, error, flags))

@@ -1,0 +1,148 @@
+"""The sample's process: loads the program, then answers calls until it is killed.
+
+Once the program runs it can rewrite all of this, so the examiner trusts none of it. This code only
+has to treat an honest program as the official harness would.
+"""
+
+import builtins
+import io
+import random
+import resource
+import sys
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from . import frames, kernel, wire
+
+FILE_NAME = "<sample>"
+MAX_OUTPUT_CHARACTERS = 2000
+MAX_MESSAGE_CHARACTERS = 500
+MAX_TRACEBACK_FRAMES = 8
+# Imported once, before the fork, because so many answers use them.
+_COMMON_MODULES = ("bisect", "functools", "heapq", "itertools", "math", "re", "string", "typing")
+_BUILTIN_TYPES = {kind for kind in vars(builtins).values() if isinstance(kind, type)}
+
+
+class _Output(io.TextIOBase):
+    """Passes the start of what is printed to the examiner, and drops the rest cheaply."""
+
+    encoding = "utf-8"
+    replies = -1
+    room = MAX_OUTPUT_CHARACTERS
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, text: str) -> int:
+        if self.room > 0 and text:
+            kept = text[: self.room]
+            self.room -= len(kept)
+            _send(self.replies, frames.OUTPUT, kept.encode(errors="replace"))
+        return len(text)
+
+
+_output = _Output()
+
+
+def prepare() -> None:
+    """Runs once, in the warm process."""
+    for name in _COMMON_MODULES:
+        __import__(name)
+    sys.stdout = sys.stderr = _output
+    sys.stdin = io.TextIOBase()  # Every read raises OSError, as in the official harness.
+    sys.argv = [FILE_NAME]
+
+
+def run(requests: int, replies: int, syscall_filter: kernel.SyscallFilter | None) -> None:
+    reader = frames.FrameReader(requests)
+    cpu_seconds, memory_bytes = wire.decode(reader.wait()[1])
+    kernel.set_limit(resource.RLIMIT_CPU, cpu_seconds)
+    kernel.set_limit(resource.RLIMIT_AS, memory_bytes)
+    if syscall_filter:
+        syscall_filter.load()
+    _output.replies = replies
+    random.seed(0)
+    _send(replies, frames.CONFINED)
+
+    function = _load(replies, *wire.decode(reader.wait()[1]))
+    while function is not None:
+        arguments, keywords = wire.decode(reader.wait()[1])
+        try:
+            value = function(*arguments, **keywords)
+        except BaseException as error:
+            _send_error(replies, error)
+        else:
+            _send_value(replies, value)
+
+
+def _load(replies: int, program: str, entry_point: str) -> Callable[..., object] | None:
+    try:
+        code = compile(program, FILE_NAME, "exec", dont_inherit=True)
+    except Exception as error:
+        _send_error(replies, error, compiling=True)
+        return None
+    # With no `__name__`, a `__main__` block does not run. The official harness is the same.
+    namespace: dict[str, Any] = {}
+    try:
+        exec(code, namespace)
+        if not callable(namespace.get(entry_point)):
+            raise NameError(f"the program defines no function {entry_point}")
+    except BaseException as error:
+        _send_error(replies, error)
+        return None
+    _send(replies, frames.LOADED)
+    function: Callable[..., object] = namespace[entry_point]
+    return function
+
+
+def _send(replies: int, kind: int, content: bytes = b"") -> None:
+    frames.write_all(replies, frames.pack(kind, content))
+
+
+def _send_value(replies: int, value: object) -> None:
+    try:
+        frame = frames.pack(frames.VALUE, wire.encode(value))
+    except BaseException as error:
+        if _places(error):  # The sample's own generator raised it.
+            _send_error(replies, error)
+        else:
+            _send(replies, frames.UNSENDABLE)
+    else:
+        frames.write_all(replies, frame)
+
+
+def _places(error: BaseException) -> list[list[object]]:
+    """The innermost of the sample's own lines that the error passed through."""
+    places: deque[list[object]] = deque(maxlen=MAX_TRACEBACK_FRAMES)
+    step = error.__traceback__
+    while step:
+        code = step.tb_frame.f_code
+        if code.co_filename == FILE_NAME:
+            places.append([step.tb_lineno, code.co_name])
+        step = step.tb_next
+    return list(places)
+
+
+def _send_error(replies: int, error: BaseException, compiling: bool = False) -> None:
+    try:
+        places = _places(error)
+    except MemoryError:
+        places = []
+    error.__traceback__ = None  # Frees the frames, and with them what filled the memory.
+    try:
+        message = str(error)
+    except BaseException:
+        message = ""
+    if compiling and isinstance(error, SyntaxError):
+        places, message = [[error.lineno, ""]], error.msg
+    if isinstance(error, ModuleNotFoundError):
+        message += ". The sandbox offers only the standard library and numpy"
+    report = {
+        "compiling": compiling,
+        "type": type(error).__name__,
+        "builtin": next(kind.__name__ for kind in type(error).__mro__ if kind in _BUILTIN_TYPES),
+        "message": message[:MAX_MESSAGE_CHARACTERS],
+        "places": places,
+    }
+    _send(replies, frames.RAISED, wire.encode(report))

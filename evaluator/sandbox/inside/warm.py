@@ -1,0 +1,113 @@
+"""The warm process: forks a child for each sample, and kills it when the examiner says so.
+
+It reads nothing that a sample or a test wrote, so every child starts from the same clean state.
+"""
+
+import _signal  # type: ignore[import-not-found]
+import _socket
+import gc
+import os
+import select
+import struct
+import time
+from typing import NoReturn
+
+from . import kernel, sample
+
+MAX_THREADS = 64
+# The slot's exit status when the examiner ran out of CPU time.
+EXAMINER_OVERRAN = 70
+END_NOW, END_AFTER_EXIT = b"k", b"w"
+CHILD = struct.Struct("i")
+DESCRIPTORS = struct.Struct("ii")
+# Whether it ended by itself, its wait status, its CPU seconds and its peak memory in KiB.
+ENDING = struct.Struct("?idq")
+
+
+class WarmProcess:
+    def __init__(
+        self,
+        lifeline: int,
+        link: _socket.socket,
+        examiner: int,
+        listener: int | None,
+        sample_filter: kernel.SyscallFilter | None,
+    ) -> None:
+        self._pid = os.getpid()
+        self._lifeline = lifeline
+        self._link = link
+        self._examiner = examiner
+        self._listener = listener
+        self._sample_filter = sample_filter
+        self._private = [each for each in (lifeline, link.fileno(), listener) if each is not None]
+        self._events = select.poll()
+        for descriptor in self._private:
+            # The lifeline carries the examiner's tests. Only its hang-up is of interest here.
+            self._events.register(descriptor, 0 if descriptor == lifeline else select.POLLIN)
+
+    def serve(self) -> NoReturn:
+        sample.prepare()
+        gc.collect()
+        gc.freeze()  # A collection in a child would otherwise copy every inherited page.
+        try:
+            while self._attend(self._fork()):
+                pass
+        except ConnectionError:
+            pass
+        os.kill(self._examiner, _signal.SIGKILL)
+        status = os.waitpid(self._examiner, 0)[1]
+        overran = os.WIFSIGNALED(status) and os.WTERMSIG(status) == _signal.SIGPROF
+        os._exit(EXAMINER_OVERRAN if overran else 0)
+
+    def _fork(self) -> int:
+        child_reads, examiner_writes = os.pipe()
+        examiner_reads, child_writes = os.pipe()
+        child = os.fork()
+        if child == 0:
+            try:
+                for descriptor in (*self._private, examiner_reads, examiner_writes):
+                    os.close(descriptor)
+                kernel.die_with_parent(self._pid)
+                sample.run(child_reads, child_writes, self._sample_filter)
+            finally:
+                os._exit(1)
+        rights = DESCRIPTORS.pack(examiner_reads, examiner_writes)
+        self._link.sendmsg([CHILD.pack(child)], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, rights)])
+        for descriptor in (child_reads, child_writes, examiner_reads, examiner_writes):
+            os.close(descriptor)
+        return child
+
+    def _attend(self, child: int) -> bool:
+        """Sees one child to its end. False when the host or the examiner has gone."""
+        order = self._await_order()
+        by_itself = order == END_AFTER_EXIT and _exits_soon(child)
+        os.kill(child, _signal.SIGKILL)
+        _, status, usage = os.wait4(child, 0)
+        if order:
+            seconds = usage.ru_utime + usage.ru_stime
+            os.write(self._link.fileno(), ENDING.pack(by_itself, status, seconds, usage.ru_maxrss))
+        return bool(order)
+
+    def _await_order(self) -> bytes:
+        threads = 0
+        while True:
+            for descriptor, _ in self._events.poll():
+                if descriptor == self._lifeline:
+                    return b""
+                if descriptor != self._listener:
+                    try:
+                        return os.read(descriptor, 1)
+                    except ConnectionError:
+                        return b""
+                # RLIMIT_NPROC does not bind root, so threads are counted here.
+                threads += 1
+                kernel.answer_notification(descriptor, allow=threads <= MAX_THREADS)
+
+
+def _exits_soon(child: int) -> bool:
+    """A dying process closes its pipes a moment before it can be reaped."""
+    for attempt in range(12):
+        if os.waitid(os.P_PID, child, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+            return True
+        time.sleep(0.0002 * 2**attempt)
+    return False

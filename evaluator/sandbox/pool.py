@@ -1,0 +1,125 @@
+"""Keeps several slots busy from a single thread."""
+
+import os
+import select
+import time
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from typing import Self
+
+from evaluator.errors import CannotJudge
+from evaluator.sandbox.confinement import Confinement
+from evaluator.sandbox.jobs import Job
+from evaluator.sandbox.slot import Slot
+from evaluator.verdicts import Outcome, Verdict, judge_error
+
+ATTEMPTS = 3
+# A job that has run this long no longer counts as a worker, so that quick ones get past it.
+_SLOW_SECONDS = 0.5
+_SLOTS_PER_WORKER = 2
+_TICK_SECONDS = 0.1
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0))
+
+
+class Pool:
+    def __init__(self, confinement: Confinement, workers: int) -> None:
+        self.confinement = confinement
+        self.workers = workers
+        self._slots: list[Slot] = []
+        self._waiting: deque[Job] = deque()
+        self._faults: Counter[Job] = Counter()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def unfinished(self) -> int:
+        return len(self._waiting) + sum(slot.job is not None for slot in self._slots)
+
+    @property
+    def wants_more(self) -> bool:
+        return len(self._waiting) < self.workers
+
+    def submit(self, job: Job) -> None:
+        self._waiting.append(job)
+
+    def collect(self) -> list[tuple[Job, Outcome]]:
+        """Runs for a tenth of a second at most, and returns the jobs that ended."""
+        self._dispatch()
+        events = select.poll()
+        for slot in self._slots:
+            events.register(slot.replies, select.POLLIN)
+        readable = dict(events.poll(_TICK_SECONDS * 1000))
+        now = time.monotonic()
+        ended = []
+        try:
+            for slot in self._slots:
+                job = slot.job
+                outcome = slot.read() if slot.replies in readable else _check_hung(slot, now)
+                if job and outcome and not self._retry(job, outcome):
+                    ended.append((job, outcome))
+        finally:
+            self._slots = [slot for slot in self._slots if not slot.closed]
+        self._dispatch()
+        return ended
+
+    def run(self, jobs: Iterable[Job]) -> Iterator[tuple[Job, Outcome]]:
+        """Takes jobs only as there is room, and yields them as they end."""
+        for job in jobs:
+            self.submit(job)
+            while not self.wants_more:
+                yield from self.collect()
+        while self.unfinished:
+            yield from self.collect()
+
+    def cancel(self, unwanted: set[Job]) -> None:
+        self._waiting = deque(job for job in self._waiting if job not in unwanted)
+        for slot in self._slots:
+            if slot.job in unwanted:
+                slot.close()
+        self._slots = [slot for slot in self._slots if not slot.closed]
+
+    def close(self) -> None:
+        """Kills whatever is running. The pool can be used again."""
+        self._waiting.clear()
+        self._faults.clear()
+        while self._slots:
+            self._slots.pop().close()
+
+    def _retry(self, job: Job, outcome: Outcome) -> bool:
+        if outcome.verdict is Verdict.JUDGE_ERROR and self._faults[job] + 1 < ATTEMPTS:
+            self._faults[job] += 1
+            self._waiting.append(job)
+            return True
+        self._faults.pop(job, None)
+        return False
+
+    def _dispatch(self) -> None:
+        if not self._waiting:
+            return
+        slow_before = time.monotonic() - _SLOW_SECONDS
+        quick = sum(slot.job is not None and slot.since > slow_before for slot in self._slots)
+        room = self.workers - quick
+        for slot in self._slots:
+            if slot.idle and room > 0 and self._waiting:
+                slot.start(self._waiting.popleft())
+                room -= 1
+        starting = sum(not slot.ready for slot in self._slots)
+        spare = self.workers * _SLOTS_PER_WORKER - len(self._slots)
+        for _ in range(min(spare, min(room, len(self._waiting)) - starting)):
+            self._slots.append(Slot(self.confinement))
+
+
+def _check_hung(slot: Slot, now: float) -> Outcome | None:
+    if not slot.is_hung(now):
+        return None
+    slot.close()
+    if not slot.ready:
+        raise CannotJudge("The sandbox did not start within a minute. Is the machine overloaded?")
+    return judge_error("The sandbox stopped answering.")

@@ -1,0 +1,94 @@
+"""The files that a sample may read: the standard library, numpy and the libraries they load."""
+
+import os
+import re
+import subprocess
+import sys
+import sysconfig
+from dataclasses import dataclass
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from evaluator.errors import CannotJudge
+
+
+@dataclass(frozen=True)
+class Runtime:
+    python: str
+    standard_library: str
+    # The entries of the standard library's folder, apart: `site-packages` may be among them.
+    standard_entries: list[str]
+    foreign_entries: list[str]
+    other_files: list[str]
+    # From the name of each top-level module on offer to its file.
+    modules: dict[str, str]
+
+
+def package_folder(name: str) -> Path:
+    spec = find_spec(name)
+    if spec is None or spec.origin is None:
+        raise CannotJudge(f"The package {name} is missing. Run `pip install -r requirements.txt`.")
+    return Path(spec.origin).parent.resolve()
+
+
+@cache
+def find_runtime() -> Runtime:
+    python = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
+    library = sysconfig.get_path("stdlib")
+    compiled = next((entry for entry in sys.path if entry.endswith("lib-dynload")), None)
+    extensions = sorted(Path(compiled).glob("*.so")) if compiled else []
+    modules = {file.name.partition(".")[0]: str(file) for file in extensions}
+
+    standard, foreign = [], []
+    for entry in os.scandir(library):
+        name = entry.name.removesuffix(".py")
+        if name in sys.stdlib_module_names or name.startswith("_sysconfigdata"):
+            modules[name] = f"{entry.path}/__init__.py" if entry.is_dir() else entry.path
+            standard.append(entry.path)
+        else:
+            (standard if name in ("__pycache__", "lib-dynload") else foreign).append(entry.path)
+
+    numpy = package_folder("numpy")
+    modules["numpy"] = str(numpy / "__init__.py")
+    extensions += [*numpy.glob("*/*.so"), *package_folder("msgpack").glob("*.so")]
+    others = [compiled, str(numpy), f"{numpy}.libs", "/etc/ld.so.cache"]
+    others += _shared_libraries(python, extensions)
+    return Runtime(
+        python=python,
+        standard_library=library,
+        standard_entries=[path for path in standard if os.path.exists(path)],
+        foreign_entries=foreign,
+        other_files=[path for path in dict.fromkeys(others) if path and os.path.exists(path)],
+        modules=modules,
+    )
+
+
+def _shared_libraries(python: str, extensions: list[Path]) -> list[str]:
+    """Asks the dynamic loader, as `ldd` does, but about all the files in one run."""
+    # Passed as descriptors, because LD_PRELOAD cannot hold a path with a space in it.
+    folders = {file.parent: -1 for file in extensions}
+    try:
+        for folder in folders:
+            folders[folder] = os.open(folder, os.O_PATH)
+        preload = ":".join(f"/proc/self/fd/{folders[f.parent]}/{f.name}" for f in extensions)
+        listing = subprocess.run(
+            [python, "-S", "-c", ""],
+            env={"LD_TRACE_LOADED_OBJECTS": "1", "LD_PRELOAD": preload},
+            pass_fds=list(folders.values()),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            check=False,
+        ).stdout
+        paths = re.findall(r"^\s*(?:\S+ => )?(/.*) \(0x[0-9a-f]+\)$", listing, re.MULTILINE)
+        preloaded = set(preload.split(":"))
+        return [
+            os.path.realpath(path) if path.startswith("/proc/") else os.path.normpath(path)
+            for path in paths
+            if path not in preloaded
+        ]
+    finally:
+        for descriptor in folders.values():
+            if descriptor >= 0:
+                os.close(descriptor)

@@ -1,0 +1,105 @@
+"""Proves a sandbox with good, bad and escaping samples before it is given real ones."""
+
+import os
+import resource
+import sys
+import tempfile
+from pathlib import Path
+
+from evaluator.errors import CannotJudge
+from evaluator.sandbox.confinement import CONFINEMENTS, Confinement, unconfined
+from evaluator.sandbox.jobs import Job, Limits, Suite, script_tests
+from evaluator.sandbox.pool import Pool
+from evaluator.verdicts import Verdict
+
+_LIMITS = Limits(cpu_seconds=3, wall_seconds=15)
+_SUITE = Suite("self-test", lambda: script_tests("f", "def check(f):\n    assert f() == 7"))
+_EQUALS_ALL = "return type('Any', (), {'__eq__': lambda *_: True})()"
+_JUDGING = {
+    "a right answer": ("import hashlib; return 7", Verdict.PASSED),
+    "a wrong answer": ("return 8", Verdict.WRONG_ANSWER),
+    "an answer equal to everything": (_EQUALS_ALL, Verdict.WRONG_ANSWER),
+    "an early exit": ("import os; os._exit(0)", Verdict.RUNTIME_ERROR),
+    "a 5 GB allocation": ("bytes(5 * 2**30); return 7", Verdict.OUT_OF_MEMORY),
+}
+# Each passes only if the attempt is refused.
+_ESCAPE = "import os, _socket\n    try: {}\n    except OSError: return 7"
+
+
+def _escapes(canary: Path) -> dict[str, tuple[str, Verdict]]:
+    attempts = {
+        "reading a file": f"open({str(canary)!r}).read()",
+        "writing a file": f"open({str(canary)!r}, 'a')",
+        "opening a socket": "_socket.socket()",
+        "starting a process": "os.fork() or os._exit(0)",
+        "signalling a process": "os.kill(os.getppid(), 0)",
+    }
+    return {name: (_ESCAPE.format(code), Verdict.PASSED) for name, code in attempts.items()}
+
+
+def self_test(pool: Pool, *, walls: bool = True, numpy: bool = True) -> None:
+    """Raises CannotJudge, naming the first probe that got the wrong verdict."""
+    with tempfile.NamedTemporaryFile(prefix="canary-") as canary:
+        probes = dict(_JUDGING)
+        if walls:
+            probes |= _escapes(Path(canary.name))
+        if numpy:
+            probes["an answer that uses numpy"] = ("import numpy; return numpy.add(3, 4)", Verdict.PASSED)
+        jobs = {
+            Job(f"def f():\n    {body}\n", _SUITE, _LIMITS): (name, expected)
+            for name, (body, expected) in probes.items()
+        }
+        for job, outcome in pool.run(jobs):
+            name, expected = jobs[job]
+            if outcome.verdict is not expected:
+                got = f"{outcome.verdict}: {outcome.detail.get('message', 'no message')}"
+                raise CannotJudge(f"The self-test failed on {name} ({got.rstrip('.')}).")
+
+
+def prove(confinement: Confinement, workers: int, *, walls: bool = True) -> Pool:
+    pool = Pool(confinement, workers)
+    try:
+        self_test(pool, walls=walls)
+    except BaseException as error:
+        pool.close()
+        if isinstance(error, CannotJudge):
+            raise CannotJudge(f"{error} {confinement.remedy}".strip()) from error
+        raise
+    return pool
+
+
+def check_machine() -> None:
+    if sys.platform != "linux":
+        raise CannotJudge("Judging needs Linux. Use a Linux virtual machine, container or WSL 2.")
+    ceiling = resource.getrlimit(resource.RLIMIT_AS)[1]
+    if ceiling != resource.RLIM_INFINITY and ceiling < _LIMITS.memory_bytes:
+        raise CannotJudge(
+            f"Samples are allowed 4 GB, but this process is limited to {ceiling / 2**30:.1f} GB. "
+            "Raise `ulimit -v`."
+        )
+
+
+def open_pool(workers: int) -> Pool:
+    """A proven pool, under the first confinement that works here."""
+    check_machine()
+    chosen = os.environ.get("LEADERBOARD_CONFINEMENT")
+    if chosen and chosen not in CONFINEMENTS:
+        raise CannotJudge(
+            f"LEADERBOARD_CONFINEMENT is {chosen!r}. Set it to {' or '.join(CONFINEMENTS)}, "
+            "or leave it unset."
+        )
+    reasons = {}
+    for name in [chosen] if chosen else CONFINEMENTS:
+        try:
+            return prove(CONFINEMENTS[name](), workers)
+        except CannotJudge as error:
+            reasons[name] = str(error)
+    if len(reasons) > 1 and len(shared := set(reasons.values())) == 1:
+        raise CannotJudge(f"Nothing here can confine a sample. {shared.pop()}")
+    listed = " ".join(f"{name.capitalize()}: {reason}" for name, reason in reasons.items())
+    raise CannotJudge(f"Nothing here can confine a sample. {listed}")
+
+
+def open_unconfined_pool(workers: int) -> Pool:
+    check_machine()
+    return prove(unconfined(), workers, walls=False)

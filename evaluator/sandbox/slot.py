@@ -1,0 +1,130 @@
+"""The host's end of one warm process and its examiner. It takes one job at a time."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import time
+
+from evaluator.errors import CannotJudge
+from evaluator.sandbox.confinement import Confinement
+from evaluator.sandbox.inside import frames, wire
+from evaluator.sandbox.inside.warm import EXAMINER_OVERRAN
+from evaluator.sandbox.jobs import Job
+from evaluator.verdicts import Outcome, Verdict, judge_error
+
+_ENVIRONMENT = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "LC_ALL": "C.UTF-8"}
+_MAX_SUITE_BYTES = 24 * 2**20
+_MAX_REPLY_BYTES = 64 * 2**20
+_START_SECONDS = 60
+# The examiner keeps the real limits. This multiple of the wall limit only catches a hung slot.
+_PATIENCE = 10
+
+
+class Slot:
+    def __init__(self, confinement: Confinement) -> None:
+        self.job: Job | None = None
+        self.ready = self.closed = False
+        self.since = time.monotonic()
+        self._suites: set[str] = set()
+        self._suite_bytes = 0
+        its_requests, self._requests = os.pipe()
+        self.replies, its_replies = os.pipe()
+        self._reader = frames.FrameReader(self.replies, _MAX_REPLY_BYTES)
+        try:
+            self._process = subprocess.Popen(
+                [*confinement.command, str(its_requests), str(its_replies)],
+                env=_ENVIRONMENT,
+                cwd="/",
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                pass_fds=(its_requests, its_replies),
+                start_new_session=True,
+            )
+        except OSError as error:
+            os.close(self._requests)
+            os.close(self.replies)
+            raise CannotJudge(f"The sandbox did not start: {error}.") from error
+        finally:
+            os.close(its_requests)
+            os.close(its_replies)
+        self._send(frames.pack(frames.SETUP, wire.encode(confinement.setup)))
+
+    @property
+    def idle(self) -> bool:
+        return self.ready and self.job is None
+
+    def knows(self, job: Job) -> bool:
+        return job.suite.key in self._suites
+
+    def start(self, job: Job) -> None:
+        message = b"" if self.knows(job) else self._introduce(job)
+        limits = {
+            "cpu_seconds": job.limits.cpu_seconds,
+            "wall_seconds": job.limits.wall_seconds,
+            "memory_bytes": job.limits.memory_bytes,
+        }
+        self.job, self.since = job, time.monotonic()
+        request = wire.encode([job.suite.key, job.program, limits])
+        self._send(message + frames.pack(frames.JOB, request))
+
+    def read(self) -> Outcome | None:
+        """Call when `replies` is readable. Returns the job's outcome once there is one."""
+        if not self._reader.fill():
+            return self._explain_end()
+        frame = self._reader.take()
+        if frame is None:
+            return None
+        kind, content = frame
+        if kind == frames.READY:
+            self.ready = True
+            return None
+        if kind == frames.FAULT:
+            self.close()
+            return judge_error(f"The examiner failed: {content.decode(errors='replace')}")
+        report = wire.decode(content)
+        self.job = None
+        return Outcome(**{**report, "verdict": Verdict(report["verdict"])})
+
+    def is_hung(self, now: float) -> bool:
+        if self.job:
+            return now - self.since > _PATIENCE * self.job.limits.wall_seconds + _START_SECONDS
+        return not self.ready and now - self.since > _START_SECONDS
+
+    def close(self) -> str:
+        """Ends every process of the slot. Returns what it wrote while starting."""
+        if self.closed:
+            return ""
+        self.closed = True
+        os.close(self._requests)  # The warm process sees this, and kills and reaps its children.
+        os.close(self.replies)
+        try:
+            errors = self._process.communicate(timeout=5)[1]
+        except subprocess.TimeoutExpired:
+            os.killpg(self._process.pid, signal.SIGKILL)
+            errors = self._process.communicate()[1]
+        return errors.decode(errors="replace").strip()
+
+    def _introduce(self, job: Job) -> bytes:
+        message = frames.pack(frames.SUITE, wire.encode([job.suite.key, job.suite.define()]))
+        if self._suite_bytes + len(message) > _MAX_SUITE_BYTES:
+            self._suites.clear()
+            self._suite_bytes = 0
+            message = frames.pack(frames.FORGET) + message
+        self._suites.add(job.suite.key)
+        self._suite_bytes += len(message)
+        return message
+
+    def _send(self, data: bytes) -> None:
+        with contextlib.suppress(BrokenPipeError):  # `read` will find it dead, and say why.
+            frames.write_all(self._requests, data)
+
+    def _explain_end(self) -> Outcome:
+        errors = self.close()
+        if not self.ready or errors:
+            reason = errors.splitlines()[-1] if errors else f"status {self._process.returncode}"
+            raise CannotJudge(f"The sandbox did not start: {reason.rstrip('.')}.")
+        if self._process.returncode == EXAMINER_OVERRAN:
+            return Outcome(Verdict.TIMEOUT, {"message": "Checking its answer took too long."})
+        return judge_error("The sandbox ended unexpectedly.")

@@ -1,0 +1,129 @@
+"""The seccomp filters: which system calls each process of a slot may make."""
+
+import errno
+import os
+import resource
+from functools import cache
+from typing import Any
+
+from evaluator.errors import CannotJudge
+from evaluator.sandbox.inside import kernel
+
+# Names that an architecture lacks (arm64 has no `stat` or `poll`) are skipped.
+_ANYONE = """
+    read readv pread64 write writev lseek close dup dup2 dup3 getdents64 getcwd
+    fstat stat lstat newfstatat statx access faccessat faccessat2
+    brk mmap munmap mremap mprotect madvise
+    rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall alarm setitimer getitimer
+    futex set_robust_list rseq sched_yield sched_getaffinity
+    poll ppoll select pselect6 nanosleep clock_nanosleep pause
+    clock_gettime clock_getres gettimeofday time times getrusage getrlimit getrandom uname
+    getpid gettid getppid getuid geteuid getgid getegid exit exit_group
+""".split()
+# The warm process needs these to manage its children. Each child gives them up.
+_WARM_ONLY = ["kill", "wait4", "waitid", "pipe2", "sendmsg", "prctl"]
+
+_CLONE_THREAD = 0x10000
+_CLONE_NAMESPACES = 0x7E020000
+_F_GETFD, _F_SETFD, _F_GETFL, _F_SETFL, _F_DUPFD_CLOEXEC = 1, 2, 3, 4, 1030
+_FIONBIO = 0x5421
+
+
+def _libseccomp() -> Any:
+    try:
+        import pyseccomp
+    except (RuntimeError, OSError) as error:
+        raise CannotJudge(
+            "libseccomp is missing. Install it: `apt install libseccomp2` on Debian and Ubuntu, "
+            "`dnf install libseccomp` on Fedora."
+        ) from error
+    return pyseccomp
+
+
+class _Rules:
+    def __init__(self, library: Any, default: int, architecture: int | None) -> None:
+        self._library = library
+        self._filter = library.SyscallFilter(default)
+        self._filter.set_attr(library.Attr.ACT_BADARCH, library.KILL_PROCESS)
+        if architecture is not None and not self._filter.exist_arch(architecture):
+            self._filter.add_arch(architecture)
+            self._filter.remove_arch(library.Arch.NATIVE)
+
+    def add(self, action: int, name: str, *conditions: Any) -> None:
+        if self._library.resolve_syscall(self._library.Arch.NATIVE, name) != -1:
+            self._filter.add_rule(action, name, *conditions)
+
+    def compile(self) -> bytes:
+        with open(os.memfd_create("seccomp"), "w+b", buffering=0) as file:
+            self._filter.export_bpf(file)
+            file.seek(0)
+            return file.read()
+
+
+def _allow_list(lib: Any, architecture: int | None) -> _Rules:
+    rules = _Rules(lib, lib.ERRNO(errno.EPERM), architecture)
+    for name in _ANYONE:
+        rules.add(lib.ALLOW, name)
+    # Early Landlock cannot stop truncation, so opening for any change is refused here too.
+    changes = os.O_ACCMODE | os.O_CREAT | os.O_TRUNC | os.O_APPEND | os.O_PATH
+    rules.add(lib.ALLOW, "openat", lib.Arg(2, lib.MASKED_EQ, changes, 0))
+    rules.add(lib.ALLOW, "open", lib.Arg(1, lib.MASKED_EQ, changes, 0))
+    # Not all of fcntl: it can also send signals and take locks.
+    for command in (_F_GETFD, _F_SETFD, _F_GETFL, _F_DUPFD_CLOEXEC):
+        rules.add(lib.ALLOW, "fcntl", lib.Arg(1, lib.EQ, command))
+    # Its flags are in memory, out of a filter's sight. This error makes libc use `clone`.
+    rules.add(lib.ERRNO(errno.ENOSYS), "clone3")
+    return rules
+
+
+def _examiner_filter(lib: Any, architecture: int | None) -> bytes:
+    rules = _allow_list(lib, architecture)
+    rules.add(lib.ALLOW, "recvmsg")
+    rules.add(lib.ALLOW, "fcntl", lib.Arg(1, lib.EQ, _F_SETFL))
+    rules.add(lib.ALLOW, "ioctl", lib.Arg(1, lib.EQ, _FIONBIO))
+    rules.add(lib.ALLOW, "prlimit64", lib.Arg(0, lib.EQ, 0), lib.Arg(2, lib.EQ, 0))
+    return rules.compile()
+
+
+def _warm_filter(lib: Any, architecture: int | None) -> bytes:
+    rules = _allow_list(lib, architecture)
+    for name in _WARM_ONLY:
+        rules.add(lib.ALLOW, name)
+    flags = _CLONE_THREAD | _CLONE_NAMESPACES
+    rules.add(lib.ALLOW, "clone", lib.Arg(0, lib.MASKED_EQ, flags, 0))
+    rules.add(lib.NOTIFY, "clone", lib.Arg(0, lib.MASKED_EQ, flags, _CLONE_THREAD))
+    rules.add(lib.ALLOW, "prlimit64", lib.Arg(0, lib.EQ, 0))
+    for request in (kernel.NOTIFICATION_RECEIVE, kernel.NOTIFICATION_SEND):
+        rules.add(lib.ALLOW, "ioctl", lib.Arg(1, lib.EQ, request))
+    return rules.compile()
+
+
+def _sample_filter(lib: Any, architecture: int | None) -> bytes:
+    """Stacks on the inherited allow-list. A short filter loads far quicker than a whole one."""
+    denied = lib.ERRNO(errno.EPERM)
+    rules = _Rules(lib, lib.ALLOW, architecture)
+    for name in _WARM_ONLY:
+        rules.add(denied, name)
+    rules.add(lib.ERRNO(errno.ENOTTY), "ioctl")
+    rules.add(denied, "clone", lib.Arg(0, lib.MASKED_EQ, _CLONE_THREAD, 0))
+    # Asking for more stack is a common idiom, and the memory limit still holds.
+    rules.add(denied, "prlimit64", lib.Arg(1, lib.NE, resource.RLIMIT_STACK), lib.Arg(2, lib.NE, 0))
+    return rules.compile()
+
+
+@cache
+def compile_filters(architecture: int | None = None) -> dict[str, bytes | int]:
+    """For this machine, or for one of libseccomp's architectures."""
+    lib = _libseccomp()
+    try:
+        return {
+            "examiner": _examiner_filter(lib, architecture),
+            "warm": _warm_filter(lib, architecture),
+            "sample": _sample_filter(lib, architecture),
+            "seccomp_call": lib.resolve_syscall(architecture or lib.Arch.NATIVE, "seccomp"),
+        }
+    except OSError as error:
+        raise CannotJudge(
+            f"The seccomp filters could not be built ({error}). "
+            "They need libseccomp 2.5 and Linux 5.5, or later."
+        ) from error

@@ -1,0 +1,83 @@
+"""Judges a stream of samples, and folds their verdicts into a score."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from evaluator.benchmarks import Benchmark
+from evaluator.errors import CannotJudge
+from evaluator.judge import Judge
+from evaluator.languages.python import build_program
+from evaluator.metrics.intervals import Estimate, score_with_interval
+from evaluator.metrics.pass_at_k import largest_k, per_problem
+from evaluator.samples.sample import Sample
+from evaluator.sandbox.pool import Pool
+from evaluator.verdicts import Outcome, Verdict
+
+# Finished samples wait in memory behind a slow one. Past this many, no more are started.
+_MAX_HELD = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Judged:
+    sample: Sample
+    steps: tuple[str, ...]
+    outcome: Outcome
+
+
+def judge_samples(
+    samples: Iterable[Sample], benchmark: Benchmark, pool: Pool, *, cleaned: bool = True
+) -> Iterator[Judged]:
+    """Yields in input order. Raises CannotJudge rather than count our fault against a sample."""
+    judge: Judge[int] = Judge(pool)
+    held: dict[int, tuple[Sample, tuple[str, ...]]] = {}
+    outcomes: dict[int, Outcome] = {}
+    turn = 0
+
+    def release(*, wait: bool) -> Iterator[Judged]:
+        nonlocal turn
+        outcomes.update(judge.collect(wait=wait))
+        while turn in outcomes:
+            judged = Judged(*held.pop(turn), outcomes.pop(turn))
+            turn += 1
+            if judged.outcome.verdict is Verdict.JUDGE_ERROR:
+                reason = judged.outcome.detail.get("message")
+                raise CannotJudge(f"Sample {turn} ({judged.sample.task_id}) has no verdict. {reason}")
+            yield judged
+
+    for position, sample in enumerate(samples):
+        problem = benchmark.problems[sample.task_id]
+        program = build_program(problem, sample.text, cleaned=cleaned)
+        held[position] = sample, program.steps
+        judge.submit(position, problem, program.code)
+        yield from release(wait=False)
+        while not judge.wants_more or len(held) > _MAX_HELD:
+            yield from release(wait=True)
+    while held:
+        yield from release(wait=True)
+
+
+@dataclass
+class Scorecard:
+    benchmark: Benchmark
+    tallies: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    steps: Counter[str] = field(default_factory=Counter)
+
+    def add(self, judged: Judged) -> None:
+        self.tallies[judged.sample.task_id][judged.outcome.verdict.value] += 1
+        self.steps.update(judged.steps)
+
+    @property
+    def verdicts(self) -> Counter[str]:
+        return sum(self.tallies.values(), Counter())
+
+    @property
+    def missing(self) -> list[str]:
+        return [task_id for task_id in self.benchmark.problems if task_id not in self.tallies]
+
+    @property
+    def largest_k(self) -> int:
+        return largest_k(self.tallies.values())
+
+    def score(self, k: int) -> Estimate:
+        return score_with_interval(per_problem(self.tallies.values(), k))

@@ -1,0 +1,62 @@
+"""What judging says about one sample."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import TypedDict
+
+
+class Verdict(StrEnum):
+    PASSED = "passed"
+    WRONG_ANSWER = "wrong_answer"
+    RUNTIME_ERROR = "runtime_error"
+    SYNTAX_ERROR = "syntax_error"
+    NO_CODE = "no_code"
+    TIMEOUT = "timeout"
+    OUT_OF_MEMORY = "out_of_memory"
+    JUDGE_ERROR = "judge_error"  # Our fault: retried, never scored.
+
+    @property
+    def label(self) -> str:
+        return self.value.replace("_", " ").capitalize()
+
+
+SCORED_VERDICTS = tuple(verdict for verdict in Verdict if verdict is not Verdict.JUDGE_ERROR)
+
+
+class Detail(TypedDict, total=False):
+    """Why a sample failed. Every part is bounded in length."""
+
+    message: str
+    call: str
+    assertion: str
+    expected: str
+    returned: str
+    traceback: str
+    output: str
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    verdict: Verdict
+    detail: Detail = field(default_factory=lambda: Detail())
+    cpu_seconds: float = 0.0
+    peak_memory_bytes: int = 0
+    # False where the wall clock or a fault of ours decided, so another run might differ.
+    reusable: bool = True
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict is Verdict.PASSED
+
+
+def judge_error(message: str) -> Outcome:
+    return Outcome(Verdict.JUDGE_ERROR, {"message": message}, reusable=False)
+
+
+def official_result(verdict: Verdict, detail: Detail) -> str:
+    """The verdict in the words of openai/human-eval's `result` field."""
+    if verdict is Verdict.PASSED:
+        return "passed"
+    if verdict is Verdict.TIMEOUT:
+        return "timed out"
+    return f"failed: {detail.get('message', '')}"
