@@ -42,7 +42,9 @@ def judge_samples(
             turn += 1
             if judged.outcome.verdict is Verdict.JUDGE_ERROR:
                 reason = judged.outcome.detail.get("message")
-                raise CannotJudge(f"Sample {turn} ({judged.sample.task_id}) has no verdict. {reason}")
+                raise CannotJudge(
+                    f"Sample {turn} ({judged.sample.task_id}) has no verdict. {reason}"
+                )
             yield judged
 
     for position, sample in enumerate(samples):

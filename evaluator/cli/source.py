@@ -32,7 +32,9 @@ class Source:
 def open_source(path: str, benchmark: Benchmark) -> Iterator[Source]:
     with ExitStack() as stack:
         try:
-            file: IO[bytes] = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
+            file: IO[bytes] = (
+                sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
+            )
             if not file.seekable():
                 pipe, file = file, stack.enter_context(tempfile.TemporaryFile())
                 shutil.copyfileobj(pipe, file)

@@ -42,7 +42,9 @@ def as_text(card: Scorecard, ks: list[int], *, cleaned: bool) -> str:
         interval = f"95% interval {percent(score.low)} to {percent(score.high)}"
         lines.append(f"  {f'pass@{k}':<14}{percent(score.value):>7}%   {interval}")
     lines.append("")
-    lines += [f"  {each.label:<14}{verdicts[each]:>7,}" for each in SCORED_VERDICTS if verdicts[each]]
+    lines += [
+        f"  {each.label:<14}{verdicts[each]:>7,}" for each in SCORED_VERDICTS if verdicts[each]
+    ]
     if card.steps:
         lines += ["", "Clean-up"]
         lines += [f"  {count:>7,}  {STEPS[step]}" for step, count in card.steps.most_common()]

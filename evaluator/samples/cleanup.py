@@ -5,7 +5,9 @@ import re
 CLEANER_VERSION = 1
 STEPS = {"fence": "Took the code out of its fence"}
 
-_FENCED = re.compile(r"^[ \t]*```[^\n`]*\n(.*?)(?:^[ \t]*```[ \t\r]*$|\Z)", re.MULTILINE | re.DOTALL)
+_FENCED = re.compile(
+    r"^[ \t]*```[^\n`]*\n(.*?)(?:^[ \t]*```[ \t\r]*$|\Z)", re.MULTILINE | re.DOTALL
+)
 
 
 def clean(text: str, prompt: str, entry_point: str) -> tuple[str, tuple[str, ...]]:

@@ -19,7 +19,9 @@ def read_samples(file: IO[bytes], benchmark: Benchmark) -> Iterator[Sample]:
     found = False
     for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES + 1), b""), start=1):
         if len(line) > MAX_LINE_BYTES:
-            raise BadInput([*faults, f"Line {number} is over 8 MB. Put each sample on its own line."])
+            raise BadInput(
+                [*faults, f"Line {number} is over 8 MB. Put each sample on its own line."]
+            )
         if not line.strip():
             continue
         try:

@@ -40,7 +40,8 @@ def find_runtime() -> Runtime:
     extensions = sorted(Path(compiled).glob("*.so")) if compiled else []
     modules = {file.name.partition(".")[0]: str(file) for file in extensions}
 
-    standard, foreign = [], []
+    standard: list[str] = []
+    foreign: list[str] = []
     for entry in os.scandir(library):
         name = entry.name.removesuffix(".py")
         if name in sys.stdlib_module_names or name.startswith("_sysconfigdata"):

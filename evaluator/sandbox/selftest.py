@@ -44,7 +44,10 @@ def self_test(pool: Pool, *, walls: bool = True, numpy: bool = True) -> None:
         if walls:
             probes |= _escapes(Path(canary.name))
         if numpy:
-            probes["an answer that uses numpy"] = ("import numpy; return numpy.add(3, 4)", Verdict.PASSED)
+            probes["an answer that uses numpy"] = (
+                "import numpy; return numpy.add(3, 4)",
+                Verdict.PASSED,
+            )
         jobs = {
             Job(f"def f():\n    {body}\n", _SUITE, _LIMITS): (name, expected)
             for name, (body, expected) in probes.items()

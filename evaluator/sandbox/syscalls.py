@@ -19,7 +19,7 @@ _ANYONE = """
     poll ppoll select pselect6 nanosleep clock_nanosleep pause
     clock_gettime clock_getres gettimeofday time times getrusage getrlimit getrandom uname
     getpid gettid getppid getuid geteuid getgid getegid exit exit_group
-""".split()
+"""
 # The warm process needs these to manage its children. Each child gives them up.
 _WARM_ONLY = ["kill", "wait4", "waitid", "pipe2", "sendmsg", "prctl"]
 
@@ -62,7 +62,7 @@ class _Rules:
 
 def _allow_list(lib: Any, architecture: int | None) -> _Rules:
     rules = _Rules(lib, lib.ERRNO(errno.EPERM), architecture)
-    for name in _ANYONE:
+    for name in _ANYONE.split():
         rules.add(lib.ALLOW, name)
     # Early Landlock cannot stop truncation, so opening for any change is refused here too.
     changes = os.O_ACCMODE | os.O_CREAT | os.O_TRUNC | os.O_APPEND | os.O_PATH

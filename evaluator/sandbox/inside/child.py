@@ -70,7 +70,9 @@ class Child:
                 self._wait()
             elif frame[0] != frames.OUTPUT:
                 return frame
-            elif len(self.output) + len(frame[1]) > 4 * sample.MAX_OUTPUT_CHARACTERS or not frame[1]:
+            elif (
+                len(self.output) + len(frame[1]) > 4 * sample.MAX_OUTPUT_CHARACTERS or not frame[1]
+            ):
                 raise protocol_failure()
             else:
                 self.output += frame[1]

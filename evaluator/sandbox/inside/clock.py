@@ -13,7 +13,9 @@ _SHARE_WINDOW_SECONDS = 2.0
 class Allowance:
     """CPU and wall time for one stretch of a sample's work, counted from now."""
 
-    def __init__(self, cpu_seconds: float, wall_seconds: float, cpu_used: float, scope: str) -> None:
+    def __init__(
+        self, cpu_seconds: float, wall_seconds: float, cpu_used: float, scope: str
+    ) -> None:
         self._cpu_seconds = cpu_seconds
         self._wall_seconds = wall_seconds
         self._scope = scope

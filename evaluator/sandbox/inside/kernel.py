@@ -16,6 +16,7 @@ _ioctl = _libc.ioctl
 _ioctl.argtypes = [ctypes.c_int, ctypes.c_ulong, ctypes.c_void_p]
 
 _PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 4, 22, 38
+_PR_SET_CHILD_SUBREAPER = 36
 _SIGKILL = 9
 _CAPABILITY_VERSION_3 = 0x20080522
 
@@ -44,6 +45,10 @@ def die_with_parent(parent: int, signal_number: int = _SIGKILL) -> None:
     _checked(_prctl(_PR_SET_PDEATHSIG, signal_number, None, 0, 0), "prctl")
     if os.getppid() != parent:
         os._exit(1)
+
+
+def adopt_orphans() -> None:
+    _checked(_prctl(_PR_SET_CHILD_SUBREAPER, 1, None, 0, 0), "prctl")
 
 
 def set_limit(which: int, value: int) -> None:

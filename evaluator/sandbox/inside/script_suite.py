@@ -25,11 +25,17 @@ class _Proxy:
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
         if self.fatal:
             raise self.fatal
+        request = wire.encode([list(arguments), keywords])
         try:
-            return self._call(wire.encode([list(arguments), keywords]))
+            return self._call(request)
         except Failure as failure:
             self.fatal = failure  # Remembered, in case the test swallows it.
-            raise
+        except Exception as error:
+            if self.raised and self.raised[0] is error:
+                raise
+            # Ours. In the test, it would pass for a wrong answer.
+            self.fatal = Failure("judge_error", f"The examiner failed: {error!r}", reusable=False)
+        raise self.fatal
 
     def _call(self, request: bytes) -> Any:
         self._child.send(frames.pack(frames.CALL, request))
@@ -77,13 +83,13 @@ class ScriptSuite:
             namespace["check"](proxy)
             if proxy.fatal:
                 raise proxy.fatal
-            child.await_loaded()
         except (Failure, Exception) as error:
             failure = proxy.fatal or self._as_failure(error, proxy)
             failure.detail.update(proxy.last_call())
             if "call" in failure.detail or not proxy.fatal:
                 failure.detail.update(self._describe_statement(error))
             raise failure from None
+        child.await_loaded()
 
     def _as_failure(self, error: BaseException, proxy: _Proxy) -> Failure:
         if isinstance(error, Failure):

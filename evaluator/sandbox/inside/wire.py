@@ -14,7 +14,7 @@ import msgpack
 
 MAX_ITERATOR_ITEMS = 1_000_000
 _NUMPY_PLAIN_KINDS = "biufcSU"
-_KEYS, _VALUES, _ITEMS = type({}.keys()), type({}.values()), type({}.items())
+_KEYS, _VALUES, _ITEMS = type(vars().keys()), type(vars().values()), type(vars().items())
 
 
 class WireError(Exception):

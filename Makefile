@@ -1,0 +1,43 @@
+PYTHON ?= python3
+PORT ?= 8000
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: run install test verify lint
+
+run: install
+	@exec $(BIN)/python manage.py serve --port $(PORT)
+
+install: .venv/installed
+
+test: .venv/installed-dev
+	$(BIN)/python -m pytest -m "not sweep" $(ARGS)
+
+# The whole-benchmark sweeps, which are too long for every run.
+verify: .venv/installed-dev
+	$(BIN)/python -m pytest -m sweep $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	@home=$$(mktemp -d) && trap 'rm -rf "$$home"' EXIT && export LEADERBOARD_HOME="$$home" && set -x && \
+		$(BIN)/mypy && $(BIN)/lint-imports && $(BIN)/python manage.py makemigrations --check --dry-run
+
+.venv/created:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
+		echo "error: Python 3.11 or later is needed, and '$(PYTHON)' is older or missing."; \
+		echo "Install it, or name it: make run PYTHON=python3.12"; exit 1; } >&2
+	@$(PYTHON) -c 'import ensurepip, venv' 2>/dev/null || { \
+		echo "error: this Python cannot create a virtual environment."; \
+		echo "On Debian and Ubuntu, run: sudo apt install python3-venv"; exit 1; } >&2
+	$(PYTHON) -m venv .venv
+	@touch $@
+
+.venv/installed: requirements.txt .venv/created
+	@echo "Installing the requirements. This happens once."
+	$(PIP) -r requirements.txt
+	@touch $@
+
+.venv/installed-dev: requirements-dev.txt .venv/installed
+	$(PIP) -r requirements-dev.txt
+	@touch $@

@@ -1,0 +1,1 @@
+"""What a new site is filled with."""

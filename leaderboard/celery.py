@@ -1,0 +1,12 @@
+"""The Celery application. Messages only say that there is work; the database is the record."""
+
+import os
+
+from celery import Celery
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "leaderboard.settings")
+# Celery would load every page to run Django's checks, and a worker serves none.
+os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
+
+app = Celery("leaderboard", include=["leaderboard.judging.tasks"])
+app.config_from_object("django.conf:settings", namespace="CELERY")

@@ -1,0 +1,1 @@
+"""From a submission to verdicts and tallies, on Celery workers."""

@@ -1,0 +1,166 @@
+"""One claimed batch in a worker's hands: what is left to run, and what is not yet written."""
+
+import hashlib
+import time
+from collections import deque
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef
+from django.utils import timezone
+
+from evaluator import verdicts
+from evaluator.benchmarks import BENCHMARKS, Problem
+from evaluator.judge import reuse_key
+from evaluator.languages.python import build_program
+from evaluator.verdicts import Outcome
+from leaderboard.judging import leases
+from leaderboard.judging.models import Batch, Evaluation, Program, Verdict
+from leaderboard.submissions.models import Sample
+
+# Past either of these, the rest of the batch goes back to the queue and others get their turn.
+_TURN_SECONDS = 3
+_TURN_CHARACTERS = 2**20
+_WRITE_SECONDS = 1
+_RETRY_AFTER = timedelta(seconds=3)
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    sample_id: int
+    problem: Problem
+    code: str | None
+    steps: tuple[str, ...]
+    reuse_key: str | None
+
+
+class Assignment:
+    def __init__(self, batch: Batch) -> None:
+        self.batch = batch
+        self._started = self._written_at = time.monotonic()
+        self._running = 0
+        self._fault = ""
+        self._programs: dict[str, Program] = {}
+        self._unwritten: list[Verdict] = []
+        self._to_run: deque[Item] = deque()
+
+        unjudged = self._unjudged()
+        self._left = len(unjudged)
+        items = self._prepare(unjudged)
+        known = _known_outcomes([item.reuse_key for item in items if item.reuse_key])
+        for item in items:
+            if item.reuse_key in known:
+                self._record(item, known[item.reuse_key], None)
+            else:
+                self._to_run.append(item)
+        self._started = time.monotonic()
+
+    def next_item(self) -> Item | None:
+        if time.monotonic() - self._started > _TURN_SECONDS:
+            self._to_run.clear()
+        if not self._to_run:
+            return None
+        self._running += 1
+        return self._to_run.popleft()
+
+    def finish(self, item: Item, outcome: Outcome) -> None:
+        self._running -= 1
+        if outcome.verdict is verdicts.Verdict.JUDGE_ERROR:
+            self._fault = outcome.detail.get("message", "unknown")
+        else:
+            self._record(item, outcome, item.reuse_key if outcome.reusable else None)
+
+    @property
+    def is_over(self) -> bool:
+        return not self._to_run and not self._running
+
+    @property
+    def is_due(self) -> bool:
+        return self.is_over or time.monotonic() - self._written_at > _WRITE_SECONDS
+
+    @transaction.atomic
+    def write(self) -> bool:
+        """Stores the new verdicts, and renews or ends the lease. False if the lease was lost."""
+        self._written_at = time.monotonic()
+        evaluation = Evaluation.objects.filter(
+            pk=self.batch.evaluation_id, status__in=Evaluation.UNFINISHED
+        )
+        held = leases.held(self.batch)
+        counted = evaluation.update(judged=F("judged") + len(self._unwritten))
+        if not counted or not held.update(**self._lease_changes()):
+            transaction.set_rollback(True)
+            return False
+        # In one order, or two workers storing the same programs could deadlock.
+        programs = [self._programs[digest] for digest in sorted(self._programs)]
+        Program.objects.bulk_create(programs, ignore_conflicts=True)
+        Verdict.objects.bulk_create(self._unwritten)
+        self._programs, self._unwritten = {}, []
+        if not self._left:
+            held.delete()
+        return True
+
+    def _lease_changes(self) -> dict[str, object]:
+        changes: dict[str, object] = {"attempts": 0} if self._unwritten else {}
+        if not self.is_over:
+            return {**changes, "lease_until": timezone.now() + leases.LEASE}
+        delay = _RETRY_AFTER if self._fault else timedelta()
+        return {**changes, "lease_until": timezone.now() + delay, "error": self._fault}
+
+    def _unjudged(self) -> list[tuple[int, int]]:
+        batch = self.batch
+        verdict = Verdict.objects.filter(evaluation=batch.evaluation_id, sample=OuterRef("pk"))
+        samples = Sample.objects.filter(
+            ~Exists(verdict),
+            upload=batch.evaluation.submission.upload_id,
+            position__gte=batch.start,
+            position__lt=batch.stop,
+        )
+        return list(samples.order_by("position").values_list("pk", "length"))
+
+    def _prepare(self, unjudged: list[tuple[int, int]]) -> list[Item]:
+        chosen, characters = [], 0
+        for sample_id, length in unjudged:
+            if characters < _TURN_CHARACTERS:
+                chosen.append(sample_id)
+                characters += length
+        evaluation = self.batch.evaluation
+        problems = BENCHMARKS[evaluation.benchmark].problems
+        rows = Sample.objects.filter(pk__in=chosen).order_by("position")
+        items = []
+        for sample_id, task_id, text in rows.values_list("pk", "task_id", "text"):
+            problem = problems[task_id]
+            program = build_program(problem, text, cleaned=evaluation.cleaned)
+            key = None if program.code is None else reuse_key(problem, program.code)
+            items.append(Item(sample_id, problem, program.code, program.steps, key))
+        return items
+
+    def _record(self, item: Item, outcome: Outcome, key: str | None) -> None:
+        digest = None
+        if item.code is not None:
+            digest = hashlib.sha256(item.code.encode(errors="surrogatepass")).hexdigest()
+            self._programs[digest] = Program(sha256=digest, code=item.code)
+        self._left -= 1
+        self._unwritten.append(
+            Verdict(
+                evaluation_id=self.batch.evaluation_id,
+                sample_id=item.sample_id,
+                kind=outcome.verdict.value,
+                program_id=digest,
+                cleanup=" ".join(item.steps),
+                detail=outcome.detail,
+                cpu_seconds=outcome.cpu_seconds,
+                peak_memory_bytes=outcome.peak_memory_bytes,
+                reuse_key=key,
+            )
+        )
+
+
+def _known_outcomes(keys: list[str]) -> dict[str | None, Outcome]:
+    rows = Verdict.objects.filter(reuse_key__in=keys).values_list(
+        "reuse_key", "kind", "detail", "cpu_seconds", "peak_memory_bytes"
+    )
+    return {
+        key: Outcome(verdicts.Verdict(kind), detail, cpu_seconds, peak_memory_bytes)
+        for key, kind, detail, cpu_seconds, peak_memory_bytes in rows
+    }

@@ -1,0 +1,94 @@
+"""Handing out batches. A claim is a conditional UPDATE, so two workers never both win one."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from evaluator.benchmarks import Benchmark
+from leaderboard.judging.models import Batch, Evaluation
+from leaderboard.submissions.models import new_key
+
+LEASE = timedelta(seconds=20)
+MAX_ATTEMPTS = 5
+BATCH_SAMPLES = 100
+_NEVER = datetime.min.replace(tzinfo=UTC)
+
+
+def free_batches() -> QuerySet[Batch]:
+    """Those that were handed back, or whose worker has stopped renewing its lease."""
+    return Batch.objects.filter(lease_until__lte=timezone.now(), attempts__lt=MAX_ATTEMPTS)
+
+
+def claimable() -> QuerySet[Evaluation]:
+    has_work = Q(cut__lt=F("total")) | Q(pk__in=free_batches().values("evaluation"))
+    return Evaluation.objects.filter(has_work, status__in=Evaluation.UNFINISHED)
+
+
+def claim(benchmarks: Iterable[Benchmark]) -> Batch | None:
+    """The next batch in a fair order, among those of benchmarks that this worker can judge."""
+    known = Q(pk__in=[])
+    for benchmark in benchmarks:
+        known |= Q(benchmark=benchmark.name, benchmark_version=benchmark.version)
+    while waiting := set(claimable().filter(known).values_list("pk", flat=True)):
+        for evaluation_id in in_turn():
+            if evaluation_id in waiting and (batch := _claim_from(evaluation_id)):
+                return batch
+    return None
+
+
+def in_turn() -> list[int]:
+    """Unfinished evaluations: uploaders take turns, and so do one uploader's submissions."""
+    rows = list(
+        Evaluation.objects.filter(status__in=Evaluation.UNFINISHED).values(
+            "pk", "submission", "stage", "served_at", owner=F("submission__owner")
+        )
+    )
+    last_turn: dict[tuple[str, int | None], datetime] = {}
+    for row in rows:
+        for party in (("owner", row["owner"]), ("submission", row["submission"])):
+            last_turn[party] = max(last_turn.get(party, _NEVER), row["served_at"] or _NEVER)
+
+    def place(row: Any) -> tuple[object, ...]:
+        if row["owner"] is None:  # The site's own files wait behind every user's.
+            return (1, row["stage"], row["pk"])
+        turns = last_turn["owner", row["owner"]], last_turn["submission", row["submission"]]
+        return (0, *turns, row["submission"], row["stage"])
+
+    return [row["pk"] for row in sorted(rows, key=place)]
+
+
+@transaction.atomic
+def _claim_from(evaluation_id: int) -> Batch | None:
+    now, lease = timezone.now(), new_key()
+    unfinished = Evaluation.objects.filter(pk=evaluation_id, status__in=Evaluation.UNFINISHED)
+    # Every writer locks the evaluation before its batch, so that none can deadlock.
+    if not unfinished.update(status=Evaluation.Status.RUNNING, served_at=now):
+        return None
+    evaluation = unfinished.get()
+    free = free_batches().filter(evaluation=evaluation)
+    batch = free.order_by("start").first()
+    if batch and free.filter(pk=batch.pk).update(
+        lease=lease, lease_until=now + LEASE, attempts=F("attempts") + 1
+    ):
+        batch.lease, batch.evaluation = lease, evaluation
+        return batch
+    start, stop = evaluation.cut, min(evaluation.cut + BATCH_SAMPLES, evaluation.total)
+    if start == stop or not unfinished.filter(cut=start).update(cut=stop):
+        return None
+    return Batch.objects.create(
+        evaluation=evaluation,
+        start=start,
+        stop=stop,
+        lease=lease,
+        lease_until=now + LEASE,
+        attempts=1,
+    )
+
+
+def held(batch: Batch) -> QuerySet[Batch]:
+    """Empty once the lease has passed to someone else."""
+    return Batch.objects.filter(pk=batch.pk, lease=batch.lease)

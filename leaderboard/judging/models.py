@@ -1,0 +1,130 @@
+from django.db import models
+from django.utils import timezone
+
+from evaluator import verdicts
+from evaluator.benchmarks import BENCHMARKS
+from leaderboard.submissions.fields import ExactTextField
+from leaderboard.submissions.models import Sample, Submission
+
+
+class Evaluation(models.Model):
+    """One submission judged on one benchmark version, in one mode, by one judge version."""
+
+    class Status(models.TextChoices):
+        WAITING = "waiting"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    UNFINISHED = (Status.WAITING, Status.RUNNING)
+
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="evaluations")
+    benchmark = models.CharField(max_length=60)
+    benchmark_version = models.CharField(max_length=40)
+    cleaner_version = models.PositiveSmallIntegerField(help_text="0 means as submitted.")
+    judge_version = models.PositiveSmallIntegerField()
+    status = models.CharField(max_length=10, choices=Status, default=Status.WAITING, db_index=True)
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    stage = models.PositiveSmallIntegerField(help_text="Its turn among the submission's own.")
+    total = models.PositiveIntegerField()
+    cut = models.PositiveIntegerField(default=0, help_text="Samples handed out in batches so far.")
+    judged = models.PositiveIntegerField(default=0)
+    served_at = models.DateTimeField(null=True, blank=True)
+
+    # These are written together, once every sample has a verdict, and never change afterwards.
+    finished_at = models.DateTimeField(null=True, blank=True)
+    tallies = models.JSONField(default=dict, blank=True, help_text="By task_id, then by verdict.")
+    complete = models.BooleanField(default=False, help_text="It covers every problem.")
+    # Whether this is the score that pages show. A newer evaluation takes over only when whole.
+    published = models.BooleanField(default=False)
+
+    class Meta:
+        indexes = [models.Index(fields=["benchmark", "published"], name="evaluation_on_board")]
+
+    def __str__(self) -> str:
+        return f"{self.benchmark_title}, {self.mode}"
+
+    @property
+    def cleaned(self) -> bool:
+        return self.cleaner_version > 0
+
+    @property
+    def mode(self) -> str:
+        return "cleaned" if self.cleaned else "as submitted"
+
+    @property
+    def benchmark_title(self) -> str:
+        known = BENCHMARKS.get(self.benchmark)
+        return known.title if known else self.benchmark
+
+
+class Batch(models.Model):
+    """A run of an evaluation's samples. It exists from its first claim until it is judged."""
+
+    evaluation = models.ForeignKey(Evaluation, models.CASCADE, related_name="batches")
+    start = models.PositiveIntegerField()
+    stop = models.PositiveIntegerField()
+    lease = models.CharField(max_length=20)
+    lease_until = models.DateTimeField()
+    attempts = models.PositiveSmallIntegerField(help_text="Claims since it last gave a verdict.")
+    error = models.TextField(blank=True)
+
+    class Meta:
+        verbose_name_plural = "batches"
+
+    def __str__(self) -> str:
+        return f"Samples {self.start + 1} to {self.stop}"
+
+
+class Program(models.Model):
+    """Code that ran, stored once however many verdicts it has."""
+
+    sha256 = models.CharField(max_length=64, primary_key=True)
+    code = ExactTextField(editable=False)
+
+    def __str__(self) -> str:
+        return self.sha256[:12]
+
+
+class Verdict(models.Model):
+    evaluation = models.ForeignKey(
+        Evaluation, models.CASCADE, related_name="verdicts", db_index=False
+    )
+    sample = models.ForeignKey(Sample, models.CASCADE, related_name="verdicts")
+    kind = models.CharField(
+        max_length=16, choices=[(each.value, each.label) for each in verdicts.SCORED_VERDICTS]
+    )
+    program = models.ForeignKey(Program, models.PROTECT, null=True, related_name="verdicts")
+    cleanup = models.CharField(max_length=200, blank=True, help_text="The steps, space-separated.")
+    detail = models.JSONField(default=dict)
+    cpu_seconds = models.FloatField()
+    peak_memory_bytes = models.BigIntegerField()
+    # Only on a verdict that was really run, and that holds for any identical program.
+    reuse_key = models.CharField(max_length=64, null=True)  # noqa: DJ001
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["evaluation", "sample"], name="one_verdict")]
+        indexes = [
+            models.Index(
+                fields=["reuse_key"],
+                name="reusable_verdicts",
+                condition=models.Q(reuse_key__isnull=False),
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.get_kind_display()
+
+
+class Worker(models.Model):
+    """A host that judges, with the result of its last self-test."""
+
+    name = models.CharField(max_length=200, unique=True)
+    confinement = models.CharField(max_length=20, blank=True)
+    problem = models.TextField(blank=True, help_text="Why it cannot judge, and the remedy.")
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name

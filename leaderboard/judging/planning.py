@@ -1,0 +1,61 @@
+"""Which evaluations a submission gets."""
+
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from evaluator.benchmarks import BENCHMARKS
+from evaluator.judge import JUDGE_VERSION
+from evaluator.samples.cleanup import CLEANER_VERSION
+from leaderboard.judging.models import Evaluation
+from leaderboard.submissions import storage
+from leaderboard.submissions.models import Submission, Upload
+
+AS_SUBMITTED = 0
+
+
+def accept(upload: Upload, fields: dict[str, Any]) -> Submission | None:
+    """Makes a ready draft a submission, and queues it. A second call returns the first's."""
+    with transaction.atomic():
+        ready = Upload.objects.select_for_update().filter(pk=upload.pk, state=Upload.State.READY)
+        if ready.first() is None:
+            return None
+        submission, is_new = Submission.objects.get_or_create(
+            upload=upload,
+            defaults={
+                **fields,
+                "key": upload.key,
+                "owner": upload.owner,
+                "benchmark": upload.benchmark,
+            },
+        )
+        if is_new:
+            Evaluation.objects.bulk_create(_evaluations_for(submission, upload.sample_count))
+    storage.delete_bytes(upload)
+    return submission
+
+
+def _evaluations_for(submission: Submission, samples: int) -> list[Evaluation]:
+    benchmark = BENCHMARKS[submission.benchmark]
+    return [
+        Evaluation(
+            submission=submission,
+            benchmark=benchmark.name,
+            benchmark_version=benchmark.version,
+            cleaner_version=cleaner_version,
+            judge_version=JUDGE_VERSION,
+            stage=stage,
+            total=samples,
+        )
+        # The ranked score comes first.
+        for stage, cleaner_version in enumerate((CLEANER_VERSION, AS_SUBMITTED))
+    ]
+
+
+@transaction.atomic
+def resume(evaluation: Evaluation) -> None:
+    """Gives a failed evaluation a new set of attempts. Its verdicts so far are kept."""
+    failed = Evaluation.objects.filter(pk=evaluation.pk, status=Evaluation.Status.FAILED)
+    if failed.update(status=Evaluation.Status.RUNNING, error=""):
+        evaluation.batches.update(attempts=0, lease_until=timezone.now())

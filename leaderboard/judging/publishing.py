@@ -1,0 +1,45 @@
+"""Folds an evaluation's verdicts into tallies, once every sample has one."""
+
+import logging
+from collections import defaultdict
+
+from django.db import transaction
+from django.db.models import Count, F, QuerySet
+from django.utils import timezone
+
+from evaluator.benchmarks import BENCHMARKS
+from leaderboard.judging.models import Evaluation
+
+logger = logging.getLogger(__name__)
+
+
+def ready_to_publish() -> QuerySet[Evaluation]:
+    return Evaluation.objects.filter(status__in=Evaluation.UNFINISHED, judged=F("total"))
+
+
+def publish(evaluation_id: int) -> None:
+    ready = ready_to_publish().filter(pk=evaluation_id)
+    evaluation = ready.first()
+    if evaluation is None:
+        return
+    tallies: dict[str, dict[str, int]] = defaultdict(dict)
+    counts = evaluation.verdicts.values_list("sample__task_id", "kind").annotate(Count("pk"))
+    for task_id, kind, count in counts:
+        tallies[task_id][kind] = count
+    complete = tallies.keys() == BENCHMARKS[evaluation.benchmark].problems.keys()
+
+    siblings = Evaluation.objects.filter(
+        submission=evaluation.submission_id, benchmark=evaluation.benchmark, published=True
+    )
+    same_mode = (siblings.exclude if evaluation.cleaned else siblings.filter)(cleaner_version=0)
+    with transaction.atomic():
+        if not ready.update(
+            status=Evaluation.Status.DONE,
+            finished_at=timezone.now(),
+            tallies=tallies,
+            complete=complete,
+            published=True,
+        ):
+            return
+        same_mode.exclude(pk=evaluation.pk).update(published=False)
+    logger.info("Scored %s on %s", evaluation.submission, evaluation)

@@ -1,0 +1,68 @@
+"""A worker's loop: claim batches, keep a sandbox busy, write verdicts."""
+
+import time
+from collections.abc import Callable
+
+from evaluator.benchmarks import Benchmark
+from evaluator.judge import Judge
+from evaluator.sandbox.pool import Pool
+from leaderboard.judging import leases
+from leaderboard.judging.assignment import Assignment, Item
+from leaderboard.judging.publishing import publish
+
+# After this it takes no new batch, so that a worker can be stopped or upgraded between tasks.
+_SHIFT_SECONDS = 30
+_ASK_AGAIN_SECONDS = 0.5
+
+
+class Shift:
+    """It claims the next batch while the last one's slow samples are still running."""
+
+    def __init__(
+        self, pool: Pool, benchmarks: list[Benchmark], call_for_help: Callable[[], None]
+    ) -> None:
+        self._judge: Judge[tuple[Assignment, Item]] = Judge(pool)
+        self._benchmarks = benchmarks
+        self._call_for_help: Callable[[], None] | None = call_for_help
+        self._assignments: list[Assignment] = []
+        self._ends_at = time.monotonic() + _SHIFT_SECONDS
+        self._ask_at = 0.0
+
+    def work(self) -> bool:
+        """True if it stopped for time, and may have left work behind."""
+        while self._assignments or self._claim():
+            self._feed()
+            for (assignment, item), outcome in self._judge.collect():
+                assignment.finish(item, outcome)
+            for assignment in [each for each in self._assignments if each.is_due]:
+                self._settle(assignment)
+        return time.monotonic() > self._ends_at
+
+    def _feed(self) -> None:
+        newest = self._assignments[-1]
+        while self._judge.wants_more:
+            item = newest.next_item()
+            if item is None:
+                if not newest.is_over and time.monotonic() >= self._ask_at:
+                    self._claim()
+                return
+            self._judge.submit((newest, item), item.problem, item.code)
+
+    def _claim(self) -> bool:
+        batch = leases.claim(self._benchmarks) if time.monotonic() < self._ends_at else None
+        if batch is None:
+            self._ask_at = time.monotonic() + _ASK_AGAIN_SECONDS
+            return False
+        if self._call_for_help and leases.claimable().exists():
+            self._call_for_help()
+            self._call_for_help = None
+        self._assignments.append(Assignment(batch))
+        return True
+
+    def _settle(self, assignment: Assignment) -> None:
+        if not assignment.write():
+            self._judge.cancel(lambda ticket: ticket[0] is assignment)
+            self._assignments.remove(assignment)
+        elif assignment.is_over:
+            self._assignments.remove(assignment)
+            publish(assignment.batch.evaluation_id)

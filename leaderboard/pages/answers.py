@@ -1,0 +1,36 @@
+"""One sample: its verdict, its code, and the tests that it faced."""
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from leaderboard.pages import parameters
+from leaderboard.pages.submission import answers_link
+from leaderboard.rankings.answers import find_answer
+from leaderboard.rankings.results import result_of
+
+
+def answers(request: HttpRequest, key: str, task_id: str) -> HttpResponse:
+    submission = parameters.visible_submission(request, key)
+    benchmark = parameters.chosen_benchmark(request)
+    result = result_of(submission, benchmark)
+    if result is None or task_id not in result.scores.tallies:
+        raise Http404
+    raw = result.as_submitted
+    shown = raw if raw and parameters.wants_as_submitted(request) else result
+    answer = find_answer(shown.evaluation, task_id, parameters.whole_number(request, "sample"))
+    if answer is None:
+        raise Http404
+    task_ids = list(result.scores.tallies)
+    place = task_ids.index(task_id)
+    link = answers_link(shown.evaluation)
+    context = {
+        "submission": submission,
+        "benchmark": benchmark,
+        "problem": benchmark.problems[task_id],
+        "result": result,
+        "shown": shown,
+        "answer": answer,
+        "previous": link(task_ids[place - 1]) if place else None,
+        "next": link(task_ids[place + 1]) if place + 1 < len(task_ids) else None,
+    }
+    return render(request, "submission/answer.html", context)

@@ -1,0 +1,86 @@
+"""Submissions side by side: in sum, or on one problem."""
+
+from typing import Any
+
+from django.db.models import Q
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.http import urlencode
+
+from evaluator.benchmarks import Benchmark
+from leaderboard.pages import parameters
+from leaderboard.pages.submission import answers_link
+from leaderboard.rankings import charts, comparison
+from leaderboard.rankings.answers import find_answer
+from leaderboard.rankings.results import Result, results_of
+from leaderboard.submissions.models import Submission, Visibility
+
+MAX_COMPARED = 6
+
+
+def compare(request: HttpRequest) -> HttpResponse:
+    benchmark = parameters.chosen_benchmark(request)
+    keys = [key for key in dict.fromkeys(request.GET.getlist("s")) if key]
+    notes = []
+    if len(keys) > MAX_COMPARED:
+        notes.append(
+            f"At most {MAX_COMPARED} can be compared, so these are the first {MAX_COMPARED}."
+        )
+        keys = keys[:MAX_COMPARED]
+    named = Submission.objects.open_to(request.user).filter(key__in=keys)
+    found = {result.submission.key: result for result in results_of(named, benchmark)}
+    results = [found[key] for key in keys if key in found]
+    if len(results) < len(keys):
+        notes.append(
+            f"One was left out: it is private, deleted or not yet scored on {benchmark.title}."
+        )
+
+    compared = (
+        comparison.compare(results, parameters.chosen_k(request)) if len(results) > 1 else None
+    )
+    if len(results) > 1 and compared is None:
+        notes.append("These submissions have no problem in common.")
+    context: dict[str, Any] = {"benchmark": benchmark, "notes": notes, "comparison": compared}
+    if compared and (task_id := request.GET.get("problem")):
+        return render(
+            request, "compare/answers.html", context | _answers(compared, benchmark, task_id)
+        )
+    if compared:
+        query = request.GET.urlencode()
+        context["ks"] = parameters.k_choices(compared.largest_k, compared.k)
+        context["problem_url"] = prefix = f"{request.path}?{query}&"
+        context["chart"] = charts.comparison_heat_map(
+            compared, lambda task_id: prefix + urlencode({"problem": task_id})
+        )
+    return render(request, "compare/summary.html", context | _picker(request, benchmark, results))
+
+
+def _picker(request: HttpRequest, benchmark: Benchmark, chosen: list[Result]) -> dict[str, Any]:
+    keys = [result.submission.key for result in chosen]
+    offered = Q(visibility=Visibility.LISTED) | Q(key__in=keys)
+    if request.user.is_authenticated:
+        offered |= Q(owner=request.user)
+    results = results_of(Submission.objects.filter(offered), benchmark)
+    options = sorted(
+        zip((each.submission.key for each in results), comparison.labels_for(results), strict=True),
+        key=lambda option: option[1].casefold(),
+    )
+    return {
+        "options": options,
+        "slots": [*keys, "", ""][: max(2, min(len(keys) + 1, MAX_COMPARED))],
+    }
+
+
+def _answers(compared: comparison.Comparison, benchmark: Benchmark, task_id: str) -> dict[str, Any]:
+    if task_id not in compared.task_ids:
+        raise Http404
+    columns = [
+        {
+            "contender": each,
+            "answer": find_answer(each.result.evaluation, task_id),
+            "passed": each.scores.tallies[task_id].get("passed", 0),
+            "url": answers_link(each.result.evaluation)(task_id),
+        }
+        for each in compared.contenders
+    ]
+    return {"problem": benchmark.problems[task_id], "columns": columns}

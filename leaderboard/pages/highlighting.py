@@ -1,0 +1,31 @@
+"""Code as HTML, highlighted on the server."""
+
+import re
+
+from django.utils.safestring import SafeString, mark_safe
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers.python import PythonLexer
+from pygments.lexers.special import TextLexer
+
+# The lexer is slow on some inputs, and nobody reads a megabyte on a page.
+_HIGHLIGHTED_CHARACTERS = 8000
+SHOWN_CHARACTERS = 60_000
+
+
+def as_html(code: str, *, python: bool, marked_line: int | None = None) -> SafeString:
+    shown = code[:SHOWN_CHARACTERS].encode(errors="backslashreplace").decode().replace("\0", "␀")
+    kind = PythonLexer if python and len(shown) <= _HIGHLIGHTED_CHARACTERS else TextLexer
+    markup = highlight(shown, kind(stripnl=False), HtmlFormatter(nowrap=True))
+    lines = markup.removesuffix("\n").split("\n")
+    return mark_safe(
+        "".join(
+            f'<span class="line{" marked" if number == marked_line else ""}">{line}\n</span>'
+            for number, line in enumerate(lines, start=1)
+        )
+    )
+
+
+def failing_line(traceback: str) -> int | None:
+    numbers = re.findall(r"^line (\d{1,7})\b", traceback, re.MULTILINE)
+    return int(numbers[-1]) if numbers else None

@@ -1,0 +1,37 @@
+"""What the address asks for. A value that makes no sense falls back, or is not found."""
+
+from django.http import Http404, HttpRequest
+from django.shortcuts import get_object_or_404
+
+from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark
+from evaluator.metrics.pass_at_k import usual_ks
+from leaderboard.submissions.models import Submission
+
+
+def whole_number(request: HttpRequest, name: str) -> int | None:
+    text = request.GET.get(name, "")
+    return int(text) if text.isdecimal() and len(text) < 10 and int(text) > 0 else None
+
+
+def chosen_k(request: HttpRequest) -> int:
+    return whole_number(request, "k") or 1
+
+
+def k_choices(largest: int, chosen: int) -> list[int]:
+    return sorted({*usual_ks(largest), largest, chosen})
+
+
+def chosen_benchmark(request: HttpRequest) -> Benchmark:
+    name = request.GET.get("benchmark") or HUMANEVAL.name
+    if name not in BENCHMARKS:
+        raise Http404
+    return BENCHMARKS[name]
+
+
+def wants_as_submitted(request: HttpRequest) -> bool:
+    return request.GET.get("mode") == "as-submitted"
+
+
+def visible_submission(request: HttpRequest, key: str) -> Submission:
+    visible = Submission.objects.open_to(request.user).select_related("model", "owner", "upload")
+    return get_object_or_404(visible, key=key)

@@ -1,0 +1,122 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.http import urlencode
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from evaluator.benchmarks import HUMANEVAL, Benchmark
+from leaderboard.accounts.views import signed_in
+from leaderboard.judging import planning, tasks
+from leaderboard.judging.models import Evaluation
+from leaderboard.pages import parameters
+from leaderboard.pages.live import finished
+from leaderboard.rankings import charts
+from leaderboard.rankings.board import build_board
+from leaderboard.rankings.results import Result, result_of, results_of
+from leaderboard.submissions.models import Submission, Upload
+
+_PAGE_SIZE = 50
+
+
+def submission(request: HttpRequest, key: str) -> HttpResponse:
+    found = parameters.visible_submission(request, key)
+    benchmark = parameters.chosen_benchmark(request)
+    # The state comes first: should a score land in between, the page loads again and shows it.
+    context = {"submission": found, "benchmark": benchmark, **_progress(found)}
+    context["is_manager"] = found.is_managed_by(request.user)
+    if result := result_of(found, benchmark):
+        context |= _scored(request, result, benchmark)
+    return render(request, "submission/detail.html", context)
+
+
+@never_cache
+def progress(request: HttpRequest, key: str) -> HttpResponse:
+    context = _progress(parameters.visible_submission(request, key))
+    if request.GET.get("state") != context["state"]:
+        return finished()
+    return render(request, "submission/progress.html", context)
+
+
+@require_POST
+def retry(request: HttpRequest, key: str) -> HttpResponse:
+    found = parameters.visible_submission(request, key)
+    if not found.is_managed_by(request.user):
+        raise PermissionDenied
+    for evaluation in found.evaluations.filter(status=Evaluation.Status.FAILED):
+        planning.resume(evaluation)
+    tasks.wake_workers()
+    return redirect(found)
+
+
+@login_required
+def own_submissions(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    own = Submission.objects.filter(owner=user).select_related("model", "upload")
+    page = Paginator(own.order_by("-created_at"), _PAGE_SIZE).get_page(request.GET.get("page"))
+    shown = Submission.objects.filter(pk__in=[each.pk for each in page])
+    results = {result.submission.pk: result for result in results_of(shown, HUMANEVAL)}
+    failed = set(
+        shown.filter(evaluations__status=Evaluation.Status.FAILED).values_list("pk", flat=True)
+    )
+    context = {
+        "page": page,
+        "rows": [(each, results.get(each.pk), each.pk in failed) for each in page],
+        "drafts": user.uploads.filter(submission=None).exclude(state=Upload.State.REJECTED),
+    }
+    return render(request, "submission/own.html", context)
+
+
+def _progress(found: Submission) -> dict[str, Any]:
+    evaluations = list(found.evaluations.defer("tallies").order_by("stage", "pk"))
+    unfinished = [each for each in evaluations if each.status in Evaluation.UNFINISHED]
+    return {
+        "unfinished": unfinished,
+        "failed": [each for each in evaluations if each.status == Evaluation.Status.FAILED],
+        "state": "-".join(str(each.pk) for each in unfinished),
+    }
+
+
+def _scored(request: HttpRequest, result: Result, benchmark: Benchmark) -> dict[str, Any]:
+    raw = result.as_submitted
+    shown = raw if raw and parameters.wants_as_submitted(request) else result
+    largest_k = result.scores.largest_k
+    link = answers_link(shown.evaluation)
+    kind = request.GET.get("verdict", "")
+    rows = build_board(benchmark, 1).rows
+    return {
+        "result": result,
+        "shown": shown,
+        "ks": parameters.k_choices(largest_k, min(parameters.chosen_k(request), largest_k)),
+        "row": next((row for row in rows if row.result.submission == result.submission), None),
+        "ranked": len(rows),
+        "missing": [task for task in benchmark.problems if task not in result.scores.tallies],
+        "chart": charts.verdicts_by_problem(shown.scores, link),
+        "kind": kind,
+        "problems": [
+            {
+                "task_id": task_id,
+                "name": benchmark.problems[task_id].entry_point,
+                "url": link(task_id),
+                "passed": tally.get("passed", 0),
+                "samples": sum(tally.values()),
+                "tally": sorted(tally.items(), key=lambda pair: -pair[1]),
+            }
+            for task_id, tally in shown.scores.tallies.items()
+            if not kind or kind in tally
+        ],
+    }
+
+
+def answers_link(evaluation: Evaluation) -> Callable[[str], str]:
+    query = {} if evaluation.benchmark == HUMANEVAL.name else {"benchmark": evaluation.benchmark}
+    if not evaluation.cleaned:
+        query["mode"] = "as-submitted"
+    suffix = f"?{urlencode(query)}" if query else ""
+    return lambda task_id: reverse("answers", args=[evaluation.submission.key, task_id]) + suffix

@@ -1,0 +1,69 @@
+"""How numbers, verdicts and code appear in templates."""
+
+from django import template
+from django.templatetags.static import static
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from evaluator.metrics import wording
+from evaluator.metrics.intervals import Estimate
+from evaluator.verdicts import Verdict
+from leaderboard.pages import highlighting, plotly_script
+from leaderboard.rankings.scores import Scores
+
+register = template.Library()
+register.filter("percent", wording.percent)
+register.filter("signed_percent", wording.signed_percent)
+register.filter("p_value", wording.p_value)
+
+
+@register.filter
+def pass_at(scores: Scores, k: int) -> Estimate:
+    return scores.at(k)
+
+
+@register.filter
+def short_id(task_id: str) -> str:
+    return task_id.rpartition("/")[2]
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{1000 * seconds:.1f} ms"
+
+
+@register.simple_tag
+def verdict_badge(kind: str) -> SafeString:
+    return format_html('<span class="verdict {}">{}</span>', kind, Verdict(kind).label)
+
+
+@register.filter
+def verdict_label(kind: str) -> str:
+    return Verdict(kind).label
+
+
+@register.simple_tag
+def score_bar(score: Estimate) -> SafeString:
+    shares = (f"{100 * share:.1f}" for share in (score.value, score.low, score.high))
+    return format_html(
+        '<span class="bar" style="--value:{}%;--low:{}%;--high:{}%" aria-hidden="true"></span>',
+        *shares,
+    )
+
+
+@register.inclusion_tag("parts/code.html")
+def code_block(
+    code: str, label: str, python: bool = True, traceback: str = ""
+) -> dict[str, object]:
+    line = highlighting.failing_line(traceback)
+    return {
+        "markup": highlighting.as_html(code, python=python, marked_line=line),
+        "label": label,
+        "python": python,
+        "hidden": max(0, len(code) - highlighting.SHOWN_CHARACTERS),
+    }
+
+
+@register.simple_tag
+def plotly_url() -> str:
+    return static(plotly_script.SCRIPT)

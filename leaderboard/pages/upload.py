@@ -1,0 +1,102 @@
+"""Uploading takes two steps: send the file, then confirm what was found in it."""
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.views import redirect_to_login
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from evaluator.benchmarks import BENCHMARKS, HUMANEVAL
+from leaderboard.accounts.views import signed_in
+from leaderboard.catalogue.examples import GRANITE, queue_example
+from leaderboard.judging import tasks
+from leaderboard.pages.live import finished
+from leaderboard.submissions import storage
+from leaderboard.submissions.forms import DetailsForm, FileForm
+from leaderboard.submissions.models import Model, Submission, Upload, Visibility
+
+
+def upload(request: HttpRequest) -> HttpResponse:
+    form = FileForm()
+    if request.method == "POST":
+        if not request.user.is_authenticated:
+            return redirect_to_login(request.path)
+        form = FileForm(request.POST, request.FILES)
+    if form.is_valid():
+        file = form.cleaned_data["file"]
+        stored = storage.store_draft(
+            file, file.name, owner=signed_in(request), benchmark=HUMANEVAL.name
+        )
+        tasks.ask_to_read(stored)
+        return redirect(stored)
+    context = {"form": form, "example": GRANITE, "limit_bytes": settings.MAX_UPLOAD_BYTES}
+    return render(request, "upload/choose.html", context)
+
+
+def download_example(request: HttpRequest) -> FileResponse:
+    return FileResponse(
+        GRANITE.path.open("rb"), as_attachment=True, content_type="application/jsonl"
+    )
+
+
+@require_POST
+@login_required(redirect_field_name=None)
+def try_example(request: HttpRequest) -> HttpResponse:
+    return redirect(queue_example(GRANITE, signed_in(request), Visibility.LINK))
+
+
+@never_cache
+@login_required
+def draft(request: HttpRequest, key: str) -> HttpResponse:
+    stored = _own_upload(request, key)
+    if submission := Submission.objects.filter(upload=stored).first():
+        return redirect(submission)
+    if _is_awaited(stored):
+        return render(request, "upload/reading.html", {"upload": stored})
+    if stored.state == Upload.State.REJECTED:
+        return render(request, "upload/rejected.html", {"upload": stored})
+
+    form = DetailsForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        submission = tasks.submit(stored, form.submission_fields(signed_in(request)))
+        if submission is None:
+            raise Http404
+        return redirect(submission)
+    context = {
+        "upload": stored,
+        "form": form,
+        "benchmark": BENCHMARKS[stored.benchmark],
+        "known_models": Model.objects.filter(owner=None).order_by("name"),
+    }
+    return render(request, "upload/confirm.html", context)
+
+
+@never_cache
+@login_required
+def draft_status(request: HttpRequest, key: str) -> HttpResponse:
+    stored = _own_upload(request, key)
+    if not _is_awaited(stored):
+        return finished()
+    return render(request, "upload/reading_status.html", {"upload": stored})
+
+
+@require_POST
+@login_required(redirect_field_name=None)
+def discard(request: HttpRequest, key: str) -> HttpResponse:
+    if storage.discard_draft(_own_upload(request, key)):
+        messages.success(request, "The file was discarded.")
+    return redirect("upload")
+
+
+def _own_upload(request: HttpRequest, key: str) -> Upload:
+    return get_object_or_404(Upload, key=key, owner=signed_in(request))
+
+
+def _is_awaited(stored: Upload) -> bool:
+    """Whether a worker has yet to finish with it."""
+    if stored.state == Upload.State.READY and stored.submit_as:
+        return not Submission.objects.filter(upload=stored).exists()
+    return stored.is_pending

@@ -1,0 +1,133 @@
+"""Plotly figures. The page's script adds the colours of text and grid, for light or dark."""
+
+import html
+from collections.abc import Callable
+from typing import Any
+
+import plotly.graph_objects as go
+
+from evaluator.metrics.wording import percent
+from evaluator.verdicts import Verdict
+from leaderboard.rankings.comparison import Comparison
+from leaderboard.rankings.scores import Scores
+
+Figure = dict[str, Any]
+
+# The same as the stylesheet's. Blue against orange stays apart for most kinds of colour blindness.
+VERDICT_COLOURS = {
+    Verdict.PASSED: "#3b74d9",
+    Verdict.WRONG_ANSWER: "#e08a1e",
+    Verdict.RUNTIME_ERROR: "#c8452d",
+    Verdict.SYNTAX_ERROR: "#9a5fb5",
+    Verdict.NO_CODE: "#8b939e",
+    Verdict.TIMEOUT: "#a68a2d",
+    Verdict.OUT_OF_MEMORY: "#c2548a",
+}
+_PASS_RATE_COLOURS = [[0, "rgba(224,138,30,0.25)"], [0.001, "#c5d7f5"], [1, "#3b74d9"]]
+_LABEL_CHARACTERS = 26
+
+
+def label(text: str) -> str:
+    """Plotly reads a subset of HTML in labels, and would show `&quot;` as it is."""
+    return html.escape(text, quote=False)
+
+
+def short_label(text: str) -> str:
+    """Shortened in the middle, since names tend to differ at their ends."""
+    half = _LABEL_CHARACTERS // 2
+    is_long = len(text) > _LABEL_CHARACTERS
+    return label(f"{text[: half - 1]}…{text[-half:]}" if is_long else text)
+
+
+def figure(traces: list[Any], height: int, **layout: Any) -> Figure:
+    margin = {"l": 8, "r": 8, "t": 8, "b": 8}
+    legend = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}
+    defaults = {"template": {}, "height": height, "margin": margin, "legend": legend}
+    drawn: Figure = go.Figure(traces, {**defaults, **layout}).to_plotly_json()
+    return drawn
+
+
+def _problem_axis(task_ids: list[str]) -> dict[str, Any]:
+    ticks = range(0, len(task_ids), max(1, round(len(task_ids) / 8)))
+    return {
+        "title": {"text": "Problem"},
+        "tickvals": list(ticks),
+        "ticktext": [label(task_ids[tick].rpartition("/")[2]) for tick in ticks],
+        "showgrid": False,
+        "zeroline": False,
+    }
+
+
+def verdicts_by_problem(scores: Scores, link: Callable[[str], str]) -> Figure:
+    """Passes stand above the line and failures hang below it, so colour is not the only sign."""
+    task_ids = list(scores.tallies)
+    traces = []
+    for verdict, _ in scores.verdict_counts:
+        bars = [
+            (place, task_id, tally[verdict], sum(tally.values()))
+            for place, (task_id, tally) in enumerate(scores.tallies.items())
+            if verdict in tally
+        ]
+        sign = 100 if verdict is Verdict.PASSED else -100
+        traces.append(
+            go.Bar(
+                name=verdict.label,
+                x=[place for place, _, _, _ in bars],
+                y=[sign * count / total for _, _, count, total in bars],
+                hovertext=[
+                    f"{label(task_id)}<br>{verdict.label}: {count} of {total}"
+                    for _, task_id, count, total in bars
+                ],
+                customdata=[link(task_id) for _, task_id, _, _ in bars],
+                hoverinfo="text",
+                marker={"color": VERDICT_COLOURS[verdict]},
+            )
+        )
+    shares = {
+        "tickvals": [-100, 0, 100],
+        "ticktext": ["all fail", "", "all pass"],
+        "range": [-104, 104],
+    }
+    return figure(
+        traces,
+        280,
+        barmode="relative",
+        bargap=0.2,
+        showlegend=True,
+        xaxis=_problem_axis(task_ids),
+        yaxis=shares,
+    )
+
+
+def heat_map(
+    rows: list[tuple[str, Scores]], task_ids: list[str], link: Callable[[str], str]
+) -> Figure:
+    rates = [scores.per_problem() for _, scores in rows]
+    links = [link(task_id) for task_id in task_ids]
+    cells = go.Heatmap(
+        z=[[rate[task_id] for task_id in task_ids] for rate in rates],
+        hovertext=[
+            [f"{label(name)}<br>{label(task)}: {percent(rate[task])}% pass" for task in task_ids]
+            for (name, _), rate in zip(rows, rates, strict=True)
+        ],
+        customdata=[links for _ in rows],
+        hoverinfo="text",
+        colorscale=_PASS_RATE_COLOURS,
+        zmin=0,
+        zmax=1,
+        showscale=False,
+        ygap=3,
+    )
+    names = {
+        "tickvals": list(range(len(rows))),
+        "ticktext": [short_label(name) for name, _ in rows],
+        "autorange": "reversed",
+        "showgrid": False,
+        "zeroline": False,
+    }
+    return figure([cells], 70 + 34 * len(rows), xaxis=_problem_axis(task_ids), yaxis=names)
+
+
+def comparison_heat_map(comparison: Comparison, link: Callable[[str], str]) -> Figure:
+    rows = [(each.label, each.scores) for each in comparison.contenders]
+    return heat_map(rows, comparison.task_ids, link)

@@ -1,0 +1,54 @@
+"""A submission's results on one benchmark, cleaned and as submitted."""
+
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from evaluator.benchmarks import Benchmark
+from leaderboard.judging.models import Evaluation
+from leaderboard.rankings.scores import Scores, scores_of
+from leaderboard.submissions.models import Submission, SubmissionQuerySet
+
+
+@dataclass(frozen=True)
+class Result:
+    evaluation: Evaluation
+    scores: Scores
+    as_submitted: "Result | None" = None
+
+    @property
+    def submission(self) -> Submission:
+        return self.evaluation.submission
+
+
+def published(benchmark: Benchmark) -> QuerySet[Evaluation]:
+    return Evaluation.objects.filter(
+        published=True, benchmark=benchmark.name, benchmark_version=benchmark.version
+    )
+
+
+def results_of(submissions: SubmissionQuerySet, benchmark: Benchmark) -> list[Result]:
+    """The cleaned result of each that has one, newest first."""
+    evaluations = list(
+        published(benchmark)
+        .filter(submission__in=submissions)
+        .select_related("submission__model", "submission__owner")
+        .defer("tallies")
+        .order_by("-submission__created_at", "-submission_id")
+    )
+    scores = scores_of(evaluations)
+    evaluations = [each for each in evaluations if each.pk in scores]  # Unless deleted just now.
+    raw = {
+        each.submission_id: Result(each, scores[each.pk])
+        for each in evaluations
+        if not each.cleaned
+    }
+    return [
+        Result(each, scores[each.pk], raw.get(each.submission_id))
+        for each in evaluations
+        if each.cleaned
+    ]
+
+
+def result_of(submission: Submission, benchmark: Benchmark) -> Result | None:
+    return next(iter(results_of(Submission.objects.filter(pk=submission.pk), benchmark)), None)

@@ -1,0 +1,81 @@
+"""A published evaluation's tallies, and every figure that follows from them."""
+
+import re
+from collections import Counter, OrderedDict
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from functools import cache, cached_property
+from threading import Lock
+
+from evaluator.metrics.intervals import Estimate, score_with_interval
+from evaluator.metrics.pass_at_k import Tally, largest_k, per_problem
+from evaluator.verdicts import SCORED_VERDICTS, Verdict
+from leaderboard.judging.models import Evaluation
+
+_CACHED_EVALUATIONS = 4000
+
+
+@cache
+def problem_number(task_id: str) -> tuple[int, ...]:
+    return tuple(int(digits) for digits in re.findall(r"\d+", task_id))
+
+
+@cache
+def _shared(counts: tuple[tuple[str, int], ...]) -> Tally:
+    """Most tallies are alike, such as one pass in one, so thousands of scores fit in memory."""
+    return dict(counts)
+
+
+class Scores:
+    def __init__(self, tallies: Mapping[str, Tally]) -> None:
+        self.tallies = {
+            task_id: _shared(tuple(tallies[task_id].items()))
+            for task_id in sorted(tallies, key=problem_number)
+        }
+        self.largest_k = largest_k(tallies.values())
+        self._estimates: dict[int, Estimate] = {}
+
+    @cached_property
+    def most_samples(self) -> int:
+        return max(sum(tally.values()) for tally in self.tallies.values())
+
+    @property
+    def samples_per_problem(self) -> str:
+        fewest, most = self.largest_k, self.most_samples
+        return f"{fewest:,}" if fewest == most else f"{fewest:,}–{most:,}"
+
+    @cached_property
+    def verdict_counts(self) -> list[tuple[Verdict, int]]:
+        counts: Counter[str] = Counter()
+        for tally in self.tallies.values():
+            counts.update(tally)
+        return [(verdict, counts[verdict]) for verdict in SCORED_VERDICTS if counts[verdict]]
+
+    def per_problem(self, k: int = 1) -> dict[str, float]:
+        return dict(zip(self.tallies, per_problem(self.tallies.values(), k), strict=True))
+
+    def at(self, k: int) -> Estimate:
+        """pass@k, for a k of `largest_k` at most."""
+        if k not in self._estimates:
+            self._estimates[k] = score_with_interval(per_problem(self.tallies.values(), k))
+        return self._estimates[k]
+
+
+_cache: OrderedDict[tuple[int, datetime | None], Scores] = OrderedDict()
+_cache_lock = Lock()
+
+
+def scores_of(evaluations: Iterable[Evaluation]) -> dict[int, Scores]:
+    """By primary key. Finished tallies never change, so each is fetched once."""
+    keys = {evaluation.pk: (evaluation.pk, evaluation.finished_at) for evaluation in evaluations}
+    with _cache_lock:
+        found = {pk: _cache[key] for pk, key in keys.items() if key in _cache}
+    if missing := keys.keys() - found.keys():
+        rows = Evaluation.objects.filter(pk__in=missing).values_list("pk", "tallies")
+        fetched = {pk: Scores(tallies) for pk, tallies in rows}
+        with _cache_lock:
+            _cache.update((keys[pk], scores) for pk, scores in fetched.items())
+            while len(_cache) > _CACHED_EVALUATIONS:
+                _cache.popitem(last=False)
+        found |= fetched
+    return found

@@ -1,0 +1,1 @@
+"""Runs the site: `serve`, and the other commands for an operator."""

@@ -1,0 +1,25 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError
+
+from leaderboard.accounts.login_links import login_path
+from leaderboard.accounts.models import User
+
+
+class Command(BaseCommand):
+    help = "Prints a one-time link with which a user can log in and choose a new password."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("username")
+
+    def handle(self, *args: Any, username: str, **options: Any) -> None:
+        user = User.objects.filter(username=username, is_active=True).first()
+        if user is None:
+            raise CommandError(f"There is no active user named {username!r}.")
+        last_served = settings.HOME / "serve.lock"
+        address = last_served.read_text() if last_served.exists() else ""
+        if settings.PUBLIC_URL:
+            address = settings.PUBLIC_URL.geturl()
+        self.stdout.write(address + login_path(user))

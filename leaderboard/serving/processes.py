@@ -1,0 +1,108 @@
+"""The child processes of `serve`: started, restarted when they die, and never left behind."""
+
+import contextlib
+import logging
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from django.core.management import CommandError
+
+import leaderboard
+from evaluator.sandbox.inside.kernel import die_with_parent
+
+logger = logging.getLogger(__name__)
+
+_MAX_QUICK_DEATHS, _QUICK_SECONDS = 4, 10
+_GRACE_SECONDS = 4
+
+
+@dataclass
+class Service:
+    name: str
+    arguments: list[str]
+    stop_signal: signal.Signals
+    descriptors: tuple[int, ...] = ()
+    _process: subprocess.Popen[bytes] | None = None
+    _deaths: list[float] = field(default_factory=list)
+
+    @property
+    def pid(self) -> int | None:
+        return self._process.pid if self._process else None
+
+    def keep_running(self) -> None:
+        if self._process is not None:
+            if self._process.poll() is None:
+                return
+            self._note_death(self._process.returncode)
+            self.finish_off()
+        self._process = subprocess.Popen(
+            [sys.executable, "-m", *self.arguments],
+            # Where `leaderboard` is found, and a stray gunicorn.conf.py or celery.py is not.
+            cwd=Path(leaderboard.__file__).parent.parent,
+            # Silences Celery's warning about root: samples are confined alike for every user.
+            env={**os.environ, "C_FORCE_ROOT": "1", "PYTHONWARNINGS": "ignore:You're running"},
+            stdin=subprocess.DEVNULL,
+            pass_fds=self.descriptors,
+            start_new_session=True,
+            preexec_fn=partial(die_with_parent, os.getpid(), self.stop_signal),
+        )
+
+    def ask_to_stop(self) -> None:
+        if self._process:
+            self._process.send_signal(self.stop_signal)
+
+    def finish_off(self) -> None:
+        if self._process is None:
+            return
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(_GRACE_SECONDS)
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()
+        self._process = None
+
+    def _note_death(self, status: int) -> None:
+        now = time.monotonic()
+        self._deaths = [then for then in self._deaths if now - then < _QUICK_SECONDS] + [now]
+        if len(self._deaths) >= _MAX_QUICK_DEATHS:
+            raise CommandError(f"The {self.name} keeps stopping. Its messages are above.")
+        logger.warning("The %s stopped with status %s. Starting it again.", self.name, status)
+
+
+def web_server(listener: socket.socket, workers: int) -> Service:
+    arguments = ["gunicorn", "leaderboard.wsgi", f"--bind=fd://{listener.fileno()}", "--preload"]
+    arguments += [f"--workers={workers}", "--threads=4", "--log-level=warning"]
+    arguments += ["--graceful-timeout=2", "--no-control-socket"]
+    return Service("web server", arguments, signal.SIGTERM, (listener.fileno(),))
+
+
+def celery_worker(queue: str, processes: int) -> Service:
+    arguments = ["celery", "--quiet", "--app=leaderboard.celery", "worker", f"--queues={queue}"]
+    arguments += [f"--hostname={queue}@%h", f"--concurrency={processes}"]
+    arguments += ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+    # A worker holds nothing that the database lacks, so there is nothing to wait for.
+    return Service(f"{queue} worker", arguments, signal.SIGKILL)
+
+
+def wait_for_descendants() -> None:
+    """Orphans come to this process, which is a subreaper. Sandboxes end when their worker does."""
+    deadline = time.monotonic() + _GRACE_SECONDS
+    with contextlib.suppress(ChildProcessError):
+        while time.monotonic() < deadline:
+            if os.waitpid(-1, os.WNOHANG)[0] == 0:
+                time.sleep(0.02)
+
+
+def reap_orphans(services: list[Service]) -> None:
+    with contextlib.suppress(ChildProcessError):
+        while ended := os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+            if any(service.pid == ended.si_pid for service in services):
+                return  # `keep_running` wants its status.
+            os.waitpid(ended.si_pid, 0)

@@ -1,0 +1,45 @@
+from django.contrib import admin
+from django.http import HttpRequest
+
+from leaderboard.submissions.models import Model, Submission, Upload
+
+
+class MadeByTheSite(admin.ModelAdmin):  # type: ignore[type-arg]
+    """For rows that only an upload or a worker can make."""
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+
+class ReadOnly(MadeByTheSite):
+    def has_change_permission(self, request: HttpRequest, obj: object = None) -> bool:
+        return False
+
+
+@admin.register(Model)
+class ModelAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    list_display = ["name", "organisation", "owner", "parameters_b", "release_date"]
+    list_filter = ["open_weights", "organisation"]
+    list_select_related = ["owner"]
+    search_fields = ["name", "organisation"]
+    autocomplete_fields = ["owner"]
+    prepopulated_fields = {"slug": ["name"]}
+    ordering = ["name"]
+
+
+@admin.register(Submission)
+class SubmissionAdmin(MadeByTheSite):
+    list_display = ["model", "owner", "benchmark", "visibility", "created_at"]
+    list_filter = ["visibility", "benchmark"]
+    list_select_related = ["model", "owner"]
+    search_fields = ["key", "model__name", "owner__username"]
+    autocomplete_fields = ["model"]
+    readonly_fields = ["upload", "owner", "benchmark", "track", "created_at"]
+
+
+@admin.register(Upload)
+class UploadAdmin(ReadOnly):
+    list_display = ["file_name", "owner", "state", "sample_count", "size", "created_at"]
+    list_filter = ["state"]
+    list_select_related = ["owner"]
+    view_on_site = False

@@ -1,0 +1,61 @@
+import unicodedata
+from typing import Any
+
+from django import forms
+from django.conf import settings
+
+from leaderboard.accounts.models import User
+from leaderboard.submissions.models import Visibility
+from leaderboard.submissions.naming import model_named
+
+
+class NameField(forms.CharField):
+    """One line, with none of the invisible characters that let one name pass for another."""
+
+    def to_python(self, value: Any) -> str:
+        text = " ".join((super().to_python(value) or "").split())
+        kept = (each for each in text if unicodedata.category(each) not in ("Cc", "Cf", "Cs"))
+        return "".join(kept).strip()
+
+
+class FileForm(forms.Form):
+    file = forms.FileField(
+        label="Samples file",
+        error_messages={
+            "required": "Choose a file to upload.",
+            "empty": "That file is empty. Choose the one that holds the samples.",
+        },
+    )
+
+    def clean_file(self) -> Any:
+        file = self.cleaned_data["file"]
+        if file.size > settings.MAX_UPLOAD_BYTES:
+            limit = settings.MAX_UPLOAD_BYTES // 2**20
+            raise forms.ValidationError(f"That file is over the limit of {limit} MB.")
+        return file
+
+
+class DetailsForm(forms.Form):
+    model_name = NameField(
+        label="Model name",
+        max_length=100,
+        widget=forms.TextInput(attrs={"list": "known-models", "autofocus": True}),
+    )
+    organisation = NameField(max_length=60, required=False, help_text="Who made the model.")
+    temperature = forms.FloatField(
+        min_value=0, max_value=10, required=False, help_text="0 for greedy decoding."
+    )
+    prompt_style = NameField(
+        max_length=100, required=False, help_text="Such as “chat, zero-shot” or “completion”."
+    )
+    notes = forms.CharField(
+        max_length=2000, required=False, widget=forms.Textarea(attrs={"rows": 3})
+    )
+    visibility = forms.ChoiceField(
+        choices=Visibility.choices, initial=Visibility.LISTED, widget=forms.RadioSelect
+    )
+
+    def submission_fields(self, owner: User) -> dict[str, Any]:
+        fields = dict(self.cleaned_data)
+        model = model_named(fields.pop("model_name"), fields.pop("organisation"), owner)
+        return {**fields, "model_id": model.pk}

@@ -1,0 +1,146 @@
+import secrets
+
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from leaderboard.accounts.models import User, Visitor
+from leaderboard.submissions.fields import ExactTextField
+
+
+def new_key() -> str:
+    """Unguessable, since knowing it is all that a submission shared by link asks."""
+    return secrets.token_hex(10)
+
+
+class Model(models.Model):
+    """What generated the code. One with no owner is the site's own, and only staff change it."""
+
+    slug = models.SlugField(max_length=120, unique=True)
+    name = models.CharField(max_length=100)
+    owner = models.ForeignKey(User, models.CASCADE, null=True, blank=True, related_name="+")
+    organisation = models.CharField(max_length=60, blank=True)
+    parameters_b = models.FloatField("parameters, in billions", null=True, blank=True)
+    open_weights = models.BooleanField(null=True, blank=True)
+    release_date = models.DateField(null=True, blank=True)
+    training_cutoff = models.DateField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Upload(models.Model):
+    """One file. It is a draft until a submission is made from it."""
+
+    class State(models.TextChoices):
+        RECEIVING = "receiving"
+        WAITING = "waiting"
+        READING = "reading"
+        READY = "ready"
+        REJECTED = "rejected"
+
+    key = models.SlugField(unique=True, default=new_key, editable=False)
+    owner = models.ForeignKey(User, models.CASCADE, null=True, blank=True, related_name="uploads")
+    file_name = models.CharField(max_length=200)
+    size = models.BigIntegerField(default=0)
+    sha256 = models.CharField(max_length=64, blank=True, db_index=True)
+    benchmark = models.CharField(max_length=60)
+    state = models.CharField(max_length=12, choices=State, default=State.RECEIVING, db_index=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    # The fields of a submission to make as soon as the file is read, with nobody confirming.
+    submit_as = models.JSONField(null=True, blank=True)
+
+    lease = models.CharField(max_length=20, blank=True)
+    lease_until = models.DateTimeField(default=timezone.now)
+    attempts = models.PositiveSmallIntegerField(default=0)
+
+    faults = models.JSONField(default=list, blank=True)
+    sample_count = models.PositiveIntegerField(default=0)
+    problem_count = models.PositiveIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return self.file_name
+
+    def get_absolute_url(self) -> str:
+        return reverse("draft", args=[self.key])
+
+    @property
+    def is_pending(self) -> bool:
+        return self.state not in (self.State.READY, self.State.REJECTED)
+
+
+class Chunk(models.Model):
+    """Part of a draft's bytes. They are in the database because workers share no disk."""
+
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="chunks", db_index=False)
+    number = models.PositiveIntegerField()
+    content = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["upload", "number"], name="one_chunk")]
+
+    def __str__(self) -> str:
+        return f"Chunk {self.number}"
+
+
+class Sample(models.Model):
+    """One answer to one problem, exactly as submitted."""
+
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="samples", db_index=False)
+    position = models.PositiveIntegerField(help_text="In the file, from 0.")
+    task_id = models.CharField(max_length=100)
+    length = models.PositiveIntegerField()
+    text = ExactTextField(editable=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["upload", "position"], name="one_sample")]
+        indexes = [models.Index(fields=["upload", "task_id", "position"], name="sample_by_task")]
+
+    def __str__(self) -> str:
+        return f"Sample {self.position + 1} ({self.task_id})"
+
+
+class Visibility(models.TextChoices):
+    LISTED = "listed", "Listed on the leaderboard"
+    LINK = "link", "Unlisted: anyone with the link"
+    PRIVATE = "private", "Private: only you"
+
+
+class SubmissionQuerySet(models.QuerySet["Submission"]):
+    def listed(self) -> "SubmissionQuerySet":
+        return self.filter(visibility=Visibility.LISTED)
+
+    def open_to(self, visitor: Visitor) -> "SubmissionQuerySet":
+        """Those that a visitor who knows the key may see. Never use it to make a list."""
+        if visitor.is_staff:
+            return self
+        shared = ~Q(visibility=Visibility.PRIVATE)
+        return self.filter(shared | Q(owner=visitor) if visitor.is_authenticated else shared)
+
+
+class Submission(models.Model):
+    key = models.SlugField(unique=True, default=new_key, editable=False)
+    upload = models.OneToOneField(Upload, models.CASCADE, related_name="submission")
+    model = models.ForeignKey(Model, models.RESTRICT, related_name="submissions")
+    owner = models.ForeignKey(
+        User, models.CASCADE, null=True, blank=True, related_name="submissions"
+    )
+    benchmark = models.CharField(max_length=60, help_text="The one that the samples answer.")
+    track = models.CharField(max_length=40, blank=True, help_text="Tracks are ranked apart.")
+    visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.LISTED)
+    temperature = models.FloatField(null=True, blank=True)
+    prompt_style = models.CharField(max_length=100, blank=True)
+    notes = models.TextField(max_length=2000, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects = SubmissionQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"{self.model} ({self.key[:6]})"
+
+    def get_absolute_url(self) -> str:
+        return reverse("submission", args=[self.key])
+
+    def is_managed_by(self, visitor: Visitor) -> bool:
+        return visitor.is_staff or (visitor.is_authenticated and self.owner_id == visitor.pk)

@@ -1,0 +1,96 @@
+"""A draft's bytes, going into the database and coming out again."""
+
+import hashlib
+import io
+from typing import IO, Any
+
+from django.db import transaction
+
+from leaderboard.accounts.models import User
+from leaderboard.submissions.models import Chunk, Upload
+
+CHUNK_BYTES = 2**20
+_ROWS_PER_DELETE = 2000
+
+
+def store_draft(
+    file: IO[bytes],
+    name: str,
+    *,
+    owner: User | None,
+    benchmark: str,
+    submit_as: dict[str, Any] | None = None,
+) -> Upload:
+    """Each chunk is its own write, so that a large file never holds SQLite's lock for long."""
+    name = "".join(character for character in name if character.isprintable())[-200:]
+    upload = Upload.objects.create(
+        owner=owner, file_name=name, benchmark=benchmark, submit_as=submit_as
+    )
+    digest = hashlib.sha256()
+    for number, content in enumerate(iter(lambda: file.read(CHUNK_BYTES), b"")):
+        Chunk.objects.create(upload=upload, number=number, content=content)
+        digest.update(content)
+        upload.size += len(content)
+    upload.sha256, upload.state = digest.hexdigest(), Upload.State.WAITING
+    upload.save(update_fields=["size", "sha256", "state"])
+    return upload
+
+
+class _StoredBytes(io.RawIOBase):
+    def __init__(self, upload: Upload) -> None:
+        self._upload = upload
+        self._offset = 0
+        self._number, self._content = -1, b""
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        target = offset + (0, self._offset, self._upload.size)[whence]
+        if target < 0:
+            raise OSError("seek before the start of the file")
+        self._offset = target
+        return target
+
+    def readinto(self, buffer: Any) -> int:
+        if self._offset >= self._upload.size:
+            return 0
+        number, start = divmod(self._offset, CHUNK_BYTES)
+        if number != self._number:
+            self._content = bytes(self._upload.chunks.get(number=number).content)
+            self._number = number
+        part = self._content[start : start + len(buffer)]
+        buffer[: len(part)] = part
+        self._offset += len(part)
+        return len(part)
+
+
+def open_draft(upload: Upload) -> IO[bytes]:
+    return io.BufferedReader(_StoredBytes(upload), 2**16)
+
+
+def delete_samples(upload: Upload) -> None:
+    while ids := list(upload.samples.values_list("pk", flat=True)[:_ROWS_PER_DELETE]):
+        upload.samples.filter(pk__in=ids).delete()
+
+
+def delete_bytes(upload: Upload) -> None:
+    for number in list(upload.chunks.values_list("number", flat=True)):
+        upload.chunks.filter(number=number).delete()
+
+
+def discard_draft(upload: Upload) -> bool:
+    """False if it has become a submission, and is kept."""
+    with transaction.atomic():
+        # The lock orders this against a confirmation, and the new state turns away any reader.
+        Upload.objects.select_for_update().filter(pk=upload.pk).first()
+        draft = Upload.objects.filter(pk=upload.pk, submission=None)
+        if not draft.update(state=Upload.State.REJECTED, lease=""):
+            return False
+    delete_bytes(upload)
+    delete_samples(upload)
+    draft.delete()
+    return True

@@ -1,0 +1,17 @@
+// Keeps a [data-live] part of the page current. Status 205 means: load the whole page again.
+"use strict";
+
+async function follow(part) {
+  for (let delay = 150; ; delay = Math.min(delay * 1.05, 2000)) {
+    await new Promise((resume) => setTimeout(resume, delay));
+    try {
+      const response = await fetch(part.dataset.live);
+      if (response.status === 205 || response.status === 404 || response.redirected) return location.reload();
+      if (response.ok) part.innerHTML = await response.text();
+    } catch {
+      // The site is restarting. Its work is kept, so keep asking.
+    }
+  }
+}
+
+document.querySelectorAll("[data-live]").forEach(follow);

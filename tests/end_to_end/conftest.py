@@ -1,0 +1,67 @@
+import itertools
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.site import Site
+
+_numbers = itertools.count(1)
+expect.set_options(timeout=120_000)
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    with Site(tmp_path_factory.mktemp("site")) as running:
+        yield running
+    assert "Traceback" not in running.output
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium")
+    if chromium is None:
+        pytest.skip("needs `chromium` on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser):
+    """Fails its test on a console error, or on a request to another host."""
+    context = browser.new_context()
+    opened = context.new_page()
+    errors = []
+    opened.on("console", lambda line: line.type == "error" and errors.append(line.text))
+    opened.on("pageerror", lambda error: errors.append(str(error)))
+    opened.on(
+        "request",
+        lambda sent: (
+            sent.url.startswith(("http://127.0.0.1:", "blob:", "data:")) or errors.append(sent.url)
+        ),
+    )
+    yield opened
+    context.close()
+    assert errors == []
+
+
+def sign_up(page, site):
+    page.goto(site.url + "/accounts/signup/")
+    page.get_by_label("Username").fill(f"user{next(_numbers)}")
+    for field in ("password1", "password2"):
+        page.locator(f"[name={field}]").fill("a long and odd phrase")
+    page.get_by_role("button", name="Sign up").click()
+    page.wait_for_url("**/upload/")
+
+
+def send_file(page, site, path):
+    page.goto(site.url + "/upload/")
+    page.locator("[type=file]").set_input_files(path)
+    page.get_by_role("button", name="Upload").click()
+
+
+def upload(page, site, path, name):
+    send_file(page, site, path)
+    page.get_by_label("Model name").fill(name)
+    page.get_by_role("button", name="Judge it").click()
+    page.wait_for_url("**/submissions/*/")

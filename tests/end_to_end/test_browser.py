@@ -1,0 +1,65 @@
+"""A real browser against the real `serve`: gunicorn, Celery workers and the sandbox."""
+
+from playwright.sync_api import expect
+
+from tests.end_to_end.conftest import send_file, sign_up, upload
+from tests.support.files import answers, jsonl, real_file
+
+
+def board_row(page, site, name):
+    page.goto(site.url)
+    return page.locator("table.board tbody tr", has_text=name)
+
+
+def test_from_sign_up_to_a_rank_a_chart_and_a_comparison(page, site, tmp_path):
+    sign_up(page, site)
+    for name, solved in (("Strong <b>model</b>", 123), ("Weak model", 41)):
+        (tmp_path / "samples.jsonl").write_bytes(jsonl(answers(range(solved))))
+        upload(page, site, tmp_path / "samples.jsonl", name)
+        expect(page.locator(".card .as-submitted").first).to_be_visible()
+        expect(page.locator(".js-plotly-plot .bars .point")).to_have_count(164)
+
+    expect(board_row(page, site, "Weak model").locator(".score")).to_have_text("25.0")
+    expect(board_row(page, site, "Strong <b>model</b>").locator(".score")).to_have_text("75.0")
+    page.get_by_label("Compare Strong").check()
+    page.get_by_label("Compare Weak").check()
+    page.get_by_role("button", name="Compare").click()
+    expect(page.get_by_text("by 50.0 points, which is more than noise")).to_be_visible()
+    expect(page.locator("[data-figure=heat-map] .ytick").first).to_have_text("Strong <b>model</b>")
+
+    page.get_by_role("link", name="HumanEval/53").click()
+    expect(page.locator(".failure")).to_contain_text("add(0, 1)")
+
+
+def test_the_example_can_be_tried(page, site):
+    sign_up(page, site)
+    page.get_by_role("button", name="Try it").click()
+    expect(page.locator(".card .as-submitted").first).to_have_text("As submitted 0.00")
+    expect(page.locator("h1")).to_contain_text("Unlisted")
+
+
+def test_a_broken_file_is_explained(page, site, tmp_path):
+    sign_up(page, site)
+    (tmp_path / "broken.jsonl").write_bytes(jsonl(answers({}, [0])) + b"{oops\n")
+    send_file(page, site, tmp_path / "broken.jsonl")
+    expect(page.get_by_role("alert")).to_contain_text("Line 2")
+
+
+def test_it_all_works_without_javascript(browser, site, tmp_path):
+    (tmp_path / "samples.jsonl").write_bytes(jsonl(answers({0}, [0, 1])))
+    with browser.new_context(java_script_enabled=False) as context:
+        page = context.new_page()
+        sign_up(page, site)
+        upload(page, site, tmp_path / "samples.jsonl", "No script")
+        expect(page.locator(".card strong").first).to_have_text("50.0")
+
+
+def test_real_files_show_their_published_scores(page, site):
+    gemini, neo = real_file("gemini-1.5-pro"), real_file("gpt-neo-125m-n10")
+    sign_up(page, site)
+    upload(page, site, gemini, "Uploaded Gemini")
+    expect(page.locator(".card .as-submitted").first).to_have_text("As submitted 89.0")
+    expect(board_row(page, site, "Uploaded Gemini").locator(".score")).to_have_text("89.0")
+    upload(page, site, neo, "Uploaded Neo")
+    expect(page.locator("[data-k='1'] .as-submitted")).to_have_text("As submitted 0.12")
+    expect(page.locator("[data-k='10'] .as-submitted")).to_have_text("As submitted 1.22")

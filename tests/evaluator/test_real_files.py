@@ -1,0 +1,52 @@
+"""Real models' files get the verdicts that the reference tools give them."""
+
+import json
+from collections import defaultdict
+
+import pytest
+
+from evaluator.cli.main import main
+from tests.support.files import PROJECT, expected, real_file
+
+
+def subset(always, in_sweeps):
+    return [*always, *(pytest.param(name, marks=pytest.mark.sweep) for name in in_sweeps.split())]
+
+
+def judged(path, folder, *options):
+    out = folder / "out.jsonl"
+    assert main(["score", str(path), "--out", str(out), *options]) == 0
+    return [json.loads(line) for line in out.read_text().splitlines()]
+
+
+def differences(rows, verdicts):
+    ours = defaultdict(list)
+    for row in rows:
+        ours[row["task_id"]].append(row)
+    return [
+        (row["task_id"], row["result"], row["cpu_seconds"])
+        for number, word in enumerate(verdicts.split())
+        for row, theirs in zip(ours[f"HumanEval/{number}"], word, strict=True)
+        if theirs != "?" and row["passed"] != (theirs == "1")
+    ]
+
+
+@pytest.mark.parametrize(
+    "name",
+    subset(
+        ["gemini-1.5-pro", "gemma-4-31b", "codegemma-7b-damaged"],
+        """bard-2023 claude-plus-2023 gemini-1.5-pro-raw gpt-3.5-turbo gpt-4-2023 gpt-neo-125m-n10
+        qwen2.5-coder-7b-base qwen3.8-27b qwen3.8-27b-raw starcoder2-15b-instruct""",
+    ),
+)
+def test_humaneval_as_submitted(name, tmp_path):
+    rows = judged(real_file(name), tmp_path, "--as-submitted")
+    assert differences(rows, expected(name)["humaneval_as_submitted"]["verdicts"]) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "floor"), [("granite-4.0-350m", 54), ("smollm2-360m-instruct", 34)]
+)
+def test_the_examples_score_at_least_what_evalplus_finds(name, floor, tmp_path):
+    rows = judged(PROJECT / "examples" / f"{name}.jsonl", tmp_path)
+    assert sum(row["passed"] for row in rows) >= floor

@@ -1,0 +1,95 @@
+import io
+
+import pytest
+from django.utils import timezone
+
+from evaluator.benchmarks import BENCHMARKS, HUMANEVAL
+from leaderboard.accounts.models import User
+from leaderboard.judging import planning
+from leaderboard.judging.models import Evaluation
+from leaderboard.judging.shift import Shift
+from leaderboard.submissions.models import Model, Submission, Upload
+from leaderboard.submissions.reading import read_draft
+from leaderboard.submissions.storage import store_draft
+from tests.support.files import jsonl
+
+
+@pytest.fixture(autouse=True)
+def _database(db):
+    pass
+
+
+@pytest.fixture
+def owner():
+    return User.objects.create_user("owner")
+
+
+@pytest.fixture
+def stranger():
+    return User.objects.create_user("stranger")
+
+
+@pytest.fixture
+def work(pool):
+    """Does what a worker does, in this process and with the real sandbox."""
+
+    def shift(benchmarks=(HUMANEVAL,)):
+        while Shift(pool, list(benchmarks), call_for_help=lambda: None).work():
+            pass
+
+    return shift
+
+
+def draft_of(content, owner):
+    return store_draft(io.BytesIO(content), "samples.jsonl", owner=owner, benchmark="humaneval")
+
+
+def model_of(name):
+    return Model.objects.filter(name=name).first() or Model.objects.create(
+        name=name, slug=f"model-{Model.objects.count()}"
+    )
+
+
+def submit(rows, owner, name="Model", **fields):
+    upload = read_draft(draft_of(jsonl(rows), owner).pk)
+    return planning.accept(upload, {"model_id": model_of(name).pk, **fields})
+
+
+def scored(name, passes, *, n=1, benchmark="humaneval", submission=None, **fields):
+    """A submission with tallies but no samples. `passes` has a count for each problem."""
+    if submission is None:
+        upload = Upload.objects.create(benchmark="humaneval", state="ready")
+        submission = Submission.objects.create(
+            upload=upload, model=model_of(name), benchmark="humaneval", **fields
+        )
+    tallies = {
+        f"HumanEval/{number}": {
+            kind: count
+            for kind, count in (("passed", passed), ("wrong_answer", n - passed))
+            if count
+        }
+        for number, passed in enumerate(passes)
+    }
+    Evaluation.objects.create(
+        submission=submission,
+        benchmark=benchmark,
+        benchmark_version=BENCHMARKS[benchmark].version,
+        cleaner_version=1,
+        judge_version=1,
+        stage=0,
+        total=n * len(passes),
+        status="done",
+        finished_at=timezone.now(),
+        tallies=tallies,
+        complete=len(passes) == 164,
+        published=True,
+    )
+    return submission
+
+
+def solving(count):
+    return [1] * count + [0] * (164 - count)
+
+
+def ranked_evaluation(submission):
+    return submission.evaluations.get(stage=0)

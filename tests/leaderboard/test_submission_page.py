@@ -1,0 +1,80 @@
+import pytest
+
+from leaderboard.judging.models import Evaluation
+from tests.leaderboard.conftest import submit
+from tests.support.files import answers
+
+MARKUP = "<script>alert(1)</script><b>"
+
+
+def test_progress_is_shown_until_the_state_changes(client, owner, work):
+    submission = submit(answers({0}, [0, 1]), owner)
+    page = client.get(submission.get_absolute_url())
+    assert "Waiting for a worker" in page.text
+    progress = f"{submission.get_absolute_url()}progress/?state={page.context['state']}"
+    assert client.get(progress).status_code == 200
+    work()
+    assert client.get(progress).status_code == 205
+
+
+def test_a_partial_file_is_scored_and_labelled(client, owner, work):
+    submission = submit(answers({0}, [0, 1]), owner)
+    work()
+    page = client.get(submission.get_absolute_url()).text
+    assert "<strong>50.0</strong>" in page
+    assert "answers 2 of 164 problems" in page
+
+
+def test_each_sample_has_a_page_with_its_code_and_verdict(client, owner, work):
+    submission = submit(answers({53}, [53]) + answers({}, [53]), owner)
+    work()
+    url = f"{submission.get_absolute_url()}answers/HumanEval/53"
+    assert "return x + y" in client.get(url, {"sample": 1}).text
+    second = client.get(url, {"sample": 2}).text
+    assert "add(0, 1)" in second
+    assert client.get(url, {"sample": 3}).status_code == 404
+
+
+def test_users_text_stays_text(client, owner, work):
+    rows = [{"task_id": "HumanEval/53", "completion": f"    raise Exception({MARKUP!r})\n"}]
+    rows.append({"task_id": "HumanEval/0", "completion": "\0\ud800" + MARKUP})
+    first, second = (submit(rows, owner, MARKUP, notes=MARKUP, prompt_style=MARKUP) for _ in "ab")
+    work()
+    base, both = first.get_absolute_url(), f"/compare/?s={first.key}&s={second.key}"
+    for url in ("/", base, f"{base}answers/HumanEval/53", f"{base}answers/HumanEval/0", both):
+        page = client.get(url)
+        assert page.status_code == 200
+        assert "<script>alert" not in page.text
+    assert "<b>" not in str(client.get(both).context["chart"])
+
+
+@pytest.mark.parametrize("tail", ["", "progress/", "answers/HumanEval/0"])
+def test_a_private_submission_is_not_found_by_others(client, owner, stranger, work, tail):
+    url = submit(answers({0}, [0]), owner, visibility="private").get_absolute_url() + tail
+    work()
+    assert client.get(url).status_code == 404
+    client.force_login(stranger)
+    assert client.get(url).status_code == 404
+    client.force_login(owner)
+    assert client.get(url).status_code in (200, 205)
+
+
+def test_only_the_owner_can_retry_a_failed_evaluation(client, owner, stranger):
+    url = submit(answers({0}, [0]), owner).get_absolute_url()
+    Evaluation.objects.update(status="failed", error="It broke.")
+    client.force_login(stranger)
+    assert "a fault of ours" in client.get(url).text
+    assert client.post(url + "retry/").status_code == 403
+    client.force_login(owner)
+    client.post(url + "retry/")
+    assert not Evaluation.objects.filter(status="failed").exists()
+
+
+@pytest.mark.parametrize(
+    "query", ["k=0", "k=x", "k=" + "9" * 5000, "k=²", "verdict=x", "mode=x", "k=7"]
+)
+def test_odd_parameters_are_harmless(client, owner, work, query):
+    submission = submit(answers({0}, [0]), owner)
+    work()
+    for url in ("/", submission.get_absolute_url(), "/compare/"):
+        assert client.get(f"{url}?{query}").status_code == 200

@@ -1,0 +1,99 @@
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from leaderboard.catalogue.examples import GRANITE, add_examples
+from leaderboard.judging import tasks
+from leaderboard.submissions.models import Model, Submission, Upload
+from tests.support.files import answers, jsonl
+
+GOOD = jsonl(answers({0}, [0]))
+
+
+def send(client, content=GOOD):
+    response = client.post("/upload/", {"file": SimpleUploadedFile("samples.jsonl", content)})
+    for upload in Upload.objects.all():
+        tasks.read_upload(upload.pk)
+    return response
+
+
+def confirm(client, url, **fields):
+    return client.post(url, {"model_name": "Mine", "visibility": "listed", **fields})
+
+
+def test_uploading_needs_an_account(client):
+    assert send(client).url.startswith("/accounts/login/")
+    assert not Upload.objects.exists()
+
+
+def test_the_file_is_described_before_it_is_confirmed(client, owner):
+    client.force_login(owner)
+    url = send(client).url
+    assert "1 of 164" in client.get(url).text
+    assert not Submission.objects.exists()
+    confirm(client, url, model_name=" My\u200b \n model ", temperature="0.2")
+    submission = Submission.objects.get()
+    assert (submission.model.name, submission.temperature, submission.owner) == (
+        "My model",
+        0.2,
+        owner,
+    )
+
+
+def test_a_bad_file_gets_its_line_and_the_remedy(client, owner):
+    client.force_login(owner)
+    page = client.get(send(client, GOOD + b'{"task_id": "HumanEval/999", "completion": ""}').url)
+    assert "Line 2: unknown task_id" in page.text
+    assert "HumanEval/0 to HumanEval/163" in page.text
+
+
+def test_a_mistake_in_the_form_keeps_the_file(client, owner):
+    client.force_login(owner)
+    url = send(client).url
+    assert confirm(client, url, temperature="nan").context["form"].errors.keys() == {"temperature"}
+    assert confirm(client, url).status_code == 302
+
+
+def test_a_draft_is_its_owners_alone(client, owner, stranger):
+    client.force_login(owner)
+    url = send(client).url
+    client.force_login(stranger)
+    responses = client.get(url), confirm(client, url), client.post(url + "discard/")
+    assert [each.status_code for each in responses] == [404] * 3
+
+
+def test_nobody_changes_anothers_model(client, owner, stranger):
+    official = Model.objects.create(slug="official", name="Official", organisation="Maker")
+    for user, name in ((owner, "Mine"), (stranger, "Mine"), (stranger, "official")):
+        client.force_login(user)
+        confirm(client, send(client).url, model_name=name, organisation=user.username)
+    assert sorted(Model.objects.values_list("organisation", flat=True)) == [
+        "Maker",
+        "owner",
+        "stranger",
+    ]
+    assert official.submissions.get().owner == stranger
+
+
+def test_a_file_over_the_limit_is_refused_before_it_is_read(client, owner, settings):
+    settings.MAX_UPLOAD_BYTES = 2**20
+    client.force_login(owner)
+    response = send(client, b"x" * 3 * 2**20)
+    assert (response.status_code, "limit of 1 MB" in response.text) == (413, True)
+    assert "limit of 1 MB" in send(client, b"x" * (2**20 + 1)).text
+    assert not Upload.objects.exists()
+
+
+def test_the_example_downloads_and_can_be_tried_unlisted(client, owner):
+    assert b"".join(client.get("/upload/example.jsonl")) == GRANITE.path.read_bytes()
+    client.force_login(owner)
+    client.post("/upload/example/")
+    tasks.read_upload(Upload.objects.get().pk)
+    submission = Submission.objects.get()
+    assert (submission.owner, submission.visibility) == (owner, "link")
+
+
+def test_examples_are_added_once_even_if_deleted():
+    add_examples()
+    add_examples()
+    assert Upload.objects.filter(file_name=GRANITE.path.name).delete()[1]["submissions.Upload"] == 1
+    add_examples()
+    assert not Upload.objects.filter(file_name=GRANITE.path.name).exists()

@@ -1,0 +1,50 @@
+"""Samples files: small ones made here, and the real ones in the reference data beside the tree."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from evaluator.benchmarks import HUMANEVAL
+
+PROJECT = Path(__file__).resolve().parents[2]
+REFERENCE_DATA = Path(os.environ.get("REFERENCE_DATA", PROJECT.parent / "shared"))
+WRONG = "    return 'wrong'\n"
+
+
+def reference_data(*parts):
+    if not REFERENCE_DATA.is_dir():
+        pytest.skip("needs the reference data: set REFERENCE_DATA (see docs/development.md)")
+    return REFERENCE_DATA.joinpath(*parts)
+
+
+def real_file(name):
+    entries = json.loads(reference_data("data", "samples.json").read_text())
+    return reference_data("data", next(each["file"] for each in entries if each["name"] == name))
+
+
+def expected(name):
+    return json.loads(reference_data("expected", f"{name}.json").read_text())
+
+
+def cases(name):
+    lines = (PROJECT / "tests" / "data" / f"{name}.jsonl").read_text().splitlines()
+    return [pytest.param(case, id=case["name"]) for case in map(json.loads, lines)]
+
+
+def jsonl(rows):
+    return "".join(json.dumps(row) + "\n" for row in rows).encode()
+
+
+def answers(solved, problems=range(164)):
+    """Rows with the reference solution for the problems in `solved`, and a wrong one otherwise."""
+    return [
+        {
+            "task_id": f"HumanEval/{number}",
+            "completion": HUMANEVAL.problems[f"HumanEval/{number}"].reference
+            if number in solved
+            else WRONG,
+        }
+        for number in problems
+    ]
