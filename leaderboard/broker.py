@@ -12,19 +12,29 @@ from pathlib import Path
 from queue import Empty
 from typing import Any
 
-from kombu.transport import filesystem
+from kombu.transport import filesystem, virtual
 from kombu.utils.json import dumps, loads
 
 from evaluator.home import write_atomically
 
 
 class Channel(filesystem.Channel):  # type: ignore[misc]
+    # Nothing is broadcast, so routing tables stay in memory. On disk, workers race over them.
+    supports_fanout = False
+    get_table = virtual.Channel.get_table
+
+    def _size(self, queue: str) -> int:
+        return len(self._messages(queue))
+
+    def _messages(self, queue: str) -> list[Path]:
+        return sorted(Path(self.data_folder_in).glob(f"*.{queue}.msg"))
+
     def _put(self, queue: str, payload: dict[str, Any], **options: Any) -> None:
         name = f"{time.time_ns()}_{uuid.uuid4()}.{queue}.msg"
         write_atomically(Path(self.data_folder_out, name), dumps(payload).encode())
 
     def _get(self, queue: str) -> Any:
-        for path in sorted(Path(self.data_folder_in).glob(f"*.{queue}.msg")):
+        for path in self._messages(queue):
             try:
                 content = path.read_bytes()
                 os.unlink(path)  # Of several readers, only one succeeds.
@@ -33,12 +43,6 @@ class Channel(filesystem.Channel):  # type: ignore[misc]
                 continue  # Taken, or cut short by a power failure. The sweeper sends another.
         raise Empty
 
-    # Every message goes straight to its queue, so there are no routing tables to race over.
-    def _queue_bind(self, *binding: object) -> None:
-        pass
-
-    def get_table(self, exchange: str) -> list[object]:
-        return []
 
 
 class Transport(filesystem.Transport):  # type: ignore[misc]

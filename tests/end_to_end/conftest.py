@@ -7,7 +7,9 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.site import Site
 
 _numbers = itertools.count(1)
-expect.set_options(timeout=120_000)
+# For waiting on workers.
+JUDGED = 120_000
+expect.set_options(timeout=15_000)
 
 
 @pytest.fixture(scope="module")
