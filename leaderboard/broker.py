@@ -44,6 +44,5 @@ class Channel(filesystem.Channel):  # type: ignore[misc]
         raise Empty
 
 
-
 class Transport(filesystem.Transport):  # type: ignore[misc]
     Channel = Channel

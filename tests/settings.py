@@ -10,6 +10,7 @@ for name in [name for name in os.environ if name.startswith("LEADERBOARD_")]:
 os.environ.pop("CELERY_BROKER_URL", None)
 # Only TEST_DATABASE_URL counts, so that no test can touch the database of a real site.
 os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
+os.environ["LEADERBOARD_OFFLINE"] = "1"
 os.environ["LEADERBOARD_HOME"] = tempfile.mkdtemp(prefix="leaderboard-tests-")
 atexit.register(shutil.rmtree, os.environ["LEADERBOARD_HOME"], ignore_errors=True)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from evaluator.sandbox.jobs import Limits, Suite
+from evaluator.sources import PinnedFile
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,17 @@ class Benchmark:
     # Changes with the data. Scores from different versions are never ranked together.
     version: str
     load: Callable[[], list[Problem]]
+    # The benchmark whose problems this one tests further, so that the same answers serve both.
+    extends: "Benchmark | None" = None
+    # What must be fetched before `problems` can be read.
+    source: PinnedFile | None = None
+    # About as many as one core judges in a second.
+    samples_per_batch: int = 100
+
+    @property
+    def outline(self) -> Mapping[str, Problem]:
+        """Problems with this benchmark's ids and functions, which need no download."""
+        return (self.extends or self).problems
 
     @cached_property
     def problems(self) -> Mapping[str, Problem]:

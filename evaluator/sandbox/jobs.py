@@ -18,6 +18,8 @@ class Suite:
 
     key: str
     define: Callable[[], dict[str, Any]]
+    # Given whatever the examiner had to compute, so that `define` can supply it the next time.
+    keep: Callable[[bytes], object] = lambda prepared: None
 
 
 @dataclass(frozen=True, slots=True, eq=False)

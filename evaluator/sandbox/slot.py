@@ -84,6 +84,8 @@ class Slot:
             self.close()
             return judge_error(f"The examiner failed: {content.decode(errors='replace')}")
         report = wire.decode(content)
+        if (prepared := report.pop("prepared")) and self.job:
+            self.job.suite.keep(prepared)
         self.job = None
         return Outcome(**{**report, "verdict": Verdict(report["verdict"])})
 

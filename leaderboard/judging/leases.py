@@ -8,13 +8,12 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from evaluator.benchmarks import Benchmark
+from evaluator.benchmarks import BENCHMARKS, Benchmark
 from leaderboard.judging.models import Batch, Evaluation
 from leaderboard.submissions.models import new_key
 
 LEASE = timedelta(seconds=20)
 MAX_ATTEMPTS = 5
-BATCH_SAMPLES = 100
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
 
@@ -34,16 +33,16 @@ def claim(benchmarks: Iterable[Benchmark]) -> Batch | None:
     for benchmark in benchmarks:
         known |= Q(benchmark=benchmark.name, benchmark_version=benchmark.version)
     while waiting := set(claimable().filter(known).values_list("pk", flat=True)):
-        for evaluation_id in in_turn():
+        for evaluation_id in in_turn(known):
             if evaluation_id in waiting and (batch := _claim_from(evaluation_id)):
                 return batch
     return None
 
 
-def in_turn() -> list[int]:
+def in_turn(among: Q) -> list[int]:
     """Unfinished evaluations: uploaders take turns, and so do one uploader's submissions."""
     rows = list(
-        Evaluation.objects.filter(status__in=Evaluation.UNFINISHED).values(
+        Evaluation.objects.filter(among, status__in=Evaluation.UNFINISHED).values(
             "pk", "submission", "stage", "served_at", owner=F("submission__owner")
         )
     )
@@ -76,7 +75,8 @@ def _claim_from(evaluation_id: int) -> Batch | None:
     ):
         batch.lease, batch.evaluation = lease, evaluation
         return batch
-    start, stop = evaluation.cut, min(evaluation.cut + BATCH_SAMPLES, evaluation.total)
+    start = evaluation.cut
+    stop = min(start + BENCHMARKS[evaluation.benchmark].samples_per_batch, evaluation.total)
     if start == stop or not unfinished.filter(cut=start).update(cut=stop):
         return None
     return Batch.objects.create(

@@ -124,6 +124,7 @@ class Worker(models.Model):
     name = models.CharField(max_length=200, unique=True)
     confinement = models.CharField(max_length=20, blank=True)
     problem = models.TextField(blank=True, help_text="Why it cannot judge, and the remedy.")
+    lacking = models.JSONField(default=dict, help_text="Benchmarks whose data it lacks, and why.")
     seen_at = models.DateTimeField()
 
     def __str__(self) -> str:

@@ -1,11 +1,12 @@
 """Which evaluations a submission gets."""
 
+from itertools import product
 from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
-from evaluator.benchmarks import BENCHMARKS
+from evaluator.benchmarks import BENCHMARKS, judged_on
 from evaluator.judge import JUDGE_VERSION
 from evaluator.samples.cleanup import CLEANER_VERSION
 from leaderboard.judging.models import Evaluation
@@ -37,7 +38,8 @@ def accept(upload: Upload, fields: dict[str, Any]) -> Submission | None:
 
 
 def _evaluations_for(submission: Submission, samples: int) -> list[Evaluation]:
-    benchmark = BENCHMARKS[submission.benchmark]
+    """The ranked score comes first. One whose data no worker has yet simply waits for it."""
+    plan = product(judged_on(BENCHMARKS[submission.benchmark]), (CLEANER_VERSION, AS_SUBMITTED))
     return [
         Evaluation(
             submission=submission,
@@ -48,8 +50,7 @@ def _evaluations_for(submission: Submission, samples: int) -> list[Evaluation]:
             stage=stage,
             total=samples,
         )
-        # The ranked score comes first.
-        for stage, cleaner_version in enumerate((CLEANER_VERSION, AS_SUBMITTED))
+        for stage, (benchmark, cleaner_version) in enumerate(plan)
     ]
 
 

@@ -26,7 +26,7 @@ def publish(evaluation_id: int) -> None:
     counts = evaluation.verdicts.values_list("sample__task_id", "kind").annotate(Count("pk"))
     for task_id, kind, count in counts:
         tallies[task_id][kind] = count
-    complete = tallies.keys() == BENCHMARKS[evaluation.benchmark].problems.keys()
+    complete = tallies.keys() == BENCHMARKS[evaluation.benchmark].outline.keys()
 
     siblings = Evaluation.objects.filter(
         submission=evaluation.submission_id, benchmark=evaluation.benchmark, published=True

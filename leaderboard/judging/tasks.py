@@ -30,17 +30,19 @@ def read_upload(upload_id: int) -> None:
 
 @app.task  # type: ignore[untyped-decorator]
 def judge_batches() -> None:
-    pool = _bench.pool()
+    pool, benchmarks = _bench.pool(), _bench.data.ready()
+    _bench.report()
     if pool is None:
         return
     try:
-        if Shift(pool, _bench.benchmarks(), call_for_help=wake_workers).work():
+        if Shift(pool, benchmarks, call_for_help=wake_workers).work():
             wake_workers()
     except CannotJudge as error:
         _bench.give_up(error)
     except BaseException:
         pool.close()  # Its jobs belong to a shift that is over. Their leases will run out.
         raise
+    _bench.report()
 
 
 def submit(upload: Upload, fields: dict[str, Any]) -> Submission | None:

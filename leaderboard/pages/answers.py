@@ -3,6 +3,7 @@
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from evaluator.benchmarks import BENCHMARKS, judged_on
 from leaderboard.pages import parameters
 from leaderboard.pages.submission import answers_link
 from leaderboard.rankings.answers import find_answer
@@ -26,7 +27,12 @@ def answers(request: HttpRequest, key: str, task_id: str) -> HttpResponse:
     context = {
         "submission": submission,
         "benchmark": benchmark,
-        "problem": benchmark.problems[task_id],
+        "problem": benchmark.outline[task_id],
+        "benchmarks": [
+            each
+            for each in judged_on(BENCHMARKS[submission.benchmark])
+            if result_of(submission, each)
+        ],
         "result": result,
         "shown": shown,
         "answer": answer,

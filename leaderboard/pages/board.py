@@ -1,6 +1,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from evaluator.benchmarks import BENCHMARKS
 from leaderboard.judging.models import Evaluation
 from leaderboard.pages import parameters
 from leaderboard.rankings.board import build_board
@@ -19,6 +20,7 @@ def board(request: HttpRequest) -> HttpResponse:
     )
     context = {
         "benchmark": benchmark,
+        "benchmarks": BENCHMARKS.values(),
         "board": table,
         "k": k,
         "ks": parameters.k_choices(table.largest_k, k),

@@ -7,7 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.http import urlencode
 
-from evaluator.benchmarks import Benchmark
+from evaluator.benchmarks import BENCHMARKS, Benchmark
 from leaderboard.pages import parameters
 from leaderboard.pages.submission import answers_link
 from leaderboard.rankings import charts, comparison
@@ -40,7 +40,12 @@ def compare(request: HttpRequest) -> HttpResponse:
     )
     if len(results) > 1 and compared is None:
         notes.append("These submissions have no problem in common.")
-    context: dict[str, Any] = {"benchmark": benchmark, "notes": notes, "comparison": compared}
+    context: dict[str, Any] = {
+        "benchmark": benchmark,
+        "benchmarks": BENCHMARKS.values(),
+        "notes": notes,
+        "comparison": compared,
+    }
     if compared and (task_id := request.GET.get("problem")):
         return render(
             request, "compare/answers.html", context | _answers(compared, benchmark, task_id)
@@ -83,4 +88,4 @@ def _answers(compared: comparison.Comparison, benchmark: Benchmark, task_id: str
         }
         for each in compared.contenders
     ]
-    return {"problem": benchmark.problems[task_id], "columns": columns}
+    return {"problem": benchmark.outline[task_id], "columns": columns}

@@ -11,10 +11,11 @@ from django.utils.http import urlencode
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from evaluator.benchmarks import HUMANEVAL, Benchmark
+from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark, judged_on
 from leaderboard.accounts.views import signed_in
 from leaderboard.judging import planning, tasks
 from leaderboard.judging.models import Evaluation
+from leaderboard.judging.workers import lacking_everywhere
 from leaderboard.pages import parameters
 from leaderboard.pages.live import finished
 from leaderboard.rankings import charts
@@ -31,8 +32,15 @@ def submission(request: HttpRequest, key: str) -> HttpResponse:
     # The state comes first: should a score land in between, the page loads again and shows it.
     context = {"submission": found, "benchmark": benchmark, **_progress(found)}
     context["is_manager"] = found.is_managed_by(request.user)
-    if result := result_of(found, benchmark):
-        context |= _scored(request, result, benchmark)
+    candidates = {each: result_of(found, each) for each in judged_on(BENCHMARKS[found.benchmark])}
+    if results := {each: result for each, result in candidates.items() if result}:
+        benchmark = benchmark if benchmark in results else next(iter(results))
+        context |= {
+            "benchmark": benchmark,
+            "benchmarks": list(results),
+            "results": results.values(),
+        }
+        context |= _scored(request, results[benchmark], benchmark)
     return render(request, "submission/detail.html", context)
 
 
@@ -76,7 +84,15 @@ def own_submissions(request: HttpRequest) -> HttpResponse:
 def _progress(found: Submission) -> dict[str, Any]:
     evaluations = list(found.evaluations.defer("tallies").order_by("stage", "pk"))
     unfinished = [each for each in evaluations if each.status in Evaluation.UNFINISHED]
+    lacking = lacking_everywhere() if unfinished else {}
+    blocked = {
+        each.benchmark_title: lacking[each.benchmark]
+        for each in unfinished
+        if each.benchmark in lacking
+    }
+    unfinished = [each for each in unfinished if each.benchmark not in lacking]
     return {
+        "blocked": blocked,
         "unfinished": unfinished,
         "failed": [each for each in evaluations if each.status == Evaluation.Status.FAILED],
         "state": "-".join(str(each.pk) for each in unfinished),
@@ -96,13 +112,13 @@ def _scored(request: HttpRequest, result: Result, benchmark: Benchmark) -> dict[
         "ks": parameters.k_choices(largest_k, min(parameters.chosen_k(request), largest_k)),
         "row": next((row for row in rows if row.result.submission == result.submission), None),
         "ranked": len(rows),
-        "missing": [task for task in benchmark.problems if task not in result.scores.tallies],
+        "missing": [task for task in benchmark.outline if task not in result.scores.tallies],
         "chart": charts.verdicts_by_problem(shown.scores, link),
         "kind": kind,
         "problems": [
             {
                 "task_id": task_id,
-                "name": benchmark.problems[task_id].entry_point,
+                "name": benchmark.outline[task_id].entry_point,
                 "url": link(task_id),
                 "passed": tally.get("passed", 0),
                 "samples": sum(tally.values()),

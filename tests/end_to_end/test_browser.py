@@ -25,7 +25,9 @@ def test_from_sign_up_to_a_rank_a_chart_and_a_comparison(page, site, tmp_path):
     page.get_by_label("Compare Weak").check()
     page.get_by_role("button", name="Compare").click()
     expect(page.get_by_text("by 50.0 points, which is more than noise")).to_be_visible()
-    expect(page.locator("[data-figure=heat-map] .ytick text").first).to_have_text("Strong <b>model</b>")
+    expect(page.locator("[data-figure=heat-map] .ytick text").first).to_have_text(
+        "Strong <b>model</b>"
+    )
 
     page.get_by_role("link", name="HumanEval/53").click()
     expect(page.locator(".failure")).to_contain_text("add(0, 1)")
@@ -34,7 +36,9 @@ def test_from_sign_up_to_a_rank_a_chart_and_a_comparison(page, site, tmp_path):
 def test_the_example_can_be_tried(page, site):
     sign_up(page, site)
     page.get_by_role("button", name="Try it").click()
-    expect(page.locator(".card .as-submitted").first).to_have_text("As submitted 0.00", timeout=JUDGED)
+    expect(page.locator(".card .as-submitted").first).to_have_text(
+        "As submitted 0.00", timeout=JUDGED
+    )
     expect(page.locator("h1")).to_contain_text("Unlisted")
 
 
@@ -58,8 +62,14 @@ def test_real_files_show_their_published_scores(page, site):
     gemini, neo = real_file("gemini-1.5-pro"), real_file("gpt-neo-125m-n10")
     sign_up(page, site)
     upload(page, site, gemini, "Uploaded Gemini")
-    expect(page.locator(".card .as-submitted").first).to_have_text("As submitted 89.0", timeout=JUDGED)
+    expect(page.locator(".card .as-submitted").first).to_have_text(
+        "As submitted 89.0", timeout=JUDGED
+    )
     expect(board_row(page, site, "Uploaded Gemini").locator(".score")).to_have_text("89.0")
     upload(page, site, neo, "Uploaded Neo")
-    expect(page.locator("[data-k='1'] .as-submitted")).to_have_text("As submitted 0.12", timeout=JUDGED)
-    expect(page.locator("[data-k='10'] .as-submitted")).to_have_text("As submitted 1.22", timeout=JUDGED)
+    expect(page.locator("[data-k='1'] .as-submitted")).to_have_text(
+        "As submitted 0.12", timeout=JUDGED
+    )
+    expect(page.locator("[data-k='10'] .as-submitted")).to_have_text(
+        "As submitted 1.22", timeout=JUDGED
+    )

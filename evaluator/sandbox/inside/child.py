@@ -6,6 +6,7 @@ import os
 import select
 import signal
 import time
+from collections.abc import Callable
 from typing import Any
 
 from . import frames, sample, warm, wire
@@ -28,6 +29,8 @@ class Child:
         self._events.register(replies, select.POLLIN)
         self._unsent = memoryview(b"")
         self._confined = self._loaded = self._ended = False
+        self._current_step: Callable[[], tuple[int, float, float]] | None = None
+        self._step: tuple[int, Allowance] | None = None
         self.output = b""
         self.cpu_seconds = 0.0
         self.peak_memory_bytes = 0
@@ -42,6 +45,11 @@ class Child:
             frames.pack(frames.LIMITS, wire.encode(rlimits))
             + frames.pack(frames.PROGRAM, wire.encode([program, entry_point]))
         )
+
+    def limit_each_step(self, current_step: Callable[[], tuple[int, float, float]]) -> None:
+        """The function gives the step's number, CPU seconds and wall seconds. It is asked at each
+        tick rather than at each step, since most steps take microseconds."""
+        self._current_step = current_step
 
     def send(self, data: bytes) -> None:
         """Never blocks: what the pipe has no room for goes out while a reply is awaited."""
@@ -118,7 +126,15 @@ class Child:
         now = time.monotonic()
         if now >= self._next_check:
             self._next_check = now + _TICK_SECONDS
-            self._whole.check(cpu_seconds_of(self._pid), now)
+            self._check_time(cpu_seconds_of(self._pid), now)
+
+    def _check_time(self, cpu_used: float, now: float) -> None:
+        self._whole.check(cpu_used, now)
+        if self._current_step:
+            number, cpu_seconds, wall_seconds = self._current_step()
+            if self._step is None or self._step[0] != number:
+                self._step = number, Allowance(cpu_seconds, wall_seconds, cpu_used, " on one input")
+            self._step[1].check(cpu_used, now)
 
     def _end(self, order: bytes) -> tuple[bool, int]:
         self._ended = True

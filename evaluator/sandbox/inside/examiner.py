@@ -8,11 +8,12 @@ from typing import Any, NoReturn
 from . import frames, sample, wire
 from .child import Child
 from .failure import Failure, storable
+from .input_suite import InputSuite
 from .script_suite import ScriptSuite
 
 # Beyond the sample's own allowance. Only a reply crafted to be slow to compare comes near it.
 _SPARE_CPU_SECONDS = 2
-_SUITES = {"script": ScriptSuite}
+_SUITES = {"script": ScriptSuite, "inputs": InputSuite}
 
 
 def serve(requests: int, replies: int, link: _socket.socket) -> NoReturn:
@@ -25,6 +26,7 @@ def serve(requests: int, replies: int, link: _socket.socket) -> NoReturn:
             if kind == frames.FORGET:
                 suites.clear()
             elif kind == frames.SUITE:
+                signal.setitimer(signal.ITIMER_PROF, 0)  # No sample is to blame for this time.
                 key, definition = wire.decode(content)
                 suites[key] = _SUITES[definition["kind"]](definition)
             else:
@@ -54,7 +56,9 @@ def _examine(suite: Any, program: str, limits: dict[str, Any], child: Child) -> 
     except Failure as overrun:
         if failure is None or failure.verdict != "timeout":
             failure = overrun
+    prepared, suite.newly_prepared = suite.newly_prepared, None
     return {
+        "prepared": prepared,
         "verdict": failure.verdict if failure else "passed",
         "detail": _detail(failure, child) if failure else {},
         "cpu_seconds": child.cpu_seconds,

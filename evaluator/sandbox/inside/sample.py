@@ -13,7 +13,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from . import frames, kernel, wire
+from . import digests, frames, kernel, wire
 
 FILE_NAME = "<sample>"
 MAX_OUTPUT_CHARACTERS = 2000
@@ -67,13 +67,32 @@ def run(requests: int, replies: int, syscall_filter: kernel.SyscallFilter | None
 
     function = _load(replies, *wire.decode(reader.wait()[1]))
     while function is not None:
-        arguments, keywords = wire.decode(reader.wait()[1])
+        kind, content = reader.wait()
+        if kind == frames.CALL:
+            arguments, keywords = wire.decode(content)
+            try:
+                value = function(*arguments, **keywords)
+            except BaseException as error:
+                _send_error(replies, error)
+            else:
+                _send_value(replies, value, _encode_whole)
+        else:
+            _answer_all(function, wire.decode(content), reader, replies)
+
+
+def _answer_all(
+    function: Callable[..., object], inputs: list[Any], reader: frames.FrameReader, replies: int
+) -> None:
+    for arguments in inputs:
         try:
-            value = function(*arguments, **keywords)
+            value = function(*arguments)
         except BaseException as error:
             _send_error(replies, error)
-        else:
-            _send_value(replies, value)
+            return
+        sent = _send_value(replies, value, digests.encode_or_digest)
+        if sent == frames.DIGEST and reader.wait()[0] == frames.SEND_WHOLE:
+            _send_value(replies, value, _encode_whole)
+        del value
 
 
 def _load(replies: int, program: str, entry_point: str) -> Callable[..., object] | None:
@@ -100,16 +119,25 @@ def _send(replies: int, kind: int, content: bytes = b"") -> None:
     frames.write_all(replies, frames.pack(kind, content))
 
 
-def _send_value(replies: int, value: object) -> None:
+def _encode_whole(value: object) -> tuple[bool, bytes]:
+    return False, wire.encode(value)
+
+
+def _send_value(
+    replies: int, value: object, encode: Callable[[object], tuple[bool, bytes]]
+) -> int | None:
     try:
-        frame = frames.pack(frames.VALUE, wire.encode(value))
+        is_digest, content = encode(value)
+        kind = frames.DIGEST if is_digest else frames.VALUE
+        frame = frames.pack(kind, content)
     except BaseException as error:
         if _places(error):  # The sample's own generator raised it.
             _send_error(replies, error)
         else:
             _send(replies, frames.UNSENDABLE)
-    else:
-        frames.write_all(replies, frame)
+        return None
+    frames.write_all(replies, frame)
+    return kind
 
 
 def _places(error: BaseException) -> list[list[object]]:

@@ -65,6 +65,8 @@ class _Proxy:
 
 
 class ScriptSuite:
+    newly_prepared = None
+
     def __init__(self, definition: dict[str, Any]) -> None:
         self.entry_point: str = definition["entry_point"]
         self._source: str = definition["script"]

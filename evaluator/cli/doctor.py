@@ -1,0 +1,82 @@
+"""`humaneval doctor`: what this machine can judge, and how to fix what it cannot."""
+
+import argparse
+import json
+import platform
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from functools import partial
+
+from evaluator import sources
+from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark
+from evaluator.cli.options import Subcommands
+from evaluator.errors import CannotJudge
+from evaluator.home import data_folder
+from evaluator.sandbox.confinement import CONFINEMENTS
+from evaluator.sandbox.pool import usable_cores
+from evaluator.sandbox.selftest import check_machine, open_pool, prove
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    ok: bool
+    note: str
+
+
+def register(subcommands: Subcommands) -> None:
+    purpose = "say what this machine can judge, and how to fix what it cannot"
+    parser = subcommands.add_parser("doctor", help=purpose, description=purpose)
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument("--fetch", action="store_true", help="download any missing benchmark")
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> int:
+    checks = [_check(name, partial(_confinement, name)) for name in CONFINEMENTS]
+    checks += [
+        _check(name, partial(_data, benchmark, fetch=options.fetch))
+        for name, benchmark in BENCHMARKS.items()
+    ]
+    judging = _check("judging", _judging)
+    if options.json:
+        print(json.dumps({"can_judge": judging.ok, "checks": [asdict(each) for each in checks]}))
+    else:
+        machine = f"{platform.system()} {platform.release()} on {platform.machine()}"
+        print(f"{machine}, Python {platform.python_version()}, {usable_cores()} cores")
+        print(f"Data folder: {data_folder()}\n")
+        for each in checks:
+            print(f"  {'ok' if each.ok else 'NO'}  {each.name:<16}{each.note}")
+        if judging.ok:
+            print(f"\n{judging.note}")
+    if not judging.ok:
+        raise CannotJudge(judging.note)
+    return 0
+
+
+def _check(name: str, probe: Callable[[], str]) -> Check:
+    try:
+        return Check(name, True, probe())
+    except CannotJudge as error:
+        return Check(name, False, str(error))
+
+
+def _confinement(name: str) -> str:
+    check_machine()
+    prove(CONFINEMENTS[name](), workers=1).close()
+    return "It passed the self-test."
+
+
+def _data(benchmark: Benchmark, *, fetch: bool) -> str:
+    if benchmark.source and not fetch and sources.find(benchmark.source) is None:
+        raise CannotJudge(
+            "Not here yet. It is fetched on first use, or by `doctor --fetch`. With no network, "
+            f"set LEADERBOARD_MIRROR to a folder that has {benchmark.source.place}."
+        )
+    return f"{len(benchmark.problems)} problems, version {benchmark.version}."
+
+
+def _judging() -> str:
+    with open_pool(workers=1) as pool:
+        _data(HUMANEVAL, fetch=False)
+        return f"This machine can judge, and will use {pool.confinement.name}."
