@@ -3,7 +3,7 @@ PORT ?= 8000
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run install test verify lint
+.PHONY: run install test verify perf lint
 
 run: install
 	@exec $(BIN)/python manage.py serve --port $(PORT)
@@ -16,6 +16,9 @@ test: .venv/installed-dev
 # The whole-benchmark sweeps, which are too long for every run.
 verify: .venv/installed-dev
 	$(BIN)/python -m pytest -m sweep $(ARGS)
+
+perf: .venv/installed-dev
+	$(BIN)/python -m perf $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

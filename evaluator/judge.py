@@ -4,6 +4,7 @@ import hashlib
 import sys
 from collections import OrderedDict
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Generic, TypeVar
 
 from evaluator.benchmarks import Problem
@@ -31,17 +32,16 @@ class Judge(Generic[Ticket]):
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
         self._known: OrderedDict[str, Outcome] = OrderedDict()
-        self._keys: dict[Job, str] = {}
-        self._tickets: dict[str, list[Ticket]] = {}
+        self._runs: dict[Job, tuple[str, list[Ticket]]] = {}
+        self._running: dict[str, Job] = {}
         self._ready: list[tuple[Ticket, Outcome]] = []
 
     @property
     def wants_more(self) -> bool:
         return self._pool.wants_more
 
-    @property
-    def busy(self) -> bool:
-        return bool(self._ready or self._keys)
+    def is_running(self, key: str | None) -> bool:
+        return key in self._running
 
     def submit(self, ticket: Ticket, problem: Problem, code: str | None) -> None:
         if code is None:
@@ -51,38 +51,39 @@ class Judge(Generic[Ticket]):
         if key in self._known:
             self._known.move_to_end(key)
             self._ready.append((ticket, self._known[key]))
-        elif key in self._tickets:
-            self._tickets[key].append(ticket)
+        elif key in self._running:
+            self._runs[self._running[key]][1].append(ticket)
         else:
-            self._tickets[key] = [ticket]
-            self._run(Job(code, problem.suite, problem.limits), key)
+            self._running[key] = self._run(Job(code, problem.suite, problem.limits), key, ticket)
 
     def collect(self, *, wait: bool = True) -> list[tuple[Ticket, Outcome]]:
         """The outcomes so far. With `wait`, the sandboxes first get a turn."""
-        for job, outcome in self._pool.collect() if wait and self._keys else ():
-            key = self._keys.pop(job)
-            tickets = self._tickets.pop(key)
+        for job, outcome in self._pool.collect() if wait and self._runs else ():
+            key, tickets = self._runs.pop(job)
+            if self._running.get(key) is job:
+                del self._running[key]
             if outcome.reusable:
                 self._remember(key, outcome)
-            elif len(tickets) > 1:
-                tickets, self._tickets[key] = tickets[:1], tickets[1:]
-                self._run(job, key)
+            else:
+                while len(tickets) > 1:
+                    self._run(replace(job), key, tickets.pop())
             self._ready += [(ticket, outcome) for ticket in tickets]
         ready, self._ready = self._ready, []
         return ready
 
     def cancel(self, is_unwanted: Callable[[Ticket], bool]) -> None:
         self._ready = [pair for pair in self._ready if not is_unwanted(pair[0])]
-        for tickets in self._tickets.values():
+        for _, tickets in self._runs.values():
             tickets[:] = [ticket for ticket in tickets if not is_unwanted(ticket)]
-        jobs = {job for job, key in self._keys.items() if not self._tickets[key]}
+        jobs = {job for job, (_, tickets) in self._runs.items() if not tickets}
         self._pool.cancel(jobs)
-        for job in jobs:
-            del self._tickets[self._keys.pop(job)]
+        self._runs = {job: run for job, run in self._runs.items() if job not in jobs}
+        self._running = {key: job for key, job in self._running.items() if job not in jobs}
 
-    def _run(self, job: Job, key: str) -> None:
-        self._keys[job] = key
+    def _run(self, job: Job, key: str, ticket: Ticket) -> Job:
+        self._runs[job] = key, [ticket]
         self._pool.submit(job)
+        return job
 
     def _remember(self, key: str, outcome: Outcome) -> None:
         self._known[key] = outcome

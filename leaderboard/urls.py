@@ -1,5 +1,6 @@
 from django.contrib import admin
 from django.urls import include, path
+from django.views.generic import RedirectView
 
 from leaderboard.pages import answers, board, compare, health, submission, upload
 
@@ -21,5 +22,6 @@ urlpatterns = [
     path("submissions/<slug:key>/answers/<path:task_id>", answers.answers, name="answers"),
     path("accounts/", include("leaderboard.accounts.urls")),
     path("admin/", admin.site.urls),
+    path("favicon.ico", RedirectView.as_view(url="/static/icon.svg"), name="favicon"),
     path("healthz", health.healthz, name="healthz"),
 ]

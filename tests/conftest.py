@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from evaluator.sandbox.selftest import open_pool
+from tests.support.files import reference_data
 
 settings.register_profile(
     "seeded",
@@ -30,3 +31,10 @@ def pytest_runtest_makereport(item, call):
 def pool():
     with open_pool(workers=2) as proven:
         yield proven
+
+
+@pytest.fixture
+def mirror(monkeypatch):
+    folder = reference_data("data")
+    monkeypatch.setenv("LEADERBOARD_MIRROR", str(folder))
+    return folder

@@ -2,13 +2,17 @@
 
 import argparse
 import json
+import os
 import platform
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import partial
+from pathlib import Path
 
 from evaluator import sources
 from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark
+from evaluator.benchmarks.humaneval import LIMITS
 from evaluator.cli.options import Subcommands
 from evaluator.errors import CannotJudge
 from evaluator.home import data_folder
@@ -38,6 +42,7 @@ def run(options: argparse.Namespace) -> int:
         _check(name, partial(_data, benchmark, fetch=options.fetch))
         for name, benchmark in BENCHMARKS.items()
     ]
+    checks.append(_check("memory", _memory))
     judging = _check("judging", _judging)
     if options.json:
         print(json.dumps({"can_judge": judging.ok, "checks": [asdict(each) for each in checks]}))
@@ -74,6 +79,18 @@ def _data(benchmark: Benchmark, *, fetch: bool) -> str:
             f"set LEADERBOARD_MIRROR to a folder that has {benchmark.source.place}."
         )
     return f"{len(benchmark.problems)} problems, version {benchmark.version}."
+
+
+def _memory() -> str:
+    total = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    with suppress(OSError, ValueError):
+        total = min(total, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    if total < 1.1 * LIMITS.memory_bytes:
+        raise CannotJudge(
+            f"{total / 2**30:.1f} GB, and a sample may use 4. Ordinary files are judged, but one "
+            "with a sample that fills the memory gets no score. Add memory or swap."
+        )
+    return f"{total / 2**30:.0f} GB."
 
 
 def _judging() -> str:

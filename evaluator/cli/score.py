@@ -23,7 +23,7 @@ def register(subcommands: Subcommands) -> None:
     parser = subcommands.add_parser("score", help=purpose, description=purpose)
     parser.add_argument("file", metavar="FILE", help="the samples, or - for standard input")
     parser.add_argument(
-        "--k", type=_ks, metavar="1,10", help="default: 1, 5, 10, 20 and so on, up to n"
+        "--k", "-k", type=_ks, metavar="1,10", help="default: 1, 5, 10, 20 and so on, up to n"
     )
     parser.add_argument("--out", metavar="RESULTS.jsonl", help="write each sample's verdict")
     parser.add_argument(

@@ -25,6 +25,11 @@ class Runtime:
     modules: dict[str, str]
 
 
+def loader_environment() -> dict[str, str]:
+    """Some builds of Python cannot find their own library without it."""
+    return {name: os.environ[name] for name in ["LD_LIBRARY_PATH"] if name in os.environ}
+
+
 def package_folder(name: str) -> Path:
     spec = find_spec(name)
     if spec is None or spec.origin is None:
@@ -75,7 +80,7 @@ def _shared_libraries(python: str, extensions: list[Path]) -> list[str]:
         preload = ":".join(f"/proc/self/fd/{folders[f.parent]}/{f.name}" for f in extensions)
         listing = subprocess.run(
             [python, "-S", "-c", ""],
-            env={"LD_TRACE_LOADED_OBJECTS": "1", "LD_PRELOAD": preload},
+            env={**loader_environment(), "LD_TRACE_LOADED_OBJECTS": "1", "LD_PRELOAD": preload},
             pass_fds=list(folders.values()),
             stdin=subprocess.DEVNULL,
             capture_output=True,

@@ -5,12 +5,14 @@ import os
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 from evaluator.errors import CannotJudge
 from evaluator.sandbox.confinement import Confinement
 from evaluator.sandbox.inside import frames, wire
 from evaluator.sandbox.inside.warm import EXAMINER_OVERRAN
 from evaluator.sandbox.jobs import Job
+from evaluator.sandbox.runtime import loader_environment
 from evaluator.verdicts import Outcome, Verdict, judge_error
 
 _ENVIRONMENT = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "LC_ALL": "C.UTF-8"}
@@ -34,7 +36,7 @@ class Slot:
         try:
             self._process = subprocess.Popen(
                 [*confinement.command, str(its_requests), str(its_replies)],
-                env=_ENVIRONMENT,
+                env=_ENVIRONMENT | loader_environment(),
                 cwd="/",
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
@@ -49,6 +51,9 @@ class Slot:
         finally:
             os.close(its_requests)
             os.close(its_replies)
+        with contextlib.suppress(OSError):
+            # Should memory run out, the kernel kills a sample rather than the site or its database.
+            Path(f"/proc/{self._process.pid}/oom_score_adj").write_text("1000")
         self._send(frames.pack(frames.SETUP, wire.encode(confinement.setup)))
 
     @property

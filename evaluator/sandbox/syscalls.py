@@ -18,7 +18,7 @@ _ANYONE = """
     futex set_robust_list rseq sched_yield sched_getaffinity
     poll ppoll select pselect6 nanosleep clock_nanosleep pause
     clock_gettime clock_getres gettimeofday time times getrusage getrlimit getrandom uname
-    getpid gettid getppid getuid geteuid getgid getegid exit exit_group
+    getpid gettid getppid getuid geteuid getgid getegid exit_group
 """
 # The warm process needs these to manage its children. Each child gives them up.
 _WARM_ONLY = ["kill", "wait4", "waitid", "pipe2", "sendmsg", "prctl"]
@@ -92,6 +92,7 @@ def _warm_filter(lib: Any, architecture: int | None) -> bytes:
     flags = _CLONE_THREAD | _CLONE_NAMESPACES
     rules.add(lib.ALLOW, "clone", lib.Arg(0, lib.MASKED_EQ, flags, 0))
     rules.add(lib.NOTIFY, "clone", lib.Arg(0, lib.MASKED_EQ, flags, _CLONE_THREAD))
+    rules.add(lib.NOTIFY, "exit")  # A thread's end.
     rules.add(lib.ALLOW, "prlimit64", lib.Arg(0, lib.EQ, 0))
     for request in (kernel.NOTIFICATION_RECEIVE, kernel.NOTIFICATION_SEND):
         rules.add(lib.ALLOW, "ioctl", lib.Arg(1, lib.EQ, request))
@@ -121,6 +122,7 @@ def compile_filters(architecture: int | None = None) -> dict[str, bytes | int]:
             "warm": _warm_filter(lib, architecture),
             "sample": _sample_filter(lib, architecture),
             "seccomp_call": lib.resolve_syscall(architecture or lib.Arch.NATIVE, "seccomp"),
+            "exit_call": lib.resolve_syscall(architecture or lib.Arch.NATIVE, "exit"),
         }
     except OSError as error:
         raise CannotJudge(

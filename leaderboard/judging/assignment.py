@@ -3,6 +3,7 @@
 import hashlib
 import time
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -56,13 +57,18 @@ class Assignment:
                 self._to_run.append(item)
         self._started = time.monotonic()
 
-    def next_item(self) -> Item | None:
+    def next_item(
+        self, is_running: Callable[[str | None], bool] = lambda key: False
+    ) -> Item | None:
+        """A copy of a running program stays here, where the end of the turn can hand it back."""
         if time.monotonic() - self._started > _TURN_SECONDS:
             self._to_run.clear()
-        if not self._to_run:
-            return None
-        self._running += 1
-        return self._to_run.popleft()
+        for index, item in enumerate(self._to_run):
+            if not is_running(item.reuse_key):
+                del self._to_run[index]
+                self._running += 1
+                return item
+        return None
 
     def finish(self, item: Item, outcome: Outcome) -> None:
         self._running -= 1

@@ -9,6 +9,8 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from evaluator.benchmarks import BENCHMARKS, Benchmark
+from evaluator.judge import JUDGE_VERSION
+from evaluator.samples.cleanup import CLEANER_VERSION
 from leaderboard.judging.models import Batch, Evaluation
 from leaderboard.submissions.models import new_key
 
@@ -32,6 +34,7 @@ def claim(benchmarks: Iterable[Benchmark]) -> Batch | None:
     known = Q(pk__in=[])
     for benchmark in benchmarks:
         known |= Q(benchmark=benchmark.name, benchmark_version=benchmark.version)
+    known &= Q(judge_version=JUDGE_VERSION, cleaner_version__in=(0, CLEANER_VERSION))
     while waiting := set(claimable().filter(known).values_list("pk", flat=True)):
         for evaluation_id in in_turn(known):
             if evaluation_id in waiting and (batch := _claim_from(evaluation_id)):

@@ -4,6 +4,7 @@ from itertools import product
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from evaluator.benchmarks import BENCHMARKS, judged_on
@@ -60,3 +61,18 @@ def resume(evaluation: Evaluation) -> None:
     failed = Evaluation.objects.filter(pk=evaluation.pk, status=Evaluation.Status.FAILED)
     if failed.update(status=Evaluation.Status.RUNNING, error=""):
         evaluation.batches.update(attempts=0, lease_until=timezone.now())
+
+
+def restart_outdated() -> None:
+    """After an upgrade, unfinished evaluations start again, so that none mixes two versions."""
+    outdated = Q(judge_version__lt=JUDGE_VERSION)
+    outdated |= Q(cleaner_version__gt=AS_SUBMITTED, cleaner_version__lt=CLEANER_VERSION)
+    for benchmark in BENCHMARKS.values():
+        outdated |= Q(benchmark=benchmark.name) & ~Q(benchmark_version=benchmark.version)
+    stale = Evaluation.objects.filter(outdated, benchmark__in=BENCHMARKS, finished_at=None)
+    for old in stale.select_related("submission"):
+        with transaction.atomic():
+            if stale.filter(pk=old.pk).delete()[0]:
+                for new in _evaluations_for(old.submission, old.total):
+                    if (new.benchmark, new.cleaned) == (old.benchmark, old.cleaned):
+                        new.save()

@@ -12,6 +12,7 @@ from leaderboard.judging.publishing import publish
 
 # After this it takes no new batch, so that a worker can be stopped or upgraded between tasks.
 _SHIFT_SECONDS = 30
+_MAX_ASSIGNMENTS = 3
 _ASK_AGAIN_SECONDS = 0.5
 
 
@@ -39,14 +40,13 @@ class Shift:
         return time.monotonic() > self._ends_at
 
     def _feed(self) -> None:
-        newest = self._assignments[-1]
-        while self._judge.wants_more:
-            item = newest.next_item()
-            if item is None:
-                if not newest.is_over and time.monotonic() >= self._ask_at:
-                    self._claim()
-                return
-            self._judge.submit((newest, item), item.problem, item.code)
+        for assignment in self._assignments:
+            while self._judge.wants_more and (item := assignment.next_item(self._judge.is_running)):
+                self._judge.submit((assignment, item), item.problem, item.code)
+        has_room = self._judge.wants_more and len(self._assignments) < _MAX_ASSIGNMENTS
+        is_held_up = not any(assignment.is_over for assignment in self._assignments)
+        if has_room and is_held_up and time.monotonic() >= self._ask_at and self._claim():
+            self._feed()
 
     def _claim(self) -> bool:
         batch = leases.claim(self._benchmarks) if time.monotonic() < self._ends_at else None

@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.db.models import Q
 from django.utils import timezone
 
-from leaderboard.judging import leases, tasks
+from leaderboard.judging import leases, planning, tasks
 from leaderboard.judging.models import Batch, Evaluation, Worker
 from leaderboard.judging.publishing import publish, ready_to_publish
 from leaderboard.judging.workers import HEARTBEAT
@@ -23,6 +23,7 @@ FAILED_DRAFT_LIFETIME = timedelta(hours=1)
 
 
 def sweep() -> None:
+    planning.restart_outdated()
     _fail_exhausted_evaluations()
     for evaluation_id in list(ready_to_publish().values_list("pk", flat=True)):
         publish(evaluation_id)

@@ -6,7 +6,7 @@ from django.conf import settings
 
 from leaderboard.accounts.models import User
 from leaderboard.submissions.models import Visibility
-from leaderboard.submissions.naming import model_named
+from leaderboard.submissions.naming import model_named, sites_model
 
 
 class NameField(forms.CharField):
@@ -38,6 +38,7 @@ class FileForm(forms.Form):
 class DetailsForm(forms.Form):
     model_name = NameField(
         label="Model name",
+        help_text="Your newest listed submission under a name is the one that is ranked.",
         max_length=100,
         widget=forms.TextInput(attrs={"list": "known-models", "autofocus": True}),
     )
@@ -54,6 +55,14 @@ class DetailsForm(forms.Form):
     visibility = forms.ChoiceField(
         choices=Visibility.choices, initial=Visibility.LISTED, widget=forms.RadioSelect
     )
+
+    def clean(self) -> None:
+        known = sites_model(self.cleaned_data.get("model_name", ""))
+        typed = self.cleaned_data.get("organisation", "")
+        if known and typed.casefold() not in known.organisation.casefold():
+            maker = known.organisation or "an unnamed organisation"
+            message = f"This site knows {known} as a model by {maker}. If yours differs, rename it."
+            self.add_error("organisation", message)
 
     def submission_fields(self, owner: User) -> dict[str, Any]:
         fields = dict(self.cleaned_data)

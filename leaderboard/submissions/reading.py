@@ -47,7 +47,9 @@ def read_draft(upload_id: int) -> Upload | None:
     if upload is None:
         return None
     try:
-        storage.delete_samples(upload)  # Those of an attempt that was cut short.
+        storage.delete_samples(
+            upload, lambda: _renew(held)
+        )  # Those of an attempt that was cut short.
         if upload.attempts > MAX_ATTEMPTS:
             raise BadInput(_OUR_FAULT)
         _write_samples(upload, held)
@@ -61,6 +63,11 @@ def read_draft(upload_id: int) -> Upload | None:
     return held.first()
 
 
+def _renew(held: QuerySet[Upload]) -> None:
+    if not held.update(lease_until=timezone.now() + LEASE):
+        raise _LeaseLost
+
+
 def _write_samples(upload: Upload, held: QuerySet[Upload]) -> None:
     found = read_samples(storage.open_draft(upload), BENCHMARKS[upload.benchmark])
     rows = (
@@ -70,8 +77,7 @@ def _write_samples(upload: Upload, held: QuerySet[Upload]) -> None:
     count, task_ids = 0, set[str]()
     for group in _in_groups(rows):
         with transaction.atomic():
-            if not held.update(lease_until=timezone.now() + LEASE):
-                raise _LeaseLost
+            _renew(held)
             Sample.objects.bulk_create(group)
         count += len(group)
         task_ids.update(row.task_id for row in group)

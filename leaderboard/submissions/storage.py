@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+from collections.abc import Callable
 from typing import IO, Any
 
 from django.db import transaction
@@ -72,9 +73,12 @@ def open_draft(upload: Upload) -> IO[bytes]:
     return io.BufferedReader(_StoredBytes(upload), 2**16)
 
 
-def delete_samples(upload: Upload) -> None:
+def delete_samples(upload: Upload, guard: Callable[[], object] = lambda: None) -> None:
+    """`guard` runs first in each transaction, and raises if the deletion must stop."""
     while ids := list(upload.samples.values_list("pk", flat=True)[:_ROWS_PER_DELETE]):
-        upload.samples.filter(pk__in=ids).delete()
+        with transaction.atomic():
+            guard()
+            upload.samples.filter(pk__in=ids).delete()
 
 
 def delete_bytes(upload: Upload) -> None:

@@ -9,7 +9,7 @@ async function follow(part) {
       if (response.status === 205 || response.status === 404 || response.redirected) return location.reload();
       if (response.ok) part.innerHTML = await response.text();
     } catch {
-      // The site is restarting. Its work is kept, so keep asking.
+      part.textContent = "The site is not answering. Its work is kept, and this page will go on when it is back.";
     }
   }
 }

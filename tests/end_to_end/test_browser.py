@@ -67,9 +67,9 @@ def test_real_files_show_their_published_scores(page, site):
     )
     expect(board_row(page, site, "Uploaded Gemini").locator(".score")).to_have_text("89.0")
     upload(page, site, neo, "Uploaded Neo")
-    expect(page.locator("[data-k='1'] .as-submitted")).to_have_text(
+    expect(page.locator("[data-score='humaneval@1'] .as-submitted")).to_have_text(
         "As submitted 0.12", timeout=JUDGED
     )
-    expect(page.locator("[data-k='10'] .as-submitted")).to_have_text(
+    expect(page.locator("[data-score='humaneval@10'] .as-submitted")).to_have_text(
         "As submitted 1.22", timeout=JUDGED
     )

@@ -1,6 +1,8 @@
 """Real models' files get the verdicts that the reference tools give them."""
 
 import json
+import subprocess
+import sys
 from collections import defaultdict
 
 import pytest
@@ -50,3 +52,30 @@ def test_humaneval_as_submitted(name, tmp_path):
 def test_the_examples_score_at_least_what_evalplus_finds(name, floor, tmp_path):
     rows = judged(PROJECT / "examples" / f"{name}.jsonl", tmp_path)
     assert sum(row["passed"] for row in rows) >= floor
+
+
+@pytest.mark.parametrize(
+    "name",
+    subset(
+        ["starcoder2-15b-instruct"],
+        """claude-opus-4 claude-sonnet-4 gemini-1.5-pro gpt-3.5-turbo gpt-4o qwen2.5-coder-7b-base
+        qwen3.8-27b""",
+    ),
+)
+def test_humaneval_plus_as_submitted(name, tmp_path, mirror):
+    rows = judged(real_file(name), tmp_path, "--as-submitted", "--benchmark", "humaneval-plus")
+    assert differences(rows, expected(name)["humaneval_plus_as_submitted"]["verdicts"]) == []
+
+
+@pytest.mark.parametrize("name", subset(["gemini-1.5-pro"], "gpt-neo-125m-n10 bard-2023"))
+def test_verdicts_do_not_change_beside_four_busy_loops(name, tmp_path):
+    path = real_file(name)
+    quiet = judged(path, tmp_path, "--as-submitted")
+    loops = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(4)]
+    try:
+        loaded = judged(path, tmp_path, "--as-submitted")
+    finally:
+        for loop in loops:
+            loop.kill()
+            loop.wait()
+    assert [row["verdict"] for row in loaded] == [row["verdict"] for row in quiet]

@@ -7,6 +7,7 @@ from evaluator.verdicts import Verdict as Kind
 from leaderboard.judging import assignment, leases, planning, sweeper
 from leaderboard.judging.assignment import Assignment
 from leaderboard.judging.models import Batch, Evaluation, Program, Verdict
+from leaderboard.judging.shift import Shift
 from tests.leaderboard.conftest import ranked_evaluation, submit
 from tests.support.files import answers
 
@@ -125,3 +126,38 @@ def test_a_worker_leaves_what_it_does_not_know(owner, change):
     submit(answers({}, [0]), owner)
     Evaluation.objects.update(**change)
     assert claim() is None
+
+
+@pytest.mark.parametrize("change", [{"judge_version": 0}, {"benchmark_version": "earlier"}])
+def test_an_unfinished_evaluation_starts_again_after_an_upgrade(owner, work, change):
+    submission = submit(answers({0}, [0]), owner)
+    old = only_ranked(submission)
+    Evaluation.objects.update(**change)
+    assert claim() is None
+    sweeper.sweep()
+    work()
+    new = ranked_evaluation(submission)
+    assert (new.published, new.pk != old.pk) == (True, True)
+
+
+def test_copies_of_a_sleeping_sample_do_not_keep_a_worker_from_others(
+    owner, stranger, pool, monkeypatch
+):
+    monkeypatch.setattr(assignment, "_TURN_SECONDS", 0.2)
+    submit(
+        [{"task_id": "HumanEval/53", "completion": "    import time; time.sleep(99)"}] * 1000, owner
+    )
+    late, collect = [], pool.collect
+
+    def watch():
+        assert Batch.objects.count() <= 4
+        late[:] = late or [submit(answers({0}, [0]), stranger)]
+        if ranked_evaluation(late[0]).published:
+            raise InterruptedError
+        return collect()
+
+    monkeypatch.setattr(pool, "collect", watch)
+    with pytest.raises(InterruptedError):
+        Shift(pool, [HUMANEVAL], lambda: None).work()
+    pool.close()
+    assert not Verdict.objects.filter(kind="timeout").exists()

@@ -10,7 +10,7 @@ MARKUP = "<script>alert(1)</script><b>"
 def test_progress_is_shown_until_the_state_changes(client, owner, work):
     submission = submit(answers({0}, [0, 1]), owner)
     page = client.get(submission.get_absolute_url())
-    assert "Waiting for a worker" in page.text
+    assert "In the queue" in page.text
     progress = f"{submission.get_absolute_url()}progress/?state={page.context['state']}"
     assert client.get(progress).status_code == 200
     work()

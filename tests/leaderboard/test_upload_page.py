@@ -60,17 +60,22 @@ def test_a_draft_is_its_owners_alone(client, owner, stranger):
     assert [each.status_code for each in responses] == [404] * 3
 
 
-def test_nobody_changes_anothers_model(client, owner, stranger):
-    official = Model.objects.create(slug="official", name="Official", organisation="Maker")
-    for user, name in ((owner, "Mine"), (stranger, "Mine"), (stranger, "official")):
+def test_an_upload_never_changes_an_existing_model(client, owner, stranger):
+    for user, organisation in ((owner, "A"), (stranger, "B"), (owner, "C"), (owner, "")):
         client.force_login(user)
-        confirm(client, send(client).url, model_name=name, organisation=user.username)
-    assert sorted(Model.objects.values_list("organisation", flat=True)) == [
-        "Maker",
-        "owner",
-        "stranger",
-    ]
-    assert official.submissions.get().owner == stranger
+        confirm(client, send(client).url, organisation=organisation)
+    assert [each.model.organisation for each in Submission.objects.order_by("pk")] == list("ABCA")
+
+
+def test_the_sites_own_model_is_used_only_if_the_organisation_agrees(client, owner):
+    official = Model.objects.create(slug="official", name="Official", organisation="Maker")
+    client.force_login(owner)
+    url = send(client).url
+    assert (
+        "as a model by Maker" in confirm(client, url, model_name="official", organisation="Me").text
+    )
+    confirm(client, url, model_name="official")
+    assert official.submissions.get().owner == owner
 
 
 def test_a_file_over_the_limit_is_refused_before_it_is_read(client, owner, settings):

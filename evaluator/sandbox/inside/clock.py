@@ -4,10 +4,11 @@ import time
 
 from .failure import Failure
 
-# A sample still getting this share of a core at its wall limit is waiting for a busy machine, not
-# asleep. It may go on, for its CPU limit will end it.
-_STARVED_SHARE = 0.025
+# At its wall limit, a sample may be asleep or only waiting for a crowded machine. If it has lately
+# had this much of the CPU time that any busy process gets, it goes on until its CPU limit.
+_BUSY_SHARE = 0.4
 _SHARE_WINDOW_SECONDS = 2.0
+_PROBE_SECONDS = 0.25
 
 
 class Allowance:
@@ -33,11 +34,20 @@ class Allowance:
         if now < self._window_end:
             return
         before = self._cpu_at_window_start
-        if before is not None and cpu_used - before < _STARVED_SHARE * _SHARE_WINDOW_SECONDS:
+        if before is not None and not _is_busy((cpu_used - before) / _SHARE_WINDOW_SECONDS):
             message = f"It was still waiting after {self._wall_seconds:.3g} s{self._scope}."
             raise Failure("timeout", message, reusable=False)
         self._cpu_at_window_start = cpu_used
         self._window_end = now + _SHARE_WINDOW_SECONDS
+
+
+def _is_busy(share: float) -> bool:
+    if share < 0.005:
+        return False
+    until, before = time.monotonic() + _PROBE_SECONDS, time.process_time()
+    while time.monotonic() < until:
+        pass
+    return share >= _BUSY_SHARE * (time.process_time() - before) / _PROBE_SECONDS
 
 
 def cpu_seconds_of(pid: int) -> float:

@@ -87,7 +87,7 @@ def read_raised(content: bytes, program: str) -> tuple[Failure, type[Exception] 
 
 
 def _text(value: object) -> str:
-    if not isinstance(value, str):
+    if type(value) is not str:
         raise TypeError
     return value[: sample.MAX_MESSAGE_CHARACTERS]
 

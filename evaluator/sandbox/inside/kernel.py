@@ -6,6 +6,7 @@ import os
 import resource
 import stat
 import struct
+from collections.abc import Callable
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _syscall = _libc.syscall
@@ -117,10 +118,12 @@ class SyscallFilter:
         return None
 
 
-def answer_notification(listener: int, allow: bool) -> None:
+def answer_notification(listener: int, allows: Callable[[int], bool]) -> int | None:
+    """Decides on one call by its number. Returns that number if the call then went ahead."""
     question = ctypes.create_string_buffer(_NOTIFICATION_BYTES)
     if _ioctl(listener, NOTIFICATION_RECEIVE, question) < 0:
-        return  # The asker has died.
-    (identifier,) = struct.unpack_from("Q", question)
-    error, flags = (0, _NOTIFICATION_CONTINUE) if allow else (-errno.EAGAIN, 0)
-    _ioctl(listener, NOTIFICATION_SEND, struct.pack("QqiI", identifier, 0, error, flags))
+        return None  # The asker has died.
+    identifier, call = struct.unpack_from("Q8xi", question)
+    error, flags = (0, _NOTIFICATION_CONTINUE) if allows(call) else (-errno.EAGAIN, 0)
+    answer = struct.pack("QqiI", identifier, 0, error, flags)
+    return call if _ioctl(listener, NOTIFICATION_SEND, answer) == 0 and not error else None

@@ -15,6 +15,7 @@ def main(requests: int, replies: int) -> NoReturn:
     setup = wire.decode(frames.FrameReader(requests).wait()[1])
     sys.dont_write_bytecode = True
     os.environ.pop("PWD", None)  # bubblewrap adds it.
+    os.environ.pop("LD_LIBRARY_PATH", None)  # Only the loader needed it.
     offered.offer_only(setup["modules"])
     kernel.forbid_new_privileges()
     if setup["landlock"] is not None:
@@ -52,8 +53,9 @@ def _become_warm_process(
     filters: dict[str, Any] | None, lifeline: int, link: _socket.socket, examiner_pid: int
 ) -> NoReturn:
     listener = sample_filter = None
+    exit_call = filters["exit_call"] if filters else -1
     if filters:
         listener = kernel.SyscallFilter(filters["warm"]).load_and_listen(filters["seccomp_call"])
         sample_filter = kernel.SyscallFilter(filters["sample"])
     _silence()
-    warm.WarmProcess(lifeline, link, examiner_pid, listener, sample_filter).serve()
+    warm.WarmProcess(lifeline, link, examiner_pid, listener, sample_filter, exit_call).serve()

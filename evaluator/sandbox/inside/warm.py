@@ -14,7 +14,7 @@ from typing import NoReturn
 
 from . import kernel, sample
 
-MAX_THREADS = 64
+MAX_THREADS, MAX_THREADS_EVER = 64, 5000
 # The slot's exit status when the examiner ran out of CPU time.
 EXAMINER_OVERRAN = 70
 END_NOW, END_AFTER_EXIT = b"k", b"w"
@@ -32,7 +32,9 @@ class WarmProcess:
         examiner: int,
         listener: int | None,
         sample_filter: kernel.SyscallFilter | None,
+        exit_call: int,
     ) -> None:
+        self._exit_call = exit_call
         self._pid = os.getpid()
         self._lifeline = lifeline
         self._link = link
@@ -89,7 +91,12 @@ class WarmProcess:
         return bool(order)
 
     def _await_order(self) -> bytes:
-        threads = 0
+        started = ended = 0
+
+        def allows(call: int) -> bool:
+            has_room = started - ended < MAX_THREADS and started < MAX_THREADS_EVER
+            return has_room or call == self._exit_call
+
         while True:
             for descriptor, _ in self._events.poll():
                 if descriptor == self._lifeline:
@@ -100,8 +107,9 @@ class WarmProcess:
                     except ConnectionError:
                         return b""
                 # RLIMIT_NPROC does not bind root, so threads are counted here.
-                threads += 1
-                kernel.answer_notification(descriptor, allow=threads <= MAX_THREADS)
+                call = kernel.answer_notification(descriptor, allows)
+                ended += call == self._exit_call
+                started += call not in (None, self._exit_call)
 
 
 def _exits_soon(child: int) -> bool:

@@ -25,7 +25,7 @@ class Opaque:
     """Stands for an object that is not plain data. It equals nothing, not even itself."""
 
     def __init__(self, type_name: object, truth: object) -> None:
-        self._type_name = type_name[:80] if isinstance(type_name, str) else "unknown"
+        self._type_name = type_name[:80] if type(type_name) is str else "unknown"
         self._truth = truth is True
 
     def __eq__(self, other: object) -> bool:
@@ -68,6 +68,10 @@ def _numpy_array(parts: list[Any]) -> Any:
     dtype = numpy.dtype(_exactly(str, type_code))
     if dtype.kind not in _NUMPY_PLAIN_KINDS:
         raise WireError("not a plain numpy type")
+    if dtype.kind == "U":  # numpy would build a corrupt string from code points out of range.
+        _exactly(bytes, content).decode(
+            "utf-32-be" if dtype.str[0] == ">" else "utf-32-le", "surrogatepass"
+        )
     return numpy.frombuffer(_exactly(bytes, content), dtype).reshape(shape).copy()
 
 

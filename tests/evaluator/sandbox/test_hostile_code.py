@@ -47,6 +47,7 @@ def test_the_raw_helper_speaks_the_protocol(run):
         "os.write(pipe, bytes(range(256)) * 100)",
         "return 'x' * 10**8",
         "return iter(int, 1)",
+        "import numpy; return numpy.frombuffer(b'a\\0\\0\\0\\xff\\xff\\xff\\x7f', '<U2')",
         "import ctypes; ctypes.string_at(0)",
         "os.abort()",
         "raise type('E', (Exception,), {'__str__': lambda self: 1 / 0})()",
@@ -112,14 +113,14 @@ def test_a_verdict_of_the_wall_clock_is_not_reusable(run):
 
 
 def test_a_sample_that_is_still_computing_outlives_the_wall_limit(run):
-    # Gets a tenth of a core, as it would on a crowded machine.
-    body = """import time
-for _ in range(25):
-    until = time.process_time() + 0.01
-    while time.process_time() < until: pass
-    time.sleep(0.09)
-return 7"""
+    body = "import time\nend = time.monotonic() + 2.5\nwhile time.monotonic() < end: pass\nreturn 7"
     assert run(body, wall=2).passed
+
+
+def test_a_little_work_between_naps_does_not_stretch_the_wall_limit(run):
+    body = "import time\nwhile True:\n    sum(range(10**5))\n    time.sleep(0.05)"
+    outcome = run(body, wall=2)
+    assert (outcome.verdict, outcome.reusable) == (Verdict.TIMEOUT, False)
 
 
 def started(confinement, body):

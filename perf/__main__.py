@@ -1,0 +1,32 @@
+"""`make perf`, or `python -m perf NAME...`."""
+
+import argparse
+import platform
+import tempfile
+from pathlib import Path
+
+from evaluator.sandbox.pool import usable_cores
+from perf import judging, scale, upload
+
+MEASUREMENTS = {
+    "humaneval": judging.humaneval,
+    "plus": judging.humaneval_plus,
+    "upload": upload.upload_to_score,
+    "scale": scale.ten_times_the_samples,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m perf")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(MEASUREMENTS)}")
+    parser.add_argument("--runs", type=int, default=3, help="default: %(default)s")
+    options = parser.parse_args()
+    if unknown := set(options.names) - MEASUREMENTS.keys():
+        parser.error(f"unknown measurement: {', '.join(unknown)}")
+    print(f"{usable_cores()} cores, {platform.machine()}, Python {platform.python_version()}")
+    for name in options.names or MEASUREMENTS:
+        with tempfile.TemporaryDirectory(prefix="perf-") as folder:
+            MEASUREMENTS[name](Path(folder), options.runs)
+
+
+main()

@@ -1,0 +1,38 @@
+import json
+import os
+import subprocess
+import sys
+
+from tests.support.files import PROJECT
+from tests.support.machine import without_confinement
+
+
+def evaluator(tmp_path, *arguments, **options):
+    environment = {**os.environ, "LEADERBOARD_HOME": str(tmp_path)}
+    command = [sys.executable, "-m", "evaluator", *arguments]
+    return subprocess.run(
+        command, cwd=PROJECT, env=environment, capture_output=True, text=True, **options
+    )
+
+
+def test_missing_data_is_named_and_does_not_stop_judging(tmp_path):
+    done = evaluator(tmp_path, "doctor", "--json")
+    report = json.loads(done.stdout)
+    checks = {each["name"]: each for each in report["checks"]}
+    assert (done.returncode, report["can_judge"], checks["humaneval"]["ok"]) == (0, True, True)
+    assert not checks["humaneval-plus"]["ok"]
+    assert "LEADERBOARD_MIRROR" in checks["humaneval-plus"]["note"]
+
+
+def test_a_machine_that_cannot_confine_is_told_both_remedies(tmp_path):
+    done = evaluator(tmp_path, "doctor", preexec_fn=without_confinement)
+    assert done.returncode == 3
+    assert "NO  landlock" in done.stdout
+    assert "NO  bubblewrap" in done.stdout
+
+
+def test_scoring_without_the_data_says_how_to_add_it(tmp_path):
+    example = "examples/granite-4.0-350m.jsonl"
+    done = evaluator(tmp_path, "score", example, "--benchmark", "humaneval-plus")
+    assert (done.returncode, done.stderr.count("\n")) == (3, 1)
+    assert "HumanEval+ could not be fetched" in done.stderr

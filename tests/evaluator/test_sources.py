@@ -1,0 +1,70 @@
+import hashlib
+from contextlib import contextmanager
+
+import pytest
+
+from evaluator import sources
+from evaluator.errors import DataUnavailable
+from tests.support.file_server import serving
+
+CONTENT = b"the problems"
+FILE = sources.PinnedFile("owner/repo", "abc123", "a b/c.txt", hashlib.sha256(CONTENT).hexdigest())
+
+
+@pytest.fixture
+def network(monkeypatch, tmp_path):
+    monkeypatch.setenv("LEADERBOARD_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("LEADERBOARD_MIRROR", str(tmp_path / "mirror"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(sources, "_PAUSE_SECONDS", 0)
+
+    @contextmanager
+    def answering(*replies):
+        with serving(*replies) as (url, asked), monkeypatch.context() as patch:
+            patch.setenv("LEADERBOARD_FILES_URL", url)
+            patch.delenv("LEADERBOARD_OFFLINE")
+            yield asked
+
+    return answering
+
+
+def put(folder, content):
+    path = folder / FILE.place
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+
+
+def test_a_file_is_downloaded_once_from_its_commit(network):
+    with network(CONTENT) as asked:
+        assert sources.fetch(FILE, "It") == sources.fetch(FILE, "It") == CONTENT
+    assert asked == ["/owner/repo/abc123/a%20b/c.txt"]
+
+
+def test_the_mirror_comes_first(network, tmp_path):
+    put(tmp_path / "mirror", CONTENT)
+    with network(500) as asked:
+        assert (sources.fetch(FILE, "It"), asked) == (CONTENT, [])
+
+
+@pytest.mark.parametrize("place", ["mirror", "home/downloads"])
+def test_a_damaged_copy_is_passed_over(network, tmp_path, place):
+    put(tmp_path / place, b"damaged")
+    with network(CONTENT):
+        assert sources.fetch(FILE, "It") == CONTENT
+
+
+@pytest.mark.parametrize("failure", [503, 429, (CONTENT[:3], len(CONTENT))])
+def test_a_passing_failure_is_retried(network, failure):
+    with network(failure, failure, CONTENT):
+        assert sources.fetch(FILE, "It") == CONTENT
+
+
+@pytest.mark.parametrize(
+    ("reply", "why", "tries"), [(404, "Not Found", 1), (b"other", "checksum", 3)]
+)
+def test_a_lasting_failure_is_one_line_with_the_remedy(network, reply, why, tries):
+    with network(reply) as asked, pytest.raises(DataUnavailable, match=why) as caught:
+        sources.fetch(FILE, "It")
+    assert "LEADERBOARD_MIRROR" in str(caught.value)
+    assert "\n" not in str(caught.value)
+    assert (len(asked), sources.find(FILE)) == (tries, None)
