@@ -40,12 +40,12 @@ def add_judging_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
-def pool_for(options: argparse.Namespace) -> Pool:
+def pool_for(options: argparse.Namespace, *, numpy: bool) -> Pool:
     # More would only starve one another, and come nearer the wall limit.
     workers = min(options.workers or usable_cores(), 4 * usable_cores())
     if options.unconfined:
         return open_unconfined_pool(workers)
     try:
-        return open_pool(workers)
+        return open_pool(workers, numpy=numpy)
     except CannotJudge as error:
         raise CannotJudge(f"{error} For code that you trust, there is --unconfined.") from error

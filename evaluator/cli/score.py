@@ -43,7 +43,7 @@ def run(options: argparse.Namespace) -> int:
     cleaned = not options.as_submitted
     with open_source(options.file, benchmark) as source:
         ks = _defined_ks(options.k, source)
-        with results_writer(options.out, options.file) as write, pool_for(options) as pool:
+        with results_writer(options.out, options.file) as write, pool_for(options, numpy=source.uses_numpy) as pool:
             results = judge_samples(source.samples(), benchmark, pool, cleaned=cleaned)
             for judged in with_progress(results, source.samples_per_problem.total(), "Judging"):
                 card.add(judged)

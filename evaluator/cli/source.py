@@ -22,6 +22,7 @@ class Source:
     file: IO[bytes]
     benchmark: Benchmark
     samples_per_problem: Counter[str]
+    uses_numpy: bool
 
     def samples(self) -> Iterator[Sample]:
         self.file.seek(0)
@@ -44,4 +45,4 @@ def open_source(path: str, benchmark: Benchmark) -> Iterator[Source]:
             raise BadInput(f"{path} cannot be read: {error.strerror}.") from error
         except BadInput as error:
             raise BadInput([f"{path}: {fault}" for fault in error.faults]) from error
-        yield Source(file, benchmark, counts)
+        yield Source(file, benchmark, counts, False)

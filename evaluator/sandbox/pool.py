@@ -113,7 +113,16 @@ class Pool:
         starting = sum(not slot.ready for slot in self._slots)
         spare = self.workers * _SLOTS_PER_WORKER - len(self._slots)
         for _ in range(min(spare, min(room, len(self._waiting)) - starting)):
-            self._slots.append(Slot(self.confinement))
+            self._slots.append(Slot(self.confinement, self._free_core()))
+
+    def _free_core(self) -> int | None:
+        """A slot's processes take turns, which is quicker on one core than across two.
+
+        Only a pool with the whole machine binds them. Two smaller ones might choose the same core.
+        """
+        cores = os.sched_getaffinity(0)
+        free = cores - {slot.core for slot in self._slots}
+        return min(free) if free and self.workers == len(cores) else None
 
 
 def _check_hung(slot: Slot, now: float) -> Outcome | None:

@@ -59,10 +59,10 @@ def self_test(pool: Pool, *, walls: bool = True, numpy: bool = True) -> None:
                 raise CannotJudge(f"The self-test failed on {name} ({got.rstrip('.')}).")
 
 
-def prove(confinement: Confinement, workers: int, *, walls: bool = True) -> Pool:
+def prove(confinement: Confinement, workers: int, *, walls: bool = True, numpy: bool = True) -> Pool:
     pool = Pool(confinement, workers)
     try:
-        self_test(pool, walls=walls)
+        self_test(pool, walls=walls, numpy=numpy)
     except BaseException as error:
         pool.close()
         if isinstance(error, CannotJudge):
@@ -82,8 +82,11 @@ def check_machine() -> None:
         )
 
 
-def open_pool(workers: int) -> Pool:
-    """A proven pool, under the first confinement that works here."""
+def open_pool(workers: int, *, numpy: bool = True) -> Pool:
+    """A proven pool, under the first confinement that works here.
+
+    Proving numpy takes longer than all the rest, so a caller that has no use for it may say so.
+    """
     check_machine()
     chosen = os.environ.get("LEADERBOARD_CONFINEMENT")
     if chosen and chosen not in CONFINEMENTS:
@@ -94,7 +97,7 @@ def open_pool(workers: int) -> Pool:
     reasons = {}
     for name in [chosen] if chosen else CONFINEMENTS:
         try:
-            return prove(CONFINEMENTS[name](), workers)
+            return prove(CONFINEMENTS[name](), workers, numpy=numpy)
         except CannotJudge as error:
             reasons[name] = str(error)
     if len(reasons) > 1 and len(shared := set(reasons.values())) == 1:

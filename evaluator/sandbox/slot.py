@@ -24,7 +24,8 @@ _PATIENCE = 10
 
 
 class Slot:
-    def __init__(self, confinement: Confinement) -> None:
+    def __init__(self, confinement: Confinement, core: int | None = None) -> None:
+        self.core = core
         self.job: Job | None = None
         self.ready = self.closed = False
         self.since = time.monotonic()
@@ -54,7 +55,7 @@ class Slot:
         with contextlib.suppress(OSError):
             # Should memory run out, the kernel kills a sample rather than the site or its database.
             Path(f"/proc/{self._process.pid}/oom_score_adj").write_text("1000")
-        self._send(frames.pack(frames.SETUP, wire.encode(confinement.setup)))
+        self._send(frames.pack(frames.SETUP, wire.encode({**confinement.setup, "core": core})))
 
     @property
     def idle(self) -> bool:

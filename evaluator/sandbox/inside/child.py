@@ -1,6 +1,7 @@
 """The examiner's hold on one sample's process. Nothing that comes from it is trusted."""
 
 import _socket
+import marshal
 import math
 import os
 import select
@@ -15,6 +16,20 @@ from .failure import Failure, protocol_failure, read_raised
 
 MAX_REPLY_BYTES = 2 * 2**20
 _TICK_SECONDS = 0.02
+_PRECOMPILED_CHARACTERS = 10_000
+
+
+def _compiled(program: str) -> bytes | str:
+    """Compiling costs a fresh fork several times what it costs here. It runs none of the code.
+
+    A long or faulty program is left to the sample's own process, with its own limits.
+    """
+    if len(program) > _PRECOMPILED_CHARACTERS:
+        return program
+    try:
+        return marshal.dumps(compile(program, sample.FILE_NAME, "exec", dont_inherit=True))
+    except Exception:
+        return program
 
 
 class Child:
@@ -43,7 +58,7 @@ class Child:
         rlimits = [math.ceil(limits["cpu_seconds"]) + 2, limits["memory_bytes"]]
         self.send(
             frames.pack(frames.LIMITS, wire.encode(rlimits))
-            + frames.pack(frames.PROGRAM, wire.encode([program, entry_point]))
+            + frames.pack(frames.PROGRAM, wire.encode([_compiled(program), entry_point]))
         )
 
     def limit_each_step(self, current_step: Callable[[], tuple[int, float, float]]) -> None:

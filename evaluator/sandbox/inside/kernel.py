@@ -42,6 +42,11 @@ def _call(number: int, *arguments: object) -> int:
     return int(_syscall(ctypes.c_long(number), *widened))
 
 
+# Without Python's own steps around a fork, which only a process with threads needs. They touch
+# dozens of pages, and every page that a child touches is copied.
+bare_fork = ctypes.PyDLL(None).fork
+
+
 def die_with_parent(parent: int, signal_number: int = _SIGKILL) -> None:
     _checked(_prctl(_PR_SET_PDEATHSIG, signal_number, None, 0, 0), "prctl")
     if os.getppid() != parent:

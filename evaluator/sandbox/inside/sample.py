@@ -6,6 +6,7 @@ has to treat an honest program as the official harness would.
 
 import builtins
 import io
+import marshal
 import random
 import resource
 import sys
@@ -51,6 +52,7 @@ def prepare() -> None:
         __import__(name)
     sys.stdout = sys.stderr = _output
     sys.stdin = io.TextIOBase()  # Every read raises OSError, as in the official harness.
+    random.seed(0)
     sys.argv = [FILE_NAME]
 
 
@@ -62,9 +64,11 @@ def run(requests: int, replies: int, syscall_filter: kernel.SyscallFilter | None
     if syscall_filter:
         syscall_filter.load()
     _output.replies = replies
-    random.seed(0)
     _send(replies, frames.CONFINED)
+    _serve(reader, replies)
 
+
+def _serve(reader: frames.FrameReader, replies: int) -> None:
     function = _load(replies, *wire.decode(reader.wait()[1]))
     while function is not None:
         kind, content = reader.wait()
@@ -95,9 +99,12 @@ def _answer_all(
         del value
 
 
-def _load(replies: int, program: str, entry_point: str) -> Callable[..., object] | None:
+def _load(replies: int, program: bytes | str, entry_point: str) -> Callable[..., object] | None:
     try:
-        code = compile(program, FILE_NAME, "exec", dont_inherit=True)
+        if isinstance(program, bytes):
+            code = marshal.loads(program)  # Into the sandbox only. Nothing comes out this way.
+        else:
+            code = compile(program, FILE_NAME, "exec", dont_inherit=True)
     except Exception as error:
         _send_error(replies, error, compiling=True)
         return None

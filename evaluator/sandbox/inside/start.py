@@ -16,6 +16,8 @@ def main(requests: int, replies: int) -> NoReturn:
     sys.dont_write_bytecode = True
     os.environ.pop("PWD", None)  # bubblewrap adds it.
     os.environ.pop("LD_LIBRARY_PATH", None)  # Only the loader needed it.
+    if setup["core"] is not None:
+        os.sched_setaffinity(0, [setup["core"]])
     offered.offer_only(setup["modules"])
     kernel.forbid_new_privileges()
     if setup["landlock"] is not None:

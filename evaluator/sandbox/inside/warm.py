@@ -5,14 +5,13 @@ It reads nothing that a sample or a test wrote, so every child starts from the s
 
 import _signal  # type: ignore[import-not-found]
 import _socket
-import gc
 import os
 import select
 import struct
 import time
 from typing import NoReturn
 
-from . import kernel, sample
+from . import heap, kernel, sample
 
 MAX_THREADS, MAX_THREADS_EVER = 64, 5000
 # The slot's exit status when the examiner ran out of CPU time.
@@ -49,8 +48,7 @@ class WarmProcess:
 
     def serve(self) -> NoReturn:
         sample.prepare()
-        gc.collect()
-        gc.freeze()  # A collection in a child would otherwise copy every inherited page.
+        heap.settle()
         try:
             while self._attend(self._fork()):
                 pass
@@ -64,7 +62,9 @@ class WarmProcess:
     def _fork(self) -> int:
         child_reads, examiner_writes = os.pipe()
         examiner_reads, child_writes = os.pipe()
-        child = os.fork()
+        child: int = kernel.bare_fork()
+        if child < 0:
+            raise OSError("fork failed")
         if child == 0:
             try:
                 for descriptor in (*self._private, examiner_reads, examiner_writes):
