@@ -59,4 +59,8 @@ def official_result(verdict: Verdict, detail: Detail) -> str:
         return "passed"
     if verdict is Verdict.TIMEOUT:
         return "timed out"
-    return f"failed: {detail.get('message', '')}"
+    message = detail.get("message", "")
+    if verdict is Verdict.WRONG_ANSWER and message.startswith("It returned the wrong value"):
+        return "failed: "  # A bare assertion has no message.
+    # The official harness gives an exception's message without its type.
+    return f"failed: {message.partition(': ')[2] if 'traceback' in detail else message}"

@@ -12,18 +12,16 @@ from urllib.parse import SplitResult, urlsplit
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 
+from evaluator.errors import BadInput
 from evaluator.home import data_folder
+from evaluator.samples.limits import FileLimits, limits_from_environment
 
 
-def integer(name: str, default: int, *, least: int = 1) -> int:
-    text = os.environ.get(name, "").strip()
-    if not text:
-        return default
-    if not text.isdecimal() or int(text) < least:
-        raise ImproperlyConfigured(
-            f"{name} is {text!r}. Set it to a whole number, {least} or more."
-        )
-    return int(text)
+def file_limits() -> FileLimits:
+    try:
+        return limits_from_environment()
+    except BadInput as error:
+        raise ImproperlyConfigured(str(error)) from error
 
 
 def public_url() -> SplitResult | None:

@@ -10,7 +10,7 @@ HOME = environment.home()
 # In a wheel, templates, static files and examples are inside this package.
 ASSETS = checkout() or Path(__file__).resolve().parent
 PUBLIC_URL = environment.public_url()
-MAX_UPLOAD_BYTES = environment.integer("LEADERBOARD_MAX_UPLOAD_MB", 256) * 2**20
+FILE_LIMITS = environment.file_limits()
 
 SECRET_KEY = environment.secret_key(HOME)
 DEBUG = False

@@ -6,12 +6,13 @@ import tempfile
 from pathlib import Path
 
 from evaluator.sandbox.pool import usable_cores
-from perf import judging, scale, upload
+from perf import cleaning, judging, scale, upload
 
 MEASUREMENTS = {
     "humaneval": judging.humaneval,
     "plus": judging.humaneval_plus,
     "upload": upload.upload_to_score,
+    "cleaning": cleaning.long_replies,
     "scale": scale.ten_times_the_samples,
 }
 

@@ -78,6 +78,9 @@ def humaneval_plus(folder: Path, runs: int) -> None:
             f"EvalPlus, --parallel {usable_cores()}": partial(
                 peers.evalplus, samples, usable_cores()
             ),
+            "EvalPlus, its default of half the cores": partial(
+                peers.evalplus, samples, max(1, usable_cores() // 2)
+            ),
             "floor: fork and the bare calls": _floor(folder, programs),
         }
         race(f"HumanEval+, {model}", dict(contenders), runs)

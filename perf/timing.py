@@ -44,6 +44,6 @@ def race(title: str, contenders: dict[str, Callable[[], float]], runs: int) -> N
     for name, taken in times.items():
         spread = f"({min(taken):.2f} to {max(taken):.2f})"
         print(
-            f"  {name:<38}{median(taken):7.2f} s {spread:<18}{median(taken) / base:6.2f}×",
+            f"  {name:<42}{median(taken):7.2f} s {spread:<18}{median(taken) / base:6.2f}×",
             flush=True,
         )

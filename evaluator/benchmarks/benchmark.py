@@ -1,7 +1,7 @@
 """A benchmark and its problems."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from evaluator.sandbox.jobs import Limits, Suite
@@ -42,3 +42,14 @@ class Benchmark:
     def problems(self) -> Mapping[str, Problem]:
         """By task_id, in the benchmark's own order. Raises DataUnavailable."""
         return {problem.task_id: problem for problem in self.load()}
+
+    def with_time_limit(self, cpu_seconds: float) -> "Benchmark":
+        wall_seconds = max(15, 5 * cpu_seconds)
+        problems = [
+            replace(
+                each,
+                limits=replace(each.limits, cpu_seconds=cpu_seconds, wall_seconds=wall_seconds),
+            )
+            for each in self.problems.values()
+        ]
+        return replace(self, load=lambda: problems)

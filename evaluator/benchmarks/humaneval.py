@@ -26,8 +26,8 @@ def _load() -> list[Problem]:
     return [script_problem(json.loads(line), LIMITS) for line in content.splitlines()]
 
 
-def script_problem(row: dict[str, str], limits: Limits) -> Problem:
-    """A problem from a row in HumanEval's format."""
+def script_problem(row: dict[str, str], limits: Limits, helpers: str | None = None) -> Problem:
+    """A problem from a row in HumanEval's format. `helpers` is the prompt, made runnable."""
     prompt, entry_point, test = row["prompt"], row["entry_point"], row["test"]
     key = hashlib.sha256(json.dumps([prompt, entry_point, test]).encode()).hexdigest()
     return Problem(
@@ -36,7 +36,7 @@ def script_problem(row: dict[str, str], limits: Limits) -> Problem:
         entry_point=entry_point,
         reference=row["canonical_solution"],
         test=test,
-        suite=Suite(key, partial(script_tests, entry_point, test, helpers=prompt)),
+        suite=Suite(key, partial(script_tests, entry_point, test, helpers=helpers or prompt)),
         limits=limits,
     )
 

@@ -1,9 +1,11 @@
 """Options that several subcommands share."""
 
 import argparse
+from contextlib import suppress
 from typing import TypeAlias
 
-from evaluator.benchmarks import BENCHMARKS, HUMANEVAL
+from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark
+from evaluator.benchmarks.problem_file import load_problem_file
 from evaluator.errors import CannotJudge
 from evaluator.sandbox.pool import Pool, usable_cores
 from evaluator.sandbox.selftest import open_pool, open_unconfined_pool
@@ -18,8 +20,27 @@ def positive_integer(text: str) -> int:
 
 
 def add_judging_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
+    problems = parser.add_mutually_exclusive_group()
+    problems.add_argument(
         "--benchmark", choices=BENCHMARKS, default=HUMANEVAL.name, help="default: %(default)s"
+    )
+    problems.add_argument(
+        "--problem-file",
+        "--problem_file",
+        metavar="FILE",
+        help="your own problems, in HumanEval's format",
+    )
+    parser.add_argument(
+        "--field",
+        default="",
+        metavar="NAME",
+        help="the column that holds the answer, where it is unclear",
+    )
+    parser.add_argument(
+        "--timeout",
+        type=_seconds,
+        metavar="SECONDS",
+        help="CPU time for a sample (default: 3; on HumanEval+, 60)",
     )
     parser.add_argument(
         "--as-submitted",
@@ -28,6 +49,7 @@ def add_judging_options(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--workers",
+        "--n_workers",
         type=positive_integer,
         metavar="N",
         help="samples to run at once (default: one per core)",
@@ -38,6 +60,20 @@ def add_judging_options(parser: argparse.ArgumentParser) -> None:
         help="run with no sandbox; only for code you trust, where no sandbox works",
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def _seconds(text: str) -> float:
+    with suppress(ValueError):
+        if 0.05 <= float(text) <= 3600:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds from 0.05 to 3600")
+
+
+def benchmark_for(options: argparse.Namespace) -> Benchmark:
+    benchmark = BENCHMARKS[options.benchmark]
+    if options.problem_file:
+        benchmark = load_problem_file(options.problem_file)
+    return benchmark.with_time_limit(options.timeout) if options.timeout else benchmark
 
 
 def pool_for(options: argparse.Namespace, *, numpy: bool) -> Pool:

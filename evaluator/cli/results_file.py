@@ -13,8 +13,11 @@ from evaluator.verdicts import official_result
 
 def result_row(judged: Judged) -> dict[str, object]:
     outcome = judged.outcome
+    fields = dict(judged.sample.fields)
+    if judged.sample.text not in fields.values():
+        fields.setdefault("completion", judged.sample.text)
     return {
-        **judged.sample.fields,
+        **fields,
         "task_id": judged.sample.task_id,
         "passed": outcome.passed,
         "verdict": outcome.verdict.value,

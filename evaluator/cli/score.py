@@ -5,9 +5,15 @@ import json
 import sys
 import time
 
-from evaluator.benchmarks import BENCHMARKS
+from evaluator.benchmarks import HUMANEVAL
 from evaluator.cli import summary
-from evaluator.cli.options import Subcommands, add_judging_options, pool_for, positive_integer
+from evaluator.cli.options import (
+    Subcommands,
+    add_judging_options,
+    benchmark_for,
+    pool_for,
+    positive_integer,
+)
 from evaluator.cli.results_file import results_writer
 from evaluator.cli.source import Source, open_source
 from evaluator.cli.terminal import counted, with_progress
@@ -21,7 +27,9 @@ BELOW_THRESHOLD = 1
 def register(subcommands: Subcommands) -> None:
     purpose = "judge a file of samples and print pass@k"
     parser = subcommands.add_parser("score", help=purpose, description=purpose)
-    parser.add_argument("file", metavar="FILE", help="the samples, or - for standard input")
+    parser.add_argument(
+        "file", metavar="FILE", help="a file, archive or folder of samples, or - for standard input"
+    )
     parser.add_argument(
         "--k", "-k", type=_ks, metavar="1,10", help="default: 1, 5, 10, 20 and so on, up to n"
     )
@@ -38,21 +46,29 @@ def register(subcommands: Subcommands) -> None:
 
 def run(options: argparse.Namespace) -> int:
     started = time.monotonic()
-    benchmark = BENCHMARKS[options.benchmark]
+    benchmark = benchmark_for(options)
     card = Scorecard(benchmark)
     cleaned = not options.as_submitted
-    with open_source(options.file, benchmark) as source:
+    with open_source(options.file, benchmark, options.field) as source:
         ks = _defined_ks(options.k, source)
-        with results_writer(options.out, options.file) as write, pool_for(options, numpy=source.uses_numpy) as pool:
+        with (
+            results_writer(options.out, options.file) as write,
+            pool_for(options, numpy=source.uses_numpy or benchmark is not HUMANEVAL) as pool,
+        ):
             results = judge_samples(source.samples(), benchmark, pool, cleaned=cleaned)
             for judged in with_progress(results, source.samples_per_problem.total(), "Judging"):
                 card.add(judged)
                 write(judged)
     if options.json:
-        print(json.dumps(summary.as_json(card, ks, cleaned=cleaned)))
+        print(
+            json.dumps(
+                summary.as_json(card, ks, cleaned=cleaned) | {"format": source.findings.format}
+            )
+        )
     else:
         print(summary.as_text(card, ks, cleaned=cleaned))
-        print(f"\nJudged in {time.monotonic() - started:.1f} s ({pool.confinement.name}).")
+        took = f"{time.monotonic() - started:.1f} s ({pool.confinement.name})"
+        print(f"\nRead as {source.findings.format}. Judged in {took}.")
     return _check_threshold(card, ks[0], options.fail_under)
 
 

@@ -1,48 +1,57 @@
-"""The samples file named on the command line."""
+"""The samples named on the command line."""
 
-import shutil
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import IO
 
 from evaluator.benchmarks import Benchmark
+from evaluator.cli.terminal import printable
 from evaluator.errors import BadInput
-from evaluator.samples.reading import read_samples
-from evaluator.samples.sample import Sample
+from evaluator.samples.formats.record import Findings
+from evaluator.samples.limits import limits_from_environment
+from evaluator.samples.reading import Reading
 
 
 @dataclass(frozen=True)
 class Source:
     """A file that has been checked from end to end, and can be read again."""
 
-    file: IO[bytes]
-    benchmark: Benchmark
+    samples: Callable[[], Reading]
+    findings: Findings
     samples_per_problem: Counter[str]
     uses_numpy: bool
 
-    def samples(self) -> Iterator[Sample]:
-        self.file.seek(0)
-        return read_samples(self.file, self.benchmark)
-
 
 @contextmanager
-def open_source(path: str, benchmark: Benchmark) -> Iterator[Source]:
+def open_source(path: str, benchmark: Benchmark, field: str = "") -> Iterator[Source]:
     with ExitStack() as stack:
         try:
-            file: IO[bytes] = (
-                sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
-            )
-            if not file.seekable():
-                pipe, file = file, stack.enter_context(tempfile.TemporaryFile())
-                shutil.copyfileobj(pipe, file)
-                file.seek(0)
-            counts = Counter(sample.task_id for sample in read_samples(file, benchmark))
+            read = partial(Reading, _open(path, stack), benchmark, name=path, field=field)
+            first = read()
+            uses_numpy = bool(sum("numpy" in sample.text for sample in first))
         except OSError as error:
             raise BadInput(f"{path} cannot be read: {error.strerror}.") from error
         except BadInput as error:
             raise BadInput([f"{path}: {fault}" for fault in error.faults]) from error
-        yield Source(file, benchmark, counts, False)
+        for note in first.findings.notes or ():
+            print(f"note: {printable(note)}", file=sys.stderr)
+        yield Source(read, first.findings, first.samples_per_problem, uses_numpy)
+
+
+def _open(path: str, stack: ExitStack) -> IO[bytes] | Path:
+    if path != "-" and Path(path).is_dir():
+        return Path(path)
+    file = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))  # noqa: SIM115
+    if file.seekable():
+        return file
+    copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    limit = limits_from_environment().file_bytes
+    while copy.tell() <= limit and (part := file.read(2**20)):
+        copy.write(part)
+    return copy

@@ -3,7 +3,7 @@
 from evaluator.cli.terminal import counted
 from evaluator.judge import JUDGE_VERSION
 from evaluator.metrics.wording import percent
-from evaluator.samples.cleanup import CLEANER_VERSION, STEPS
+from evaluator.samples.cleanup import CLEANER_VERSION, STEPS, warnings_for
 from evaluator.scoring import Scorecard
 from evaluator.verdicts import SCORED_VERDICTS
 
@@ -26,6 +26,7 @@ def as_json(card: Scorecard, ks: list[int], *, cleaned: bool) -> dict[str, objec
         "intervals": {k: [score.low, score.high] for k, score in scores.items()},
         "verdicts": {verdict.value: verdicts[verdict] for verdict in SCORED_VERDICTS},
         "cleanup": dict(card.steps.most_common()),
+        "warnings": warnings_for(card.steps, verdicts.total()),
     }
 
 
@@ -48,6 +49,8 @@ def as_text(card: Scorecard, ks: list[int], *, cleaned: bool) -> str:
     if card.steps:
         lines += ["", "Clean-up"]
         lines += [f"  {count:>7,}  {STEPS[step]}" for step, count in card.steps.most_common()]
+    if warnings := warnings_for(card.steps, verdicts.total()):
+        lines += ["", *warnings]
     if missing := card.missing:
         more = len(missing) - _MISSING_SHOWN
         names = ", ".join(missing[:_MISSING_SHOWN]) + (f" and {more} more" if more > 0 else "")

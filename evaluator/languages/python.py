@@ -1,9 +1,12 @@
 """Python programs: the prompt, followed by the sample's text or by its cleaned code."""
 
+import re
 from dataclasses import dataclass
 
 from evaluator.benchmarks import Problem
 from evaluator.samples.cleanup import clean
+
+_FUTURE_IMPORT = re.compile(r"^from __future__ import [\w, ]+\n", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,7 +18,11 @@ class Program:
 
 
 def build_program(problem: Problem, text: str, *, cleaned: bool) -> Program:
-    steps: tuple[str, ...] = ()
-    if cleaned:
-        text, steps = clean(text, problem.prompt, problem.entry_point)
-    return Program(problem.prompt + text if text.strip() else None, steps)
+    if not cleaned:
+        return Program(problem.prompt + text if text.strip() else None)
+    text, steps = clean(text, problem.prompt, problem.entry_point)
+    if not text:
+        return Program(None, steps)
+    # These are only allowed at the very top.
+    futures = "".join(_FUTURE_IMPORT.findall(text))
+    return Program(futures + problem.prompt + _FUTURE_IMPORT.sub("", text), steps)

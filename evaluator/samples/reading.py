@@ -1,58 +1,217 @@
-"""Reads JSONL in which each row has a `task_id`, and a `completion` or a `solution`."""
+"""Reads samples from a file in any format that we know, checking it as it streams."""
 
-import json
+import io
+import lzma
+import re
+import shutil
+import tarfile
+import tempfile
+import zlib
+from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 from typing import IO
 
 from evaluator.benchmarks import Benchmark
 from evaluator.errors import BadInput
+from evaluator.samples import archives, streams, task_ids
+from evaluator.samples.formats import TEXT_FORMATS, source_files
+from evaluator.samples.formats.json_documents import EXAMPLE
+from evaluator.samples.formats.record import Context, Fault, Findings, Record
+from evaluator.samples.limits import FileLimits, limits_from_environment
 from evaluator.samples.sample import Sample
 
 MAX_FAULTS = 10
-MAX_LINE_BYTES = 8 * 2**20
-_EXAMPLE = '{"task_id": "HumanEval/0", "completion": "..."}'
+_DATA_FILE = re.compile(r"\.(?:jsonl?|ndjson|[ct]sv)(?:\.gz)?$", re.IGNORECASE)
+_EVALPLUS_NAME = re.compile(r"(.+?)_[a-z]+_temp_(\d+\.\d+)")
+_OTHER_KINDS = {
+    b"PAR1": "a Parquet file. Save its rows as JSONL",
+    b"7z\xbc\xaf": "a 7z archive. Pack it as a zip",
+    b"Rar!": "a RAR archive. Pack it as a zip",
+    b"\x28\xb5\x2f\xfd": "compressed with Zstandard. Use gzip",
+    b"\xd0\xcf\x11\xe0": "an Excel workbook. Save it as CSV UTF-8",
+    b"\x80\x04": "a pickle, which is not safe to open. Save its rows as JSONL",
+    b"\x80\x05": "a pickle, which is not safe to open. Save its rows as JSONL",
+    b"%PDF": "a PDF. Send the samples as JSONL",
+    b"version https://git-lfs": "a Git LFS pointer. Run `git lfs pull` to get the file itself",
+    b"<!DOCTYPE": "a web page. Download the raw file instead",
+    b"<html": "a web page. Download the raw file instead",
+}
 
 
-def read_samples(file: IO[bytes], benchmark: Benchmark) -> Iterator[Sample]:
-    """Raises BadInput with the first few faults, possibly after yielding good samples."""
-    faults: list[str] = []
-    found = False
-    for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES + 1), b""), start=1):
-        if len(line) > MAX_LINE_BYTES:
-            raise BadInput(
-                [*faults, f"Line {number} is over 8 MB. Put each sample on its own line."]
-            )
-        if not line.strip():
-            continue
+class UnsupportedBenchmark(BadInput):
+    """The file is sound, but answers problems that this version cannot judge."""
+
+
+class Reading:
+    """One pass over a file or folder. It raises BadInput, perhaps after yielding good samples."""
+
+    def __init__(
+        self,
+        source: IO[bytes] | Path,
+        benchmark: Benchmark,
+        *,
+        name: str = "",
+        field: str = "",
+        limits: FileLimits | None = None,
+    ) -> None:
+        self.findings = Findings()
+        self.samples_per_problem: Counter[str] = Counter()
+        self._source, self._name = source, name
+        self._context = Context(
+            benchmark, limits or limits_from_environment(), field, self.findings
+        )
+        self._other_languages: Counter[str] = Counter()
+
+    def __iter__(self) -> Iterator[Sample]:
+        faults: list[str] = []
+        count = 0
         try:
-            sample = _read_row(line, benchmark)
-        except BadInput as fault:
-            faults.append(f"Line {number}: {fault}")
-            if len(faults) == MAX_FAULTS:
-                break
+            for found in self._records():
+                if isinstance(found, Record):
+                    count += len(found.texts)
+                    if count > self._context.limits.samples:
+                        raise self._context.limits.refusal("samples")
+                    checked = self._check(found)
+                    if not isinstance(checked, Fault):
+                        yield from checked
+                        continue
+                    found = checked
+                faults.append(f"{found.place}: {found.message}")
+                if len(faults) == MAX_FAULTS or self.findings.field_choices:
+                    break
+        except BadInput as error:
+            faults += error.faults
+        self._conclude(faults)
+
+    def _check(self, record: Record) -> list[Sample] | Fault:
+        benchmark, limits = self._context.benchmark, self._context.limits
+        task_id = task_ids.resolve(record.task_id, benchmark)
+        if task_id is None:
+            if language := task_ids.x_language(record.task_id):
+                self._other_languages[language] += len(record.texts)
+                return []
+            known = list(benchmark.outline)
+            message = f"unknown task_id {record.task_id!r:.60}. Use {known[0]} to {known[-1]}."
+            return Fault(record.place, message)
+        for text in record.texts:
+            if 4 * len(text) > limits.sample_bytes < len(text.encode(errors="surrogatepass")):
+                raise limits.refusal("sample_bytes", record.place)
+        if record.texts:
+            self.samples_per_problem[task_id] += len(record.texts)
+        # A row with several replies would otherwise repeat them all in each line of `--out`.
+        fields = record.fields
+        if len(record.texts) > 1:
+            fields = {name: value for name, value in fields.items() if not isinstance(value, list)}
+        return [Sample(task_id, text, fields) for text in record.texts]
+
+    def _conclude(self, faults: list[str]) -> None:
+        if faults:
+            raise BadInput(
+                [
+                    fault.encode(errors="backslashreplace").decode().replace("\0", " ")
+                    for fault in faults
+                ]
+            )
+        if self._other_languages:
+            languages = ", ".join(self._other_languages)
+            raise UnsupportedBenchmark(
+                f"The file has {self._other_languages.total():,} HumanEval-X samples in "
+                f"{languages}. This version judges only HumanEval and HumanEval+."
+            )
+        if not self.samples_per_problem:
+            raise BadInput(f"The file holds no samples. Each line should look like {EXAMPLE}.")
+        if named := _EVALPLUS_NAME.match(Path(self._name[-200:]).name):
+            self.findings.learn(named[1].replace("--", "/"), named[2])
+
+    def _records(self) -> Iterator[Record | Fault]:
+        limits = self._context.limits
+        if isinstance(self._source, Path):
+            yield from self._from_archive(archives.open_folder(self._source, limits))
+            return
+        if self._source.seek(0, io.SEEK_END) > limits.file_bytes:
+            raise limits.refusal("file_bytes")
+        self._source.seek(0)
+        head = streams.peek(self._source)
+        is_packed = head.startswith(b"PK") or _is_tar(head) or streams.decompressed(self._source)[1]
+        try:
+            yield from self._from_file(self._source, may_be_archive=True)
+        except Exception as error:
+            if not is_packed or not _is_damage(error):
+                raise
+            raise BadInput(
+                f"The file is damaged or cut off ({error!s:.80}). Make it again."
+            ) from None
+
+    def _from_file(self, file: IO[bytes], *, may_be_archive: bool) -> Iterator[Record | Fault]:
+        limits = self._context.limits
+        content, compression = streams.decompressed(file)
+        if compression:
+            content, _ = streams.decompressed(content)  # A browser may gzip a download again.
+        head = streams.peek(content)
+        if may_be_archive and _is_tar(head):
+            yield from self._from_archive(archives.open_tar(content, limits))
+        elif may_be_archive and head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+            with tempfile.TemporaryFile() if compression else io.BytesIO() as copy:
+                if compression:  # A zip is read from its end, which a compressed stream lacks.
+                    shutil.copyfileobj(streams.Metered(content, limits), copy)
+                yield from self._from_archive(
+                    archives.open_zip(copy if compression else content, limits)
+                )
         else:
-            found = True
-            yield sample
-    if faults:
-        raise BadInput(faults)
-    if not found:
-        raise BadInput(f"The file holds no samples. Each line should look like {_EXAMPLE}.")
+            yield from self._from_text(content, head)
+        if compression:
+            self.findings.format += f", {compression}"
+
+    def _from_text(self, content: IO[bytes], head: bytes) -> Iterator[Record | Fault]:
+        for magic, what in _OTHER_KINDS.items():
+            if head.lstrip().startswith(magic):
+                raise BadInput(f"The file is {what}.")
+        text = streams.Text(content, self._context.limits)
+        for recognises, read in TEXT_FORMATS:
+            if recognises(text.head):
+                return read(text, self._context)
+        raise BadInput(
+            f"Line 1: this is not JSON, nor CSV with a task_id column. Write lines like {EXAMPLE}."
+        )
+
+    def _from_archive(self, archive: archives.Archive) -> Iterator[Record | Fault]:
+        context = self._context
+        if "xl/workbook.xml" in archive.names:
+            raise BadInput("The file is an Excel workbook. Save it as CSV UTF-8.")
+        if source_files.is_inspect_log(archive):
+            yield from source_files.read_inspect_log(archive, context)
+        elif files := source_files.sample_files(archive, context):
+            yield from source_files.read_sources(archive, files, context)
+        elif len(data := [name for name in archive.names if _DATA_FILE.search(name)]) == 1:
+            for self._name, file in archive.open_each(set(data)):
+                yield from self._from_file(streams.rewindable(file), may_be_archive=False)
+            self.findings.format += f", in a {archive.kind}"
+        elif data:
+            listed = ", ".join(f"{name:.60}" for name in data[:4])
+            raise BadInput(f"The {archive.kind} has {len(data)} data files ({listed}). Choose one.")
+        else:
+            raise BadInput(
+                f"The {archive.kind} has no samples. Name each file after its problem, as in "
+                "HumanEval_0.py or HumanEval_0/1.py."
+            )
 
 
-def _read_row(line: bytes, benchmark: Benchmark) -> Sample:
-    try:
-        row = json.loads(line.decode("utf-8-sig"))
-    except (ValueError, RecursionError):
-        row = None
-    if not isinstance(row, dict):
-        raise BadInput(f"this is not a JSON object. Each line should look like {_EXAMPLE}.")
-    if "task_id" not in row:
-        raise BadInput('there is no "task_id". Add one, such as "HumanEval/0".')
-    task_id = row["task_id"]
-    if not isinstance(task_id, str) or task_id not in benchmark.problems:
-        first, *_, last = benchmark.problems
-        raise BadInput(f"unknown task_id {task_id!r:.60}. Use {first} to {last}.")
-    text = row.get("solution", row.get("completion"))
-    if not isinstance(text, str):
-        raise BadInput('there is no "completion" or "solution". Put the model\'s answer in one.')
-    return Sample(task_id, text, row)
+def _is_tar(head: bytes) -> bool:
+    return head[257:263] in (b"ustar\0", b"ustar ")
+
+
+def _is_damage(error: Exception) -> bool:
+    """The decompressors and archive readers report bad bytes in all of these ways."""
+    kinds = (
+        EOFError,
+        ValueError,
+        NotImplementedError,
+        OverflowError,
+        RecursionError,
+        zlib.error,
+        lzma.LZMAError,
+        tarfile.TarError,
+    )
+    is_bad_data = isinstance(error, OSError) and error.errno in (None, 22)
+    return is_bad_data or isinstance(error, kinds) or type(error).__name__ == "BadZipFile"

@@ -59,7 +59,9 @@ def self_test(pool: Pool, *, walls: bool = True, numpy: bool = True) -> None:
                 raise CannotJudge(f"The self-test failed on {name} ({got.rstrip('.')}).")
 
 
-def prove(confinement: Confinement, workers: int, *, walls: bool = True, numpy: bool = True) -> Pool:
+def prove(
+    confinement: Confinement, workers: int, *, walls: bool = True, numpy: bool = True
+) -> Pool:
     pool = Pool(confinement, workers)
     try:
         self_test(pool, walls=walls, numpy=numpy)

@@ -145,7 +145,9 @@ class Assignment:
         digest = None
         if item.code is not None:
             digest = hashlib.sha256(item.code.encode(errors="surrogatepass")).hexdigest()
-            self._programs[digest] = Program(sha256=digest, code=item.code)
+            prompt = item.problem.prompt
+            length = item.code.find(prompt) + len(prompt)
+            self._programs[digest] = Program(sha256=digest, code=item.code, prompt_length=length)
         self._left -= 1
         self._unwritten.append(
             Verdict(

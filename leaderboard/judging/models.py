@@ -36,6 +36,7 @@ class Evaluation(models.Model):
     # These are written together, once every sample has a verdict, and never change afterwards.
     finished_at = models.DateTimeField(null=True, blank=True)
     tallies = models.JSONField(default=dict, blank=True, help_text="By task_id, then by verdict.")
+    cleanup = models.JSONField(default=dict, blank=True, help_text="Samples, by clean-up step.")
     complete = models.BooleanField(default=False, help_text="It covers every problem.")
     # Whether this is the score that pages show. A newer evaluation takes over only when whole.
     published = models.BooleanField(default=False)
@@ -83,9 +84,18 @@ class Program(models.Model):
 
     sha256 = models.CharField(max_length=64, primary_key=True)
     code = ExactTextField(editable=False)
+    prompt_length = models.PositiveIntegerField(help_text="How much of it is the prompt.")
 
     def __str__(self) -> str:
         return self.sha256[:12]
+
+    @property
+    def prompt(self) -> str:
+        return self.code[: self.prompt_length]
+
+    @property
+    def answer(self) -> str:
+        return self.code[self.prompt_length :]
 
 
 class Verdict(models.Model):

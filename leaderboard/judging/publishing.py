@@ -1,7 +1,7 @@
 """Folds an evaluation's verdicts into tallies, once every sample has one."""
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from django.db import transaction
 from django.db.models import Count, F, QuerySet
@@ -26,6 +26,9 @@ def publish(evaluation_id: int) -> None:
     counts = evaluation.verdicts.values_list("sample__task_id", "kind").annotate(Count("pk"))
     for task_id, kind, count in counts:
         tallies[task_id][kind] = count
+    steps: Counter[str] = Counter()
+    for taken, count in evaluation.verdicts.values_list("cleanup").annotate(Count("pk")):
+        steps.update(dict.fromkeys(taken.split(), count))
     complete = tallies.keys() == BENCHMARKS[evaluation.benchmark].outline.keys()
 
     siblings = Evaluation.objects.filter(
@@ -37,6 +40,7 @@ def publish(evaluation_id: int) -> None:
             status=Evaluation.Status.DONE,
             finished_at=timezone.now(),
             tallies=tallies,
+            cleanup=steps,
             complete=complete,
             published=True,
         ):

@@ -39,8 +39,8 @@ def refuse_bad_requests(handler: Handler) -> Handler:
                 return render(request, "400.html", status=413)
             if not request.user.is_authenticated:
                 return redirect_to_login(request.path)
-            if length > settings.MAX_UPLOAD_BYTES + _FORM_BYTES:
-                limit = {"limit_mb": settings.MAX_UPLOAD_BYTES // 2**20}
+            if length > settings.FILE_LIMITS.file_bytes + _FORM_BYTES:
+                limit = {"refusal": settings.FILE_LIMITS.refusal("file_bytes")}
                 return render(request, "upload/too_large.html", limit, status=413)
         return handler(request)
 

@@ -12,6 +12,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark, judged_on
+from evaluator.samples.cleanup import STEPS, warnings_for
 from leaderboard.accounts.views import signed_in
 from leaderboard.judging import planning, tasks
 from leaderboard.judging.models import Evaluation
@@ -104,11 +105,14 @@ def _scored(request: HttpRequest, result: Result, benchmark: Benchmark) -> dict[
     shown = raw if raw and parameters.wants_as_submitted(request) else result
     largest_k = result.scores.largest_k
     link = answers_link(shown.evaluation)
+    steps = result.evaluation.cleanup
     kind = request.GET.get("verdict", "")
     rows = build_board(benchmark, 1).rows
     return {
         "result": result,
         "shown": shown,
+        "warnings": warnings_for(steps, result.evaluation.total),
+        "cleanup": [(text, steps[step]) for step, text in STEPS.items() if step in steps],
         "ks": parameters.k_choices(largest_k, min(parameters.chosen_k(request), largest_k)),
         "row": next((row for row in rows if row.result.submission == result.submission), None),
         "ranked": len(rows),

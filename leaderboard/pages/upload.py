@@ -1,5 +1,7 @@
 """Uploading takes two steps: send the file, then confirm what was found in it."""
 
+import json
+
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -17,6 +19,7 @@ from leaderboard.pages.live import finished
 from leaderboard.submissions import storage
 from leaderboard.submissions.forms import DetailsForm, FileForm
 from leaderboard.submissions.models import Model, Submission, Upload, Visibility
+from leaderboard.submissions.reading import read_again
 
 
 def upload(request: HttpRequest) -> HttpResponse:
@@ -27,13 +30,36 @@ def upload(request: HttpRequest) -> HttpResponse:
         form = FileForm(request.POST, request.FILES)
     if form.is_valid():
         file = form.cleaned_data["file"]
+        field = form.cleaned_data["field"]
         stored = storage.store_draft(
-            file, file.name, owner=signed_in(request), benchmark=HUMANEVAL.name
+            file, file.name, owner=signed_in(request), benchmark=HUMANEVAL.name, field=field
         )
+        if earlier := _earlier_submission(stored):
+            storage.discard_draft(stored)
+            messages.info(request, "You have submitted this file before. This is that submission.")
+            return redirect(earlier)
         tasks.ask_to_read(stored)
         return redirect(stored)
-    context = {"form": form, "example": GRANITE, "limit_bytes": settings.MAX_UPLOAD_BYTES}
+    limits = settings.FILE_LIMITS
+    context = {
+        "form": form,
+        "example": GRANITE,
+        "limits": limits,
+        "too_large": limits.refusal("file_bytes"),
+    }
     return render(request, "upload/choose.html", context)
+
+
+def download_prompts(request: HttpRequest) -> HttpResponse:
+    """Byte for byte, since a stripped line break can move a score. With no tests or solutions."""
+    rows = (
+        {"task_id": each.task_id, "prompt": each.prompt, "entry_point": each.entry_point}
+        for each in HUMANEVAL.problems.values()
+    )
+    headers = {"Content-Disposition": 'attachment; filename="humaneval-prompts.jsonl"'}
+    return HttpResponse(
+        (json.dumps(row) + "\n" for row in rows), "application/jsonl", headers=headers
+    )
 
 
 def download_example(request: HttpRequest) -> FileResponse:
@@ -59,7 +85,8 @@ def draft(request: HttpRequest, key: str) -> HttpResponse:
     if stored.state == Upload.State.REJECTED:
         return render(request, "upload/rejected.html", {"upload": stored})
 
-    form = DetailsForm(request.POST if request.method == "POST" else None)
+    found = {"model_name": stored.findings["model"], "temperature": stored.findings["temperature"]}
+    form = DetailsForm(request.POST if request.method == "POST" else None, initial=found)
     if form.is_valid():
         submission = tasks.submit(stored, form.submission_fields(signed_in(request)))
         if submission is None:
@@ -68,6 +95,7 @@ def draft(request: HttpRequest, key: str) -> HttpResponse:
     context = {
         "upload": stored,
         "form": form,
+        "earlier": _earlier_submission(stored),
         "benchmark": BENCHMARKS[stored.benchmark],
         "known_models": Model.objects.filter(owner=None).order_by("name"),
     }
@@ -89,6 +117,25 @@ def discard(request: HttpRequest, key: str) -> HttpResponse:
     if storage.discard_draft(_own_upload(request, key)):
         messages.success(request, "The file was discarded.")
     return redirect("upload")
+
+
+@require_POST
+@login_required(redirect_field_name=None)
+def choose_field(request: HttpRequest, key: str) -> HttpResponse:
+    stored = _own_upload(request, key)
+    read_again(stored, request.POST.get("field", ""))
+    tasks.ask_to_read(stored)
+    return redirect(stored)
+
+
+def _earlier_submission(stored: Upload) -> Submission | None:
+    """Only the user's own: anyone else's would reveal who holds which file."""
+    return Submission.objects.filter(
+        owner=stored.owner,
+        benchmark=stored.benchmark,
+        upload__sha256=stored.sha256,
+        upload__field=stored.field,
+    ).last()
 
 
 def _own_upload(request: HttpRequest, key: str) -> Upload:

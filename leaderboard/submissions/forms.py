@@ -27,11 +27,17 @@ class FileForm(forms.Form):
         },
     )
 
+    field = forms.CharField(
+        label="Field",
+        max_length=100,
+        required=False,
+        help_text="Only for a file in which several columns could be the model’s answer.",
+    )
+
     def clean_file(self) -> Any:
         file = self.cleaned_data["file"]
-        if file.size > settings.MAX_UPLOAD_BYTES:
-            limit = settings.MAX_UPLOAD_BYTES // 2**20
-            raise forms.ValidationError(f"That file is over the limit of {limit} MB.")
+        if file.size > settings.FILE_LIMITS.file_bytes:
+            raise forms.ValidationError(str(settings.FILE_LIMITS.refusal("file_bytes")))
         return file
 
 

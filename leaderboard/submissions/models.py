@@ -55,9 +55,13 @@ class Upload(models.Model):
     lease_until = models.DateTimeField(default=timezone.now)
     attempts = models.PositiveSmallIntegerField(default=0)
 
+    field = models.CharField(max_length=100, blank=True, help_text="The column the user named.")
+    findings = models.JSONField(default=dict, blank=True, help_text="What the file says of itself.")
     faults = models.JSONField(default=list, blank=True)
     sample_count = models.PositiveIntegerField(default=0)
     problem_count = models.PositiveIntegerField(default=0)
+    fewest_samples = models.PositiveIntegerField(default=0, help_text="Of any problem that it has.")
+    most_samples = models.PositiveIntegerField(default=0)
 
     def __str__(self) -> str:
         return self.file_name

@@ -2,15 +2,17 @@
 
 import time
 from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 from datetime import timedelta
+from functools import partial
 
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from evaluator.benchmarks import BENCHMARKS
+from evaluator.cli.terminal import printable
 from evaluator.errors import BadInput
-from evaluator.samples.reading import read_samples
+from evaluator.samples.reading import Reading
 from leaderboard.submissions import storage
 from leaderboard.submissions.models import Sample, Upload, new_key
 
@@ -46,16 +48,28 @@ def read_draft(upload_id: int) -> Upload | None:
     upload = held.first() if claimed else None
     if upload is None:
         return None
+    renew = partial(_renew, held)
+    reading = Reading(
+        storage.open_draft(upload, before_chunk=renew),
+        BENCHMARKS[upload.benchmark],
+        name=upload.file_name,
+        field=upload.field,
+        limits=settings.FILE_LIMITS,
+    )
     try:
-        storage.delete_samples(
-            upload, lambda: _renew(held)
-        )  # Those of an attempt that was cut short.
+        storage.delete_samples(upload, renew)  # Those of an attempt that was cut short.
         if upload.attempts > MAX_ATTEMPTS:
             raise BadInput(_OUR_FAULT)
-        _write_samples(upload, held)
+        try:
+            _write_samples(upload, reading, held)
+        except BadInput:
+            storage.delete_samples(upload, renew)
+            raise
     except BadInput as error:
-        if held.update(state=Upload.State.REJECTED, faults=error.faults):
-            storage.delete_samples(upload)
+        is_held = held.update(
+            state=Upload.State.REJECTED, faults=error.faults, findings=_storable(reading)
+        )
+        if is_held and not reading.findings.field_choices:  # Else its owner can still choose.
             storage.delete_bytes(upload)
         return None
     except _LeaseLost:
@@ -68,20 +82,48 @@ def _renew(held: QuerySet[Upload]) -> None:
         raise _LeaseLost
 
 
-def _write_samples(upload: Upload, held: QuerySet[Upload]) -> None:
-    found = read_samples(storage.open_draft(upload), BENCHMARKS[upload.benchmark])
+def read_again(upload: Upload, field: str) -> None:
+    """For a draft that was rejected only because its answer's column was unclear."""
+    if field in (upload.findings.get("field_choices") or ()):
+        unclear = Upload.objects.filter(
+            pk=upload.pk, state=Upload.State.REJECTED, field=upload.field
+        )
+        unclear.exclude(lease="").update(
+            state=Upload.State.WAITING,
+            field=field,
+            faults=[],
+            attempts=0,
+            lease_until=timezone.now(),
+        )
+
+
+def _storable(reading: Reading) -> dict[str, object]:
+    """Databases refuse NUL and lone surrogates, and a file's names may hold either."""
+    found = asdict(reading.findings)
+    return found | {
+        "field": printable(found["field"]),
+        "notes": [printable(each) for each in found["notes"] or ()],
+    }
+
+
+def _write_samples(upload: Upload, reading: Reading, held: QuerySet[Upload]) -> None:
     rows = (
         Sample(upload=upload, position=at, task_id=one.task_id, text=one.text, length=len(one.text))
-        for at, one in enumerate(found)
+        for at, one in enumerate(reading)
     )
-    count, task_ids = 0, set[str]()
     for group in _in_groups(rows):
         with transaction.atomic():
             _renew(held)
             Sample.objects.bulk_create(group)
-        count += len(group)
-        task_ids.update(row.task_id for row in group)
-    held.update(state=Upload.State.READY, sample_count=count, problem_count=len(task_ids))
+    counts = reading.samples_per_problem
+    held.update(
+        state=Upload.State.READY,
+        findings=_storable(reading),
+        sample_count=counts.total(),
+        problem_count=len(counts),
+        fewest_samples=min(counts.values()),
+        most_samples=max(counts.values()),
+    )
 
 
 def _in_groups(rows: Iterable[Sample]) -> Iterator[list[Sample]]:

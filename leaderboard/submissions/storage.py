@@ -1,5 +1,6 @@
 """A draft's bytes, going into the database and coming out again."""
 
+import errno
 import hashlib
 import io
 from collections.abc import Callable
@@ -20,12 +21,13 @@ def store_draft(
     *,
     owner: User | None,
     benchmark: str,
+    field: str = "",
     submit_as: dict[str, Any] | None = None,
 ) -> Upload:
     """Each chunk is its own write, so that a large file never holds SQLite's lock for long."""
     name = "".join(character for character in name if character.isprintable())[-200:]
     upload = Upload.objects.create(
-        owner=owner, file_name=name, benchmark=benchmark, submit_as=submit_as
+        owner=owner, file_name=name, benchmark=benchmark, field=field, submit_as=submit_as
     )
     digest = hashlib.sha256()
     for number, content in enumerate(iter(lambda: file.read(CHUNK_BYTES), b"")):
@@ -38,7 +40,8 @@ def store_draft(
 
 
 class _StoredBytes(io.RawIOBase):
-    def __init__(self, upload: Upload) -> None:
+    def __init__(self, upload: Upload, before_chunk: Callable[[], object]) -> None:
+        self._before_chunk = before_chunk
         self._upload = upload
         self._offset = 0
         self._number, self._content = -1, b""
@@ -52,7 +55,7 @@ class _StoredBytes(io.RawIOBase):
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         target = offset + (0, self._offset, self._upload.size)[whence]
         if target < 0:
-            raise OSError("seek before the start of the file")
+            raise OSError(errno.EINVAL, "seek before the start of the file")
         self._offset = target
         return target
 
@@ -61,6 +64,7 @@ class _StoredBytes(io.RawIOBase):
             return 0
         number, start = divmod(self._offset, CHUNK_BYTES)
         if number != self._number:
+            self._before_chunk()
             self._content = bytes(self._upload.chunks.get(number=number).content)
             self._number = number
         part = self._content[start : start + len(buffer)]
@@ -69,8 +73,8 @@ class _StoredBytes(io.RawIOBase):
         return len(part)
 
 
-def open_draft(upload: Upload) -> IO[bytes]:
-    return io.BufferedReader(_StoredBytes(upload), 2**16)
+def open_draft(upload: Upload, before_chunk: Callable[[], object]) -> IO[bytes]:
+    return io.BufferedReader(_StoredBytes(upload, before_chunk), 2**16)
 
 
 def delete_samples(upload: Upload, guard: Callable[[], object] = lambda: None) -> None:

@@ -73,3 +73,16 @@ def test_real_files_show_their_published_scores(page, site):
     expect(page.locator("[data-score='humaneval@10'] .as-submitted")).to_have_text(
         "As submitted 1.22", timeout=JUDGED
     )
+
+
+def test_a_dropped_file_is_sent_and_described(page, site):
+    sign_up(page, site)
+    dropped = page.evaluate_handle(
+        """() => {
+            const transfer = new DataTransfer();
+            transfer.items.add(new File(["task_id;completion\\n53;return x + y\\n"], "sheet.csv"));
+            return transfer;
+        }"""
+    )
+    page.locator(".drop").dispatch_event("drop", {"dataTransfer": dropped})
+    expect(page.locator(".facts")).to_contain_text("CSV")

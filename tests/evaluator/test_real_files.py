@@ -36,14 +36,24 @@ def differences(rows, verdicts):
 @pytest.mark.parametrize(
     "name",
     subset(
-        ["gemini-1.5-pro", "gemma-4-31b", "codegemma-7b-damaged"],
-        """bard-2023 claude-plus-2023 gemini-1.5-pro-raw gpt-3.5-turbo gpt-4-2023 gpt-neo-125m-n10
-        qwen2.5-coder-7b-base qwen3.8-27b qwen3.8-27b-raw starcoder2-15b-instruct""",
+        ["gemini-1.5-pro", "gemini-1.5-pro-raw", "gpt-4o", "bigcode-generations", "lm-eval-log"],
+        """bard-2023 claude-3-haiku claude-opus-4 claude-plus-2023 claude-sonnet-4
+        codegemma-7b-damaged deepseek-coder-33b gemini-pro gemma-4-31b gpt-3.5-turbo gpt-4-0613
+        gpt-4-2023 gpt-4-turbo gpt-4o-mini gpt-neo-125m-n10 llama-3.1-n20 llama-3.3-70b o3-high
+        o4-mini-high qwen2.5-coder-32b qwen2.5-coder-7b-base qwen2.5-coder-n20 qwen3.8-27b
+        qwen3.8-27b-raw starcoder2-15b-instruct""",
     ),
 )
-def test_humaneval_as_submitted(name, tmp_path):
-    rows = judged(real_file(name), tmp_path, "--as-submitted")
-    assert differences(rows, expected(name)["humaneval_as_submitted"]["verdicts"]) == []
+def test_humaneval_as_submitted_and_cleaned(name, tmp_path):
+    known = expected(name)
+    raw = judged(real_file(name), tmp_path, "--as-submitted")
+    if official := known.get("humaneval_as_submitted"):
+        assert differences(raw, official["verdicts"]) == []
+    cleaned = judged(real_file(name), tmp_path)
+    floor = known.get("humaneval_after_evalplus_cleanup", {"passed": 0})["passed"]
+    assert sum(row["passed"] for row in cleaned) >= floor
+    pairs = zip(raw, cleaned, strict=True)
+    assert [one["task_id"] for one, other in pairs if one["passed"] > other["passed"]] == []
 
 
 @pytest.mark.parametrize(

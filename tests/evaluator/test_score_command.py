@@ -128,3 +128,39 @@ def test_a_missing_libseccomp_comes_with_the_remedy(file):
     )
     assert done.returncode == 3
     assert "apt install libseccomp2" in done.stderr
+
+
+def test_the_official_harnesss_options_and_a_rows_own_fields(tmp_path):
+    test = "def check(candidate):\n    assert candidate(2) == 4"
+    problem = {
+        "task_id": "Mine/0",
+        "prompt": "def double(x):\n",
+        "entry_point": "double",
+        "test": test,
+    }
+    (tmp_path / "problems").write_bytes(jsonl([problem]))
+    texts = [
+        "    return 2 * x",
+        "def double(x):\n    return x + x",
+        "    while True: pass",
+        "    return 1 / 0",
+    ]
+    rows = [{"task_id": "Mine/0", "completion": text, "seed": 7, "passed": True} for text in texts]
+    (tmp_path / "samples").write_bytes(jsonl(rows))
+    options = ["--n_workers=1", "--timeout=0.2", f"--problem_file={tmp_path / 'problems'}"]
+    assert main(["score", str(tmp_path / "samples"), *options, "--out", str(tmp_path / "out")]) == 0
+    out = [json.loads(line) for line in (tmp_path / "out").read_text().splitlines()]
+    assert [(row["seed"], row["passed"], row["result"]) for row in out] == [
+        (7, True, "passed"),
+        (7, True, "passed"),
+        (7, False, "timed out"),
+        (7, False, "failed: division by zero"),
+    ]
+    assert "0.2 s" in out[2]["detail"]["message"]
+
+
+def test_a_problem_file_with_broken_tests_is_refused(file, tmp_path, capsys):
+    problem = {"task_id": "A/0", "prompt": "def f():\n", "entry_point": "f", "test": "assert f()"}
+    (tmp_path / "problems").write_bytes(jsonl([problem]))
+    assert main(["score", file, "--problem_file", str(tmp_path / "problems")]) == 2
+    assert 'Line 1: "test" must be Python that defines check' in capsys.readouterr().err

@@ -78,3 +78,20 @@ def test_odd_parameters_are_harmless(client, owner, work, query):
     work()
     for url in ("/", submission.get_absolute_url(), "/compare/"):
         assert client.get(f"{url}?{query}").status_code == 200
+
+
+def test_patterns_are_warned_of_and_each_sample_shows_its_clean_up(client, owner, work):
+    replies = [
+        "",
+        None,
+        "```python\ndef add(x, y):\n    return (x +",
+        "Sure.\n```\nreturn x + y\n```",
+    ]
+    url = submit(
+        [{"task_id": 53, "completion": each} for each in replies], owner
+    ).get_absolute_url()
+    work()
+    page = client.get(url).text
+    assert ("2 replies are empty." in page, "1 was cut off." in page) == (True, True)
+    answer = client.get(f"{url}answers/HumanEval/53?sample=4").text
+    assert ("Restored the indentation" in answer, "Sure." in answer) == (True, True)

@@ -1,5 +1,9 @@
+import json
+
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from evaluator.benchmarks import HUMANEVAL
+from evaluator.samples.limits import FileLimits
 from leaderboard.catalogue.examples import GRANITE, add_examples
 from leaderboard.judging import tasks
 from leaderboard.submissions.models import Model, Submission, Upload
@@ -63,7 +67,11 @@ def test_a_draft_is_its_owners_alone(client, owner, stranger):
 def test_an_upload_never_changes_an_existing_model(client, owner, stranger):
     for user, organisation in ((owner, "A"), (stranger, "B"), (owner, "C"), (owner, "")):
         client.force_login(user)
-        confirm(client, send(client).url, organisation=organisation)
+        confirm(
+            client,
+            send(client, GOOD + b" " * Upload.objects.count()).url,
+            organisation=organisation,
+        )
     assert [each.model.organisation for each in Submission.objects.order_by("pk")] == list("ABCA")
 
 
@@ -79,7 +87,7 @@ def test_the_sites_own_model_is_used_only_if_the_organisation_agrees(client, own
 
 
 def test_a_file_over_the_limit_is_refused_before_it_is_read(client, owner, settings):
-    settings.MAX_UPLOAD_BYTES = 2**20
+    settings.FILE_LIMITS = FileLimits(file_bytes=2**20)
     client.force_login(owner)
     response = send(client, b"x" * 3 * 2**20)
     assert (response.status_code, "limit of 1 MB" in response.text) == (413, True)
@@ -102,3 +110,36 @@ def test_examples_are_added_once_even_if_deleted():
     assert Upload.objects.filter(file_name=GRANITE.path.name).delete()[1]["submissions.Upload"] == 1
     add_examples()
     assert not Upload.objects.filter(file_name=GRANITE.path.name).exists()
+
+
+def test_what_the_file_says_of_itself_fills_the_form(client, owner):
+    client.force_login(owner)
+    row = {"Task ID": 3, "response": "x", "model": "found-7b", "temperature": 0.8}
+    page = client.get(send(client, json.dumps([row, row]).encode()).url).text
+    for part in ("JSON array of rows", "(n = 2)", 'value="found-7b"', 'value="0.8"'):
+        assert part in page
+
+
+def test_an_unclear_field_is_asked_for_without_a_second_upload(client, owner):
+    client.force_login(owner)
+    url = send(client, jsonl([{"task_id": 0, "first": "a", "second": "b"}])).url
+    assert "Which field holds the answers?" in client.get(url).text
+    client.post(url + "field/", {"field": "second"})
+    tasks.read_upload(Upload.objects.get().pk)
+    confirm(client, url)
+    assert Submission.objects.get().upload.samples.get().text == "b"
+
+
+def test_a_repeated_file_leads_to_the_users_own_submission_only(client, owner, stranger):
+    client.force_login(owner)
+    first = confirm(client, send(client).url).url
+    assert (send(client).url, Upload.objects.count()) == (first, 1)
+    client.force_login(stranger)
+    page = client.get(send(client).url).text
+    assert ("Judge it" in page, first in page) == (True, False)
+
+
+def test_prompts_download_exactly_and_without_solutions(client):
+    rows = [json.loads(line) for line in client.get("/upload/prompts.jsonl").text.splitlines()]
+    assert [row["prompt"] for row in rows] == [each.prompt for each in HUMANEVAL.problems.values()]
+    assert rows[0].keys() == {"task_id", "prompt", "entry_point"}

@@ -7,6 +7,7 @@ from django.utils.safestring import SafeString
 
 from evaluator.metrics import wording
 from evaluator.metrics.intervals import Estimate
+from evaluator.samples import limits
 from evaluator.verdicts import Verdict
 from leaderboard.pages import highlighting, plotly_script
 from leaderboard.rankings.scores import Scores
@@ -14,6 +15,7 @@ from leaderboard.rankings.scores import Scores
 register = template.Library()
 register.filter("percent", wording.percent)
 register.filter("signed_percent", wording.signed_percent)
+register.filter("size", limits.size)
 register.filter("p_value", wording.p_value)
 
 
@@ -53,10 +55,13 @@ def score_bar(score: Estimate) -> SafeString:
 
 @register.inclusion_tag("parts/code.html")
 def code_block(
-    code: str, label: str, python: bool = True, traceback: str = ""
+    code: str, label: str, python: bool = True, traceback: str = "", after: str = ""
 ) -> dict[str, object]:
-    line = highlighting.failing_line(traceback)
+    """`after` is the part of the program above this one, for the line numbers."""
+    skipped = after.count("\n")
+    line = (highlighting.failing_line(traceback) or 0) - skipped
     return {
+        "skipped": skipped,
         "markup": highlighting.as_html(code, python=python, marked_line=line),
         "label": label,
         "python": python,

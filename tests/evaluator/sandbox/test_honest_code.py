@@ -44,7 +44,7 @@ def test_the_whole_standard_library_imports(run):
         "import resource\nresource.setrlimit(resource.RLIMIT_STACK, (2**22, 2**22))\nreturn 7",
         "import signal\nsignal.signal(signal.SIGALRM, print)\nsignal.alarm(9)\nreturn 7",
         "from concurrent.futures import ThreadPoolExecutor as T\nreturn sum(T(4).map(abs, [3, 4]))",
-        "from threading import Thread as T\nfor _ in range(200): t=T(); t.start(); t.join()\nreturn 7",
+        "import threading as t\nfor _ in range(200): x=t.Thread(); x.start(); x.join()\nreturn 7",
         "import doctest\ndoctest.testmod()\nreturn 7",
         "return len(bytes(2**30)) // 2**30 * 7",
     ],

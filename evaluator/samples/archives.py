@@ -1,0 +1,161 @@
+"""A folder, a zip and a tar, behind one face. Nothing is ever extracted to the disk."""
+
+import io
+import os
+import re
+import sys
+import tarfile
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, cast
+
+from evaluator.errors import BadInput
+from evaluator.samples.limits import FileLimits
+from evaluator.samples.streams import Metered
+
+_SPARE_ENTRIES = 10_000
+_DIRECTORY_BYTES_PER_ENTRY = 150
+_TAR_HEADER_BYTES = 2**20
+_STORED, _DEFLATE, _ZSTANDARD = 0, 8, 93
+
+
+@dataclass(frozen=True)
+class Archive:
+    kind: str
+    # Of its ordinary files, without those that operating systems leave behind.
+    names: list[str]
+    # Opens the named files in turn. Each is valid until the next is asked for.
+    open_each: Callable[[set[str]], Iterator[tuple[str, IO[bytes]]]]
+
+
+def _is_clutter(name: str) -> bool:
+    parts = name.replace("\\", "/").split("/")
+    return any(part in ("__MACOSX", "__pycache__") or re.match(r"\.[^.]", part) for part in parts)
+
+
+def _naturally(name: str) -> list[str]:
+    return [part.zfill(12) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]
+
+
+def _listed(entries: Iterable[tuple[str, int]], limits: FileLimits) -> list[str]:
+    names, total = [], 0
+    for count, (name, size) in enumerate(entries):
+        total += size + len(name)
+        if total > limits.unpacked_bytes:
+            raise limits.refusal("unpacked_bytes")
+        if count > limits.samples + _SPARE_ENTRIES:
+            raise limits.refusal("samples")
+        if name and not _is_clutter(name):
+            if len(name) > 500:
+                raise BadInput(
+                    "A file in the archive has a name of over 500 characters. Rename it."
+                )
+            names.append(name)
+    return names
+
+
+def open_folder(folder: Path, limits: FileLimits) -> Archive:
+    def entries() -> Iterator[tuple[str, int]]:
+        for parent, folders, files in os.walk(folder):
+            folders[:] = [name for name in folders if not _is_clutter(name)]
+            for path in (Path(parent, name) for name in files):
+                if path.is_file():
+                    yield f"{top}/{path.relative_to(folder)}", path.stat().st_size
+
+    def open_each(wanted: set[str]) -> Iterator[tuple[str, IO[bytes]]]:
+        for name in sorted(wanted, key=_naturally):
+            with open(folder / name.partition("/")[2], "rb") as file:
+                yield name, file
+
+    top = folder.resolve().name.lstrip(".") or "samples"
+    return Archive("folder", _listed(entries(), limits), open_each)
+
+
+class _DirectoryGuard:
+    """zipfile reads a zip's whole directory at once, and makes an object of every entry."""
+
+    def __init__(self, file: IO[bytes], limits: FileLimits) -> None:
+        self._file, self._limits = file, limits
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._file, name)
+
+    def read(self, count: int = -1) -> bytes:
+        entries = self._limits.samples + _SPARE_ENTRIES
+        if count <= entries * _DIRECTORY_BYTES_PER_ENTRY:
+            data = self._file.read(count)
+            if not data.startswith(b"PK\x01\x02") or data.count(b"PK\x01\x02") <= entries:
+                return data
+        raise self._limits.refusal("samples")
+
+
+def open_zip(file: IO[bytes], limits: FileLimits) -> Archive:
+    # Inspect compresses its logs with Zstandard, which zipfile learned in Python 3.14.
+    if sys.version_info >= (3, 14):
+        import zipfile
+    else:
+        from backports.zstd import zipfile
+
+    archive = zipfile.ZipFile(cast(IO[bytes], _DirectoryGuard(file, limits)))
+    members = archive.infolist()
+    names = _listed(
+        ((each.filename, each.file_size) for each in members if not each.is_dir()), limits
+    )
+
+    def open_each(wanted: set[str]) -> Iterator[tuple[str, IO[bytes]]]:
+        for name in sorted(wanted, key=_naturally):
+            member = archive.getinfo(name)
+            if member.flag_bits & 1:
+                raise BadInput("The zip has a password. Pack it again without one.")
+            if member.compress_type == _ZSTANDARD:
+                yield name, _unpack_zstandard(file, member, limits)
+            elif member.compress_type in (_STORED, _DEFLATE):
+                with archive.open(member) as content:
+                    yield name, content
+            else:
+                raise BadInput("The zip uses a rare compression. Pack it again with plain deflate.")
+
+    return Archive("zip", names, open_each)
+
+
+def _unpack_zstandard(file: IO[bytes], member: Any, limits: FileLimits) -> IO[bytes]:
+    """Not through zipfile, which for this method would unpack without bound."""
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+
+    if max(member.file_size, member.compress_size) > limits.row_characters:
+        raise limits.row_refusal(f"{member.filename:.80}")
+    file.seek(member.header_offset + 26)
+    file.seek(sum(int.from_bytes(file.read(2), "little") for _ in range(2)), io.SEEK_CUR)
+    try:
+        with zstd.ZstdFile(io.BytesIO(file.read(member.compress_size))) as content:
+            return io.BytesIO(content.read(member.file_size))
+    except zstd.ZstdError as error:
+        raise BadInput(f"The zip is damaged ({error}). Make it again.") from None
+
+
+def open_tar(file: IO[bytes], limits: FileLimits) -> Archive:
+    def members() -> Iterator[tuple[tarfile.TarFile, tarfile.TarInfo]]:
+        file.seek(0)
+        stream = Metered(file, limits)
+        stream.ceiling = _TAR_HEADER_BYTES
+        with tarfile.open(fileobj=cast(IO[bytes], stream), mode="r|") as archive:
+            while member := archive.next():
+                archive.members.clear()  # type: ignore[attr-defined]
+                stream.ceiling = archive.offset + _TAR_HEADER_BYTES
+                yield archive, member
+
+    def open_each(wanted: set[str]) -> Iterator[tuple[str, IO[bytes]]]:
+        for archive, member in members():
+            if (
+                member.name in wanted
+                and member.isreg()
+                and (content := archive.extractfile(member))
+            ):
+                yield member.name, content
+
+    entries = ((each.name if each.isreg() else "", each.size) for _, each in members())
+    return Archive("tar", _listed(entries, limits), open_each)

@@ -1,0 +1,98 @@
+"""Splits a reply into fenced blocks and the loose text between them."""
+
+import re
+from dataclasses import dataclass
+from itertools import islice
+
+from evaluator.samples.cleanup.indentation import margin
+
+_MAX_FENCES = 5000
+_PYTHON = r"(?:i?python|py)[\d.]*"
+_FENCE = re.compile(
+    rf"(?=[`~'\[<\\])(?:(?P<ticks>`{{3,}}+|~{{3,}}+|'''(?={_PYTHON}[ \t]*\n))"
+    r"|(?P<open>\[(?:PYTHON|CODE|SOL)\]|<(?:code|answer|solution|python|pre)(?: [^<>\n]{0,60})?>"
+    r"|\\begin\{code\})"
+    r"|\[/(?:PYTHON|CODE|SOL)\]|</(?:code|answer|solution|python|pre)>"
+    r"|\\end\{code\}|'''(?=\s*+\Z))",
+    re.IGNORECASE,
+)
+# What may follow an opening fence on its line, and is not code.
+_INFO = re.compile(
+    rf"[ \t]*+(?:\{{?\.?(?P<python>{_PYTHON})\b(?:[ \t]+(?=def |from |import |return )|[^\n]{{0,200}}+\n?)"
+    r"|(?P<other>[\w+#.-]{0,30}+)[ \t]*+(?:\n|\Z))",
+    re.IGNORECASE,
+)
+_LINE_PREFIX = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    text: str
+    is_fenced: bool
+    is_closed: bool = True
+
+
+def split_blocks(reply: str) -> list[Block]:
+    """In order. The first is always loose, though it may be blank."""
+    blocks = []
+    start, opener, indent = 0, "", ""
+    counted = quotes = 0
+    for found in islice(_FENCE.finditer(reply), _MAX_FENCES):
+        if found.start() < start:
+            continue
+        before = reply[max(start, found.start() - _LINE_PREFIX) : found.start()].rpartition("\n")[2]
+        after = reply[found.end() : found.end() + _LINE_PREFIX].partition("\n")[0]
+        info = _INFO.match(reply, found.end())
+        ticks = found["ticks"]
+        if opener:
+            quotes += reply.count('"""', counted, found.start())
+            counted = found.start()
+            in_docstring = quotes % 2 and len(margin(before)) > len(indent)
+            if in_docstring or not _ends_block(found, opener, before, after):
+                continue
+            blocks.append(Block(_unindented(reply[start : found.start()], indent), True))
+            start, opener = found.end(), ""
+            # A labelled fence never closes anything: the last one must have been left open.
+            if not (found["open"] or (ticks and info and info["python"])):
+                continue
+        elif _is_quoted(before) or not (
+            found["open"] or (ticks and (info or not before.strip() or ticks in after))
+        ):
+            continue
+        else:
+            blocks.append(Block(reply[start : found.start()], False))
+        opener, indent = found[0], before if not before.strip(" \t>") else ""
+        start = counted = info.end() if ticks and info else found.end()
+        quotes = 0
+    blocks.append(
+        Block(_unindented(reply[start:], indent if opener else ""), bool(opener), not opener)
+    )
+    return blocks
+
+
+def _ends_block(found: re.Match[str], opener: str, before: str, after: str) -> bool:
+    if _is_quoted(before):
+        return False
+    ticks = found["ticks"]
+    if opener[0] in "`~":
+        fits = bool(ticks) and ticks[0] == opener[0] and len(ticks) >= len(opener)
+        return fits and not (before.strip(" \t>") and after.strip() and "#" in before)
+    return True
+
+
+def _is_quoted(before: str) -> bool:
+    """Whether a string opened earlier on this line. An apostrophe within a word opens none."""
+    unpaired = re.sub(r"""(?<=\w\w)'(?=\w)|(?<=I)'|"[^"]*"|'[^']*'""", "", before)
+    return '"' in unpaired or "'" in unpaired or unpaired.endswith("`")
+
+
+def _unindented(text: str, indent: str) -> str:
+    """A fence in a list or a quotation has the same prefix on each of its lines."""
+    if not indent:
+        return text
+    if ">" in indent:
+        return re.sub(r"^[ \t]*+>[ ]?", "", text, count=20_000, flags=re.MULTILINE)
+    lines = text.split("\n")
+    if all(line.startswith(indent) or not line.strip() for line in lines):
+        return "\n".join(line.removeprefix(indent) for line in lines)
+    return text

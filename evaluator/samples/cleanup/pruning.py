@@ -1,0 +1,149 @@
+"""Keeps the helpers, constants and imports that an answer needs, and drops the rest."""
+
+import builtins
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterable
+
+from evaluator.samples.cleanup.answer import Answer, Task
+from evaluator.samples.cleanup.syntax import Statement, names_in
+
+_DEMO = re.compile(r"(?:assert|print|pprint|exit|quit|raise)\b|if +__name__\b|>>>")
+_SETTING = re.compile(
+    r"(?:\w+\.)?(?:set(?:recursionlimit|_int_max_str_digits|context)|getcontext|seed)\("
+)
+_BUILTINS = frozenset(dir(builtins))
+
+
+def _uses(statement: Statement) -> frozenset[str]:
+    return (
+        statement.names.used if statement.names else frozenset(re.findall(r"\w+", statement.masked))
+    )
+
+
+def _is_standard_import(statement: Statement) -> bool:
+    return statement.imports in sys.stdlib_module_names and statement.is_valid
+
+
+class _Needs:
+    """Grows from the answer outwards. Each name and statement is visited once."""
+
+    def __init__(self, statements: Iterable[Statement], task: Task) -> None:
+        self.kept: set[Statement] = set()
+        self.names: set[str] = set()
+        self.binders: dict[str, list[Statement]] = defaultdict(list)
+        self._entry_point = task.entry_point
+        for statement in statements:
+            if statement.defines != task.entry_point and not _DEMO.match(statement.head):
+                for name in statement.binds - {task.entry_point}:
+                    self.binders[name].append(statement)
+
+    def keep(self, statement: Statement) -> None:
+        self.kept.add(statement)
+        self.need(_uses(statement))
+
+    def need(self, names: Iterable[str]) -> None:
+        waiting = list(names)
+        while waiting:
+            name = waiting.pop()
+            if name not in self.names:
+                self.names.add(name)
+                for statement in self.binders.get(name, ()):
+                    if statement not in self.kept:
+                        self.kept.add(statement)
+                        waiting += _uses(statement)
+
+    def sets_up(self, statement: Statement) -> bool:
+        """Whether it prepares something that is needed, as a loop that fills a table does."""
+        if statement.defines or not statement.is_valid or _DEMO.match(statement.head):
+            return False
+        if statement.imports:
+            return "*" in statement.masked and statement.imports == "numpy"
+        if _SETTING.match(statement.head) or re.match(
+            rf"{self._entry_point}\.\w+ *=", statement.head
+        ):
+            return True
+        reached = set(_uses(statement))
+        for name in list(reached):
+            reached.update(
+                *(_uses(each) for each in self.binders.get(name, ())[:3] if each.defines)
+            )
+        if self._entry_point in reached or "input" in reached:
+            return False
+        return any(
+            not each.imports and not each.defines
+            for name in reached & self.names
+            for each in self.binders.get(name, ())[:3]
+        ) or any(
+            name not in self.binders and name not in _BUILTINS for name in reached & self.names
+        )
+
+
+def prune(answer: Answer, task: Task, elsewhere: list[Statement]) -> str:
+    """`elsewhere` has the statements of other blocks, which are read only if a name is missing."""
+    statements = answer.statements
+    wanted = {*answer.functions, *filter(_is_standard_import, statements)}
+    if not elsewhere and len(wanted) == len(statements):
+        return _assemble(answer, statements, task)
+
+    needs = _Needs(_without_shadowing(answer), task)
+    body_names = names_in(task.header + answer.body) if answer.body.strip() else None
+    needs.need(body_names.used if body_names else re.findall(r"\w+", answer.body))
+    for statement in answer.functions:
+        needs.keep(statement)
+    for statement in statements:
+        if statement not in needs.kept and needs.sets_up(statement):
+            needs.keep(statement)
+    kept = [each for each in statements if each in needs.kept or each in wanted]
+    for statement in set(statements).difference(kept):
+        answer.steps.add(_why_dropped(statement, task, is_last=statement is statements[-1]))
+
+    missing = needs.names - needs.binders.keys() - _BUILTINS - {task.entry_point}
+    if borrowed := _borrow(missing, elsewhere, task):
+        answer.steps.add("other_blocks")
+    return _assemble(answer, borrowed + kept, task)
+
+
+def _without_shadowing(answer: Answer) -> list[Statement]:
+    """Example code such as `sum = add(1, 2)` would take a built-in from the function above it."""
+    end = answer.statements.index(answer.functions[-1]) if answer.functions else 0
+    return answer.statements[:end] + [
+        each
+        for each in answer.statements[end:]
+        if each.defines or each.imports or not each.binds & _BUILTINS
+    ]
+
+
+def _borrow(missing: set[str], elsewhere: list[Statement], task: Task) -> list[Statement]:
+    if not missing:
+        return []
+    usable = [each for each in elsewhere if each.is_valid and not each.returns_outside_function]
+    usable = [each for each in usable if each.defines or task.entry_point not in _uses(each)]
+    needs = _Needs(usable, task)
+    for name, binders in needs.binders.items():
+        binders[:] = [] if name in _BUILTINS else binders[-1:]
+    needs.need(missing)
+    is_star = {each for each in usable if _is_standard_import(each) and "*" in each.masked}
+    return [each for each in usable if each in needs.kept or each in is_star]
+
+
+def _why_dropped(statement: Statement, task: Task, *, is_last: bool) -> str:
+    if statement.defines == task.entry_point and statement.is_valid:
+        return "echo"
+    if not statement.is_valid:
+        is_code = statement.defines or statement.looks_like_code or _DEMO.match(statement.head)
+        return "tail" if is_code and is_last else "demo" if is_code else "prose"
+    if statement.defines or statement.imports:
+        return "unused"
+    return "demo" if re.search(r"[(=]", statement.masked) else "prose"
+
+
+def _assemble(answer: Answer, statements: list[Statement], task: Task) -> str:
+    parts = (
+        [answer.body]
+        if answer.body.strip() and not answer.functions
+        else [task.filler, answer.body]
+    )
+    parts = [part for part in (*parts, *(each.text for each in statements)) if part]
+    return "".join(part if part.endswith("\n") else part + "\n" for part in parts[:-1]) + parts[-1]

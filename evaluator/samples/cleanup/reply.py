@@ -1,0 +1,176 @@
+"""From a whole reply to the text that follows the prompt."""
+
+import re
+
+from evaluator.samples.cleanup import wrappers
+from evaluator.samples.cleanup.answer import Answer, Task, find_answer, task_for
+from evaluator.samples.cleanup.blocks import Block, split_blocks
+from evaluator.samples.cleanup.indentation import shifted
+from evaluator.samples.cleanup.pruning import prune
+from evaluator.samples.cleanup.steps import STEPS
+from evaluator.samples.cleanup.syntax import Statement, mask, parses, split_statements
+
+# Parsing is linear but slow, so only this much of a reply is ever parsed in one piece or in all.
+_WINDOW, _BEFORE_FUNCTION, _ALL_BLOCKS = 24_000, 6_000, 48_000
+_MAX_BLOCKS = 12
+_PASSES = 5
+_MARKUP = re.compile(r"```|~~~|<[|/\w\uff5c]|\[/?[A-Z]{3}|'''p|\\begin|◁|\\n|[\r\xa0\u200b\ufeff]")
+
+
+def clean(text: str, prompt: str, entry_point: str) -> tuple[str, tuple[str, ...]]:
+    """The text to put after the prompt, blank if there is no code, and the steps taken.
+
+    Code that needs nothing done comes back as it is. So does anything that was cleaned before.
+    """
+    if not text.strip():
+        return "", ("empty",)
+    task = task_for(prompt, entry_point)
+    steps: set[str] = set()
+    for _ in range(_PASSES):
+        before, text = text, _clean_once(text, task, steps)
+        if text == before or not text:
+            break
+    if "cut_off" in steps:
+        steps.discard("no_function")
+    return text, tuple(step for step in STEPS if step in steps)
+
+
+def _clean_once(text: str, task: Task, steps: set[str]) -> str:
+    blocks = [Block(text, is_fenced=False)]
+    if _has_markup(text, task):
+        text = wrappers.plain_characters(text, steps)
+        text = wrappers.assistants_turn(text, steps)
+        text = wrappers.without_reasoning(text, steps)
+        blocks = split_blocks(wrappers.before_end_token(text, steps))
+    elif inline := re.fullmatch(r"[^`\n]*`(return [^`\n]+)`[^`\n]*\s*", text[:1000]):
+        blocks = blocks if parses(task.header + text[:1000]) else [Block(inline[1], is_fenced=True)]
+
+    found = _answers(blocks, task)
+    if not found:
+        steps.add("no_function")
+        return _other_code(blocks, task, steps)
+    block, answer = _choose(found, blocks)
+    if block.is_fenced:
+        steps.add("fence")
+    if sum(each.returns for other, each in found if other.is_fenced) > 1:
+        steps.add("last_answer")
+    code = prune(answer, task, _other_statements(blocks, block))
+    if len(block.text) > _WINDOW and not _is_self_contained(code, answer, block.text, task):
+        return block.text
+    steps |= answer.steps
+    if not answer.is_valid and block is blocks[-1] and _ends_unfinished(code, block):
+        steps.add("cut_off")
+    if block.is_fenced and not block.is_closed and not answer.returns:
+        steps.add("cut_off")
+    return code
+
+
+def _has_markup(text: str, task: Task) -> bool:
+    if "\r" in text or text.startswith(("'''py", '{"')):
+        return True
+    # In text that is already Python, whatever looks like markup is in a string or a comment.
+    return bool(_MARKUP.search(text)) and not (len(text) < _WINDOW and parses(task.header + text))
+
+
+def _window(text: str, task: Task) -> str:
+    """The part of a very long text that is around its last definition of the function."""
+    if len(text) <= _WINDOW:
+        return text
+    start = max(0, text.rfind(f"def {task.entry_point}(") - _BEFORE_FUNCTION)
+    if start:
+        start = text.find("\n", start, start + _BEFORE_FUNCTION) + 1 or start
+    return text[start : start + _WINDOW]
+
+
+def _is_self_contained(code: str, answer: Answer, whole: str, task: Task) -> bool:
+    """Whether an answer found in a window ends there, and needs nothing from outside it."""
+    window = _window(whole, task)
+    if not answer.is_valid or (window.endswith(code[-200:]) and not whole.endswith(window)):
+        return False
+    names = Statement(task.header + code).names
+    used = sorted(names.used - names.bound) if names else []
+    keyword = r"def |class |import |from \S+ import [^\n]{0,80}?"
+    binder = rf"\n(?:{keyword})?(?:{'|'.join(used[:200])})\b *[=(:\n,]"
+    outside = "\n" + whole.replace(window, "\n", 1)
+    defined = (found[0] for found in re.finditer(binder, outside)) if used else ()
+    return not any(
+        line[-1] == "=" or line.split()[0] in ("def", "class", "import", "from") for line in defined
+    )
+
+
+def _answers(blocks: list[Block], task: Task) -> list[tuple[Block, Answer]]:
+    """In the reply's order. Of very many blocks, the first and the likeliest last are read."""
+    likely = [each for each in blocks[1:] if task.definition.search(each.text)]
+    likely = (
+        likely[-_MAX_BLOCKS:]
+        + [each for each in blocks[1:] if "return" in each.text][-_MAX_BLOCKS:]
+    )
+    likely += [each for each in blocks[1:4] if each.is_fenced]
+    chosen, size = {id(blocks[0])}, 0
+    likely.reverse()
+    for block in sorted(likely, key=lambda each: not task.definition.search(each.text)):
+        if size < _ALL_BLOCKS and id(block) not in chosen:
+            chosen.add(id(block))
+            size += len(block.text)
+    read = (
+        (each, find_answer(_window(each.text, task), task)) for each in blocks if id(each) in chosen
+    )
+    return [(block, answer) for block, answer in read if answer]
+
+
+def _choose(found: list[tuple[Block, Answer]], blocks: list[Block]) -> tuple[Block, Answer]:
+    """The reply's last word. Which answer would pass is never asked."""
+    first_block, first = found[0]
+    is_continuation = first_block is blocks[0] and first_block.text.lstrip("\n")[:1] in (" ", "\t")
+    if is_continuation and first.is_valid and first.returns and first.body.strip():
+        return found[0]  # A base model's body. What follows it is run-on.
+
+    def standing(pair: tuple[Block, Answer]) -> tuple[bool, ...]:
+        block, answer = pair
+        is_whole = answer.is_valid or (
+            block.is_fenced and block.is_closed and "..." not in block.text
+        )
+        return (
+            answer.returns and is_whole,
+            bool(answer.functions),
+            answer.returns,
+            block.is_fenced,
+        )
+
+    return max(reversed(found), key=standing)
+
+
+def _other_statements(blocks: list[Block], chosen: Block) -> list[Statement]:
+    others = [each.text for each in blocks if each.is_fenced and each is not chosen][-_MAX_BLOCKS:]
+    small = [text for text in others if len(text) < _ALL_BLOCKS // _MAX_BLOCKS]
+    return [statement for text in small for statement in split_statements(shifted(text))[1:]]
+
+
+def _other_code(blocks: list[Block], task: Task, steps: set[str]) -> str:
+    """A function of another name, or a body with no `return`, is still code. It runs, and fails."""
+    for block in reversed(blocks[:_MAX_BLOCKS]):
+        statements = split_statements(block.text[: _WINDOW // 4])[1:]
+        functions = [each for each in statements if each.defines and each.returns]
+        if functions:
+            steps.update(["fence"] if block.is_fenced else [])
+            return task.filler + "".join(each.text.rstrip("\n") + "\n" for each in functions)
+        body = shifted(block.text[:_WINDOW], task.indent) if block.is_fenced else ""
+        if (
+            Statement(body).looks_like_code
+            and task.entry_point not in body
+            and parses(task.header + body)
+        ):
+            steps.add("fence")
+            return body
+    if not blocks[-1].is_closed or blocks[-1].text.count('"""') % 2:
+        steps.add("cut_off")
+    return ""
+
+
+def _ends_unfinished(code: str, block: Block) -> bool:
+    if not block.is_closed:
+        return True
+    masked = mask(code).rstrip()
+    is_open = sum(map(masked.count, "([{")) > sum(map(masked.count, ")]}"))
+    is_in_string = masked.endswith('"') and code[len(masked) - 1] not in "\"'"
+    return not block.is_fenced and (is_open or is_in_string or masked.endswith(tuple(":,.=+-*/")))

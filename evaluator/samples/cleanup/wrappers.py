@@ -1,0 +1,107 @@
+"""Removes what surrounds a reply: chat markers, special tokens and reasoning."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from evaluator.samples.cleanup.syntax import parses
+
+_MAX_MARKS = 2000
+_THOUGHT = "think|thinking|thought|thoughts|reasoning|reflection|scratchpad|analysis|seed:think"
+_REASONING = re.compile(
+    rf"(?=[<\[◁])(?:(?P<open><(?:{_THOUGHT})>|\[THINK\]|◁think▷|<\|begin_of_thought\|>"
+    r"|<\|channel\|>analysis<\|message\|>|<\|channel>thought|<\|START_THINKING\|>)"
+    rf"|</(?:{_THOUGHT})>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>"
+    r"|<\|channel\|>final<\|message\|>|<channel\|>|<\|END_THINKING\|>)",
+    re.IGNORECASE,
+)
+_ASSISTANT_TURN = re.compile(
+    r"<\|im_start\|>assistant\n?|<\|start_header_id\|>assistant<\|end_header_id\|>\n*"
+    r"|<\|start_of_role\|>assistant<\|end_of_role\|>|<start_of_turn>model\n?|<\|assistant\|>\n?"
+    r"|<\uff5cAssistant\uff5c>|\[/INST\]"
+)
+_OPENS_CONVERSATION = re.compile(r"\s*+(?:<\||<\uff5c|<s>|<bos>|<start_of_turn>|\[INST\])")
+_TOKEN = re.compile(
+    r"<\|\w{1,40}\|>|<\uff5c[\w▁]{1,40}\uff5c>"
+    r"|</?s>|<(?:bos|eos|pad|EOT|end_of_turn|start_of_turn|file_sep|fim_\w{1,9}|end_of_text)>"
+)
+_ESCAPED = re.compile(r"""\\([nrt"'\\])""")
+_ESCAPED_LINE_BREAK = re.compile(
+    r"(?:[\w)\]]:|```\w{0,9})\\n(?: |\\t|def |from |import )|\A(?: {4}.*?\\n {4})"
+)
+_JSON_REPLY = re.compile(
+    r'\{"(?:code|completion|solution|answer)": *"((?:[^"\\]|\\.)*+)"\s*\}\s*\Z'
+)
+_PLAIN = {"n": "\n", "r": "", "t": "\t"}
+
+
+def _marks(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
+    """Those that are not in a string or a comment of a line of code."""
+    for found in islice(pattern.finditer(text), _MAX_MARKS):
+        before = text[max(0, found.start() - 200) : found.start()].rpartition("\n")[2]
+        if any(sign in before for sign in "\"'"):
+            line = (before + text[found.start() : found.end() + 200].partition("\n")[0]).strip()
+            line = line.removeprefix("el") if line.startswith("elif ") else line
+            if parses(line + " pass" if line.endswith(":") else line):
+                continue
+        elif "# " in before and pattern is _REASONING and found["open"]:
+            continue
+        yield found
+
+
+def plain_characters(text: str, steps: set[str]) -> str:
+    text = text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
+    original = text
+    if text.startswith('{"') and (inner := _JSON_REPLY.match(text)):
+        text = inner[1] + "\\n"
+    is_escaped = text.count("\\n") > text.strip().count("\n")
+    if is_escaped and len(text) < 100_000 and _ESCAPED_LINE_BREAK.search(text):
+        text = _ESCAPED.sub(lambda found: _PLAIN.get(found[1], found[1]), text)
+    if "\xa0" in text or "\u200b" in text:
+        text = re.sub(
+            r"^[ \t]*+[\xa0\u200b][ \t\xa0\u200b]*+(?=\S)",
+            lambda found: found[0].replace("\xa0", " ").replace("\u200b", ""),
+            text,
+            count=20_000,
+            flags=re.MULTILINE,
+        )
+    if text != original:
+        steps.add("characters")
+    return text
+
+
+def assistants_turn(text: str, steps: set[str]) -> str:
+    if _OPENS_CONVERSATION.match(text) and (turn := _ASSISTANT_TURN.search(text)):
+        steps.add("tokens")
+        return text[turn.end() :]
+    return text
+
+
+def without_reasoning(text: str, steps: set[str]) -> str:
+    kept: list[str] = []
+    start, is_thinking = 0, False
+    for found in _marks(_REASONING, text):
+        if found["open"]:
+            if not is_thinking:
+                kept.append(text[start : found.start()])
+            is_thinking = True
+        else:
+            if not is_thinking:
+                kept.clear()  # The opening tag was in the prompt.
+            start, is_thinking = found.end(), False
+        steps.add("reasoning")
+    if not is_thinking:
+        kept.append(text[start:])
+    elif not any(part.strip() for part in kept):
+        steps.add("cut_off")
+    return "".join(kept)
+
+
+def before_end_token(text: str, steps: set[str]) -> str:
+    start = 0
+    for found in _marks(_TOKEN, text):
+        steps.add("tokens")
+        if text[start : found.start()].strip():
+            return text[start : found.start()]
+        start = found.end()
+    return text[start:]

@@ -1,0 +1,66 @@
+"""How much a samples file may hold. Each limit can be set by an environment variable."""
+
+import os
+from dataclasses import dataclass
+
+from evaluator.errors import BadInput
+
+MEGABYTE = 2**20
+_VARIABLES = {
+    "file_bytes": ("LEADERBOARD_MAX_UPLOAD_MB", MEGABYTE),
+    "unpacked_bytes": ("LEADERBOARD_MAX_UNPACKED_MB", MEGABYTE),
+    "samples": ("LEADERBOARD_MAX_SAMPLES", 1),
+    "sample_bytes": ("LEADERBOARD_MAX_SAMPLE_KB", 2**10),
+    "nesting": ("LEADERBOARD_MAX_NESTING", 1),
+}
+
+
+class OverLimit(BadInput):
+    """Reading stops at once."""
+
+
+@dataclass(frozen=True)
+class FileLimits:
+    file_bytes: int = 256 * MEGABYTE
+    unpacked_bytes: int = 1024 * MEGABYTE
+    samples: int = 500_000
+    sample_bytes: int = MEGABYTE
+    nesting: int = 64
+
+    @property
+    def row_characters(self) -> int:
+        """Room for one sample written wholly in escapes, or for many ordinary ones."""
+        return 8 * max(self.sample_bytes, MEGABYTE)
+
+    def refusal(self, limit: str, place: str = "The file") -> OverLimit:
+        faults = {
+            "file_bytes": f"is over the limit of {size(self.file_bytes)}. Compress it with gzip",
+            "unpacked_bytes": f"unpacks to over the limit of {size(self.unpacked_bytes)}. Split it",
+            "samples": f"has over the limit of {self.samples:,} samples. Split it",
+            "sample_bytes": f"has a sample over the limit of {size(self.sample_bytes)}. Shorten it",
+            "nesting": f"nests deeper than the limit of {self.nesting} levels. Flatten it",
+        }
+        return OverLimit(f"{place} {faults[limit]}, or have {_VARIABLES[limit][0]} raised.")
+
+    def row_refusal(self, place: str) -> OverLimit:
+        return OverLimit(
+            f"{place} is over the limit of {size(self.row_characters)} for one row (a sample may "
+            f"have {size(self.sample_bytes)}). Put each sample on its own line."
+        )
+
+
+def size(count: int) -> str:
+    unit, name = next(
+        pair for pair in ((2**30, "GB"), (2**20, "MB"), (0, "KB")) if count >= pair[0]
+    )
+    return f"{count / (unit or 1024):.4g} {name}"
+
+
+def limits_from_environment() -> FileLimits:
+    chosen = {}
+    for limit, (name, unit) in _VARIABLES.items():
+        if text := os.environ.get(name, "").strip():
+            if not text.isdecimal() or int(text) < 1:
+                raise BadInput(f"{name} is {text!r}. Set it to a whole number, 1 or more.")
+            chosen[limit] = int(text) * unit
+    return FileLimits(**chosen)

@@ -1,0 +1,154 @@
+"""From a file's bytes to its text, whatever its compression and encoding, in bounded memory."""
+
+import bz2
+import codecs
+import gzip
+import io
+import lzma
+import re
+from collections.abc import Callable
+from typing import IO, Any, cast
+
+from evaluator.errors import BadInput
+from evaluator.samples.limits import FileLimits
+
+_COMPRESSIONS: dict[bytes, tuple[str, Callable[[Any], Any]]] = {
+    b"\x1f\x8b": ("gzip", lambda file: gzip.GzipFile(fileobj=file, mode="rb")),
+    b"BZh91AY": ("bzip2", bz2.BZ2File),
+    b"\xfd7zXZ\x00": ("xz", lzma.LZMAFile),
+}
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_UNDECODED = re.compile("[\udc80-\udcff]")
+
+
+class Metered(io.RawIOBase):
+    """Refuses to read past the unpacked limit, or past a nearer `ceiling`."""
+
+    def __init__(self, file: IO[bytes], limits: FileLimits) -> None:
+        self._file = file
+        self._limits = limits
+        self.position = 0
+        self.ceiling = limits.unpacked_bytes
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._file.read(min(len(buffer), 2**20))
+        self.position += len(data)
+        if self.position > self._limits.unpacked_bytes:
+            raise self._limits.refusal("unpacked_bytes")
+        if self.position > self.ceiling:
+            raise BadInput("The archive has a header of over 1 MB. Pack it again with plain `tar`.")
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def peek(file: IO[bytes], count: int = 512) -> bytes:
+    head = file.read(count)
+    file.seek(0)
+    return head
+
+
+def decompressed(file: IO[bytes]) -> tuple[IO[bytes], str]:
+    """The content, and the name of the compression if there was one."""
+    head = peek(file)
+    for magic, (name, opener) in _COMPRESSIONS.items():
+        if head.startswith(magic):
+            return opener(file), name
+    return file, ""
+
+
+def encoding_of(head: bytes) -> str:
+    for mark, encoding in _BYTE_ORDER_MARKS:
+        if head.startswith(mark):
+            return encoding
+    # With no mark, UTF-16 shows in the zero half of each ASCII character.
+    for zeros, others, encoding in (
+        (head[1::2], head[::2], "utf-16-le"),
+        (head[::2], head[1::2], "utf-16-be"),
+    ):
+        if (
+            len(zeros) > 1
+            and zeros.count(0) > 0.7 * len(zeros)
+            and others.count(0) < 0.1 * len(others)
+        ):
+            return encoding
+    return "utf-8-sig"
+
+
+def _not_text(place: str) -> BadInput:
+    return BadInput(f"{place} is not UTF-8 or UTF-16 text. Save the file as UTF-8.")
+
+
+def decoded(content: bytes, place: str) -> str:
+    try:
+        return content.decode(encoding_of(content[:512]))
+    except UnicodeError:
+        raise _not_text(place) from None
+
+
+class Text:
+    """A stream of characters that knows its line, and can be looked into before it is read."""
+
+    def __init__(self, file: IO[bytes], limits: FileLimits) -> None:
+        encoding = encoding_of(peek(file))
+        errors = "surrogateescape" if encoding == "utf-8-sig" else "strict"
+        buffered = io.BufferedReader(Metered(file, limits), 2**16)
+        self._stream = io.TextIOWrapper(buffered, encoding, errors, newline="")
+        self._lines = 1
+        self.head = self._checked(self._stream.read, 2**14)
+        self.head += self._checked(self._stream.readline, 2**12)
+        self._unread = io.StringIO(self.head, newline="")
+
+    def read(self, count: int) -> str:
+        return self._unread.read(count) or self._checked(self._stream.read, count)
+
+    def readline(self, limit: int) -> str:
+        line = self._unread.readline(limit)
+        return (
+            line
+            if line.endswith(("\n", "\r"))
+            else line + self._checked(self._stream.readline, limit)
+        )
+
+    def _checked(self, read: Callable[[int], str], count: int) -> str:
+        try:
+            text = read(count)
+        except UnicodeError:
+            raise _not_text(f"The text after line {self._lines}") from None
+        if not text.isascii() and (bad := _UNDECODED.search(text)):
+            line = self._lines + text.count("\n", 0, bad.start())
+            raise _not_text(f"Line {line}")
+        self._lines += text.count("\n")
+        return text
+
+
+class _Rewindable(io.RawIOBase):
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._start = io.BytesIO(file.read(2**18))
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return self._start.seek(offset, whence)
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._start.read(len(buffer)) or self._file.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def rewindable(file: IO[bytes]) -> IO[bytes]:
+    """A tar's member cannot seek, but recognising a format only ever goes back to its start."""
+    return cast(IO[bytes], _Rewindable(file))

@@ -1,0 +1,50 @@
+"""Problems' names as people write them."""
+
+import re
+from functools import lru_cache
+
+from evaluator.benchmarks import Benchmark
+
+# The prefixes of HumanEval-X's ids.
+X_LANGUAGES = {
+    "python": "Python",
+    "cpp": "C++",
+    "go": "Go",
+    "java": "Java",
+    "javascript": "JavaScript",
+    "rust": "Rust",
+}
+_NUMBERED = re.compile(r"([a-z_ +-]{0,30}?)[\s/\\_:#-]*(\d{1,9})(?:\.0+)?", re.ASCII)
+
+
+def _parts(written: object) -> tuple[str, int] | None:
+    if isinstance(written, bool) or not isinstance(written, (str, int, float)):
+        return None
+    if isinstance(written, int):
+        return "", written
+    found = _NUMBERED.fullmatch(str(written)[:60].strip().lower())
+    return (re.sub(r"[^a-z]", "", found[1]), int(found[2])) if found else None
+
+
+@lru_cache(maxsize=16)
+def _index(benchmark: Benchmark) -> dict[tuple[str, int], str]:
+    named = [(parts, task_id) for task_id in benchmark.outline if (parts := _parts(task_id))]
+    index = dict(named)
+    if len({prefix for prefix, _ in index}) == 1:
+        for (prefix, number), task_id in named:
+            for spelling in ("", "task", "problem", f"{prefix}plus"):
+                index[spelling, number] = task_id
+    return index
+
+
+def resolve(written: object, benchmark: Benchmark) -> str | None:
+    """`HumanEval_0`, `humaneval/0` and plain `0` are all HumanEval/0."""
+    if isinstance(written, str) and written in benchmark.outline:
+        return written
+    parts = _parts(written)
+    return _index(benchmark).get(parts) if parts else None
+
+
+def x_language(written: object) -> str | None:
+    parts = _parts(written)
+    return X_LANGUAGES.get(parts[0]) if parts else None
