@@ -6,10 +6,12 @@ from dataclasses import asdict
 from datetime import timedelta
 from functools import partial
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from evaluator.benchmarks import BENCHMARKS
 from evaluator.cli.terminal import printable
 from evaluator.errors import BadInput
 from evaluator.samples.reading import Reading

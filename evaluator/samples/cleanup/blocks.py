@@ -18,7 +18,8 @@ _FENCE = re.compile(
 )
 # What may follow an opening fence on its line, and is not code.
 _INFO = re.compile(
-    rf"[ \t]*+(?:\{{?\.?(?P<python>{_PYTHON})\b(?:[ \t]+(?=def |from |import |return )|[^\n]{{0,200}}+\n?)"
+    rf"[ \t]*+(?:\{{?\.?(?P<python>{_PYTHON})\b"
+    r"(?:[ \t]+(?=def |from |import |return )|[^\n]{0,200}+\n?)"
     r"|(?P<other>[\w+#.-]{0,30}+)[ \t]*+(?:\n|\Z))",
     re.IGNORECASE,
 )

@@ -55,7 +55,7 @@ def parses(code: str) -> bool:
 
 def last_function(code: str) -> ast.FunctionDef | None:
     try:
-        nodes = ast.parse(code, _FILE_NAME, "exec").body
+        nodes = list(ast.iter_child_nodes(ast.parse(code, _FILE_NAME)))
     except _PARSE_ERRORS:
         return None
     return nodes[-1] if nodes and isinstance(nodes[-1], ast.FunctionDef) else None
