@@ -1,8 +1,10 @@
 """Public files that are pinned by commit and checksum, and fetched when first needed."""
 
 import hashlib
+import io
 import os
 import time
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +14,7 @@ from evaluator.errors import DataUnavailable
 from evaluator.home import data_folder, write_atomically
 
 _FILES_URL = "https://raw.githubusercontent.com"
+_ARCHIVES_URL = "https://codeload.github.com"
 _ATTEMPTS = 3
 _PAUSE_SECONDS = 0.5
 _SILENCE_SECONDS, _WHOLE_SECONDS = 15, 300
@@ -42,6 +45,53 @@ class PinnedFile:
         return content
 
 
+@dataclass(frozen=True)
+class PinnedFolder(PinnedFile):
+    """Kept as a zip. Its checksum is that of `sha256sum`'s listing of its files, sorted by name."""
+
+    @property
+    def place(self) -> str:
+        return f"{self.repo}/{self.path}.zip"
+
+    @property
+    def url(self) -> str:
+        base = os.environ.get("LEADERBOARD_FILES_URL") or _ARCHIVES_URL
+        return f"{base}/{self.repo}/zip/{self.commit}"
+
+    def matches(self, content: bytes) -> bool:
+        files = _files_in(content, lambda name: name.partition("/")[2])
+        lines = (f"{hashlib.sha256(files[name]).hexdigest()}  {name}\n" for name in sorted(files))
+        return super().matches("".join(lines).encode())
+
+    def from_download(self, content: bytes) -> bytes:
+        """The folder alone, out of the archive of its whole commit."""
+        import zipfile
+
+        def within(name: str) -> str:
+            path = name.partition("/")[2]
+            return path.removeprefix(f"{self.path}/") if path.startswith(f"{self.path}/") else ""
+
+        folder = io.BytesIO()
+        with zipfile.ZipFile(folder, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, data in _files_in(content, within).items():
+                archive.writestr(f"{Path(self.path).name}/{name}", data)
+        return folder.getvalue()
+
+
+def _files_in(content: bytes, rename: Callable[[str], str]) -> dict[str, bytes]:
+    """Those that `rename` gives a name. Empty if the zip is damaged or too large."""
+    import zipfile
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            members = [m for m in archive.infolist() if rename(m.filename) and not m.is_dir()]
+            if sum(member.file_size for member in members) > _MAX_BYTES:
+                return {}
+            return {rename(member.filename): archive.read(member) for member in members}
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
+        return {}
+
+
 def is_offline() -> bool:
     return os.environ.get("LEADERBOARD_OFFLINE", "").lower() not in ("", "0", "false", "no")
 
@@ -68,10 +118,10 @@ def fetch(file: PinnedFile, title: str) -> bytes:
         reason = str(getattr(error, "reason", error))
         if (mirrored := _mirrored(file)) and mirrored.exists():
             reason += "; the mirror's copy has the wrong checksum"
-        raise DataUnavailable(
-            f"{title} could not be fetched ({reason}). Download {file.url} to {_kept(file)}, or "
-            "set LEADERBOARD_MIRROR to a folder that has it."
-        ) from error
+        remedy = f"Set LEADERBOARD_MIRROR to a folder that has {file.place}"
+        if not isinstance(file, PinnedFolder):
+            remedy += f", or download {file.url} to {_kept(file)}"
+        raise DataUnavailable(f"{title} could not be fetched ({reason}). {remedy}.") from error
     _keep(file, content)
     return content
 

@@ -8,5 +8,5 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "leaderboard.settings")
 # Celery would load every page to run Django's checks, and a worker serves none.
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
-app = Celery("leaderboard", include=["leaderboard.judging.tasks"])
+app = Celery("leaderboard", include=["leaderboard.judging.tasks", "leaderboard.catalogue.tasks"])
 app.config_from_object("django.conf:settings", namespace="CELERY")

@@ -24,6 +24,19 @@ def file_limits() -> FileLimits:
         raise ImproperlyConfigured(str(error)) from error
 
 
+def flag(name: str, *, default: bool) -> bool:
+    text = os.environ.get(name, "").strip().lower()
+    if text not in ("", "0", "1", "false", "true"):
+        raise ImproperlyConfigured(f"{name} is {text!r}. Set it to 1 or 0.")
+    return text in ("1", "true") if text else default
+
+
+def is_public() -> bool:
+    """Whether the site answers to any name but this machine's own."""
+    names = os.environ.get("LEADERBOARD_ALLOWED_HOSTS", "").replace(",", " ").split()
+    return bool(public_url() or set(names) - {"localhost", "127.0.0.1", "[::1]"})
+
+
 def public_url() -> SplitResult | None:
     text = os.environ.get("LEADERBOARD_URL", "").strip()
     if not text:

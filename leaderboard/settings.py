@@ -11,6 +11,11 @@ HOME = environment.home()
 ASSETS = checkout() or Path(__file__).resolve().parent
 PUBLIC_URL = environment.public_url()
 FILE_LIMITS = environment.file_limits()
+FETCH_CATALOGUE = environment.flag("LEADERBOARD_FETCH_CATALOGUE", default=True)
+# Some catalogue files state no licence. Reading them is one thing, and publishing them another.
+SHOW_UNLICENSED_CODE = environment.flag(
+    "LEADERBOARD_SHOW_UNLICENSED_CODE", default=not environment.is_public()
+)
 
 SECRET_KEY = environment.secret_key(HOME)
 DEBUG = False
@@ -110,7 +115,7 @@ CELERY_TASK_QUEUES = {
     name: {"exchange": name, "routing_key": name} for name in ("reading", "judging")
 }
 CELERY_TASK_DEFAULT_QUEUE = "judging"
-CELERY_TASK_ROUTES = {"leaderboard.judging.tasks.read_upload": {"queue": "reading"}}
+CELERY_TASK_ROUTES = {name: {"queue": "reading"} for name in ("*.read_upload", "*.fetch_catalogue")}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False

@@ -1,13 +1,30 @@
 from django.contrib import admin
 from django.urls import include, path
-from django.views.generic import RedirectView
+from django.views.generic import RedirectView, TemplateView
 
-from leaderboard.pages import answers, board, compare, health, submission, upload
+from leaderboard.pages import (
+    answers,
+    board,
+    compare,
+    exports,
+    health,
+    model,
+    problems,
+    sources,
+    submission,
+    upload,
+)
 
 admin.site.site_header = admin.site.site_title = "HumanEval Leaderboard"
 
 urlpatterns = [
     path("", board.board, name="board"),
+    path("charts/", board.charts, name="charts"),
+    path("reported/", board.reported, name="reported"),
+    path("models/<slug:slug>/", model.model, name="model"),
+    path("problems/", problems.problems, name="problems"),
+    path("problems/<path:task_id>", problems.problem, name="problem"),
+    path("method/", TemplateView.as_view(template_name="method.html"), name="method"),
     path("compare/", compare.compare, name="compare"),
     path("upload/", upload.upload, name="upload"),
     path("upload/example/", upload.try_example, name="try-example"),
@@ -22,6 +39,9 @@ urlpatterns = [
     path("submissions/<slug:key>/progress/", submission.progress, name="progress"),
     path("submissions/<slug:key>/retry/", submission.retry, name="retry"),
     path("submissions/<slug:key>/answers/<path:task_id>", answers.answers, name="answers"),
+    path("submissions/<slug:key>/fetch/", sources.fetch, name="fetch"),
+    path("submissions/<slug:key>/results.jsonl", exports.results, name="results"),
+    path("submissions/<slug:key>/badge.svg", exports.badge, name="badge"),
     path("accounts/", include("leaderboard.accounts.urls")),
     path("admin/", admin.site.urls),
     path("favicon.ico", RedirectView.as_view(url="/static/icon.svg"), name="favicon"),

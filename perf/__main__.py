@@ -6,13 +6,14 @@ import tempfile
 from pathlib import Path
 
 from evaluator.sandbox.pool import usable_cores
-from perf import cleaning, judging, scale, upload
+from perf import cleaning, judging, pages, scale, upload
 
 MEASUREMENTS = {
     "humaneval": judging.humaneval,
     "plus": judging.humaneval_plus,
     "upload": upload.upload_to_score,
     "cleaning": cleaning.long_replies,
+    "pages": pages.large_site,
     "scale": scale.ten_times_the_samples,
 }
 

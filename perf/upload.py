@@ -23,7 +23,7 @@ def _through_the_site(folder: Path) -> float:
     with Site(Path(tempfile.mkdtemp(dir=folder)), LEADERBOARD_OFFLINE="1") as site:
         visitor = Visitor(site.url)
         visitor.sign_up("perf")
-        while "Granite" not in (board := site.get("/")) or "Being judged" in board:
+        while site.get("/?provenance=run_here&format=csv").count("run_here") < 2:
             time.sleep(0.5)
         time.sleep(3)  # The examples' as-submitted scores.
         started = time.perf_counter()

@@ -1,12 +1,12 @@
 """Python programs: the prompt, followed by the sample's text or by its cleaned code."""
 
-import re
 from dataclasses import dataclass
 
 from evaluator.benchmarks import Problem
 from evaluator.samples.cleanup import clean
+from evaluator.samples.cleanup.syntax import split_statements
 
-_FUTURE_IMPORT = re.compile(r"^from __future__ import [\w, ]+\n", re.MULTILINE)
+_FUTURE_IMPORTS_WITHIN = 4000
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +23,10 @@ def build_program(problem: Problem, text: str, *, cleaned: bool) -> Program:
     text, steps = clean(text, problem.prompt, problem.entry_point)
     if not text:
         return Program(None, steps)
-    # These are only allowed at the very top.
-    futures = "".join(_FUTURE_IMPORT.findall(text))
-    return Program(futures + problem.prompt + _FUTURE_IMPORT.sub("", text), steps)
+    top = ""
+    if "__future__" in text[:_FUTURE_IMPORTS_WITHIN]:  # Only allowed at the very top.
+        statements = split_statements(text[:_FUTURE_IMPORTS_WITHIN])
+        top = "".join(each.text for each in statements[:-1] if each.imports == "__future__")
+        rest = "".join(each.text for each in statements[:-1] if each.imports != "__future__")
+        text = rest + statements[-1].text + text[_FUTURE_IMPORTS_WITHIN:]
+    return Program(top + problem.prompt + text, steps)

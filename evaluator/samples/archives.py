@@ -8,7 +8,7 @@ import tarfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any, Self, cast
 
 from evaluator.errors import BadInput
 from evaluator.samples.limits import FileLimits
@@ -52,6 +52,8 @@ def _listed(entries: Iterable[tuple[str, int]], limits: FileLimits) -> list[str]
                     "A file in the archive has a name of over 500 characters. Rename it."
                 )
             names.append(name)
+    if len(set(names)) < len(names):
+        raise BadInput("The archive has two files of one name. Give each sample its own.")
     return names
 
 
@@ -137,16 +139,36 @@ def _unpack_zstandard(file: IO[bytes], member: Any, limits: FileLimits) -> IO[by
         raise BadInput(f"The zip is damaged ({error}). Make it again.") from None
 
 
+class _StrictHeader(tarfile.TarInfo):
+    """tarfile takes a damaged header for the end of the archive."""
+
+    @classmethod
+    def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
+        try:
+            return super().fromtarfile(archive)
+        except tarfile.HeaderError as error:
+            if type(error).__name__ == "EOFHeaderError":
+                raise
+            raise tarfile.ReadError(str(error)) from None
+
+
 def open_tar(file: IO[bytes], limits: FileLimits) -> Archive:
     def members() -> Iterator[tuple[tarfile.TarFile, tarfile.TarInfo]]:
         file.seek(0)
         stream = Metered(file, limits)
         stream.ceiling = _TAR_HEADER_BYTES
-        with tarfile.open(fileobj=cast(IO[bytes], stream), mode="r|") as archive:
+        with tarfile.open(
+            fileobj=cast(IO[bytes], stream), mode="r|", tarinfo=_StrictHeader
+        ) as archive:
             while member := archive.next():
                 archive.members.clear()  # type: ignore[attr-defined]
                 stream.ceiling = archive.offset + _TAR_HEADER_BYTES
+                if (member.islnk() or member.issym()) and not _is_clutter(member.name):
+                    raise BadInput("The tar holds links. Pack it with `tar -h --hard-dereference`.")
                 yield archive, member
+        stream.ceiling = limits.unpacked_bytes
+        while stream.read(2**20):  # A gzip's checksum is at its very end.
+            pass
 
     def open_each(wanted: set[str]) -> Iterator[tuple[str, IO[bytes]]]:
         for archive, member in members():

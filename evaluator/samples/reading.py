@@ -1,7 +1,6 @@
 """Reads samples from a file in any format that we know, checking it as it streams."""
 
 import io
-import lzma
 import re
 import shutil
 import tarfile
@@ -27,6 +26,7 @@ _EVALPLUS_NAME = re.compile(r"(.+?)_[a-z]+_temp_(\d+\.\d+)")
 _OTHER_KINDS = {
     b"PAR1": "a Parquet file. Save its rows as JSONL",
     b"7z\xbc\xaf": "a 7z archive. Pack it as a zip",
+    b"\xfd7zXZ": "compressed with xz. Use gzip",
     b"Rar!": "a RAR archive. Pack it as a zip",
     b"\x28\xb5\x2f\xfd": "compressed with Zstandard. Use gzip",
     b"\xd0\xcf\x11\xe0": "an Excel workbook. Save it as CSV UTF-8",
@@ -179,11 +179,12 @@ class Reading:
         context = self._context
         if "xl/workbook.xml" in archive.names:
             raise BadInput("The file is an Excel workbook. Save it as CSV UTF-8.")
+        data = [name for name in archive.names if _DATA_FILE.search(name)]
         if source_files.is_inspect_log(archive):
             yield from source_files.read_inspect_log(archive, context)
-        elif files := source_files.sample_files(archive, context):
+        elif files := source_files.sample_files(archive, context, beside_data=bool(data)):
             yield from source_files.read_sources(archive, files, context)
-        elif len(data := [name for name in archive.names if _DATA_FILE.search(name)]) == 1:
+        elif len(data) == 1:
             for self._name, file in archive.open_each(set(data)):
                 yield from self._from_file(streams.rewindable(file), may_be_archive=False)
             self.findings.format += f", in a {archive.kind}"
@@ -210,7 +211,6 @@ def _is_damage(error: Exception) -> bool:
         OverflowError,
         RecursionError,
         zlib.error,
-        lzma.LZMAError,
         tarfile.TarError,
     )
     is_bad_data = isinstance(error, OSError) and error.errno in (None, 22)

@@ -4,7 +4,6 @@ import bz2
 import codecs
 import gzip
 import io
-import lzma
 import re
 from collections.abc import Callable
 from typing import IO, Any, cast
@@ -14,8 +13,7 @@ from evaluator.samples.limits import FileLimits
 
 _COMPRESSIONS: dict[bytes, tuple[str, Callable[[Any], Any]]] = {
     b"\x1f\x8b": ("gzip", lambda file: gzip.GzipFile(fileobj=file, mode="rb")),
-    b"BZh91AY": ("bzip2", bz2.BZ2File),
-    b"\xfd7zXZ\x00": ("xz", lzma.LZMAFile),
+    **{b"BZh%d1AY" % level: ("bzip2", bz2.BZ2File) for level in range(1, 10)},
 }
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),

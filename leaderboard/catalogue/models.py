@@ -1,10 +1,59 @@
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+
+from evaluator.benchmarks import BENCHMARKS
+from leaderboard.submissions.models import Model
+
+
+def benchmark_choices() -> dict[str, str]:
+    return {name: benchmark.title for name, benchmark in BENCHMARKS.items()}
 
 
 class Seed(models.Model):
     """Marks something as added once, so that it is not added again after staff delete it."""
 
-    key = models.CharField(max_length=120, primary_key=True)
+    key = models.CharField(max_length=200, primary_key=True)
 
     def __str__(self) -> str:
         return self.key
+
+
+class ReportedScore(models.Model):
+    """A claim that this site has not checked."""
+
+    class Origin(models.TextChoices):
+        VENDOR = "vendor", "The model’s maker"
+        EVALPLUS = "evalplus", "EvalPlus leaderboard"
+        OTHER = "other", "Another source"
+
+    origin = models.CharField(max_length=10, choices=Origin, default=Origin.VENDOR)
+    name = models.CharField(max_length=100, help_text="The model, as the source names it.")
+    organisation = models.CharField(max_length=60, blank=True)
+    open_weights = models.BooleanField(null=True, blank=True)
+    parameters_b = models.FloatField("parameters, in billions", null=True, blank=True)
+    benchmark = models.CharField(max_length=60, choices=benchmark_choices)
+    pass_at_1 = models.FloatField(
+        "pass@1, in percent",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0), MaxValueValidator(100)],
+        help_text="Leave it empty if the source's figure may be another k.",
+    )
+    caveat = models.TextField(blank=True, help_text="The setting, and any doubt about the figure.")
+    source_url = models.URLField(max_length=400)
+    seen_in = models.CharField(max_length=400, blank=True, help_text="If not at the source itself.")
+    model = models.ForeignKey(
+        Model,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="reported_scores",
+        help_text="The same release on this site, if there is one.",
+    )
+
+    def __str__(self) -> str:
+        return f"{self.name} on {self.benchmark}"
+
+    @property
+    def share(self) -> float | None:
+        return None if self.pass_at_1 is None else self.pass_at_1 / 100

@@ -40,6 +40,7 @@ class Evaluation(models.Model):
     complete = models.BooleanField(default=False, help_text="It covers every problem.")
     # Whether this is the score that pages show. A newer evaluation takes over only when whole.
     published = models.BooleanField(default=False)
+    from_snapshot = models.BooleanField(default=False, help_text="It has tallies, but no verdicts.")
 
     class Meta:
         indexes = [models.Index(fields=["benchmark", "published"], name="evaluation_on_board")]
@@ -50,6 +51,10 @@ class Evaluation(models.Model):
     @property
     def cleaned(self) -> bool:
         return self.cleaner_version > 0
+
+    @property
+    def provenance(self) -> str:
+        return "snapshot" if self.from_snapshot else "run_here"
 
     @property
     def mode(self) -> str:

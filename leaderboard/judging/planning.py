@@ -23,19 +23,24 @@ def accept(upload: Upload, fields: dict[str, Any]) -> Submission | None:
         ready = Upload.objects.select_for_update().filter(pk=upload.pk, state=Upload.State.READY)
         if ready.first() is None:
             return None
-        submission, is_new = Submission.objects.get_or_create(
-            upload=upload,
-            defaults={
-                **fields,
-                "key": upload.key,
-                "owner": upload.owner,
-                "benchmark": upload.benchmark,
-            },
-        )
-        if is_new:
+        submission = Submission.objects.filter(upload=upload).first()
+        if submission is None:
+            submission = _attach(upload, fields)
             Evaluation.objects.bulk_create(_evaluations_for(submission, upload.sample_count))
     storage.delete_bytes(upload)
     return submission
+
+
+def _attach(upload: Upload, fields: dict[str, Any]) -> Submission:
+    """A catalogue file joins the submission that its snapshot made, whose address then lasts."""
+    source = fields.get("source")
+    if source and (waiting := Submission.objects.filter(source=source, upload=None).first()):
+        waiting.upload = upload
+        waiting.save()
+        return waiting
+    return Submission.objects.create(
+        **fields, upload=upload, key=upload.key, owner=upload.owner, benchmark=upload.benchmark
+    )
 
 
 def _evaluations_for(submission: Submission, samples: int) -> list[Evaluation]:

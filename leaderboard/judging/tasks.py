@@ -52,19 +52,19 @@ def submit(upload: Upload, fields: dict[str, Any]) -> Submission | None:
 
 
 def ask_to_read(upload: Upload) -> None:
-    _send(read_upload, upload.pk)
+    send(read_upload, upload.pk)
 
 
 def wake_workers() -> None:
     """Wakes one. If it finds more than a batch waiting, it wakes the next."""
-    _send(judge_batches)
+    send(judge_batches)
 
 
-def _send(task: Task, *arguments: int) -> None:
-    def send() -> None:
+def send(task: Task, *arguments: int | str) -> None:
+    def attempt() -> None:
         try:
             task.apply_async(arguments, expires=_MESSAGE_SECONDS, retry=False)
         except Exception as error:
             logger.warning("The broker refused a message, which will be sent again: %s", error)
 
-    transaction.on_commit(send)
+    transaction.on_commit(attempt)

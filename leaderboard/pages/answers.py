@@ -5,6 +5,7 @@ from django.shortcuts import render
 
 from evaluator.benchmarks import BENCHMARKS, judged_on
 from leaderboard.pages import parameters
+from leaderboard.pages.sources import may_show_code
 from leaderboard.pages.submission import answers_link
 from leaderboard.rankings.answers import find_answer
 from leaderboard.rankings.results import result_of
@@ -19,8 +20,9 @@ def answers(request: HttpRequest, key: str, task_id: str) -> HttpResponse:
     raw = result.as_submitted
     shown = raw if raw and parameters.wants_as_submitted(request) else result
     answer = find_answer(shown.evaluation, task_id, parameters.whole_number(request, "sample"))
-    if answer is None:
+    if answer is None and not shown.evaluation.from_snapshot:
         raise Http404
+    tally = shown.scores.tallies[task_id]
     task_ids = list(result.scores.tallies)
     place = task_ids.index(task_id)
     link = answers_link(shown.evaluation)
@@ -36,6 +38,9 @@ def answers(request: HttpRequest, key: str, task_id: str) -> HttpResponse:
         "result": result,
         "shown": shown,
         "answer": answer,
+        "tally": tally.items(),
+        "samples": sum(tally.values()),
+        "shows_code": may_show_code(submission, request.user),
         "previous": link(task_ids[place - 1]) if place else None,
         "next": link(task_ids[place + 1]) if place + 1 < len(task_ids) else None,
     }

@@ -1,29 +1,162 @@
+"""The leaderboard's three tabs, which share their filters."""
+
+from dataclasses import astuple, fields
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.template.loader import render_to_string
 
-from evaluator.benchmarks import BENCHMARKS
+from evaluator.benchmarks import BENCHMARKS, Benchmark
+from leaderboard.catalogue.models import ReportedScore
 from leaderboard.judging.models import Evaluation
 from leaderboard.pages import parameters
-from leaderboard.rankings.board import build_board
-from leaderboard.submissions.models import Submission
+from leaderboard.pages.downloads import download
+from leaderboard.rankings import board_charts
+from leaderboard.rankings.board import Row, build_board
+from leaderboard.rankings.filters import SIZES, Filters, in_order
+from leaderboard.rankings.listing import Listing, current_listing
 
+PAGE_SIZE = 50
 _QUEUE_SHOWN = 5
 
 
-def board(request: HttpRequest) -> HttpResponse:
+def _common(request: HttpRequest, listing: Listing) -> dict[str, Any]:
     benchmark, k = parameters.chosen_benchmark(request), parameters.chosen_k(request)
-    table = build_board(benchmark, k)
-    in_progress = Submission.objects.listed().filter(
-        evaluations__benchmark=benchmark.name,
-        evaluations__cleaner_version__gt=0,
-        evaluations__status__in=Evaluation.UNFINISHED,
-    )
-    context = {
+    filters = Filters(*(request.GET.get(each.name, "").strip() for each in fields(Filters)))
+    table = build_board(benchmark, k, listing)
+    return {
         "benchmark": benchmark,
         "benchmarks": BENCHMARKS.values(),
-        "board": table,
         "k": k,
         "ks": parameters.k_choices(table.largest_k, k),
-        "in_progress": in_progress.select_related("model")[:_QUEUE_SHOWN],
+        "board": table,
+        "filters": filters,
+        "is_filtered": any(astuple(filters)),
+        "sizes": [(key, size[0]) for key, size in SIZES.items()],
+        "organisations": sorted(
+            {row.model.organisation for row in table.rows} - {""}, key=str.casefold
+        ),
+        "rows": in_order(filters.narrow(table.rows), request.GET.get("sort", "")),
     }
-    return render(request, "board.html", context)
+
+
+def board(request: HttpRequest) -> HttpResponse:
+    listing = current_listing()
+    benchmark = parameters.chosen_benchmark(request)
+    if response := download(
+        request, benchmark.name, lambda: map(_as_record, _common(request, listing)["rows"])
+    ):
+        return response
+
+    def content() -> str:
+        context = _common(request, listing)
+        if request.GET.get("reported") and context["k"] == 1:
+            context["rows"] = _among(
+                context["rows"], _reported(benchmark, context["filters"]), request
+            )
+        page = Paginator(context["rows"], PAGE_SIZE).get_page(request.GET.get("page"))
+        return render_to_string("board/table.html", {**context, "page": page}, request)
+
+    # The table is the same for every visitor, and drawing it is most of the page's cost.
+    key = ("page", request.GET.urlencode())
+    table = content() if request.GET.get("reported") else listing.remember(key, content)
+    queued = Evaluation.objects.filter(
+        status__in=Evaluation.UNFINISHED, stage=0, submission__visibility="listed"
+    )
+    in_progress = queued.exclude(submission__owner=None).values_list(
+        "submission__key", "submission__model__name"
+    )
+    context = {"benchmark": benchmark, "table": table, "in_progress": in_progress[:_QUEUE_SHOWN]}
+    return render(request, "board/page.html", context)
+
+
+def charts(request: HttpRequest) -> HttpResponse:
+    listing = current_listing()
+    context = _common(request, listing)
+    rows, k = context["rows"], context["k"]
+    context["page"] = page = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
+    context["charts"] = listing.remember(
+        ("charts", request.GET.urlencode()),
+        lambda: {
+            "intervals": board_charts.scores_with_intervals(list(page), k) if rows else None,
+            "plus": board_charts.base_against_plus(rows),
+            "size": board_charts.score_against_size(rows, k),
+            "date": board_charts.score_against_date(rows, k),
+        },
+    )
+    return render(request, "board/charts.html", context)
+
+
+def reported(request: HttpRequest) -> HttpResponse:
+    context = _common(request, current_listing())
+    benchmark = context["benchmark"]
+    claims = _reported(benchmark, context["filters"])
+    columns = (
+        "name",
+        "organisation",
+        "benchmark",
+        "pass_at_1",
+        "origin",
+        "caveat",
+        "source_url",
+        "seen_in",
+    )
+    records = ({name: getattr(claim, name) for name in columns} for claim in claims)
+    if response := download(request, f"{benchmark.name}-reported", lambda: records):
+        return response
+    makers = ReportedScore.objects.exclude(organisation="").values_list("organisation", flat=True)
+    context |= {"ks": [], "organisations": sorted(set(makers), key=str.casefold)}
+    context["page"] = Paginator(claims, PAGE_SIZE).get_page(request.GET.get("page"))
+    return render(request, "board/reported.html", context)
+
+
+def _reported(benchmark: Benchmark, filters: Filters) -> list[ReportedScore]:
+    claims = ReportedScore.objects.filter(benchmark=benchmark.name).select_related("model")
+    return [
+        each
+        for each in claims.order_by(F("pass_at_1").desc(nulls_last=True), "name")
+        if filters.admit(
+            each.name, each.organisation, each.open_weights, each.parameters_b, "reported"
+        )
+    ]
+
+
+def _among(
+    rows: list[Row], claims: list[ReportedScore], request: HttpRequest
+) -> list[Row | ReportedScore]:
+    """By score where the table is, and otherwise at its end."""
+    mixed: list[Row | ReportedScore] = [*rows, *(each for each in claims if each.share is not None)]
+    if request.GET.get("sort", "rank") == "rank":
+        mixed.sort(
+            key=lambda each: -(each.score.value if isinstance(each, Row) else each.share or 0)
+        )
+    return mixed
+
+
+def _as_record(row: Row) -> dict[str, object]:
+    submission, model = row.result.submission, row.model
+    return {
+        "rank": row.rank,
+        "best_rank": row.best_rank,
+        "worst_rank": row.worst_rank,
+        "model": model.name,
+        "organisation": model.organisation,
+        "score": row.score.value,
+        "interval_low": row.score.low,
+        "interval_high": row.score.high,
+        "as_submitted": row.result.as_submitted
+        and (row.score.value if row.as_submitted is None else row.as_submitted),
+        "humaneval": row.base,
+        "humaneval_plus": row.plus,
+        "n": row.result.scores.largest_k,
+        "temperature": submission.temperature,
+        "parameters_b": model.parameters_b,
+        "open_weights": model.open_weights,
+        "release_date": model.release_date,
+        "provenance": row.result.evaluation.provenance,
+        "uploader": submission.owner and submission.owner.username,
+        "submission": submission.key,
+    }

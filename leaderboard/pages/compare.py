@@ -9,9 +9,13 @@ from django.utils.http import urlencode
 
 from evaluator.benchmarks import BENCHMARKS, Benchmark
 from leaderboard.pages import parameters
+from leaderboard.pages.downloads import Table, download
+from leaderboard.pages.sources import may_show_code
 from leaderboard.pages.submission import answers_link
-from leaderboard.rankings import charts, comparison
+from leaderboard.rankings import board_charts, charts, comparison
 from leaderboard.rankings.answers import find_answer
+from leaderboard.rankings.board import Row, build_board
+from leaderboard.rankings.listing import current_listing
 from leaderboard.rankings.results import Result, results_of
 from leaderboard.submissions.models import Submission, Visibility
 
@@ -48,9 +52,19 @@ def compare(request: HttpRequest) -> HttpResponse:
     }
     if compared and (task_id := request.GET.get("problem")):
         return render(
-            request, "compare/answers.html", context | _answers(compared, benchmark, task_id)
+            request,
+            "compare/answers.html",
+            context | _answers(request, compared, benchmark, task_id),
         )
     if compared:
+        if response := download(request, "comparison", lambda: _by_problem(compared)):
+            return response
+        context["curves"] = board_charts.pass_at_k_curves(
+            [
+                (each.label, each.result.submission.model.organisation, each.result.scores)
+                for each in compared.contenders
+            ]
+        )
         query = request.GET.urlencode()
         context["ks"] = parameters.k_choices(compared.largest_k, compared.k)
         context["problem_url"] = prefix = f"{request.path}?{query}&"
@@ -62,30 +76,56 @@ def compare(request: HttpRequest) -> HttpResponse:
 
 def _picker(request: HttpRequest, benchmark: Benchmark, chosen: list[Result]) -> dict[str, Any]:
     keys = [result.submission.key for result in chosen]
-    offered = Q(visibility=Visibility.LISTED) | Q(key__in=keys)
-    if request.user.is_authenticated:
-        offered |= Q(owner=request.user)
-    results = results_of(Submission.objects.filter(offered), benchmark)
+    listing = current_listing()
+    offered = (
+        Q(key__in=keys) | Q(owner=request.user)
+        if request.user.is_authenticated
+        else Q(key__in=keys)
+    )
+    unlisted = Submission.objects.filter(offered).exclude(visibility=Visibility.LISTED)
+    results = listing.results(benchmark) + results_of(unlisted, benchmark)
     options = sorted(
         zip((each.submission.key for each in results), comparison.labels_for(results), strict=True),
         key=lambda option: option[1].casefold(),
     )
     return {
         "options": options,
+        "suggestions": _suggestions(build_board(benchmark, 1, listing).rows),
         "slots": [*keys, "", ""][: max(2, min(len(keys) + 1, MAX_COMPARED))],
     }
 
 
-def _answers(compared: comparison.Comparison, benchmark: Benchmark, task_id: str) -> dict[str, Any]:
+def _answers(
+    request: HttpRequest, compared: comparison.Comparison, benchmark: Benchmark, task_id: str
+) -> dict[str, Any]:
     if task_id not in compared.task_ids:
         raise Http404
     columns = [
         {
             "contender": each,
             "answer": find_answer(each.result.evaluation, task_id),
-            "passed": each.scores.tallies[task_id].get("passed", 0),
+            "tally": each.scores.tallies[task_id].items(),
+            "samples": sum(each.scores.tallies[task_id].values()),
+            "shows_code": may_show_code(each.result.submission, request.user),
             "url": answers_link(each.result.evaluation)(task_id),
         }
         for each in compared.contenders
     ]
     return {"problem": benchmark.outline[task_id], "columns": columns}
+
+
+def _suggestions(rows: list[Row]) -> list[tuple[Row, Row]]:
+    """The leader against the runner-up, the best open model, and other organisations' best."""
+    best_by_maker = {row.model.organisation: row for row in reversed(rows)}
+    rivals = rows[1:2] + [row for row in rows if row.model.open_weights][:1]
+    rivals += sorted(best_by_maker.values(), key=lambda row: row.rank)[1:4]
+    distinct = {row.result.submission.pk: row for row in rivals if row is not rows[0]}
+    return [(rows[0], rival) for rival in list(distinct.values())[:4]]
+
+
+def _by_problem(compared: comparison.Comparison) -> Table:
+    return (
+        {"task_id": task_id, "model": each.label, "k": compared.k, "pass_at_k": score}
+        for each in compared.contenders
+        for task_id, score in each.scores.per_problem(compared.k).items()
+    )

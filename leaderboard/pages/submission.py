@@ -13,11 +13,13 @@ from django.views.decorators.http import require_POST
 
 from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark, judged_on
 from evaluator.samples.cleanup import STEPS, warnings_for
+from evaluator.verdicts import SCORED_VERDICTS
 from leaderboard.accounts.views import signed_in
 from leaderboard.judging import planning, tasks
 from leaderboard.judging.models import Evaluation
 from leaderboard.judging.workers import lacking_everywhere
 from leaderboard.pages import parameters
+from leaderboard.pages.downloads import download
 from leaderboard.pages.live import finished
 from leaderboard.rankings import charts
 from leaderboard.rankings.board import build_board
@@ -42,6 +44,12 @@ def submission(request: HttpRequest, key: str) -> HttpResponse:
             "results": results.values(),
         }
         context |= _scored(request, results[benchmark], benchmark)
+        records = (
+            {"task_id": task_id, **{kind.value: tally.get(kind, 0) for kind in SCORED_VERDICTS}}
+            for task_id, tally in context["shown"].scores.tallies.items()
+        )
+        if response := download(request, f"{found.model.name} {benchmark.name}", lambda: records):
+            return response
     return render(request, "submission/detail.html", context)
 
 

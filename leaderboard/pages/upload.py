@@ -13,12 +13,13 @@ from django.views.decorators.http import require_POST
 
 from evaluator.benchmarks import BENCHMARKS, HUMANEVAL
 from leaderboard.accounts.views import signed_in
-from leaderboard.catalogue.examples import GRANITE, queue_example
+from leaderboard.catalogue import fetching
+from leaderboard.catalogue.entries import TEMPLATE, entries
 from leaderboard.judging import tasks
 from leaderboard.pages.live import finished
 from leaderboard.submissions import storage
 from leaderboard.submissions.forms import DetailsForm, FileForm
-from leaderboard.submissions.models import Model, Submission, Upload, Visibility
+from leaderboard.submissions.models import Model, Submission, Upload
 from leaderboard.submissions.reading import read_again
 
 
@@ -43,7 +44,7 @@ def upload(request: HttpRequest) -> HttpResponse:
     limits = settings.FILE_LIMITS
     context = {
         "form": form,
-        "example": GRANITE,
+        "example": entries()[TEMPLATE].model,
         "limits": limits,
         "too_large": limits.refusal("file_bytes"),
     }
@@ -64,14 +65,16 @@ def download_prompts(request: HttpRequest) -> HttpResponse:
 
 def download_example(request: HttpRequest) -> FileResponse:
     return FileResponse(
-        GRANITE.path.open("rb"), as_attachment=True, content_type="application/jsonl"
+        entries()[TEMPLATE].example_path.open("rb"),
+        as_attachment=True,
+        content_type="application/jsonl",
     )
 
 
 @require_POST
 @login_required(redirect_field_name=None)
 def try_example(request: HttpRequest) -> HttpResponse:
-    return redirect(queue_example(GRANITE, signed_in(request), Visibility.LINK))
+    return redirect(fetching.try_example(signed_in(request)))
 
 
 @never_cache

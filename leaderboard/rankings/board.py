@@ -3,10 +3,12 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from evaluator.benchmarks import Benchmark
+from evaluator.benchmarks import Benchmark, judged_on
 from evaluator.metrics.intervals import Estimate
-from leaderboard.rankings.results import Result, results_of
-from leaderboard.submissions.models import Submission
+from evaluator.metrics.ranks import rank_ranges
+from leaderboard.rankings.listing import Listing, current_listing
+from leaderboard.rankings.results import Result
+from leaderboard.submissions.models import Model
 
 # Scores that are equal on paper can differ in a float's last bits.
 _TIE_DIGITS = 12
@@ -15,10 +17,24 @@ _TIE_DIGITS = 12
 @dataclass(frozen=True)
 class Row:
     rank: int
+    # The range of ranks that the paired tests cannot rule out.
+    best_rank: int
+    worst_rank: int
     result: Result
     score: Estimate
     as_submitted: float | None  # Only where it differs.
+    # The same answers' score on HumanEval and on HumanEval+, where there is one.
+    base: float | None
+    plus: float | None
     attempts: int
+
+    @property
+    def model(self) -> Model:
+        return self.result.submission.model
+
+    @property
+    def drop(self) -> float | None:
+        return None if self.base is None or self.plus is None else self.base - self.plus
 
 
 @dataclass(frozen=True)
@@ -31,9 +47,14 @@ class Board:
     largest_k: int
 
 
-def build_board(benchmark: Benchmark, k: int) -> Board:
+def build_board(benchmark: Benchmark, k: int, listing: Listing | None = None) -> Board:
+    public = listing or current_listing()
+    return public.remember(("board", benchmark.name, k), lambda: _build(public, benchmark, k))
+
+
+def _build(listing: Listing, benchmark: Benchmark, k: int) -> Board:
     attempts: dict[tuple[int, int | None, str], list[Result]] = defaultdict(list)
-    for result in results_of(Submission.objects.listed(), benchmark):
+    for result in listing.results(benchmark):
         submission = result.submission
         attempts[submission.model_id, submission.owner_id, submission.track].append(result)
 
@@ -48,16 +69,44 @@ def build_board(benchmark: Benchmark, k: int) -> Board:
 
     ranked = [pair for pair in standing if pair[0].scores.largest_k >= k]
     ranked.sort(key=lambda pair: (-_level(pair[0], k), pair[0].submission.model.name.casefold()))
-    rows: list[Row] = []
-    for place, (result, count) in enumerate(ranked, start=1):
-        is_tied = bool(rows) and _level(rows[-1].result, k) == _level(result, k)
-        raw = result.as_submitted
-        differing = raw.scores.at(k).value if raw and _level(raw, k) != _level(result, k) else None
-        rows.append(
-            Row(rows[-1].rank if is_tied else place, result, result.scores.at(k), differing, count)
-        )
     largest_k = max((result.scores.largest_k for result, _ in standing), default=1)
-    return Board(rows, partial, len(standing) - len(ranked), largest_k)
+    return Board(
+        _rows(ranked, listing, benchmark, k), partial, len(standing) - len(ranked), largest_k
+    )
+
+
+def _rows(
+    ranked: list[tuple[Result, int]], listing: Listing, benchmark: Benchmark, k: int
+) -> list[Row]:
+    base, plus = (
+        {result.submission.pk: result for result in listing.results(each)}
+        for each in judged_on(benchmark.extends or benchmark)
+    )
+    ranges = rank_ranges([list(result.scores.per_problem(k).values()) for result, _ in ranked])
+    rows: list[Row] = []
+    for (result, attempts), (best, worst) in zip(ranked, ranges, strict=True):
+        is_tied = bool(rows) and _level(rows[-1].result, k) == _level(result, k)
+        raw, key = result.as_submitted, result.submission.pk
+        rows.append(
+            Row(
+                rank=rows[-1].rank if is_tied else len(rows) + 1,
+                best_rank=best,
+                worst_rank=worst,
+                result=result,
+                score=result.scores.at(k),
+                as_submitted=_value(raw, k)
+                if raw and _level(raw, k) != _level(result, k)
+                else None,
+                base=_value(base.get(key), k),
+                plus=_value(plus.get(key), k),
+                attempts=attempts,
+            )
+        )
+    return rows
+
+
+def _value(result: Result | None, k: int) -> float | None:
+    return result.scores.at(k).value if result else None
 
 
 def _level(result: Result, k: int) -> float:

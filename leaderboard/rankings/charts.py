@@ -6,7 +6,6 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from evaluator.metrics.wording import percent
 from evaluator.verdicts import Verdict
 from leaderboard.rankings.comparison import Comparison
 from leaderboard.rankings.scores import Scores
@@ -23,7 +22,7 @@ VERDICT_COLOURS = {
     Verdict.TIMEOUT: "#a68a2d",
     Verdict.OUT_OF_MEMORY: "#c2548a",
 }
-_PASS_RATE_COLOURS = [[0, "rgba(224,138,30,0.25)"], [0.001, "#c5d7f5"], [1, "#3b74d9"]]
+_PASS_RATE_COLOURS = [[0, "#e9a44e"], [0.001, "#c5d7f5"], [1, "#3b74d9"]]
 _LABEL_CHARACTERS = 26
 
 
@@ -99,33 +98,41 @@ def verdicts_by_problem(scores: Scores, link: Callable[[str], str]) -> Figure:
     )
 
 
+def row_axis(names: list[str]) -> dict[str, Any]:
+    """By position, since two rows may have one name."""
+    return {
+        "tickvals": list(range(len(names))),
+        "ticktext": [short_label(name) for name in names],
+        "range": [len(names) - 0.5, -0.5],
+        "showgrid": False,
+        "zeroline": False,
+    }
+
+
 def heat_map(
-    rows: list[tuple[str, Scores]], task_ids: list[str], link: Callable[[str], str]
+    rows: list[tuple[str, Scores]],
+    task_ids: list[str],
+    link: Callable[[str], str],
+    row_height: int = 34,
 ) -> Figure:
     rates = [scores.per_problem() for _, scores in rows]
-    links = [link(task_id) for task_id in task_ids]
     cells = go.Heatmap(
-        z=[[rate[task_id] for task_id in task_ids] for rate in rates],
-        hovertext=[
-            [f"{label(name)}<br>{label(task)}: {percent(rate[task])}% pass" for task in task_ids]
-            for (name, _), rate in zip(rows, rates, strict=True)
-        ],
-        customdata=[links for _ in rows],
-        hoverinfo="text",
+        x=[label(task_id.rpartition("/")[2]) for task_id in task_ids],
+        z=[[round(rate[task_id], 3) for task_id in task_ids] for rate in rates],
+        hovertemplate="Problem %{x}: %{z:.0%} pass<extra></extra>",
         colorscale=_PASS_RATE_COLOURS,
         zmin=0,
         zmax=1,
         showscale=False,
-        ygap=3,
+        ygap=2,
     )
-    names = {
-        "tickvals": list(range(len(rows))),
-        "ticktext": [short_label(name) for name, _ in rows],
-        "autorange": "reversed",
-        "showgrid": False,
-        "zeroline": False,
-    }
-    return figure([cells], 70 + 34 * len(rows), xaxis=_problem_axis(task_ids), yaxis=names)
+    return figure(
+        [cells],
+        70 + row_height * len(rows),
+        xaxis={"title": {"text": "Problem"}, "type": "category", "nticks": 12, "showgrid": False},
+        yaxis=row_axis([name for name, _ in rows]),
+        meta={"links": [link(task_id) for task_id in task_ids]},
+    )
 
 
 def comparison_heat_map(comparison: Comparison, link: Callable[[str], str]) -> Figure:

@@ -45,8 +45,10 @@ def labels_for(results: list[Result]) -> list[str]:
     for result in results:
         submission = result.submission
         name = submission.model.name
-        origin = f"{submission.owner}, " if submission.owner else ""
-        labels.append(name if names[name] == 1 else f"{name} ({origin}{submission.key[:6]})")
+        who, when = submission.owner or "catalogue", submission.created_at
+        origin = f"{who}, {when:%-d %b}, {submission.key[:4]}"
+        name = name if names[name] == 1 else f"{name} ({origin})"
+        labels.append(name if result.evaluation.complete else f"{name} (partial)")
     return labels
 
 
@@ -96,7 +98,7 @@ def _warnings(contenders: list[Contender]) -> list[str]:
         "prompt style": [submission.prompt_style for submission in submissions],
     }
     for name, values in settings.items():
-        if len(set(values)) > 1:
+        if len(set(values) - {""}) > 1:
             pairs = zip(contenders, values, strict=True)
             listed = "; ".join(f"{each.label}: {value or 'not stated'}" for each, value in pairs)
             warnings.append(f"The {name} differs. {listed}.")

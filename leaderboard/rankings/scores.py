@@ -52,7 +52,13 @@ class Scores:
         return [(verdict, counts[verdict]) for verdict in SCORED_VERDICTS if counts[verdict]]
 
     def per_problem(self, k: int = 1) -> dict[str, float]:
+        if k == 1:
+            return self._pass_rates
         return dict(zip(self.tallies, per_problem(self.tallies.values(), k), strict=True))
+
+    @cached_property
+    def _pass_rates(self) -> dict[str, float]:
+        return dict(zip(self.tallies, per_problem(self.tallies.values(), 1), strict=True))
 
     def at(self, k: int) -> Estimate:
         """pass@k, for a k of `largest_k` at most."""

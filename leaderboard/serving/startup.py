@@ -10,6 +10,9 @@ from django.core.management import CommandError, call_command
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 
+from leaderboard.catalogue import reported, snapshot
+from leaderboard.catalogue.fetching import add_examples
+
 
 def lock_home() -> IO[str]:
     """The lock lasts as long as the file stays open, so a crash leaves none behind."""
@@ -55,3 +58,10 @@ def migrate() -> None:
         raise CommandError(f"The database cannot be opened. Check {where}.\n{error}") from None
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
         call_command("migrate", verbosity=0, interactive=False)
+
+
+def fill() -> None:
+    """What a site shows from its first second. Nothing is added twice."""
+    snapshot.load()
+    reported.load()
+    add_examples()

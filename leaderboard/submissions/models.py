@@ -2,6 +2,8 @@ import secrets
 
 from django.db import models
 from django.db.models import Q
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import timezone
 
@@ -25,9 +27,13 @@ class Model(models.Model):
     open_weights = models.BooleanField(null=True, blank=True)
     release_date = models.DateField(null=True, blank=True)
     training_cutoff = models.DateField(null=True, blank=True)
+    updated_at = models.DateTimeField(auto_now=True)
 
     def __str__(self) -> str:
         return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("model", args=[self.slug])
 
 
 class Upload(models.Model):
@@ -125,7 +131,11 @@ class SubmissionQuerySet(models.QuerySet["Submission"]):
 
 class Submission(models.Model):
     key = models.SlugField(unique=True, default=new_key, editable=False)
-    upload = models.OneToOneField(Upload, models.CASCADE, related_name="submission")
+    # Null for a catalogue entry that has only its snapshot so far.
+    upload = models.OneToOneField(Upload, models.CASCADE, null=True, related_name="submission")
+    source = models.CharField(  # noqa: DJ001
+        max_length=60, null=True, unique=True, editable=False, help_text="Its key in the catalogue."
+    )
     model = models.ForeignKey(Model, models.RESTRICT, related_name="submissions")
     owner = models.ForeignKey(
         User, models.CASCADE, null=True, blank=True, related_name="submissions"
@@ -137,6 +147,7 @@ class Submission(models.Model):
     prompt_style = models.CharField(max_length=100, blank=True)
     notes = models.TextField(max_length=2000, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
+    updated_at = models.DateTimeField(auto_now=True)
 
     objects = SubmissionQuerySet.as_manager()
 
@@ -148,3 +159,9 @@ class Submission(models.Model):
 
     def is_managed_by(self, visitor: Visitor) -> bool:
         return visitor.is_staff or (visitor.is_authenticated and self.owner_id == visitor.pk)
+
+
+@receiver(post_delete, sender=Submission)
+def _release_upload(instance: Submission, **_: object) -> None:
+    """The sweeper then deletes its samples, where it would otherwise submit them again."""
+    Upload.objects.filter(pk=instance.upload_id or 0).update(state=Upload.State.REJECTED, lease="")

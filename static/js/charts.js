@@ -4,7 +4,7 @@
 function themed(layout) {
   const style = getComputedStyle(document.body);
   const colour = (name) => style.getPropertyValue(name).trim();
-  const axis = { automargin: true, fixedrange: true, gridcolor: colour("--line"), zerolinecolor: colour("--edge") };
+  const axis = { automargin: true, ticks: "", ticklabelstandoff: 4, fixedrange: true, gridcolor: colour("--line"), zerolinecolor: colour("--edge") };
   return {
     hovermode: "closest",
     ...layout,
@@ -20,6 +20,7 @@ function themed(layout) {
 
 function draw(element) {
   const figure = JSON.parse(document.getElementById(element.dataset.figure).textContent);
+  if (element.clientWidth < 500 && figure.layout.yaxis?.ticktext) figure.layout.yaxis.tickfont = { size: 9 };
   return Plotly.react(element, figure.data, themed(figure.layout), {
     responsive: true,
     displaylogo: false,
@@ -32,7 +33,9 @@ function draw(element) {
 for (const element of document.querySelectorAll("[data-figure]")) {
   draw(element).then(() => {
     element.on("plotly_click", ({ points }) => {
-      if (points[0].customdata) location.assign(points[0].customdata);
+      // A heat map has one link for each column, and other charts one for each point.
+      const link = element.layout.meta?.links?.[points[0].pointIndex[1]] ?? points[0].customdata;
+      if (link) location.assign(link);
     });
   });
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => draw(element));

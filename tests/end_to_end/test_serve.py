@@ -13,9 +13,8 @@ def query(site, sql):
 
 
 def examples_are_ranked(site):
-    return query(site, "select count(*) from judging_evaluation where stage = 0 and published") == [
-        (2,)
-    ]
+    ranked = "stage = 0 and published and not from_snapshot"
+    return query(site, f"select count(*) from judging_evaluation where {ranked}") == [(2,)]
 
 
 def test_first_start_ctrl_c_and_second_start(tmp_path):
@@ -70,8 +69,12 @@ def test_with_no_confinement_uploads_wait_and_a_banner_says_why(tmp_path):
     with Site(tmp_path, preexec_fn=without_confinement) as site:
         wait_until(lambda: "Nothing here can confine a sample" in site.get("/"))
         assert "lsm=" in site.get("/upload/")
-        wait_until(lambda: len(query(site, "select 1 from submissions_submission")) == 2)
-        assert query(site, "select distinct status from judging_evaluation") == [("waiting",)]
+        wait_until(
+            lambda: len(query(site, "select 1 from submissions_submission where upload_id")) == 2
+        )
+        assert query(
+            site, "select distinct status from judging_evaluation where not from_snapshot"
+        ) == [("waiting",)]
     with Site(tmp_path) as site:
         wait_until(lambda: examples_are_ranked(site))
         assert "can confine" not in site.get("/")

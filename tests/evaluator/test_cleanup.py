@@ -91,7 +91,27 @@ def test_case(pool, case):
         "def add(a, b):\nreturn a + b",
         "def add(x, y):\n\xa0\xa0\xa0\xa0return x + y",
         "    def add(x, y):\n        return x + y\n    return add(x, y)",
+        # Other notations.
+        '```json\n{"solution": "def add(x, y):\\n    return x + y"}\n```',
+        "```pycon\n>>> def add(x, y):\n...     return x + y\n...\n>>> add(1, 2)\n3\n```",
+        "```diff\n def add(x, y):\n-    pass\n+    return x + y\n```",
+        fenced("def add(x, y):\n    the\\_sum = x + y\n    return the\\_sum\n"),
+        '<pre><code class="language-python">def add(x, y) -&gt; int:\n    return x + y\n</code></pre>',
+        # Asides.
+        fenced("total = x + y\nreturn total\n") + "The last line\n" + fenced("return total\n"),
+        fenced(ADD) + "A common mistake would be:\n" + fenced(WRONG),
+        fenced(ADD) + fenced("def add(x, y):\n    # your code here\n    return 0\n"),
+        "    return x + y\n\ndef add(x, y, z):\n    return x + y + z\n",
+        fenced("def add(x, y):\n    # drop <s> tags\n    return x + y\n"),
+        "    t = 'Note:\\n a\\n b\\n c'\r\n    return x + y\r\n",
+        '    t = """\n```\n"""\n' + "    t += ''\n" * 3000 + "    return x + y\n",
         # What stays and what goes.
+        "    return x + y + A.k\nclass A: pass\nA.k = 0",
+        "    return x + y + T[0]\nT = {}\ndef a(): T[0] = 0\ndef b(): a()\nb()",
+        "    return x + y + len(T) - 1\nT = []\ndef h(): return add(1, 2)\nT.append(h)",
+        "    return R[0](x, y)\nR = []\ndef note(f): R.append(f)\n@note\ndef plus(a, b): return a + b",
+        "    return max([x, y])\nmax = sum",
+        f"from __future__ import annotations  # noqa\n{ADD}",
         f"from __future__ import annotations\n{ADD}",
         f"import pytest\nfrom solution import add\n{ADD}",
         f"{ADD}\ndef other(values: List[int]):\n    return values",
@@ -141,6 +161,11 @@ def test_the_answer_is_found(pool, reply):
 )
 def test_logic_is_never_repaired(pool, reply, expected):
     assert verdict(pool, reply) == expected
+
+
+def test_a_placeholder_does_not_replace_the_prompts_helper(pool):
+    reply = "def encode_cyclic(s):\n    ...  # as above\ndef decode_cyclic(s):\n    return encode_cyclic(encode_cyclic(s))"
+    assert verdict(pool, reply, "HumanEval/38") == "passed"
 
 
 def test_code_that_needs_nothing_is_untouched():

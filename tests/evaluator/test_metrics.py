@@ -1,3 +1,4 @@
+import random
 from itertools import combinations
 
 import pytest
@@ -9,6 +10,7 @@ from evaluator.metrics import wording
 from evaluator.metrics.intervals import score_with_interval
 from evaluator.metrics.paired import paired_test
 from evaluator.metrics.pass_at_k import estimate, pass_at_k
+from evaluator.metrics.ranks import rank_ranges
 
 
 def test_pass_at_k_is_the_share_of_draws_that_hold_a_pass():
@@ -68,3 +70,24 @@ def test_the_t_test_agrees_with_scipy(pairs):
 )
 def test_percentages_have_one_decimal_or_two_under_ten(share, text):
     assert wording.percent(share) == text
+
+
+@given(st.integers(0, 10**6))
+def test_ranges_of_ranks_agree_with_the_tests_pair_by_pair(seed):
+    draw = random.Random(seed)
+    table = [
+        [sum(draw.random() < skill for _ in range(n)) / n for _ in range(30)]
+        for n, skill in ((draw.choice([1, 1, 5]), draw.random()) for _ in range(6))
+    ]
+
+    def beats(one, other):
+        test = paired_test(one, other)
+        return test.significant and test.difference.value > 0
+
+    assert rank_ranges(table) == [
+        (
+            1 + sum(beats(other, one) for other in table),
+            6 - sum(beats(one, other) for other in table),
+        )
+        for one in table
+    ]

@@ -1,9 +1,9 @@
+import bz2
 import contextlib
 import csv
 import gzip
 import io
 import json
-import lzma
 import tarfile
 import tracemalloc
 import zipfile
@@ -115,6 +115,21 @@ FORMATS = {
     "underscore ids": with_ids("HumanEval_{}".format),
     "lower-case ids": with_ids(" humaneval/{:03} ".format),
     "number ids": with_ids(int),
+    "conversations": jsonl(
+        {
+            "task_id": i,
+            "response": [
+                {"role": "user", "content": "Q"},
+                {
+                    "role": "assistant",
+                    "content": [{"type": "text", "text": t[:2]}, {"type": "text", "text": t[2:]}],
+                },
+            ],
+        }
+        for i, t in PAIRS
+    ),
+    "data beside a script": zipped({"samples.jsonl": jsonl(ROWS), "01_generate.py": "x"}),
+    "title that names a task": table(above="Results, task, run 3\r\n"),
     "CSV": table(),
     "TSV": table(delimiter="\t"),
     "semicolons under a title": table(
@@ -129,7 +144,7 @@ FORMATS = {
 }
 
 
-@pytest.mark.parametrize("pack", [bytes, gzip.compress, lzma.compress])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress])
 @pytest.mark.parametrize("name", FORMATS)
 def test_every_format_gives_the_same_samples(name, pack):
     assert read(pack(FORMATS[name])) == PAIRS
@@ -169,8 +184,9 @@ def test_a_list_of_lists_is_trusted_only_if_its_order_can_be():
     assert read(dumped([["a", "b"]] * 164))[-1] == ("HumanEval/163", "b")
     prompts = [[each.prompt + "    pass"] for each in HUMANEVAL.problems.values()]
     assert len(read(dumped(prompts[:5]))) == 5
-    for wrong in (prompts[1:], prompts + prompts[:1]):
+    for wrong in ([["a"]] * 163, prompts + prompts[:1]):
         assert "order cannot be trusted" in faults(dumped(wrong))[0]
+    assert "entry 1 answers HumanEval/163" in faults(dumped(prompts[::-1]))[0]
 
 
 def test_a_null_completion_is_an_empty_reply():
@@ -218,6 +234,8 @@ def test_several_faults_are_reported_each_with_its_line():
         (b"task_id,completion\n0,a\n1,max(a,b)\n", "Line 3: the header has 2 columns"),
         (gzip.compress(jsonl(ROWS))[:-9], "damaged or cut off"),
         (zipped(SOURCES)[:-30], "damaged or cut off"),
+        (tarred(SOURCES)[:2100], "damaged or cut off"),
+        (gzip.compress(tarred(SOURCES), 0).replace(b"third", b"thirD"), "damaged or cut off"),
         (zipped({"xl/workbook.xml": ""}), "Excel"),
         (zipped({"a.jsonl": "", "b.jsonl": ""}), "2 data files"),
         (zipped({"notes.py": ""}), "Name each file after its problem"),

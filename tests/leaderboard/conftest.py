@@ -8,6 +8,7 @@ from leaderboard.accounts.models import User
 from leaderboard.judging import planning
 from leaderboard.judging.models import Evaluation
 from leaderboard.judging.shift import Shift
+from leaderboard.rankings import listing
 from leaderboard.submissions.models import Model, Submission, Upload
 from leaderboard.submissions.reading import read_draft
 from leaderboard.submissions.storage import store_draft
@@ -15,8 +16,9 @@ from tests.support.files import jsonl
 
 
 @pytest.fixture(autouse=True)
-def _database(db):
-    pass
+def _database(db, monkeypatch):
+    # A rolled-back test hands its row numbers to the next.
+    monkeypatch.setattr(listing, "_current", listing.Listing(None))
 
 
 @pytest.fixture

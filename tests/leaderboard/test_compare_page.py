@@ -10,7 +10,7 @@ def test_a_clear_lead_is_called_more_than_noise(client):
     page = compare(client, scored("A", solving(150)), scored("B", solving(139)))
     assert "A leads B by 6.71 points, which is more than noise." in page.text
     assert "p = 0.00098" in page.text
-    assert "Only A solves 11" in page.text
+    assert "Solved only by A: 11 problems" in page.text
 
 
 def test_a_small_lead_is_called_noise(client):
@@ -21,7 +21,7 @@ def test_a_small_lead_is_called_noise(client):
 
 def test_a_partial_submission_is_compared_on_shared_problems(client):
     page = compare(client, scored("A", solving(20)), scored("B", [1] * 20))
-    assert "A and B have the same score." in page.text
+    assert "A and B (partial) have the same score." in page.text
     assert "the 20 problems they share" in page.text
 
 

@@ -4,7 +4,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evaluator.benchmarks import HUMANEVAL
 from evaluator.samples.limits import FileLimits
-from leaderboard.catalogue.examples import GRANITE, add_examples
+from leaderboard.catalogue.entries import TEMPLATE, entries
 from leaderboard.judging import tasks
 from leaderboard.submissions.models import Model, Submission, Upload
 from tests.support.files import answers, jsonl
@@ -96,20 +96,15 @@ def test_a_file_over_the_limit_is_refused_before_it_is_read(client, owner, setti
 
 
 def test_the_example_downloads_and_can_be_tried_unlisted(client, owner):
-    assert b"".join(client.get("/upload/example.jsonl")) == GRANITE.path.read_bytes()
+    assert (
+        b"".join(client.get("/upload/example.jsonl"))
+        == entries()[TEMPLATE].example_path.read_bytes()
+    )
     client.force_login(owner)
     client.post("/upload/example/")
     tasks.read_upload(Upload.objects.get().pk)
     submission = Submission.objects.get()
     assert (submission.owner, submission.visibility) == (owner, "link")
-
-
-def test_examples_are_added_once_even_if_deleted():
-    add_examples()
-    add_examples()
-    assert Upload.objects.filter(file_name=GRANITE.path.name).delete()[1]["submissions.Upload"] == 1
-    add_examples()
-    assert not Upload.objects.filter(file_name=GRANITE.path.name).exists()
 
 
 def test_what_the_file_says_of_itself_fills_the_form(client, owner):

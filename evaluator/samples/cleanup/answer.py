@@ -21,6 +21,8 @@ class Task:
     # What must follow the prompt for it to parse when no body does.
     filler: str
     definition: re.Pattern[str]
+    # The other functions that the prompt defines.
+    helpers: frozenset[str]
 
 
 @lru_cache(maxsize=1024)
@@ -30,7 +32,9 @@ def task_for(prompt: str, entry_point: str) -> Task:
     indent = indentation.margin(indentation.lines_of(prompt.rstrip())[-1][0]) or "    "
     header = f"{signature[-1] if signature else f'def {entry_point}():'}\n{indent}''\n"
     filler = "" if parses(prompt) else f"{indent}pass\n"
-    return Task(entry_point, header, indent, filler, re.compile(rf"def[ \t]+{name}[ \t]*\("))
+    definition = re.compile(rf"def[ \t]+{name}[ \t]*\(")
+    helpers = frozenset(re.findall(r"^def (\w+)", prompt, re.MULTILINE)) - {entry_point}
+    return Task(entry_point, header, indent, filler, definition, helpers)
 
 
 @dataclass
@@ -116,6 +120,8 @@ def _whole_function(
     functions = [statements[at] for at in places]
     # Of several, the last wins, as in Python. But a stub or a broken repeat displaces nothing.
     sound = [each for each in functions if each.is_valid and (each.returns or not each.defines)]
+    if has_body and sound and _needs_other_arguments(sound[-1], task):
+        return None  # A base model's next problem, which happens to have the same name.
     if not sound and has_body:
         return None
     if sound:
@@ -135,6 +141,13 @@ def _whole_function(
     return Answer(
         lead.text, statements, wanted, last.is_valid, last.returns or not last.defines, steps
     )
+
+
+def _needs_other_arguments(function: Statement, task: Task) -> bool:
+    ours, theirs = syntax.last_function(task.header), syntax.last_function(function.text)
+    if ours is None or theirs is None or theirs.decorator_list or not ours.args.args:
+        return False
+    return len(theirs.args.args) - len(theirs.args.defaults) > len(ours.args.args)
 
 
 def _mend_function(statements: list[Statement], at: int, task: Task, steps: set[str]) -> Statement:

@@ -13,6 +13,10 @@ _DEMO = re.compile(r"(?:assert|print|pprint|exit|quit|raise)\b|if +__name__\b|>>
 _SETTING = re.compile(
     r"(?:\w+\.)?(?:set(?:recursionlimit|_int_max_str_digits|context)|getcontext|seed)\("
 )
+_WRITES_INTO = re.compile(r"(\w+)[.\[]")
+_ALIAS = re.compile(r"\w+ *= *(?:lambda\b|[A-Za-z_][\w.]*\s*\Z)")
+_PLACEHOLDER_BODY = re.compile(r'\)[^:\n]*:[\s"]*+(?:pass|\.\.\.)?\s*+\Z')
+_MAX_REACHED = 100
 _BUILTINS = frozenset(dir(builtins))
 
 
@@ -56,33 +60,60 @@ class _Needs:
 
     def sets_up(self, statement: Statement) -> bool:
         """Whether it prepares something that is needed, as a loop that fills a table does."""
-        if statement.defines or not statement.is_valid or _DEMO.match(statement.head):
+        head = statement.head
+        if not statement.is_valid or _DEMO.match(head):
             return False
         if statement.imports:
-            return "*" in statement.masked and statement.imports == "numpy"
-        if _SETTING.match(statement.head) or re.match(
-            rf"{self._entry_point}\.\w+ *=", statement.head
-        ):
+            return "*" in head and statement.imports == "numpy"
+        if statement.defines:
+            decorators = re.findall(r"^@(\w+)", head, re.MULTILINE)
+            return any(map(self._is_own_and_needed, self._reached_from(decorators)))
+        if _SETTING.match(head) or re.match(rf"{self._entry_point}\.\w+ *=", head):
             return True
-        reached = set(_uses(statement))
-        for name in list(reached):
-            reached.update(
-                *(_uses(each) for each in self.binders.get(name, ())[:3] if each.defines)
-            )
-        if self._entry_point in reached or "input" in reached:
+        called = self._reached_from(re.findall(r"(?<![\w.])(\w++) *\(", head))
+        if self._entry_point in called or "input" in called:
             return False
-        return any(
-            not each.imports and not each.defines
-            for name in reached & self.names
-            for each in self.binders.get(name, ())[:3]
-        ) or any(
-            name not in self.binders and name not in _BUILTINS for name in reached & self.names
+        if (target := _WRITES_INTO.match(head)) and self._is_own_and_needed(target[1]):
+            return True
+        variables = (
+            name
+            for name in called | _uses(statement)
+            if not any(each.defines for each in self.binders.get(name, ())[:3])
         )
+        return any(map(self._is_own_and_needed, variables))
+
+    def _is_own_and_needed(self, name: str) -> bool:
+        if name not in self.names or name == self._entry_point:
+            return False
+        if name not in self.binders:
+            return name not in _BUILTINS  # A function may bind it with `global`.
+        return not self.binders[name][0].imports
+
+    def _reached_from(self, names: list[str]) -> set[str]:
+        reached: set[str] = set()
+        while names and len(reached) < _MAX_REACHED:
+            if (name := names.pop()) not in reached:
+                reached.add(name)
+                for statement in self.binders.get(name, ())[:3]:
+                    names += sorted(_uses(statement)) if statement.defines else ()
+        return reached
 
 
 def prune(answer: Answer, task: Task, elsewhere: list[Statement]) -> str:
     """`elsewhere` has the statements of other blocks, which are read only if a name is missing."""
-    statements = answer.statements
+    # "Same as above" in place of a helper's body must not replace the prompt's own.
+    statements = [
+        each
+        for each in answer.statements
+        if not (
+            each.defines in task.helpers
+            and not each.returns
+            and _PLACEHOLDER_BODY.search(each.masked)
+        )
+    ]
+    if len(statements) < len(answer.statements):
+        answer.statements = statements
+        answer.steps.add("echo")
     wanted = {*answer.functions, *filter(_is_standard_import, statements)}
     if not elsewhere and len(wanted) == len(statements):
         return _assemble(answer, statements, task)
@@ -111,7 +142,7 @@ def _without_shadowing(answer: Answer) -> list[Statement]:
     return answer.statements[:end] + [
         each
         for each in answer.statements[end:]
-        if each.defines or each.imports or not each.binds & _BUILTINS
+        if each.defines or each.imports or not each.binds & _BUILTINS or _ALIAS.match(each.head)
     ]
 
 

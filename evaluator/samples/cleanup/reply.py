@@ -1,11 +1,14 @@
 """From a whole reply to the text that follows the prompt."""
 
 import re
+from dataclasses import replace
+from itertools import pairwise
 
 from evaluator.samples.cleanup import wrappers
 from evaluator.samples.cleanup.answer import Answer, Task, find_answer, task_for
 from evaluator.samples.cleanup.blocks import Block, split_blocks
 from evaluator.samples.cleanup.indentation import shifted
+from evaluator.samples.cleanup.notations import as_plain_code
 from evaluator.samples.cleanup.pruning import prune
 from evaluator.samples.cleanup.steps import STEPS
 from evaluator.samples.cleanup.syntax import Statement, mask, parses, split_statements
@@ -13,8 +16,14 @@ from evaluator.samples.cleanup.syntax import Statement, mask, parses, split_stat
 # Parsing is linear but slow, so only this much of a reply is ever parsed in one piece or in all.
 _WINDOW, _BEFORE_FUNCTION, _ALL_BLOCKS = 24_000, 6_000, 48_000
 _MAX_BLOCKS = 12
+_DISOWNS = re.compile(
+    r"(?:common (?:mistake|error|pitfall)|(?:do not|don't|never) (?:write|do|use) (?:it|this)"
+    r"|(?:wrong|incorrect|buggy) (?:way|version|approach) would)[^.!:\n]{0,60}:?\s*\Z",
+    re.IGNORECASE,
+)
+_PLACEHOLDER = re.compile(r"# *your (?:code|implementation|solution) (?:goes )?here", re.I)
 _PASSES = 5
-_MARKUP = re.compile(r"```|~~~|<[|/\w\uff5c]|\[/?[A-Z]{3}|'''p|\\begin|◁|\\n|[\r\xa0\u200b\ufeff]")
+_MARKUP = re.compile(r"```|~~~|<[|/\w\uff5c]|\[/?[A-Z]{3}|'''p|\\begin|◁|\\n|[\xa0\u200b\ufeff]")
 
 
 def clean(text: str, prompt: str, entry_point: str) -> tuple[str, tuple[str, ...]]:
@@ -36,12 +45,17 @@ def clean(text: str, prompt: str, entry_point: str) -> tuple[str, tuple[str, ...
 
 
 def _clean_once(text: str, task: Task, steps: set[str]) -> str:
+    text = text.replace("\r\n", "\n").replace("\r", "\n")  # As Python itself reads them.
     blocks = [Block(text, is_fenced=False)]
     if _has_markup(text, task):
         text = wrappers.plain_characters(text, steps)
         text = wrappers.assistants_turn(text, steps)
         text = wrappers.without_reasoning(text, steps)
         blocks = split_blocks(wrappers.before_end_token(text, steps))
+        for at, block in list(enumerate(blocks))[-2 * _MAX_BLOCKS :]:
+            if block.is_fenced and (plain := as_plain_code(block.text)) != block.text:
+                blocks[at] = replace(block, text=plain)
+                steps.add("characters")
     elif inline := re.fullmatch(r"[^`\n]*`(return [^`\n]+)`[^`\n]*\s*", text[:1000]):
         blocks = blocks if parses(task.header + text[:1000]) else [Block(inline[1], is_fenced=True)]
 
@@ -66,10 +80,15 @@ def _clean_once(text: str, task: Task, steps: set[str]) -> str:
 
 
 def _has_markup(text: str, task: Task) -> bool:
-    if "\r" in text or text.startswith(("'''py", '{"')):
+    if text.startswith(("'''py", '{"')):
         return True
     # In text that is already Python, whatever looks like markup is in a string or a comment.
-    return bool(_MARKUP.search(text)) and not (len(text) < _WINDOW and parses(task.header + text))
+    if not _MARKUP.search(text):
+        return False
+    if len(text) < _WINDOW:
+        return not parses(task.header + text)
+    starts_as_code = text.lstrip("\n").startswith(("    ", "\t", "def ", "import ", "from "))
+    return not starts_as_code or bool(_MARKUP.search(mask(text)))
 
 
 def _window(text: str, task: Task) -> str:
@@ -125,19 +144,38 @@ def _choose(found: list[tuple[Block, Answer]], blocks: list[Block]) -> tuple[Blo
     if is_continuation and first.is_valid and first.returns and first.body.strip():
         return found[0]  # A base model's body. What follows it is run-on.
 
+    asides = _asides(found, blocks)
+
     def standing(pair: tuple[Block, Answer]) -> tuple[bool, ...]:
         block, answer = pair
         is_whole = answer.is_valid or (
             block.is_fenced and block.is_closed and "..." not in block.text
         )
+        is_meant = answer.returns and id(block) not in asides
         return (
-            answer.returns and is_whole,
+            is_meant,
+            is_meant and is_whole,
             bool(answer.functions),
             answer.returns,
             block.is_fenced,
         )
 
     return max(reversed(found), key=standing)
+
+
+def _asides(found: list[tuple[Block, Answer]], blocks: list[Block]) -> set[int]:
+    """The ids of blocks that quote an earlier one, leave a blank, or show what not to write."""
+    introductions = {id(block): before.text[-200:] for before, block in pairwise(blocks)}
+    seen: set[str] = set()
+    asides = set()
+    for block, answer in found:
+        lines = set(map(str.strip, block.text[:_WINDOW].split("\n"))) - {""}
+        is_quotation = not answer.functions and lines < seen
+        is_template = len(lines) < 6 and _PLACEHOLDER.search(block.text[:_WINDOW])
+        if is_quotation or is_template or _DISOWNS.search(introductions.get(id(block), "")):
+            asides.add(id(block))
+        seen |= lines if block.is_fenced and answer.returns else set()
+    return asides
 
 
 def _other_statements(blocks: list[Block], chosen: Block) -> list[Statement]:

@@ -9,7 +9,7 @@ STEPS = {
     "empty": "The reply is empty",
     "cut_off": "The reply was cut off before its answer ended",
     "no_function": "The reply does not define the function that was asked for",
-    "characters": "Turned escaped line breaks or unusual spaces into plain ones",
+    "characters": "Turned escapes, unusual spaces or another notation into plain code",
     "tokens": "Cut at a special token",
     "reasoning": "Removed the reasoning",
     "fence": "Took the code out of its fence",

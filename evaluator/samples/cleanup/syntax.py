@@ -75,7 +75,8 @@ def _returns(node: ast.stmt) -> bool:
         case ast.If():
             return always_returns(node.body) and always_returns(node.orelse)
         case ast.Try():
-            return all(always_returns(part.body) for part in (node, *node.handlers))
+            blocks = [node.body, *(handler.body for handler in node.handlers)]
+            return all(map(always_returns, blocks))
         case ast.While(test=ast.Constant(value=True)):
             return not any(isinstance(inner, ast.Break) for inner in ast.walk(node))
     return False

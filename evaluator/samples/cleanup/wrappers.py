@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from evaluator.samples.cleanup.notations import as_plain_code
 from evaluator.samples.cleanup.syntax import parses
 
 _MAX_MARKS = 2000
@@ -29,9 +30,6 @@ _ESCAPED = re.compile(r"""\\([nrt"'\\])""")
 _ESCAPED_LINE_BREAK = re.compile(
     r"(?:[\w)\]]:|```\w{0,9})\\n(?: |\\t|def |from |import )|\A(?: {4}.*?\\n {4})"
 )
-_JSON_REPLY = re.compile(
-    r'\{"(?:code|completion|solution|answer)": *"((?:[^"\\]|\\.)*+)"\s*\}\s*\Z'
-)
 _PLAIN = {"n": "\n", "r": "", "t": "\t"}
 
 
@@ -44,16 +42,16 @@ def _marks(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
             line = line.removeprefix("el") if line.startswith("elif ") else line
             if parses(line + " pass" if line.endswith(":") else line):
                 continue
-        elif "# " in before and pattern is _REASONING and found["open"]:
+        elif "# " in before and (text[found.end() : found.end() + 1] == " " or found.lastgroup):
             continue
         yield found
 
 
 def plain_characters(text: str, steps: set[str]) -> str:
-    text = text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
+    text = text.lstrip("\ufeff")
     original = text
-    if text.startswith('{"') and (inner := _JSON_REPLY.match(text)):
-        text = inner[1] + "\\n"
+    if text.startswith("{"):
+        text = as_plain_code(text)
     is_escaped = text.count("\\n") > text.strip().count("\n")
     if is_escaped and len(text) < 100_000 and _ESCAPED_LINE_BREAK.search(text):
         text = _ESCAPED.sub(lambda found: _PLAIN.get(found[1], found[1]), text)

@@ -14,14 +14,17 @@ _TITLE_LINES = 30
 
 def _find_header(head: str) -> tuple[int, str] | None:
     """How many lines stand above it, and its delimiter."""
+    candidates = []
     for number, line in enumerate(
         re.split(r"\r\n|\r|\n", head, maxsplit=_TITLE_LINES)[:_TITLE_LINES]
     ):
         for delimiter in sorted(_DELIMITERS, key=line.count, reverse=True):
             names = [name for name in map(rows.plain, line.split(delimiter)) if name]
             if len(names) > 1 and any(name in rows.ID_COLUMNS for name in names):
-                return number, delimiter
-    return None
+                if rows.ANSWER_NAMES.intersection(names):
+                    return number, delimiter
+                candidates.append((number, delimiter))  # Or a title that has "task" in it.
+    return candidates[0] if candidates else None
 
 
 def recognises(head: str) -> bool:

@@ -124,9 +124,18 @@ def _array(stream: JsonStream, context: Context, *, may_be_inspect: bool = False
             if unnamed == len(problems):
                 raise _miscounted(f"more than {unnamed}", context)
             problem = problems[unnamed]
-            echo_their_prompts &= all(problem.prompt.strip() in text for text in texts)
+            echoes = all(problem.prompt.strip() in text for text in texts)
+            echo_their_prompts &= echoes
             unnamed += 1
-            yield Record(place, problem.task_id, texts)
+            other = (
+                None
+                if echoes
+                else next((p for p in problems if p.prompt.strip() in texts[0][:9000]), None)
+            )
+            if other and other is not problem:
+                yield Fault(place, f"entry {unnamed} answers {other.task_id}. Put them in order.")
+            else:
+                yield Record(place, problem.task_id, texts or [""])
         else:
             yield Fault(place, f"this is neither a row nor a list of replies. Write {EXAMPLE}.")
     if 0 < unnamed < len(problems) and not echo_their_prompts:
@@ -179,11 +188,14 @@ def _is_inspect_header(stream: JsonStream) -> bool:
 
 def _entry(key: str, value: object, place: str, context: Context) -> Record | Fault:
     listed: list[Any] = value if isinstance(value, list) else [value]
-    if listed and all(isinstance(each, dict) for each in listed):
-        records = [rows.read_row({**each, "task_id": key}, place, context) for each in listed]
-        fault = next((each for each in records if isinstance(each, Fault)), None)
-        texts = [text for each in records if isinstance(each, Record) for text in each.texts]
-        return fault or Record(place, key, texts)
+    if listed and all(isinstance(each, dict) and "role" not in each for each in listed):
+        texts: list[str] = []
+        for each in listed:
+            record = rows.read_row({**each, "task_id": key}, place, context)
+            if isinstance(record, Fault):
+                return record
+            texts += record.texts
+        return Record(place, key, texts)
     if (found := rows.texts_in(value)) is None:
         return Fault(place, f"{key!r:.40} holds neither a reply nor a list of replies.")
-    return Record(place, key, found)
+    return Record(place, key, found or [""])

@@ -17,10 +17,12 @@ _ANSWER_COLUMNS = (
      "filteredresps", "generatedtext", "modeloutput"),
     ("answer", "text", "content"),
 )  # fmt: skip
+ANSWER_NAMES = frozenset(name for group in _ANSWER_COLUMNS for name in group)
 _NEVER_ANSWERS = {
     *ID_COLUMNS,
     *("canonicalsolution", "test", "tests", "prompt", "entrypoint", "target", "result", "passed"),
 }
+_PART_TYPES = ("text", "output_text", "thinking", "reasoning", "redacted_thinking")
 _MAX_CHOICES = 20
 
 
@@ -51,6 +53,11 @@ def texts_in(value: object) -> list[str] | None:
         return None if inner is None else texts_in(value[inner])
     if not isinstance(value, list):
         return None
+    if value and all(isinstance(each, dict) and "role" in each for each in value):
+        replies = [each for each in value if each["role"] in ("assistant", "model")]
+        return texts_in(replies[-1] if replies else None)  # A conversation, not several samples.
+    if value and all(isinstance(each, dict) and each.get("type") in _PART_TYPES for each in value):
+        return ["".join(each["text"] for each in value if isinstance(each.get("text"), str))]
     if value and isinstance(value[0], str):
         # Such as [reply, {"result": "passed"}]. What another tool said of a reply is ignored.
         return [each or "" for each in value if each is None or isinstance(each, str)]
@@ -63,6 +70,8 @@ def read_row(row: Mapping[str, Any], place: str, context: Context) -> Record | F
     if task_id is None:
         example = next(iter(context.benchmark.outline))
         return Fault(place, f'there is no "task_id". Add one, such as "{example}".')
+    if isinstance(task_id, (dict, list)):
+        return Fault(place, 'this holds whole columns. Write rows, as `orient="records"` does.')
     names = {plain(name): name for name in row}
     column = _answer_column(row, names, context)
     if isinstance(column, Fault):

@@ -18,6 +18,7 @@ _NAMED = re.compile(
     r"(?:human[_ -]?eval(?:\+|[_-]?plus)?|python|cpp|go|java|javascript)[_ -]?\d+", re.I
 )
 _NUMBERED = re.compile(r"((?:task|problem)?[_ -]?\d+)(?:[_. -].*)?", re.I)
+_FEW = 20
 _TEST_FILE = re.compile(r"^tests?[_-]|[_.-]tests?$", re.I)
 
 
@@ -37,7 +38,7 @@ def _task_id_in(path: PurePosixPath, context: Context) -> tuple[str, PurePosixPa
     return (numbered[1], parent) if numbered else None
 
 
-def sample_files(archive: Archive, context: Context) -> dict[str, str]:
+def sample_files(archive: Archive, context: Context, *, beside_data: bool) -> dict[str, str]:
     """From the name of each file that is a sample to its problem."""
     for suffix in _SUFFIXES:
         files, runs, others = {}, Counter[str](), []
@@ -48,7 +49,8 @@ def sample_files(archive: Archive, context: Context) -> dict[str, str]:
                     runs[str(found[1])] += 1
                 else:
                     others.append(name)
-        if files:
+        # A few numbered files beside a data file are its scripts and logs, such as 01_generate.py.
+        if files and not (beside_data and len(files) < _FEW and not any(map(_NAMED.search, files))):
             _describe(archive, runs, others, context)
             return files
     return {}

@@ -10,12 +10,16 @@ from evaluator.metrics.intervals import Estimate
 from evaluator.samples import limits
 from evaluator.verdicts import Verdict
 from leaderboard.pages import highlighting, plotly_script
+from leaderboard.pages.sources import entry_of
+from leaderboard.rankings.colours import colour_of
 from leaderboard.rankings.scores import Scores
 
 register = template.Library()
 register.filter("percent", wording.percent)
 register.filter("signed_percent", wording.signed_percent)
 register.filter("size", limits.size)
+register.filter("colour", colour_of)
+register.filter("catalogue_entry", entry_of)
 register.filter("p_value", wording.p_value)
 
 
@@ -72,3 +76,25 @@ def code_block(
 @register.simple_tag
 def plotly_url() -> str:
     return static(plotly_script.SCRIPT)
+
+
+@register.simple_tag
+def share_bar(share: float) -> SafeString:
+    value = f"{100 * share:.1f}"
+    return format_html(
+        '<span class="bar plain" style="--value:{}%" aria-hidden="true"></span>', value
+    )
+
+
+@register.simple_tag(takes_context=True)
+def sortable(context: template.Context, title: str, first: str, classes: str = "") -> SafeString:
+    """A column's heading. `first` is the order of the first click; a second reverses it."""
+    query = context["request"].GET.copy()
+    current = query.get("sort", "rank")
+    is_current = current.removeprefix("-") == first.removeprefix("-")
+    is_descending = current.startswith("-")
+    query["sort"] = (current[1:] if is_descending else f"-{current}") if is_current else first
+    query.pop("page", None)
+    state = format_html(' aria-sort="{}"', "descending" if is_descending else "ascending")
+    link = format_html('<a href="?{}">{}</a>', query.urlencode(), title)
+    return format_html('<th class="{}"{}>{}</th>', classes, state if is_current else "", link)

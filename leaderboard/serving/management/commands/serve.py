@@ -14,8 +14,9 @@ from evaluator.cli.options import positive_integer
 from evaluator.sandbox.inside.kernel import adopt_orphans
 from evaluator.sandbox.pool import usable_cores
 from leaderboard.accounts.login_links import admin_without_password, login_path
-from leaderboard.catalogue.examples import add_examples
+from leaderboard.catalogue.tasks import fetch_catalogue
 from leaderboard.judging import sweeper
+from leaderboard.judging.tasks import send
 from leaderboard.serving import processes, startup
 
 logger = logging.getLogger(__name__)
@@ -46,7 +47,9 @@ class Command(BaseCommand):
             startup.migrate()
             if settings.EMBEDDED_BROKER:
                 sweeper.release_all_leases()
-            add_examples()
+            startup.fill()
+            if settings.FETCH_CATALOGUE:
+                send(fetch_catalogue)
             self._announce(address)
             self._supervise(
                 [

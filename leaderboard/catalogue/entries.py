@@ -1,0 +1,61 @@
+"""The catalogue: public files of real models' samples, and the project's own two examples."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from django.conf import settings
+
+from evaluator.sources import PinnedFile, PinnedFolder
+from leaderboard.submissions.models import Model
+
+DATA = Path(__file__).parent / "data"
+TEMPLATE = "granite-4.0-350m"
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: str
+    model: dict[str, Any]
+    # What the source calls the model. Nobody has checked that against the samples.
+    identified_as: str
+    # Blank where the source states none.
+    licence: str
+    temperature: float | None
+    prompt_style: str
+    # None for an example, which ships with the project.
+    source: PinnedFile | None
+
+    @property
+    def example_path(self) -> Path:
+        return Path(settings.ASSETS, "examples", f"{self.key}.jsonl")
+
+    @property
+    def web_url(self) -> str:
+        if self.source is None:
+            return ""
+        source = self.source
+        return f"https://github.com/{source.repo}/tree/{source.commit}/{quote(source.path)}"
+
+    def stored_model(self) -> Model:
+        return Model.objects.get_or_create(slug=self.key.replace(".", "-"), defaults=self.model)[0]
+
+    def submission_fields(self) -> dict[str, Any]:
+        return {
+            "model_id": self.stored_model().pk,
+            "temperature": self.temperature,
+            "prompt_style": self.prompt_style,
+        }
+
+
+@cache
+def entries() -> dict[str, Entry]:
+    found = {}
+    for row in json.loads((DATA / "catalogue.json").read_text()):
+        if source := row["source"]:
+            source = (PinnedFolder if source.pop("is_folder") else PinnedFile)(**source)
+        found[row["key"]] = Entry(**{**row, "source": source})
+    return found

@@ -1,0 +1,79 @@
+"""Submits catalogue entries like any upload. With no owner, they wait behind users' work."""
+
+import io
+from collections.abc import Iterable
+
+from django.db import transaction
+
+from evaluator import sources
+from evaluator.benchmarks import HUMANEVAL
+from evaluator.errors import DataUnavailable
+from leaderboard.accounts.models import User
+from leaderboard.catalogue.entries import TEMPLATE, Entry, entries
+from leaderboard.catalogue.models import Seed
+from leaderboard.judging.tasks import ask_to_read
+from leaderboard.submissions.models import Upload, Visibility
+from leaderboard.submissions.storage import store_draft
+
+# After this many downloads fail in a row, the rest are looked for only in the mirror.
+_MAX_FAILURES = 2
+
+
+def add_examples() -> None:
+    fetch_entries(entry for entry in entries().values() if entry.source is None)
+
+
+def try_example(owner: User) -> Upload:
+    entry = entries()[TEMPLATE]
+    return _queue(entry, entry.example_path.read_bytes(), owner, visibility=Visibility.LINK)
+
+
+def fetch_entries(wanted: Iterable[Entry], *, again: bool = False) -> str:
+    """Queues each once. Returns a line on those that could not be had, or nothing.
+
+    With `again`, one that was queued before is queued anew unless its upload is still there.
+    """
+    failed: list[str] = []
+    in_a_row, reason = 0, ""
+    for entry in wanted:
+        if not again and Seed.objects.filter(key=_mark(entry)).exists():
+            continue
+        try:
+            content = _content(entry, may_download=in_a_row < _MAX_FAILURES)
+        except DataUnavailable as error:
+            content, in_a_row, reason = None, in_a_row + 1, reason or str(error)
+        if content is None:
+            failed.append(entry.key)
+            continue
+        in_a_row = 0 if in_a_row < _MAX_FAILURES else in_a_row
+        with transaction.atomic():
+            Seed.objects.select_for_update().get_or_create(key=_mark(entry))
+            earlier = Upload.objects.filter(owner=None, submit_as__source=entry.key)
+            if not earlier.exclude(state=Upload.State.REJECTED).exists():
+                _queue(entry, content, None, source=entry.key)
+    if not failed:
+        return ""
+    return f"Catalogue files not fetched, which keep their snapshot scores: {len(failed)}. {reason}"
+
+
+def _mark(entry: Entry) -> str:
+    return f"fetched {entry.key}"
+
+
+def _content(entry: Entry, *, may_download: bool) -> bytes | None:
+    if entry.source is None:
+        return entry.example_path.read_bytes()
+    return sources.fetch(entry.source, entry.key) if may_download else sources.find(entry.source)
+
+
+def _queue(entry: Entry, content: bytes, owner: User | None, **fields: object) -> Upload:
+    name = entry.source.place.rpartition("/")[2] if entry.source else entry.example_path.name
+    upload = store_draft(
+        io.BytesIO(content),
+        name,
+        owner=owner,
+        benchmark=HUMANEVAL.name,
+        submit_as={**entry.submission_fields(), **fields},
+    )
+    ask_to_read(upload)
+    return upload

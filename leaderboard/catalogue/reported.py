@@ -1,0 +1,36 @@
+"""Scores that others report. They are shown with their sources, and never ranked."""
+
+import csv
+
+from django.db import transaction
+
+from leaderboard.catalogue.entries import DATA, entries
+from leaderboard.catalogue.models import ReportedScore, Seed
+
+
+@transaction.atomic
+def load() -> None:
+    """Each is added once, so staff's edits and deletions last."""
+    seeded = set(Seed.objects.values_list("key", flat=True))
+    with (DATA / "reported.csv").open(encoding="utf-8", newline="") as file:
+        rows = {
+            f"reported {r['origin']} {r['benchmark']} {r['name']}": r for r in csv.DictReader(file)
+        }
+    new = {mark: row for mark, row in rows.items() if mark not in seeded}
+    Seed.objects.bulk_create(Seed(key=mark) for mark in new)
+    ReportedScore.objects.bulk_create(map(_score, new.values()))
+
+
+def _score(row: dict[str, str]) -> ReportedScore:
+    key = row.pop("catalogue_key")
+    numbers = {
+        name: float(row[name]) if row[name] else None for name in ("pass_at_1", "parameters_b")
+    }
+    return ReportedScore(
+        **{
+            **row,
+            **numbers,
+            "open_weights": {"true": True, "false": False}.get(row["open_weights"]),
+        },
+        model=entries()[key].stored_model() if key else None,
+    )

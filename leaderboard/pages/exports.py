@@ -1,0 +1,73 @@
+"""A submission's results as JSONL, and its score as a badge."""
+
+import json
+from collections.abc import Iterator
+
+from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import render
+
+from evaluator.verdicts import Verdict, official_result
+from leaderboard.judging.models import Evaluation
+from leaderboard.pages import parameters
+from leaderboard.pages.downloads import attachment
+from leaderboard.pages.sources import may_show_code
+from leaderboard.rankings.results import Result, result_of
+
+# Few, since each may hold a megabyte and no query should stay open while a visitor reads.
+_ROWS_PER_QUERY = 100
+
+
+def _result(request: HttpRequest, key: str) -> Result:
+    result = result_of(
+        parameters.visible_submission(request, key), parameters.chosen_benchmark(request)
+    )
+    if result and parameters.wants_as_submitted(request):
+        result = result.as_submitted
+    if result is None:
+        raise Http404
+    return result
+
+
+def results(request: HttpRequest, key: str) -> StreamingHttpResponse:
+    result = _result(request, key)
+    evaluation, submission = result.evaluation, result.submission
+    if evaluation.from_snapshot:
+        raise Http404
+    lines = _lines(evaluation, with_code=may_show_code(submission, request.user))
+    headers = attachment(
+        f"{submission.model.name} {evaluation.benchmark} {evaluation.mode}", "jsonl"
+    )
+    return StreamingHttpResponse(lines, content_type="application/jsonl", headers=headers)
+
+
+def _lines(evaluation: Evaluation, *, with_code: bool) -> Iterator[str]:
+    for start in range(0, evaluation.total, _ROWS_PER_QUERY):
+        verdicts = evaluation.verdicts.filter(
+            sample__upload=evaluation.submission.upload_id,
+            sample__position__range=(start, start + _ROWS_PER_QUERY - 1),
+        )
+        for verdict in verdicts.select_related("sample").order_by("sample__position"):
+            row = {
+                "task_id": verdict.sample.task_id,
+                "passed": verdict.kind == Verdict.PASSED,
+                "verdict": verdict.kind,
+                "result": official_result(Verdict(verdict.kind), verdict.detail),
+                "cleanup": verdict.cleanup.split(),
+                "cpu_seconds": verdict.cpu_seconds,
+                "peak_memory_bytes": verdict.peak_memory_bytes,
+            }
+            code = (
+                {"completion": verdict.sample.text, "detail": verdict.detail} if with_code else {}
+            )
+            yield json.dumps(row | code) + "\n"
+
+
+def badge(request: HttpRequest, key: str) -> HttpResponse:
+    result, k = _result(request, key), parameters.chosen_k(request)
+    if k > result.scores.largest_k:
+        raise Http404
+    text = f"{result.evaluation.benchmark_title} pass@{k}"
+    text += "" if result.evaluation.complete else ", partial"
+    left = 14 + 7 * len(text)
+    context = {"text": text, "score": result.scores.at(k).value, "left": left, "width": left + 52}
+    return render(request, "submission/badge.svg", context, content_type="image/svg+xml")

@@ -1,0 +1,61 @@
+"""One model: every score that it has here, and those reported elsewhere."""
+
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from evaluator.benchmarks import BENCHMARKS
+from leaderboard.pages import parameters
+from leaderboard.pages.downloads import download
+from leaderboard.pages.submission import answers_link
+from leaderboard.rankings import board_charts, charts
+from leaderboard.rankings.board import build_board
+from leaderboard.rankings.listing import current_listing
+from leaderboard.rankings.problems import by_topic, difficulties
+from leaderboard.submissions.models import Model
+
+
+def model(request: HttpRequest, slug: str) -> HttpResponse:
+    """Of listed submissions only, so it looks the same to everyone."""
+    found, listing = get_object_or_404(Model, slug=slug), current_listing()
+    results = {
+        benchmark: own
+        for benchmark in BENCHMARKS.values()
+        if (
+            own := [
+                each for each in listing.results(benchmark) if each.submission.model_id == found.pk
+            ]
+        )
+    }
+    if not results:
+        raise Http404
+    benchmark = parameters.chosen_benchmark(request)
+    benchmark = benchmark if benchmark in results else next(iter(results))
+    rows = {
+        row.result.evaluation.pk: row
+        for each in results
+        for row in build_board(each, 1, listing).rows
+    }
+    # The site's own run comes first, so that no upload can take over a known model's page.
+    shown = min(
+        results[benchmark],
+        key=lambda each: (each.submission.owner_id is not None, each.evaluation.pk not in rows),
+    )
+    topics = by_topic(shown.scores, difficulties(listing, benchmark))
+    if response := download(request, f"{found.name} topics", lambda: map(vars, topics)):
+        return response
+    context: dict[str, Any] = {
+        "model": found,
+        "benchmark": benchmark,
+        "benchmarks": list(results),
+        "shown": shown,
+        "results": [
+            (each, rows.get(each.evaluation.pk)) for own in results.values() for each in own
+        ],
+        "reported": found.reported_scores.order_by("benchmark", "-origin"),
+        "topics": topics,
+        "chart": charts.verdicts_by_problem(shown.scores, answers_link(shown.evaluation)),
+        "curve": board_charts.pass_at_k_curves([(found.name, found.organisation, shown.scores)]),
+    }
+    return render(request, "model.html", context)

@@ -1,0 +1,95 @@
+"""All the problems by difficulty, and one problem with every model's answers."""
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+
+from evaluator.benchmarks import BENCHMARKS
+from leaderboard.pages import parameters
+from leaderboard.pages.board import PAGE_SIZE
+from leaderboard.pages.downloads import download
+from leaderboard.pages.submission import answers_link
+from leaderboard.rankings import board_charts, charts
+from leaderboard.rankings.board import build_board
+from leaderboard.rankings.listing import current_listing
+from leaderboard.rankings.problems import difficulties
+
+
+def problems(request: HttpRequest) -> HttpResponse:
+    benchmark, listing = parameters.chosen_benchmark(request), current_listing()
+    hardest_first = difficulties(listing, benchmark)
+    topic = request.GET.get("topic", "")
+    shown = [each for each in hardest_first if topic in ("", each.topic)]
+    records = (
+        {
+            "task_id": each.problem.task_id,
+            "function": each.problem.entry_point,
+            "topic": each.topic,
+            "pass_rate": each.pass_rate,
+            "solvers": each.solvers,
+        }
+        for each in shown
+    )
+    if response := download(request, f"{benchmark.name}-problems", lambda: records):
+        return response
+    page = Paginator(build_board(benchmark, 1, listing).rows, PAGE_SIZE).get_page(
+        request.GET.get("page")
+    )
+
+    def link(task_id: str) -> str:
+        return f"{reverse('problem', args=[task_id])}?benchmark={benchmark.name}"
+
+    def heat_map() -> charts.Figure | None:
+        rows = [(row.model.name, row.result.scores) for row in page]
+        task_ids = [each.problem.task_id for each in reversed(shown)]
+        return charts.heat_map(rows, task_ids, link, row_height=18) if rows and shown else None
+
+    context = {
+        "benchmark": benchmark,
+        "benchmarks": BENCHMARKS.values(),
+        "problems": [(each, link(each.problem.task_id)) for each in shown],
+        "unsolved": [each for each in hardest_first if not each.solvers],
+        "only_weak": [each for each in hardest_first if each.only_weak],
+        "topics": sorted({each.topic for each in hardest_first}),
+        "topic": topic,
+        "page": page,
+        "chart": listing.remember(("heat map", benchmark.name, topic, page.number), heat_map),
+    }
+    return render(request, "problems/list.html", context)
+
+
+def problem(request: HttpRequest, task_id: str) -> HttpResponse:
+    benchmark, listing = parameters.chosen_benchmark(request), current_listing()
+    found = next(
+        (e for e in difficulties(listing, benchmark) if e.problem.task_id == task_id), None
+    )
+    if found is None:
+        raise Http404
+    rows = build_board(benchmark, 1, listing).rows
+    tallies = [row.result.scores.tallies[task_id] for row in rows]
+    records = (
+        {
+            "rank": row.rank,
+            "model": row.model.name,
+            "passed": tally.get("passed", 0),
+            "samples": sum(tally.values()),
+        }
+        for row, tally in zip(rows, tallies, strict=True)
+    )
+    if response := download(request, task_id.replace("/", "-"), lambda: records):
+        return response
+    links = [answers_link(row.result.evaluation)(task_id) for row in rows]
+    answers = [
+        {"row": row, "url": url, "tally": sorted(tally.items()), "samples": sum(tally.values())}
+        for row, tally, url in zip(rows, tallies, links, strict=True)
+    ]
+    context = {
+        "benchmark": benchmark,
+        "benchmarks": BENCHMARKS.values(),
+        "difficulty": found,
+        "problem": found.problem,
+        "page": Paginator(answers, PAGE_SIZE).get_page(request.GET.get("page")),
+        "chart": board_charts.models_on_problem(rows, task_id, links) if rows else None,
+    }
+    return render(request, "problems/detail.html", context)

@@ -1,0 +1,22 @@
+"""Each organisation has one colour, on every chart and table."""
+
+import zlib
+
+_KNOWN = {
+    "anthropic": "#d0704a",
+    "openai": "#159a7b",
+    "google": "#3f83ee",
+    "meta": "#2aa6c9",
+    "alibaba (qwen)": "#8a63dd",
+    "deepseek": "#5c68c9",
+    "ibm": "#7d8a99",
+    "hugging face": "#d9a514",
+    "bigcode": "#cf5c9b",
+    "eleutherai": "#8c9a35",
+}
+_OTHERS = ("#b5566b", "#4e9c55", "#a8793c", "#6b8fc4", "#a26bb0", "#3f9491", "#c06a2b")
+
+
+def colour_of(organisation: str) -> str:
+    name = organisation.casefold()
+    return _KNOWN.get(name) or _OTHERS[zlib.crc32(name.encode()) % len(_OTHERS)]

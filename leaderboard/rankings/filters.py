@@ -1,0 +1,74 @@
+"""Narrowing and ordering the table. Ranks stay those of the whole of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from leaderboard.rankings.board import Row
+
+SIZES = {
+    "small": ("Under 10B", 0, 10),
+    "medium": ("10B to 40B", 10, 40),
+    "large": ("40B and over", 40, float("inf")),
+}
+SORTS: dict[str, Callable[[Row], Any]] = {
+    "rank": lambda row: row.rank,
+    "model": lambda row: row.model.name.casefold(),
+    "organisation": lambda row: row.model.organisation.casefold() or None,
+    "base": lambda row: row.base,
+    "plus": lambda row: row.plus,
+    "drop": lambda row: row.drop,
+    "n": lambda row: row.result.scores.largest_k,
+    "temperature": lambda row: row.result.submission.temperature,
+}
+
+
+@dataclass(frozen=True)
+class Filters:
+    """Blank means any. A model whose size or weights are not known matches no filter on them."""
+
+    q: str = ""
+    organisation: str = ""
+    weights: str = ""
+    size: str = ""
+    provenance: str = ""
+
+    def admit(
+        self,
+        name: str,
+        organisation: str,
+        open_weights: bool | None,
+        size: float | None,
+        provenance: str,
+    ) -> bool:
+        words = f"{name} {organisation}".casefold()
+        _, low, high = SIZES.get(self.size, ("", 0, 0))
+        return (
+            all(word in words for word in self.q.casefold().split())
+            and self.organisation in ("", organisation)
+            and self.weights in ("", {True: "open", False: "closed", None: None}[open_weights])
+            and (not self.size or (size is not None and low <= size < high))
+            and self.provenance in ("", provenance)
+        )
+
+    def narrow(self, rows: list[Row]) -> list[Row]:
+        return [
+            row
+            for row in rows
+            if self.admit(
+                row.model.name,
+                row.model.organisation,
+                row.model.open_weights,
+                row.model.parameters_b,
+                row.result.evaluation.provenance,
+            )
+        ]
+
+
+def in_order(rows: list[Row], sort: str) -> list[Row]:
+    """A leading minus reverses it. Rows that lack the value come last either way."""
+    value = SORTS.get(sort.removeprefix("-"), SORTS["rank"])
+    known = [row for row in rows if value(row) is not None]
+    return sorted(known, key=value, reverse=sort.startswith("-")) + [
+        r for r in rows if value(r) is None
+    ]

@@ -1,0 +1,53 @@
+"""The public results, and what is computed from them, kept in memory until any of them changes."""
+
+from collections.abc import Callable, Hashable
+from threading import RLock
+from typing import Any, TypeVar
+
+from django.db.models import Count, Max, Sum
+
+from evaluator.benchmarks import Benchmark
+from leaderboard.judging.models import Evaluation
+from leaderboard.rankings.results import Result, results_of
+from leaderboard.submissions.models import Submission, Visibility
+
+Value = TypeVar("Value")
+_MAX_REMEMBERED = 400
+
+
+class Listing:
+    """Only listed submissions enter here, so nothing in it needs hiding from anyone."""
+
+    def __init__(self, stamp: object) -> None:
+        self.stamp = stamp
+        self._remembered: dict[Hashable, Any] = {}
+        self._lock = RLock()
+
+    def remember(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        with self._lock:
+            value: Value = self._remembered.pop(key) if key in self._remembered else compute()
+            self._remembered[key] = value
+            if len(self._remembered) > _MAX_REMEMBERED:
+                del self._remembered[next(iter(self._remembered))]
+            return value
+
+    def results(self, benchmark: Benchmark) -> list[Result]:
+        return self.remember(
+            ("results", benchmark.name), lambda: results_of(Submission.objects.listed(), benchmark)
+        )
+
+
+_current = Listing(None)
+
+
+def current_listing() -> Listing:
+    """One query tells whether anything was published, edited, unlisted or deleted."""
+    global _current
+    public = Evaluation.objects.filter(published=True, submission__visibility=Visibility.LISTED)
+    stamp = public.aggregate(
+        Count("pk"), Sum("pk"), Max("submission__updated_at"), Max("submission__model__updated_at")
+    )
+    listing = _current
+    if listing.stamp != stamp:
+        listing = _current = Listing(stamp)
+    return listing

@@ -1,0 +1,75 @@
+"""The board turned on its side: how the ranked models fare on each problem and topic."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from statistics import fmean
+
+from evaluator.benchmarks import Benchmark, Problem
+from evaluator.benchmarks.notes import ERRATA, TOPICS
+from leaderboard.rankings.board import Row, build_board
+from leaderboard.rankings.listing import Listing
+from leaderboard.rankings.scores import Scores
+
+
+@dataclass(frozen=True)
+class Difficulty:
+    problem: Problem
+    # The mean of the ranked models' pass@1 on it.
+    pass_rate: float
+    solvers: int
+    best_solver: Row | None
+    # Solved, but by no model in the better half of the table: luck, or a fault in the problem.
+    only_weak: bool
+
+    @property
+    def topic(self) -> str:
+        return TOPICS.get(self.problem.task_id, "")
+
+    @property
+    def erratum(self) -> str:
+        return ERRATA.get(self.problem.task_id, "")
+
+
+def difficulties(listing: Listing, benchmark: Benchmark) -> list[Difficulty]:
+    """Hardest first."""
+
+    def compute() -> list[Difficulty]:
+        rows = build_board(benchmark, 1, listing).rows
+        rates = [row.result.scores.per_problem() for row in rows]
+        found = []
+        for task_id, problem in benchmark.outline.items():
+            solvers = [row for row, rate in zip(rows, rates, strict=True) if rate[task_id]]
+            mean = fmean(rate[task_id] for rate in rates) if rows else 0
+            best = solvers[0] if solvers else None
+            only_weak = best is not None and best.rank > (len(rows) + 1) / 2
+            found.append(Difficulty(problem, mean, len(solvers), best, only_weak))
+        return sorted(found, key=lambda each: each.pass_rate)
+
+    return listing.remember(("difficulties", benchmark.name), compute)
+
+
+@dataclass(frozen=True)
+class TopicScore:
+    topic: str
+    problems: int
+    score: float
+    # The ranked models' mean on the same problems.
+    typical: float
+
+
+def by_topic(scores: Scores, everyone: list[Difficulty]) -> list[TopicScore]:
+    rates = scores.per_problem()
+    groups: dict[str, list[Difficulty]] = defaultdict(list)
+    for each in everyone:
+        if each.topic and each.problem.task_id in rates:
+            groups[each.topic].append(each)
+    found = [
+        TopicScore(
+            topic,
+            len(group),
+            fmean(rates[each.problem.task_id] for each in group),
+            fmean(each.pass_rate for each in group),
+        )
+        for topic, group in groups.items()
+    ]
+    return sorted(found, key=lambda each: -each.score)

@@ -1,0 +1,28 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+
+from leaderboard.catalogue.entries import entries
+from leaderboard.catalogue.fetching import fetch_entries
+from leaderboard.serving import startup
+
+
+class Command(BaseCommand):
+    help = "Fetches the catalogue's files, and queues them to be judged here."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("keys", nargs="*", metavar="KEY", help="default: all not yet fetched")
+
+    def handle(self, *args: Any, keys: list[str], **options: Any) -> None:
+        if unknown := set(keys) - entries().keys():
+            raise CommandError(
+                f"No entry is called {min(unknown)}. Choose from: {', '.join(entries())}"
+            )
+        startup.migrate()
+        startup.fill()
+        if shortfall := fetch_entries(
+            [entries()[key] for key in keys or entries()], again=bool(keys)
+        ):
+            raise CommandError(shortfall)
+        self.stdout.write("Queued. A running site judges them after its users' own work.")

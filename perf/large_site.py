@@ -1,0 +1,83 @@
+"""Fills an empty SQLite site with made-up models. `pages` imports it in a Django shell."""
+
+import random
+from datetime import date, timedelta
+
+from django.db import connection, transaction
+from django.utils import timezone
+
+from evaluator.benchmarks import BENCHMARKS, HUMANEVAL
+from evaluator.judge import JUDGE_VERSION
+from leaderboard.judging.models import Evaluation, Program
+from leaderboard.submissions.models import Model, Submission, Upload
+
+MODELS, SAMPLES_PER_PROBLEM = 500, 25
+_TOTAL = 164 * SAMPLES_PER_PROBLEM
+_PROBLEM = HUMANEVAL.problems["HumanEval/0"]
+_SAMPLES = f"""
+    with recursive counter(position) as
+        (select 0 union all select position + 1 from counter limit {_TOTAL})
+    insert into submissions_sample (upload_id, position, task_id, length, text)
+    select %s, position, 'HumanEval/' || (position / {SAMPLES_PER_PROBLEM}), 0, %s from counter
+"""
+_VERDICTS = """
+    insert into judging_verdict
+        (evaluation_id, sample_id, kind, program_id, cleanup, detail,
+         cpu_seconds, peak_memory_bytes)
+    select %s, id, 'passed', 'one', '', '{}', 0, 0 from submissions_sample where upload_id = %s
+"""
+
+
+def _add(number: int, draw: random.Random) -> None:
+    model = Model.objects.create(
+        slug=f"model-{number}",
+        name=f"Model {number}",
+        organisation=f"Organisation {number % 20}",
+        parameters_b=draw.uniform(1, 400),
+        release_date=date(2023, 1, 1) + timedelta(days=number),
+    )
+    upload = Upload.objects.create(benchmark=HUMANEVAL.name, state="ready", sample_count=_TOTAL)
+    submission = Submission.objects.create(upload=upload, model=model, benchmark=HUMANEVAL.name)
+    skill = draw.random()
+    evaluations: list[Evaluation] = []
+    for benchmark in BENCHMARKS.values():
+        for cleaner_version in (1, 0):
+            passes = (
+                round(SAMPLES_PER_PROBLEM * draw.random() ** (1.1 / (skill + 0.1) - 1))
+                for _ in range(164)
+            )
+            tallies = {
+                task_id: {
+                    kind: n
+                    for kind, n in (("passed", c), ("wrong_answer", SAMPLES_PER_PROBLEM - c))
+                    if n
+                }
+                for task_id, c in zip(HUMANEVAL.problems, passes, strict=True)
+            }
+            evaluations.append(
+                Evaluation.objects.create(
+                    submission=submission,
+                    benchmark=benchmark.name,
+                    benchmark_version=benchmark.version,
+                    cleaner_version=cleaner_version,
+                    judge_version=JUDGE_VERSION,
+                    stage=len(evaluations),
+                    total=_TOTAL,
+                    status="done",
+                    finished_at=timezone.now(),
+                    tallies=tallies,
+                    complete=True,
+                    published=True,
+                )
+            )
+    with connection.cursor() as cursor:
+        cursor.execute(_SAMPLES, [upload.pk, _PROBLEM.reference.encode()])
+        cursor.execute(_VERDICTS, [evaluations[0].pk, upload.pk])
+
+
+with transaction.atomic():
+    Program.objects.create(
+        sha256="one", code=_PROBLEM.prompt + _PROBLEM.reference, prompt_length=len(_PROBLEM.prompt)
+    )
+    for index in range(MODELS):
+        _add(index, random.Random(index))

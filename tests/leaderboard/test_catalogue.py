@@ -1,0 +1,139 @@
+import hashlib
+import io
+import zipfile
+
+import pytest
+
+from evaluator import sources
+from evaluator.benchmarks import HUMANEVAL, HUMANEVAL_PLUS
+from leaderboard.catalogue import reported, snapshot
+from leaderboard.catalogue.entries import entries
+from leaderboard.catalogue.fetching import fetch_entries
+from leaderboard.catalogue.models import ReportedScore
+from leaderboard.judging import sweeper, tasks
+from leaderboard.judging.models import Evaluation
+from leaderboard.rankings.board import build_board
+from leaderboard.submissions.models import Submission, Upload
+from tests.support.file_server import serving
+
+
+def judge_here(key, work, benchmarks=(HUMANEVAL,)):
+    assert fetch_entries([entries()[key]]) == ""
+    tasks.read_upload(Upload.objects.last().pk)
+    work(benchmarks)
+    return Submission.objects.get(source=key)
+
+
+@pytest.mark.parametrize("benchmark", [HUMANEVAL, HUMANEVAL_PLUS], ids=lambda each: each.name)
+def test_the_snapshot_alone_ranks_every_entry(benchmark):
+    snapshot.load()
+    snapshot.load()
+    rows = build_board(benchmark, 1).rows
+    assert len(rows) == len(entries()) == Evaluation.objects.count() / 4 >= 25
+    names = " ".join(row.model.name for row in rows)
+    for family in ("Claude", "GPT", "Gemini", "Gemma", "Granite", "Llama", "Qwen", "DeepSeek"):
+        assert family in names
+
+
+def fresh_and_shipped(key, benchmark):
+    runs = snapshot.take()[key], snapshot.read()[key]
+    return [[row for row in rows if row["benchmark"] == benchmark.name] for rows in runs]
+
+
+@pytest.mark.parametrize(
+    "key",
+    [pytest.param(key, marks=[pytest.mark.sweep] * ("-n" in key)) for key in entries()],
+)
+def test_the_humaneval_snapshot_is_what_a_fresh_run_gives(key, work, mirror):
+    judge_here(key, work)
+    fresh, shipped = fresh_and_shipped(key, HUMANEVAL)
+    assert len(fresh) == 2
+    assert fresh == shipped
+
+
+@pytest.mark.parametrize("key", ["smollm2-360m-instruct", "starcoder2-15b-instruct"])
+def test_the_humaneval_plus_snapshot_is_what_a_fresh_run_gives(key, work, mirror):
+    judge_here(key, work, [HUMANEVAL_PLUS])
+    fresh, shipped = fresh_and_shipped(key, HUMANEVAL_PLUS)
+    assert len(fresh) == 2
+    assert fresh == shipped
+
+
+def test_a_local_evaluation_replaces_the_snapshot_at_the_same_address(client, work):
+    snapshot.load()
+    before = Submission.objects.get(source="granite-4.0-350m")
+    answer = f"{before.get_absolute_url()}answers/HumanEval/0"
+    assert "This verdict is from the snapshot" in client.get(answer).text
+    assert judge_here("granite-4.0-350m", work).key == before.key
+    snapshot.load()
+    shown = before.evaluations.filter(published=True, cleaner_version__gt=0)
+    assert {each.benchmark: each.provenance for each in shown} == {
+        "humaneval": "run_here",
+        "humaneval-plus": "snapshot",
+    }
+    assert "The code that ran" in client.get(answer).text
+
+
+def test_a_snapshot_row_links_its_source_and_only_staff_may_fetch(client, admin_client):
+    snapshot.load()
+    url = Submission.objects.get(source="gpt-4o").get_absolute_url()
+    page = client.get(f"{url}answers/HumanEval/0").text
+    assert entries()["gpt-4o"].source.commit in page
+    assert ("Fetch<" in page, client.post(f"{url}fetch/").status_code) == (False, 403)
+    assert "Fetch<" in admin_client.get(f"{url}answers/HumanEval/0").text
+    assert admin_client.post(f"{url}fetch/").status_code == 302
+
+
+def test_a_public_site_keeps_unlicensed_code_to_itself(client, work, mirror, settings):
+    submission = judge_here("gpt-4o", work)
+    url, other = submission.get_absolute_url(), judge_here("granite-4.0-350m", work)
+
+    def shows_code():
+        pages = (
+            f"{url}answers/HumanEval/0",
+            f"/compare/?s={submission.key}&s={other.key}&problem=HumanEval/0",
+        )
+        results = b"".join(client.get(f"{url}results.jsonl").streaming_content)
+        return ["states no licence" not in client.get(page).text for page in pages] + [
+            b"completion" in results
+        ]
+
+    assert shows_code() == [True] * 3
+    settings.SHOW_UNLICENSED_CODE = False
+    assert shows_code() == [False] * 3
+
+
+def test_what_staff_delete_stays_deleted(work):
+    snapshot.load()
+    reported.load()
+    judge_here("granite-4.0-350m", work).delete()
+    ReportedScore.objects.filter(name="GPT-5").delete()
+    snapshot.load()
+    reported.load()
+    fetch_entries([entries()["granite-4.0-350m"]])
+    sweeper.sweep()
+    assert not Submission.objects.filter(source="granite-4.0-350m").exists()
+    assert not ReportedScore.objects.filter(name="GPT-5").exists()
+
+
+def test_with_no_network_one_line_says_what_was_not_fetched(tmp_path, monkeypatch):
+    monkeypatch.setenv("LEADERBOARD_HOME", str(tmp_path))
+    line = fetch_entries(entries().values())
+    assert "snapshot scores: 25." in line
+    assert ("LEADERBOARD_MIRROR" in line, "\n" in line, Upload.objects.count()) == (True, False, 2)
+
+
+def test_a_folder_is_taken_from_its_commits_archive(tmp_path, monkeypatch):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as commit:
+        commit.writestr("repo-abc/run/HumanEval_0.py", "code")
+        commit.writestr("repo-abc/other/HumanEval_0.py", "not wanted")
+    listing = f"{hashlib.sha256(b'code').hexdigest()}  HumanEval_0.py\n".encode()
+    folder = sources.PinnedFolder("o/repo", "abc", "run", hashlib.sha256(listing).hexdigest())
+    with serving(archive.getvalue()) as (url, asked):
+        for name, value in (("HOME", str(tmp_path)), ("FILES_URL", url), ("OFFLINE", "0")):
+            monkeypatch.setenv(f"LEADERBOARD_{name}", value)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        content = sources.fetch(folder, "It")
+    assert zipfile.ZipFile(io.BytesIO(content)).namelist() == ["run/HumanEval_0.py"]
+    assert (asked, sources.find(folder)) == (["/o/repo/zip/abc"], content)
