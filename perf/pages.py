@@ -16,7 +16,7 @@ _REQUESTS, _CLIENTS, _LOAD_REQUESTS = 40, 8, 2000
 
 
 def large_site(folder: Path, runs: int) -> None:
-    site = Site(folder, LEADERBOARD_OFFLINE="1")
+    site = Site(folder, LEADERBOARD_OFFLINE="1", LEADERBOARD_MIRROR="")
     for arguments in (("migrate",), ("shell", "-c", "import perf.large_site")):
         if (done := site.manage(*arguments)).returncode:
             raise SystemExit(done.stderr)

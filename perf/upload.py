@@ -20,7 +20,9 @@ def upload_to_score(folder: Path, runs: int) -> None:
 
 def _through_the_site(folder: Path) -> float:
     """On a new site each time, so that no verdict can be reused."""
-    with Site(Path(tempfile.mkdtemp(dir=folder)), LEADERBOARD_OFFLINE="1") as site:
+    with Site(
+        Path(tempfile.mkdtemp(dir=folder)), LEADERBOARD_OFFLINE="1", LEADERBOARD_MIRROR=""
+    ) as site:
         visitor = Visitor(site.url)
         visitor.sign_up("perf")
         while site.get("/?provenance=run_here&format=csv").count("run_here") < 2:

@@ -43,7 +43,7 @@ class Evaluation(models.Model):
     from_snapshot = models.BooleanField(default=False, help_text="It has tallies, but no verdicts.")
 
     class Meta:
-        indexes = [models.Index(fields=["benchmark", "published"], name="evaluation_on_board")]
+        indexes = [models.Index(fields=["submission", "published"], name="published_scores")]
 
     def __str__(self) -> str:
         return f"{self.benchmark_title}, {self.mode}"

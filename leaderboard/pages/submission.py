@@ -1,5 +1,6 @@
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import quote
 
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
@@ -147,4 +148,5 @@ def answers_link(evaluation: Evaluation) -> Callable[[str], str]:
     if not evaluation.cleaned:
         query["mode"] = "as-submitted"
     suffix = f"?{urlencode(query)}" if query else ""
-    return lambda task_id: reverse("answers", args=[evaluation.submission.key, task_id]) + suffix
+    prefix = reverse("answers", args=[evaluation.submission.key, "_"]).removesuffix("_")
+    return lambda task_id: prefix + quote(task_id) + suffix

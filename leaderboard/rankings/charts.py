@@ -41,9 +41,10 @@ def short_label(text: str) -> str:
 def figure(traces: list[Any], height: int, **layout: Any) -> Figure:
     margin = {"l": 8, "r": 8, "t": 8, "b": 8}
     legend = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}
-    defaults = {"template": {}, "height": height, "margin": margin, "legend": legend}
-    drawn: Figure = go.Figure(traces, {**defaults, **layout}).to_plotly_json()
-    return drawn
+    defaults = {"height": height, "margin": margin, "legend": legend}
+    # Not through go.Figure, which would copy and check every point a second time.
+    data = [trace.to_plotly_json() for trace in traces]
+    return {"data": data, "layout": go.Layout({**defaults, **layout}).to_plotly_json()}
 
 
 def _problem_axis(task_ids: list[str]) -> dict[str, Any]:

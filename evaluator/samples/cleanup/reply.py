@@ -1,6 +1,7 @@
 """From a whole reply to the text that follows the prompt."""
 
 import re
+import sys
 from dataclasses import replace
 from itertools import pairwise
 
@@ -22,6 +23,9 @@ _DISOWNS = re.compile(
     re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(r"# *your (?:code|implementation|solution) (?:goes )?here", re.I)
+_AT_MARGIN = re.compile(r"\n([^\s#][^\n]*)")
+_IMPORT = re.compile(r"(?:import|from) (\w+)")
+_RETURN = re.compile(r"\n[ \t]+return\b")
 _PASSES = 5
 _MARKUP = re.compile(r"```|~~~|<[|/\w\uff5c]|\[/?[A-Z]{3}|'''p|\\begin|◁|\\n|[\xa0\u200b\ufeff]")
 
@@ -34,6 +38,8 @@ def clean(text: str, prompt: str, entry_point: str) -> tuple[str, tuple[str, ...
     if not text.strip():
         return "", ("empty",)
     task = task_for(prompt, entry_point)
+    if _is_plainly_tidy(text, task):
+        return text, ()
     steps: set[str] = set()
     for _ in range(_PASSES):
         before, text = text, _clean_once(text, task, steps)
@@ -42,6 +48,23 @@ def clean(text: str, prompt: str, entry_point: str) -> tuple[str, tuple[str, ...
     if "cut_off" in steps:
         steps.discard("no_function")
     return text, tuple(step for step in STEPS if step in steps)
+
+
+def _is_plainly_tidy(text: str, task: Task) -> bool:
+    """A quick yes for the usual sample: a bare body, or standard imports and then the function."""
+    if len(text) > _WINDOW or task.filler or "\r" in text:
+        return False
+    *imports, last = _AT_MARGIN.findall("\n" + text) or [""]
+    if last:
+        if text.lstrip("\n")[0] in " \t#" or not task.definition.match(last):
+            return False
+        modules = (_IMPORT.match(line) for line in imports)
+        if not all(found and found[1] in sys.stdlib_module_names for found in modules):
+            return False
+    elif task.definition.search(text):
+        return False
+    after_docstring = text[max(text.rfind('"""'), text.rfind("'''"), 0) :]
+    return bool(_RETURN.search(after_docstring)) and parses(task.header + text)
 
 
 def _clean_once(text: str, task: Task, steps: set[str]) -> str:
