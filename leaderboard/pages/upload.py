@@ -37,8 +37,8 @@ def upload(request: HttpRequest) -> HttpResponse:
         )
         if earlier := _earlier_submission(stored):
             storage.discard_draft(stored)
-            messages.info(request, "You have submitted this file before. This is that submission.")
-            return redirect(earlier)
+            # Not a flash message: the page's script follows this redirect, and would spend it.
+            return redirect(f"{earlier.get_absolute_url()}?again=1")
         tasks.ask_to_read(stored)
         return redirect(stored)
     limits = settings.FILE_LIMITS

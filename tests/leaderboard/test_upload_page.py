@@ -128,7 +128,9 @@ def test_an_unclear_field_is_asked_for_without_a_second_upload(client, owner):
 def test_a_repeated_file_leads_to_the_users_own_submission_only(client, owner, stranger):
     client.force_login(owner)
     first = confirm(client, send(client).url).url
-    assert (send(client).url, Upload.objects.count()) == (first, 1)
+    again = send(client).url
+    assert (again, Upload.objects.count()) == (f"{first}?again=1", 1)
+    assert "submitted this file before" in client.get(again).text
     client.force_login(stranger)
     page = client.get(send(client).url).text
     assert ("Judge it" in page, first in page) == (True, False)
