@@ -72,5 +72,8 @@ def paired_test(first: Sequence[float], second: Sequence[float]) -> PairedTest:
         centre, half = mean, student_critical(count - 1) * error
         p_value = student_p(mean / error, count - 1) if error else float(mean == 0)
         method = "paired t-test"
-    difference = Estimate(mean, max(-1.0, centre - half), min(1.0, centre + half))
+    low, high = max(-1.0, centre - half), min(1.0, centre + half)
+    if p_value >= SIGNIFICANCE:  # The exact test is the more cautious, and the two must agree.
+        low, high = min(low, 0.0), max(high, 0.0)
+    difference = Estimate(mean, low, high)
     return PairedTest(difference, p_value, method, ahead, behind)

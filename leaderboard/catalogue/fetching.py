@@ -1,6 +1,7 @@
 """Submits catalogue entries like any upload. With no owner, they wait behind users' work."""
 
 import io
+from collections import Counter
 from collections.abc import Iterable
 
 from django.db import transaction
@@ -12,10 +13,10 @@ from leaderboard.accounts.models import User
 from leaderboard.catalogue.entries import TEMPLATE, Entry, entries
 from leaderboard.catalogue.models import Seed
 from leaderboard.judging.tasks import ask_to_read
-from leaderboard.submissions.models import Upload, Visibility
+from leaderboard.submissions.models import Submission, Upload, Visibility
 from leaderboard.submissions.storage import store_draft
 
-# After this many downloads fail in a row, the rest are looked for only in the mirror.
+# After this many downloads from one repository fail, the rest are sought only in the mirror.
 _MAX_FAILURES = 2
 
 
@@ -34,18 +35,20 @@ def fetch_entries(wanted: Iterable[Entry], *, again: bool = False) -> str:
     With `again`, one that was queued before is queued anew unless its upload is still there.
     """
     failed: list[str] = []
-    in_a_row, reason = 0, ""
+    failures: Counter[str] = Counter()
+    reason = ""
     for entry in wanted:
-        if not again and Seed.objects.filter(key=_mark(entry)).exists():
+        if not again and (Seed.objects.filter(key=_mark(entry)).exists() or _was_deleted(entry)):
             continue
+        repo = entry.source.repo if entry.source else ""
         try:
-            content = _content(entry, may_download=in_a_row < _MAX_FAILURES)
+            content = _content(entry, may_download=failures[repo] < _MAX_FAILURES)
         except DataUnavailable as error:
-            content, in_a_row, reason = None, in_a_row + 1, reason or str(error)
+            content, reason = None, reason or str(error)
+            failures[repo] += 1
         if content is None:
             failed.append(entry.key)
             continue
-        in_a_row = 0 if in_a_row < _MAX_FAILURES else in_a_row
         with transaction.atomic():
             Seed.objects.select_for_update().get_or_create(key=_mark(entry))
             earlier = Upload.objects.filter(owner=None, submit_as__source=entry.key)
@@ -54,6 +57,11 @@ def fetch_entries(wanted: Iterable[Entry], *, again: bool = False) -> str:
     if not failed:
         return ""
     return f"Catalogue files not fetched, which keep their snapshot scores: {len(failed)}. {reason}"
+
+
+def _was_deleted(entry: Entry) -> bool:
+    was_listed = Seed.objects.filter(key=f"listed {entry.key}").exists()
+    return was_listed and not Submission.objects.filter(source=entry.key).exists()
 
 
 def _mark(entry: Entry) -> str:

@@ -1,5 +1,6 @@
 """The catalogue's tallies, shipped so that a new site is full before it has judged anything."""
 
+import hashlib
 import json
 import re
 from collections.abc import Mapping
@@ -63,6 +64,9 @@ def take() -> dict[str, list[dict[str, Any]]]:
 @transaction.atomic
 def load() -> None:
     """Adds the scores that the site lacks. An entry that staff deleted stays deleted."""
+    edition = f"snapshot {hashlib.sha256(PATH.read_bytes()).hexdigest()}"
+    if Seed.objects.get_or_create(key=edition)[1]:
+        Evaluation.objects.filter(from_snapshot=True).delete()  # Those of an earlier release.
     known = {each.source: each for each in Submission.objects.exclude(source=None)}
     seeded = set(Seed.objects.values_list("key", flat=True))
     shown = Evaluation.objects.filter(published=True).exclude(submission__source=None)

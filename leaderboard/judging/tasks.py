@@ -60,10 +60,10 @@ def wake_workers() -> None:
     send(judge_batches)
 
 
-def send(task: Task, *arguments: int | str) -> None:
+def send(task: Task, *arguments: int | str, expires: int | None = _MESSAGE_SECONDS) -> None:
     def attempt() -> None:
         try:
-            task.apply_async(arguments, expires=_MESSAGE_SECONDS, retry=False)
+            task.apply_async(arguments, expires=expires, retry=False)
         except Exception as error:
             logger.warning("The broker refused a message, which will be sent again: %s", error)
 

@@ -98,13 +98,16 @@ def reported(request: HttpRequest) -> HttpResponse:
         "name",
         "organisation",
         "benchmark",
-        "pass_at_1",
+        "share",
         "origin",
         "caveat",
         "source_url",
         "seen_in",
     )
-    records = ({name: getattr(claim, name) for name in columns} for claim in claims)
+    records = (
+        {name.replace("share", "score"): getattr(claim, name) for name in columns}
+        for claim in claims
+    )
     if response := download(request, f"{benchmark.name}-reported", lambda: records):
         return response
     makers = ReportedScore.objects.exclude(organisation="").values_list("organisation", flat=True)

@@ -44,6 +44,8 @@ def compare(request: HttpRequest) -> HttpResponse:
     )
     if len(results) > 1 and compared is None:
         notes.append("These submissions have no problem in common.")
+    if compared and compared.k < parameters.chosen_k(request):
+        notes.append(f"Not all have enough samples for that k, so this is pass@{compared.k}.")
     context: dict[str, Any] = {
         "benchmark": benchmark,
         "benchmarks": BENCHMARKS.values(),
@@ -57,11 +59,12 @@ def compare(request: HttpRequest) -> HttpResponse:
             context | _answers(request, compared, benchmark, task_id),
         )
     if compared:
-        if response := download(request, "comparison", lambda: _by_problem(compared)):
+        table = _by_pair if request.GET.get("table") == "pairs" else _by_problem
+        if response := download(request, "comparison", lambda: table(compared)):
             return response
         context["curves"] = board_charts.pass_at_k_curves(
             [
-                (each.label, each.result.submission.model.organisation, each.result.scores)
+                (each.label, each.result.submission.model.organisation, each.scores)
                 for each in compared.contenders
             ]
         )
@@ -128,4 +131,20 @@ def _by_problem(compared: comparison.Comparison) -> Table:
         {"task_id": task_id, "model": each.label, "k": compared.k, "pass_at_k": score}
         for each in compared.contenders
         for task_id, score in each.scores.per_problem(compared.k).items()
+    )
+
+
+def _by_pair(compared: comparison.Comparison) -> Table:
+    return (
+        {
+            "first": pair.first.label,
+            "second": pair.second.label,
+            "k": compared.k,
+            "difference": pair.test.difference.value,
+            "interval_low": pair.test.difference.low,
+            "interval_high": pair.test.difference.high,
+            "p_value": pair.test.p_value,
+            "method": pair.test.method,
+        }
+        for pair in compared.pairs
     )

@@ -1,5 +1,6 @@
 """One model: every score that it has here, and those reported elsewhere."""
 
+from dataclasses import asdict
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -43,7 +44,13 @@ def model(request: HttpRequest, slug: str) -> HttpResponse:
         key=lambda each: (each.submission.owner_id is not None, each.evaluation.pk not in rows),
     )
     topics = by_topic(shown.scores, difficulties(listing, benchmark))
-    if response := download(request, f"{found.name} topics", lambda: map(vars, topics)):
+    measured = (
+        {"benchmark": each.name, "submission": result.submission.key, **asdict(result.scores.at(1))}
+        for each, own in results.items()
+        for result in own
+    )
+    table = map(asdict, topics) if request.GET.get("table") == "topics" else measured
+    if response := download(request, found.name, lambda: table):
         return response
     context: dict[str, Any] = {
         "model": found,

@@ -21,7 +21,8 @@ def entry_of(submission: Submission) -> Entry | None:
 
 def may_show_code(submission: Submission, visitor: Visitor) -> bool:
     entry = entry_of(submission)
-    return entry is None or bool(entry.licence or settings.SHOW_UNLICENSED_CODE or visitor.is_staff)
+    is_licensed = submission.source is None or (entry is not None and entry.licence)
+    return bool(is_licensed or settings.SHOW_UNLICENSED_CODE or visitor.is_staff)
 
 
 @require_POST
@@ -30,7 +31,7 @@ def fetch(request: HttpRequest, key: str) -> HttpResponse:
     entry = entry_of(submission)
     if entry is None or not request.user.is_staff:
         raise PermissionDenied
-    send(fetch_catalogue, entry.key)
+    send(fetch_catalogue, entry.key, expires=None)
     messages.info(
         request, "A worker will fetch the file and judge it. If it cannot, the log says why."
     )

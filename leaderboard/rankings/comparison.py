@@ -67,7 +67,9 @@ def compare(results: list[Result], k: int) -> Comparison | None:
     ]
     largest_k = min(contender.scores.largest_k for contender in contenders)
     k = min(k, largest_k)
-    pairs = [_pair(first, second, k) for first, second in combinations(contenders, 2)]
+    # The leader first, so that a difference's sign agrees with its sentence.
+    in_order = sorted(contenders, key=lambda each: -each.scores.at(k).value)
+    pairs = [_pair(first, second, k) for first, second in combinations(in_order, 2)]
     return Comparison(contenders, task_ids, k, largest_k, pairs, _warnings(contenders))
 
 

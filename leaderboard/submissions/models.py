@@ -164,4 +164,7 @@ class Submission(models.Model):
 @receiver(post_delete, sender=Submission)
 def _release_upload(instance: Submission, **_: object) -> None:
     """The sweeper then deletes its samples, where it would otherwise submit them again."""
-    Upload.objects.filter(pk=instance.upload_id or 0).update(state=Upload.State.REJECTED, lease="")
+    its_own = Q(pk=instance.upload_id or 0)
+    if instance.source:  # Its file may still be on the way.
+        its_own |= Q(owner=None, submit_as__source=instance.source)
+    Upload.objects.filter(its_own).update(state=Upload.State.REJECTED, lease="")

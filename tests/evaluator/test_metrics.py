@@ -91,3 +91,11 @@ def test_ranges_of_ranks_agree_with_the_tests_pair_by_pair(seed):
         )
         for one in table
     ]
+
+
+def test_an_interval_holds_zero_exactly_when_the_lead_could_be_noise():
+    for ahead in range(40):
+        for behind in range(ahead + 1):
+            same = [1] * (164 - ahead - behind)
+            test = paired_test([1] * ahead + [0] * behind + same, [0] * ahead + [1] * behind + same)
+            assert (test.difference.low > 0) == test.significant

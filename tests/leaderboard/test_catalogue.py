@@ -146,3 +146,24 @@ def test_a_folder_is_taken_from_its_commits_archive(tmp_path, monkeypatch):
         content = sources.fetch(folder, "It")
     assert zipfile.ZipFile(io.BytesIO(content)).namelist() == ["run/HumanEval_0.py"]
     assert (asked, sources.find(folder)) == (["/o/repo/zip/abc"], content)
+
+
+@pytest.mark.parametrize("queued_first", [False, True])
+def test_a_deleted_snapshot_row_is_not_brought_back_by_its_file(queued_first):
+    snapshot.load()
+    entry = entries()["granite-4.0-350m"]
+    fetch_entries([entry] * queued_first)
+    Submission.objects.get(source=entry.key).delete()
+    fetch_entries([entry])
+    for upload in Upload.objects.all():
+        tasks.read_upload(upload.pk)
+    assert not Submission.objects.filter(source=entry.key).exists()
+
+
+def test_a_new_releases_snapshot_replaces_the_old(tmp_path, monkeypatch):
+    snapshot.load()
+    changed = snapshot.PATH.read_text().replace('"judge_version": 1', '"judge_version": 2')
+    monkeypatch.setattr(snapshot, "PATH", tmp_path / "snapshot.json")
+    snapshot.PATH.write_text(changed)
+    snapshot.load()
+    assert list(Evaluation.objects.values_list("judge_version", flat=True)) == [2] * 108

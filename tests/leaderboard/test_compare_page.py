@@ -13,6 +13,13 @@ def test_a_clear_lead_is_called_more_than_noise(client):
     assert "Solved only by A: 11 problems" in page.text
 
 
+def test_the_leader_comes_first_whatever_the_order_chosen(client):
+    pair = scored("B", solving(139)), scored("A", solving(150))
+    assert "Difference +6.71" in compare(client, *pair).text
+    [row] = compare(client, *pair, format="json", table="pairs").json()["rows"]
+    assert (row["first"], round(row["p_value"], 5)) == ("A", 0.00098)
+
+
 def test_a_small_lead_is_called_noise(client):
     page = compare(client, scored("A", [0] * 5 + solving(145)[:-5]), scored("B", solving(141)))
     assert "could be noise" in page.text

@@ -49,7 +49,7 @@ class Command(BaseCommand):
                 sweeper.release_all_leases()
             startup.fill()
             if settings.FETCH_CATALOGUE:
-                send(fetch_catalogue)
+                send(fetch_catalogue, expires=None)
             self._announce(address)
             self._supervise(
                 [
