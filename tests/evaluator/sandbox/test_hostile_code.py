@@ -125,14 +125,17 @@ def test_a_little_work_between_naps_does_not_stretch_the_wall_limit(run):
 
 def started(confinement, body):
     """A new pool in the middle of a job, and its processes with the sample's last."""
-    before = set(psutil.Process().children(recursive=True))
+    # Only direct children: another pool may fork its next sample at any moment.
+    before = set(psutil.Process().children())
     pool, job = Pool(confinement, 1), job_for(body, cpu=30, wall=60)
     pool.submit(job)
 
     def processes():
         pool.collect()
-        new = set(psutil.Process().children(recursive=True)) - before
-        return sum(each.name() != "bwrap" for each in new) == 3 and sorted(new, key=lambda p: p.pid)
+        [slot] = set(psutil.Process().children()) - before
+        new = [slot, *slot.children(recursive=True)]
+        is_running = pool.wants_more and sum(each.name() != "bwrap" for each in new) == 3
+        return is_running and sorted(new, key=lambda each: each.pid)
 
     found = wait_until(processes)
     pool.collect()
