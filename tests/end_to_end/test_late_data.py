@@ -2,6 +2,7 @@ import shutil
 
 from evaluator.benchmarks.humaneval_plus import SOURCE
 from tests.support.files import answers, jsonl, reference_data
+from tests.support.machine import wait_until
 from tests.support.site import Site
 from tests.support.visitor import Visitor
 
@@ -14,7 +15,7 @@ def test_a_site_that_gets_humaneval_plus_later_fills_in_its_scores(tmp_path):
         page = visitor.submit(jsonl(answers({53}, [53, 54])), "Mine")
         visitor.wait_for(page, 'data-score="humaneval@1"')
         visitor.wait_for(page, "The HumanEval+ score will appear by itself")
-        assert "HumanEval+ could not be fetched" in site.output
+        wait_until(lambda: "HumanEval+ could not be fetched" in site.output)
 
         place = site.home / "downloads" / SOURCE.place
         place.parent.mkdir(parents=True)

@@ -3,6 +3,8 @@ import socket
 import sqlite3
 from contextlib import closing
 
+import psutil
+
 from tests.support.machine import still_running, wait_until, without_confinement
 from tests.support.site import Site
 
@@ -22,11 +24,11 @@ def test_first_start_ctrl_c_and_second_start(tmp_path):
         assert re.search(
             r"Log in as admin \(works once\): http://127.0.0.1:\d+/accounts/link/", site.output
         )
-        wait_until(lambda: query(site, "select 1 from judging_batch"))
+        wait_until(lambda: query(site, "select 1 from judging_verdict"))
         key = (site.home / "secret-key").read_text()
         processes = site.processes()
         commands = " ".join(
-            part for each in still_running(processes)[:6] for part in each.cmdline()
+            part for each in psutil.Process(site.process.pid).children() for part in each.cmdline()
         )
         assert "gunicorn" in commands
         assert "celery" in commands
