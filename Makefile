@@ -3,7 +3,7 @@ PORT ?= 8000
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run install test verify perf lint
+.PHONY: run install test test-production verify perf lint
 
 run: install
 	@exec $(BIN)/python manage.py serve --port $(PORT)
@@ -12,6 +12,10 @@ install: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/python -m pytest -m "not sweep" $(ARGS)
+
+# The site's tests again, on PostgreSQL and Redis servers that they start themselves.
+test-production: .venv/installed-dev
+	TEST_STACK=production $(BIN)/python -m pytest -m "not sweep" $(or $(ARGS),tests/leaderboard tests/end_to_end)
 
 # The whole-benchmark sweeps, which are too long for every run.
 verify: .venv/installed-dev

@@ -86,6 +86,6 @@ class Judge(Generic[Ticket]):
         return job
 
     def _remember(self, key: str, outcome: Outcome) -> None:
-        self._known[key] = outcome
+        self._known[key] = replace(outcome, wall_seconds=0)
         if len(self._known) > _REMEMBERED_OUTCOMES:
             self._known.popitem(last=False)

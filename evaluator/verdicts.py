@@ -43,6 +43,8 @@ class Outcome:
     peak_memory_bytes: int = 0
     # False where the wall clock or a fault of ours decided, so another run might differ.
     reusable: bool = True
+    # How long it held a sandbox. 0 for an outcome that was taken from an earlier run.
+    wall_seconds: float = field(default=0.0, compare=False)
 
     @property
     def passed(self) -> bool:

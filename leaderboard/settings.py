@@ -1,29 +1,53 @@
 """With no environment variables set, this is the embedded site: SQLite and a filesystem broker."""
 
-import os
+import ssl
+from datetime import timedelta
 from pathlib import Path
 
 from evaluator.home import checkout
-from leaderboard import environment
+from leaderboard.configuration import address, allowances, home, logs, servers, variables
 
-HOME = environment.home()
+variables.refuse_misspellings()
+
+HOME = home.writable_folder()
 # In a wheel, templates, static files and examples are inside this package.
 ASSETS = checkout() or Path(__file__).resolve().parent
-PUBLIC_URL = environment.public_url()
-FILE_LIMITS = environment.file_limits()
-FETCH_CATALOGUE = environment.flag("LEADERBOARD_FETCH_CATALOGUE", default=True)
+DATABASES = {"default": servers.database(HOME)}
+EMBEDDED_DATABASE = not variables.text("DATABASE_URL")
+EMBEDDED_BROKER = not servers.redis_url()
+PUBLIC_URL = address.public_url()
+PROXIES = address.proxies()
+# Binding to loopback proves nothing, since a site behind a proxy does that too.
+SERVES_STRANGERS = address.is_public() or not (EMBEDDED_DATABASE and EMBEDDED_BROKER)
+
+FILE_LIMITS = allowances.file_limits()
+QUOTAS = allowances.quotas(by_default=SERVES_STRANGERS)
+REVIEW = variables.flag("LEADERBOARD_REVIEW", default=SERVES_STRANGERS)
+OPEN_SIGN_UP = variables.choice("LEADERBOARD_SIGN_UP", ("open", "closed"), default="open") == "open"
+LEASE = timedelta(seconds=variables.number("LEADERBOARD_LEASE_SECONDS", default=20, least=3))
+WORKER_NAME = variables.text("LEADERBOARD_WORKER_NAME")
+FETCH_CATALOGUE = variables.flag("LEADERBOARD_FETCH_CATALOGUE", default=True)
 # Some catalogue files state no licence. Reading them is one thing, and publishing them another.
-SHOW_UNLICENSED_CODE = environment.flag(
-    "LEADERBOARD_SHOW_UNLICENSED_CODE", default=not environment.is_public()
+SHOW_UNLICENSED_CODE = variables.flag(
+    "LEADERBOARD_SHOW_UNLICENSED_CODE", default=not SERVES_STRANGERS
 )
 
-SECRET_KEY = environment.secret_key(HOME)
+SECRET_KEY = home.secret_key(HOME)
 DEBUG = False
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
-if PUBLIC_URL:
-    ALLOWED_HOSTS.append(PUBLIC_URL.netloc.removesuffix(f":{PUBLIC_URL.port}"))
-    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL.geturl()]
-ALLOWED_HOSTS += os.environ.get("LEADERBOARD_ALLOWED_HOSTS", "").replace(",", " ").split()
+ALLOWED_HOSTS = address.allowed_hosts()
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL.geturl()] if PUBLIC_URL else []
+if PROXIES:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+if PUBLIC_URL and PUBLIC_URL.scheme == "https":
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = PUBLIC_URL.netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    # Browsers' preload lists ask for a year, so a month keeps the choice reversible.
+    SECURE_HSTS_SECONDS = 30 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+SENDS_EMAIL = bool(_email := servers.email())
+globals().update(_email)
 
 INSTALLED_APPS = [
     "leaderboard.accounts",
@@ -39,18 +63,21 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "ninja",  # Or the API's documentation would load its scripts from another host.
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "leaderboard.pages.middleware.content_security_policy",
+    "leaderboard.gateway.request_log.log_requests",
+    "leaderboard.gateway.headers.add_headers",
+    "leaderboard.gateway.errors.uniform_api_errors",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "leaderboard.pages.middleware.refuse_bad_requests",
+    "leaderboard.gateway.receiving.receive_body",
 ]
 ROOT_URLCONF = "leaderboard.urls"
 TEMPLATES = [
@@ -85,7 +112,6 @@ STATICFILES_FINDERS = [
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_IMMUTABLE_FILE_TEST = r"/vendor/plotly-"
 
-DATABASES = {"default": environment.database(HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 USE_I18N = False
@@ -97,12 +123,12 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
+PASSWORD_RESET_TIMEOUT = 24 * 3600
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "board"
 DATA_UPLOAD_MAX_NUMBER_FILES = 1
 
-CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL")
-EMBEDDED_BROKER = not CELERY_BROKER_URL
+CELERY_BROKER_URL = servers.redis_url()
 if EMBEDDED_BROKER:
     CELERY_BROKER_TRANSPORT = "leaderboard.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object] = {
@@ -111,6 +137,23 @@ if EMBEDDED_BROKER:
         "polling_interval": 0.05,
     }
     CELERY_BROKER_URL = "filesystem://localhost"
+else:
+    # A request must not wait long for a broker that is down: the sweeper will send again.
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "socket_connect_timeout": 2,
+        "socket_timeout": 10,
+        "socket_keepalive": True,
+        "visibility_timeout": 600,
+    }
+    # Or a busy worker would sit on a call that an idle one could take.
+    CELERY_WORKER_DISABLE_PREFETCH = True
+    if CELERY_BROKER_URL.startswith("rediss:") and "ssl_cert_reqs" not in CELERY_BROKER_URL:
+        CELERY_BROKER_USE_SSL = {
+            "ssl_cert_reqs": ssl.CERT_REQUIRED
+        }  # Celery's default checks none.
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 CELERY_TASK_QUEUES = {
     name: {"exchange": name, "routing_key": name} for name in ("reading", "judging")
 }
@@ -122,11 +165,7 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_PROC_ALIVE_TIMEOUT = 60
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "line"}},
-    "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"leaderboard": {"level": "INFO"}, "django": {"handlers": [], "level": "ERROR"}},
-}
+LOG_FORMAT = variables.choice(
+    "LEADERBOARD_LOG_FORMAT", ("text", "json"), default="text" if EMBEDDED_BROKER else "json"
+)
+LOGGING = logs.logging_setup(LOG_FORMAT)

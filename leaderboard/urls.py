@@ -2,20 +2,26 @@ from django.contrib import admin
 from django.urls import include, path
 from django.views.generic import RedirectView, TemplateView
 
+from leaderboard.api.root import api
+from leaderboard.gateway.errors import server_error
 from leaderboard.pages import (
+    account,
     answers,
     board,
     compare,
     exports,
     health,
+    manage,
     model,
     problems,
     sources,
+    staff,
     submission,
     upload,
 )
 
 admin.site.site_header = admin.site.site_title = "HumanEval Leaderboard"
+handler500 = server_error
 
 urlpatterns = [
     path("", board.board, name="board"),
@@ -37,12 +43,26 @@ urlpatterns = [
     path("submissions/", submission.own_submissions, name="own-submissions"),
     path("submissions/<slug:key>/", submission.submission, name="submission"),
     path("submissions/<slug:key>/progress/", submission.progress, name="progress"),
-    path("submissions/<slug:key>/retry/", submission.retry, name="retry"),
+    path("submissions/<slug:key>/edit/", manage.edit, name="edit"),
+    path("submissions/<slug:key>/withdraw/", manage.withdraw, name="withdraw"),
+    path("submissions/<slug:key>/delete/", manage.delete, name="delete"),
+    path("submissions/<slug:key>/cancel/", manage.cancel, name="cancel"),
+    path("submissions/<slug:key>/retry/", manage.retry, name="retry"),
+    path("submissions/<slug:key>/review/", staff.review, name="review"),
+    path("submissions/<slug:key>/rejudge/", staff.rejudge, name="rejudge"),
     path("submissions/<slug:key>/answers/<path:task_id>", answers.answers, name="answers"),
     path("submissions/<slug:key>/fetch/", sources.fetch, name="fetch"),
     path("submissions/<slug:key>/results.jsonl", exports.results, name="results"),
     path("submissions/<slug:key>/badge.svg", exports.badge, name="badge"),
+    path("accounts/", account.account, name="account"),
+    path("accounts/email/", account.email, name="email"),
+    path("accounts/tokens/<int:token_id>/revoke/", account.revoke, name="revoke"),
     path("accounts/", include("leaderboard.accounts.urls")),
+    path("staff/", staff.overview, name="staff"),
+    path("staff/rejudge/", staff.rejudge, name="rejudge-all"),
+    path("api/v1/", api.urls),
+    # The admin's own log-in form has no rate limit.
+    path("admin/login/", RedirectView.as_view(pattern_name="login", query_string=True)),
     path("admin/", admin.site.urls),
     path("favicon.ico", RedirectView.as_view(url="/static/icon.svg"), name="favicon"),
     path("healthz", health.healthz, name="healthz"),

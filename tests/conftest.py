@@ -5,6 +5,7 @@ from hypothesis import HealthCheck, settings
 
 from evaluator.sandbox.selftest import open_pool
 from tests.support.files import reference_data
+from tests.support.servers import IS_PRODUCTION
 
 settings.register_profile(
     "seeded",
@@ -38,3 +39,10 @@ def mirror(monkeypatch):
     folder = reference_data("data")
     monkeypatch.setenv("LEADERBOARD_MIRROR", str(folder))
     return folder
+
+
+def pytest_collection_modifyitems(config, items):
+    """A test that is marked for one stack is no part of the other's run."""
+    other = "embedded" if IS_PRODUCTION else "production"
+    config.hook.pytest_deselected(items=[each for each in items if each.get_closest_marker(other)])
+    items[:] = [each for each in items if not each.get_closest_marker(other)]

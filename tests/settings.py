@@ -1,19 +1,26 @@
-"""The real settings, on a data folder of the test run's own."""
+"""The real settings, on a data folder and servers of the test run's own."""
 
 import atexit
 import os
 import shutil
 import tempfile
 
-for name in [name for name in os.environ if name.startswith("LEADERBOARD_")]:
-    del os.environ[name]
-os.environ.pop("CELERY_BROKER_URL", None)
-# Only TEST_DATABASE_URL counts, so that no test can touch the database of a real site.
-os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
+from tests.support.servers import IS_PRODUCTION, PostgreSQL, Redis
+
+# So that no test can touch a real site.
+for name in list(os.environ):
+    if name.startswith("LEADERBOARD_") or name in ("DATABASE_URL", "CELERY_BROKER_URL"):
+        del os.environ[name]
 os.environ["LEADERBOARD_OFFLINE"] = "1"
 os.environ["LEADERBOARD_HOME"] = tempfile.mkdtemp(prefix="leaderboard-tests-")
 atexit.register(shutil.rmtree, os.environ["LEADERBOARD_HOME"], ignore_errors=True)
+if IS_PRODUCTION:
+    atexit.register((_database := PostgreSQL()).close)
+    atexit.register((_broker := Redis()).close)
+    os.environ.update(DATABASE_URL=_database.url(), CELERY_BROKER_URL=_broker.url)
 
 from leaderboard.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Alike on both stacks. The tests of review and licences turn these round.
+REVIEW, SHOW_UNLICENSED_CODE = False, True

@@ -19,6 +19,13 @@ def positive_integer(text: str) -> int:
     return int(text)
 
 
+def share(text: str) -> float:
+    with suppress(ValueError):
+        if 0 <= float(text) <= 1:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a share from 0 to 1; write 0.8 for 80%")
+
+
 def add_judging_options(parser: argparse.ArgumentParser) -> None:
     problems = parser.add_mutually_exclusive_group()
     problems.add_argument(

@@ -13,6 +13,7 @@ from evaluator.cli.options import (
     benchmark_for,
     pool_for,
     positive_integer,
+    share,
 )
 from evaluator.cli.results_file import results_writer
 from evaluator.cli.source import Source, open_source
@@ -20,8 +21,6 @@ from evaluator.cli.terminal import counted, with_progress
 from evaluator.errors import BadInput
 from evaluator.metrics.pass_at_k import usual_ks
 from evaluator.scoring import Scorecard, judge_samples
-
-BELOW_THRESHOLD = 1
 
 
 def register(subcommands: Subcommands) -> None:
@@ -36,7 +35,7 @@ def register(subcommands: Subcommands) -> None:
     parser.add_argument("--out", metavar="RESULTS.jsonl", help="write each sample's verdict")
     parser.add_argument(
         "--fail-under",
-        type=_share,
+        type=share,
         metavar="0.8",
         help="exit with 1 if pass@k, for the smallest k, is lower, or if problems are missing",
     )
@@ -69,7 +68,10 @@ def run(options: argparse.Namespace) -> int:
         print(summary.as_text(card, ks, cleaned=cleaned))
         took = f"{time.monotonic() - started:.1f} s ({pool.confinement.name})"
         print(f"\nRead as {source.findings.format}. Judged in {took}.")
-    return _check_threshold(card, ks[0], options.fail_under)
+    if options.fail_under is None:
+        return 0
+    lacks = counted(len(card.missing), "problem") if card.missing else ""
+    return summary.check_threshold(card.score(ks[0]).value, ks[0], options.fail_under, lacks)
 
 
 def _defined_ks(asked: list[int] | None, source: Source) -> list[int]:
@@ -88,27 +90,5 @@ def _defined_ks(asked: list[int] | None, source: Source) -> list[int]:
     return defined
 
 
-def _check_threshold(card: Scorecard, k: int, threshold: float | None) -> int:
-    if threshold is None:
-        return 0
-    if card.missing:
-        reason = f"the file lacks {counted(len(card.missing), 'problem')}"
-    elif (score := card.score(k).value) < threshold:
-        reason = f"pass@{k} is {score:.4f}"
-    else:
-        return 0
-    print(f"--fail-under {threshold:g} is not met: {reason}.", file=sys.stderr)
-    return BELOW_THRESHOLD
-
-
 def _ks(text: str) -> list[int]:
     return sorted({positive_integer(part) for part in text.split(",")})
-
-
-def _share(text: str) -> float:
-    try:
-        if 0 <= (share := float(text)) <= 1:
-            return share
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"{text!r} is not a share from 0 to 1; write 0.8 for 80%")

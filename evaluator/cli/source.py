@@ -13,9 +13,12 @@ from typing import IO
 from evaluator.benchmarks import Benchmark
 from evaluator.cli.terminal import printable
 from evaluator.errors import BadInput
+from evaluator.samples.archives import open_folder
 from evaluator.samples.formats.record import Findings
 from evaluator.samples.limits import limits_from_environment
 from evaluator.samples.reading import Reading
+
+_SAMPLE_SUFFIXES = (".py", ".txt", ".md", ".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".gz")
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,27 @@ def open_source(path: str, benchmark: Benchmark, field: str = "") -> Iterator[So
         for note in first.findings.notes or ():
             print(f"note: {printable(note)}", file=sys.stderr)
         yield Source(read, first.findings, first.samples_per_problem, uses_numpy)
+
+
+def open_as_one_file(path: str, stack: ExitStack) -> IO[bytes]:
+    """A folder becomes a zip, with the same bytes for the same files."""
+    import zipfile
+
+    try:
+        if not isinstance(opened := _open(path, stack), Path):
+            return opened
+        folder = open_folder(opened, limits_from_environment())
+        # Only what could be samples: whatever else lies in the folder is not the site's to see.
+        wanted = {name for name in folder.names if name.lower().endswith(_SAMPLE_SUFFIXES)}
+        packed = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        with zipfile.ZipFile(packed, "w") as archive:
+            for name, file in folder.open_each(wanted):
+                archive.writestr(
+                    zipfile.ZipInfo(printable(name)), file.read(), zipfile.ZIP_DEFLATED
+                )
+        return packed
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read: {error.strerror}.") from error
 
 
 def _open(path: str, stack: ExitStack) -> IO[bytes] | Path:

@@ -1,5 +1,7 @@
 """A scorecard, for a person and for a program."""
 
+import sys
+
 from evaluator.cli.terminal import counted
 from evaluator.judge import JUDGE_VERSION
 from evaluator.metrics.wording import percent
@@ -7,6 +9,7 @@ from evaluator.samples.cleanup import CLEANER_VERSION, STEPS, warnings_for
 from evaluator.scoring import Scorecard
 from evaluator.verdicts import SCORED_VERDICTS
 
+BELOW_THRESHOLD = 1
 _MISSING_SHOWN = 5
 
 
@@ -56,3 +59,12 @@ def as_text(card: Scorecard, ks: list[int], *, cleaned: bool) -> str:
         names = ", ".join(missing[:_MISSING_SHOWN]) + (f" and {more} more" if more > 0 else "")
         lines += ["", f"Partial: not comparable with a full run. No samples for {names}."]
     return "\n".join(lines)
+
+
+def check_threshold(score: float, k: int, threshold: float, lacks: str) -> int:
+    """The exit status for --fail-under. A partial file never meets it."""
+    if not lacks and round(score, 12) >= threshold:
+        return 0
+    reason = f"the file lacks {lacks}" if lacks else f"pass@{k} is {score:.4f}"
+    print(f"--fail-under {threshold:g} is not met: {reason}.", file=sys.stderr)
+    return BELOW_THRESHOLD

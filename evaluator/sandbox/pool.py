@@ -15,7 +15,7 @@ from evaluator.verdicts import Outcome, Verdict, judge_error
 
 ATTEMPTS = 3
 # A job that has run this long no longer counts as a worker, so that quick ones get past it.
-_SLOW_SECONDS = 0.5
+SLOW_SECONDS = 0.5
 _SLOTS_PER_WORKER = 2
 _TICK_SECONDS = 0.1
 
@@ -28,6 +28,7 @@ class Pool:
     def __init__(self, confinement: Confinement, workers: int) -> None:
         self.confinement = confinement
         self.workers = workers
+        self.max_slots = workers * _SLOTS_PER_WORKER
         self._slots: list[Slot] = []
         self._waiting: deque[Job] = deque()
         self._faults: Counter[Job] = Counter()
@@ -103,7 +104,7 @@ class Pool:
     def _dispatch(self) -> None:
         if not self._waiting:
             return
-        slow_before = time.monotonic() - _SLOW_SECONDS
+        slow_before = time.monotonic() - SLOW_SECONDS
         quick = sum(slot.job is not None and slot.since > slow_before for slot in self._slots)
         room = self.workers - quick
         for slot in self._slots:
@@ -111,7 +112,7 @@ class Pool:
                 slot.start(self._waiting.popleft())
                 room -= 1
         starting = sum(not slot.ready for slot in self._slots)
-        spare = self.workers * _SLOTS_PER_WORKER - len(self._slots)
+        spare = self.max_slots - len(self._slots)
         for _ in range(min(spare, min(room, len(self._waiting)) - starting)):
             self._slots.append(Slot(self.confinement, self._free_core()))
 

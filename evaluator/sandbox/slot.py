@@ -13,7 +13,7 @@ from evaluator.sandbox.inside import frames, wire
 from evaluator.sandbox.inside.warm import EXAMINER_OVERRAN
 from evaluator.sandbox.jobs import Job
 from evaluator.sandbox.runtime import loader_environment
-from evaluator.verdicts import Outcome, Verdict, judge_error
+from evaluator.verdicts import Detail, Outcome, Verdict, judge_error
 
 _ENVIRONMENT = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "LC_ALL": "C.UTF-8"}
 _MAX_SUITE_BYTES = 24 * 2**20
@@ -93,7 +93,8 @@ class Slot:
         if (prepared := report.pop("prepared")) and self.job:
             self.job.suite.keep(prepared)
         self.job = None
-        return Outcome(**{**report, "verdict": Verdict(report["verdict"])})
+        report["verdict"] = Verdict(report["verdict"])
+        return Outcome(**report, wall_seconds=time.monotonic() - self.since)
 
     def is_hung(self, now: float) -> bool:
         if self.job:
@@ -134,5 +135,6 @@ class Slot:
             reason = errors.splitlines()[-1] if errors else f"status {self._process.returncode}"
             raise CannotJudge(f"The sandbox did not start: {reason.rstrip('.')}.")
         if self._process.returncode == EXAMINER_OVERRAN:
-            return Outcome(Verdict.TIMEOUT, {"message": "Checking its answer took too long."})
+            detail: Detail = {"message": "Checking its answer took too long."}
+            return Outcome(Verdict.TIMEOUT, detail, wall_seconds=time.monotonic() - self.since)
         return judge_error("The sandbox ended unexpectedly.")

@@ -1,6 +1,22 @@
 from django.contrib import admin
-from django.contrib.auth.admin import UserAdmin
+from django.contrib.auth import admin as auth_admin
+from django.http import HttpRequest
 
-from leaderboard.accounts.models import User
+from leaderboard.accounts.models import Token, User
 
-admin.site.register(User, UserAdmin)
+
+class TokenInline(admin.TabularInline):  # type: ignore[type-arg]
+    model = Token
+    readonly_fields = ["name", "ending", "created_at", "used_at"]
+
+    def has_add_permission(self, request: HttpRequest, obj: object = None) -> bool:
+        return False
+
+
+@admin.register(User)
+class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
+    fieldsets = [
+        *(auth_admin.UserAdmin.fieldsets or ()),
+        ("Leaderboard", {"fields": ["unmetered"]}),
+    ]
+    inlines = [TokenInline]

@@ -12,7 +12,7 @@ class _LoginTokens(PasswordResetTokenGenerator):
     key_salt = "leaderboard.accounts.login_links"
 
     def _make_hash_value(self, user: User, timestamp: int) -> str:
-        return f"{user.pk} {user.password} {user.last_login} {timestamp}"
+        return f"{user.pk} {user.password} {user.email} {user.last_login} {timestamp}"
 
 
 def login_path(user: User) -> str:

@@ -1,9 +1,6 @@
 from django.contrib import admin
-from django.db.models import QuerySet
-from django.http import HttpRequest
 
-from leaderboard.judging import planning, tasks
-from leaderboard.judging.models import Evaluation, Worker
+from leaderboard.judging.models import Evaluation
 from leaderboard.submissions.admin import ReadOnly
 
 
@@ -13,15 +10,3 @@ class EvaluationAdmin(ReadOnly):
     list_filter = ["status", "benchmark"]
     list_select_related = ["submission__model"]
     exclude = ["tallies"]
-    actions = ["resume"]
-
-    @admin.action(description="Resume the selected failed evaluations", permissions=["delete"])
-    def resume(self, request: HttpRequest, evaluations: QuerySet[Evaluation]) -> None:
-        for evaluation in evaluations:
-            planning.resume(evaluation)
-        tasks.wake_workers()
-
-
-@admin.register(Worker)
-class WorkerAdmin(ReadOnly):
-    list_display = ["name", "confinement", "problem", "seen_at"]

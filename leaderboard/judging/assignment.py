@@ -9,6 +9,7 @@ from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef
+from django.db.models.functions import Greatest
 from django.utils import timezone
 
 from evaluator import verdicts
@@ -16,7 +17,7 @@ from evaluator.benchmarks import BENCHMARKS, Problem
 from evaluator.judge import reuse_key
 from evaluator.languages.python import build_program
 from evaluator.verdicts import Outcome
-from leaderboard.judging import leases
+from leaderboard.judging import budget, leases
 from leaderboard.judging.models import Batch, Evaluation, Program, Verdict
 from leaderboard.submissions.models import Sample
 
@@ -40,7 +41,10 @@ class Assignment:
     def __init__(self, batch: Batch) -> None:
         self.batch = batch
         self._started = self._written_at = time.monotonic()
-        self._running = 0
+        self.owner_id = batch.evaluation.submission.owner_id
+        # When each sample that has no outcome yet was handed out.
+        self.running: dict[int, float] = {}
+        self._held_seconds = self._unwritten_cost = 0.0
         self._fault = ""
         self._programs: dict[str, Program] = {}
         self._unwritten: list[Verdict] = []
@@ -49,7 +53,8 @@ class Assignment:
         unjudged = self._unjudged()
         self._left = len(unjudged)
         items = self._prepare(unjudged)
-        known = _known_outcomes([item.reuse_key for item in items if item.reuse_key])
+        keys = [item.reuse_key for item in items if item.reuse_key]
+        known = _known_outcomes(keys) if batch.evaluation.reuses_verdicts else {}
         for item in items:
             if item.reuse_key in known:
                 self._record(item, known[item.reuse_key], None)
@@ -57,21 +62,25 @@ class Assignment:
                 self._to_run.append(item)
         self._started = time.monotonic()
 
+    def end_turn_if_due(self) -> None:
+        if time.monotonic() - self._started > _TURN_SECONDS:
+            self._to_run.clear()
+
     def next_item(
         self, is_running: Callable[[str | None], bool] = lambda key: False
     ) -> Item | None:
         """A copy of a running program stays here, where the end of the turn can hand it back."""
-        if time.monotonic() - self._started > _TURN_SECONDS:
-            self._to_run.clear()
         for index, item in enumerate(self._to_run):
             if not is_running(item.reuse_key):
                 del self._to_run[index]
-                self._running += 1
+                self.running[item.sample_id] = time.monotonic()
                 return item
         return None
 
     def finish(self, item: Item, outcome: Outcome) -> None:
-        self._running -= 1
+        del self.running[item.sample_id]
+        self._held_seconds += outcome.wall_seconds
+        self._unwritten_cost += budget.cost(outcome)
         if outcome.verdict is verdicts.Verdict.JUDGE_ERROR:
             self._fault = outcome.detail.get("message", "unknown")
         else:
@@ -79,7 +88,7 @@ class Assignment:
 
     @property
     def is_over(self) -> bool:
-        return not self._to_run and not self._running
+        return not self._to_run and not self.running
 
     @property
     def is_due(self) -> bool:
@@ -93,7 +102,13 @@ class Assignment:
             pk=self.batch.evaluation_id, status__in=Evaluation.UNFINISHED
         )
         held = leases.held(self.batch)
-        counted = evaluation.update(judged=F("judged") + len(self._unwritten))
+        # The longer it has held sandboxes, the longer others go first.
+        seconds = self._held_seconds + sum(self._written_at - at for at in self.running.values())
+        counted = evaluation.update(
+            judged=F("judged") + len(self._unwritten),
+            spent_seconds=F("spent_seconds") + self._unwritten_cost,
+            turn_at=Greatest("turn_at", timezone.now() + timedelta(seconds=seconds)),
+        )
         if not counted or not held.update(**self._lease_changes()):
             transaction.set_rollback(True)
             return False
@@ -101,13 +116,14 @@ class Assignment:
         programs = [self._programs[digest] for digest in sorted(self._programs)]
         Program.objects.bulk_create(programs, ignore_conflicts=True)
         Verdict.objects.bulk_create(self._unwritten)
-        self._programs, self._unwritten = {}, []
+        self._programs, self._unwritten, self._unwritten_cost = {}, [], 0
         if not self._left:
             held.delete()
         return True
 
     def _lease_changes(self) -> dict[str, object]:
-        changes: dict[str, object] = {"attempts": 0} if self._unwritten else {}
+        went_well = self._unwritten or (self.is_over and not self._fault)
+        changes: dict[str, object] = {"attempts": 0} if went_well else {}
         if not self.is_over:
             return {**changes, "lease_until": timezone.now() + leases.LEASE}
         delay = _RETRY_AFTER if self._fault else timedelta()
@@ -165,8 +181,11 @@ class Assignment:
 
 
 def _known_outcomes(keys: list[str]) -> dict[str | None, Outcome]:
-    rows = Verdict.objects.filter(reuse_key__in=keys).values_list(
-        "reuse_key", "kind", "detail", "cpu_seconds", "peak_memory_bytes"
+    """The newest of each, since a rejudge may have corrected an earlier one."""
+    rows = (
+        Verdict.objects.filter(reuse_key__in=keys)
+        .order_by("pk")
+        .values_list("reuse_key", "kind", "detail", "cpu_seconds", "peak_memory_bytes")
     )
     return {
         key: Outcome(verdicts.Verdict(kind), detail, cpu_seconds, peak_memory_bytes)

@@ -1,22 +1,23 @@
 """Handing out batches. A claim is a conditional UPDATE, so two workers never both win one."""
 
 from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Coalesce, Greatest
 from django.utils import timezone
 
 from evaluator.benchmarks import BENCHMARKS, Benchmark
 from evaluator.judge import JUDGE_VERSION
 from evaluator.samples.cleanup import CLEANER_VERSION
-from leaderboard.judging.models import Batch, Evaluation
+from leaderboard.judging.models import NEVER, Batch, Evaluation
 from leaderboard.submissions.models import new_key
 
-LEASE = timedelta(seconds=20)
+LEASE = settings.LEASE
 MAX_ATTEMPTS = 5
-_NEVER = datetime.min.replace(tzinfo=UTC)
 
 
 def free_batches() -> QuerySet[Batch]:
@@ -29,12 +30,14 @@ def claimable() -> QuerySet[Evaluation]:
     return Evaluation.objects.filter(has_work, status__in=Evaluation.UNFINISHED)
 
 
-def claim(benchmarks: Iterable[Benchmark]) -> Batch | None:
+def claim(benchmarks: Iterable[Benchmark], passing_over: Iterable[int | None] = ()) -> Batch | None:
     """The next batch in a fair order, among those of benchmarks that this worker can judge."""
     known = Q(pk__in=[])
     for benchmark in benchmarks:
         known |= Q(benchmark=benchmark.name, benchmark_version=benchmark.version)
     known &= Q(judge_version=JUDGE_VERSION, cleaner_version__in=(0, CLEANER_VERSION))
+    for owner in passing_over:
+        known &= ~Q(submission__owner=owner)
     while waiting := set(claimable().filter(known).values_list("pk", flat=True)):
         for evaluation_id in in_turn(known):
             if evaluation_id in waiting and (batch := _claim_from(evaluation_id)):
@@ -46,16 +49,16 @@ def in_turn(among: Q) -> list[int]:
     """Unfinished evaluations: uploaders take turns, and so do one uploader's submissions."""
     rows = list(
         Evaluation.objects.filter(among, status__in=Evaluation.UNFINISHED).values(
-            "pk", "submission", "stage", "served_at", owner=F("submission__owner")
+            "pk", "submission", "stage", "turn_at", "is_rejudge", owner=F("submission__owner")
         )
     )
     last_turn: dict[tuple[str, int | None], datetime] = {}
-    for row in rows:
+    for row in (row for row in rows if not row["is_rejudge"]):
         for party in (("owner", row["owner"]), ("submission", row["submission"])):
-            last_turn[party] = max(last_turn.get(party, _NEVER), row["served_at"] or _NEVER)
+            last_turn[party] = max(last_turn.get(party, NEVER), row["turn_at"])
 
     def place(row: Any) -> tuple[object, ...]:
-        if row["owner"] is None:  # The site's own files wait behind every user's.
+        if row["owner"] is None or row["is_rejudge"]:  # The site's own work waits behind users'.
             return (1, row["stage"], row["pk"])
         turns = last_turn["owner", row["owner"]], last_turn["submission", row["submission"]]
         return (0, *turns, row["submission"], row["stage"])
@@ -68,7 +71,11 @@ def _claim_from(evaluation_id: int) -> Batch | None:
     now, lease = timezone.now(), new_key()
     unfinished = Evaluation.objects.filter(pk=evaluation_id, status__in=Evaluation.UNFINISHED)
     # Every writer locks the evaluation before its batch, so that none can deadlock.
-    if not unfinished.update(status=Evaluation.Status.RUNNING, served_at=now):
+    if not unfinished.update(
+        status=Evaluation.Status.RUNNING,
+        turn_at=Greatest("turn_at", now),
+        started_at=Coalesce("started_at", now),
+    ):
         return None
     evaluation = unfinished.get()
     free = free_batches().filter(evaluation=evaluation)

@@ -1,10 +1,15 @@
+from datetime import UTC, datetime
+
 from django.db import models
 from django.utils import timezone
 
 from evaluator import verdicts
 from evaluator.benchmarks import BENCHMARKS
+from leaderboard.accounts.models import User
 from leaderboard.submissions.fields import ExactTextField
 from leaderboard.submissions.models import Sample, Submission
+
+NEVER = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 class Evaluation(models.Model):
@@ -15,15 +20,18 @@ class Evaluation(models.Model):
         RUNNING = "running"
         DONE = "done"
         FAILED = "failed"
+        CANCELLED = "cancelled"
+        OVER_BUDGET = "over_budget"
 
     UNFINISHED = (Status.WAITING, Status.RUNNING)
+    STOPPED = (Status.FAILED, Status.OVER_BUDGET, Status.CANCELLED)
 
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="evaluations")
     benchmark = models.CharField(max_length=60)
     benchmark_version = models.CharField(max_length=40)
     cleaner_version = models.PositiveSmallIntegerField(help_text="0 means as submitted.")
     judge_version = models.PositiveSmallIntegerField()
-    status = models.CharField(max_length=10, choices=Status, default=Status.WAITING, db_index=True)
+    status = models.CharField(max_length=12, choices=Status, default=Status.WAITING, db_index=True)
     error = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -31,13 +39,18 @@ class Evaluation(models.Model):
     total = models.PositiveIntegerField()
     cut = models.PositiveIntegerField(default=0, help_text="Samples handed out in batches so far.")
     judged = models.PositiveIntegerField(default=0)
-    served_at = models.DateTimeField(null=True, blank=True)
+    started_at = models.DateTimeField(null=True, blank=True)
+    turn_at = models.DateTimeField(default=NEVER, help_text="The earliest has the next turn.")
+    spent_seconds = models.FloatField(default=0, help_text="Of its submission's CPU budget.")
+    is_rejudge = models.BooleanField(default=False, help_text="It waits behind users' work.")
+    reuses_verdicts = models.BooleanField(default=True)
 
     # These are written together, once every sample has a verdict, and never change afterwards.
     finished_at = models.DateTimeField(null=True, blank=True)
     tallies = models.JSONField(default=dict, blank=True, help_text="By task_id, then by verdict.")
     cleanup = models.JSONField(default=dict, blank=True, help_text="Samples, by clean-up step.")
     complete = models.BooleanField(default=False, help_text="It covers every problem.")
+    changes = models.JSONField(null=True, blank=True, help_text="From the score that it replaced.")
     # Whether this is the score that pages show. A newer evaluation takes over only when whole.
     published = models.BooleanField(default=False)
     from_snapshot = models.BooleanField(default=False, help_text="It has tallies, but no verdicts.")
@@ -133,14 +146,41 @@ class Verdict(models.Model):
         return self.get_kind_display()
 
 
-class Worker(models.Model):
-    """A host that judges, with the result of its last self-test."""
+class Charge(models.Model):
+    """One submission's share of a daily quota. It outlives the submission, unless refunded."""
 
-    name = models.CharField(max_length=200, unique=True)
+    owner = models.ForeignKey(User, models.CASCADE, related_name="charges")
+    submission = models.OneToOneField(Submission, models.SET_NULL, null=True, related_name="+")
+    samples = models.PositiveIntegerField()
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"{self.samples} samples"
+
+
+class Sweep(models.Model):
+    """When a host's sweeper last ran."""
+
+    host = models.CharField(max_length=200, primary_key=True)
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.host
+
+
+class Worker(models.Model):
+    """A process that judges, with the result of its last self-test."""
+
+    host = models.CharField(max_length=200)
+    number = models.PositiveSmallIntegerField(help_text="Among the host's processes.")
+    judge_version = models.PositiveSmallIntegerField()
     confinement = models.CharField(max_length=20, blank=True)
     problem = models.TextField(blank=True, help_text="Why it cannot judge, and the remedy.")
     lacking = models.JSONField(default=dict, help_text="Benchmarks whose data it lacks, and why.")
     seen_at = models.DateTimeField()
 
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["host", "number"], name="one_worker")]
+
     def __str__(self) -> str:
-        return self.name
+        return f"{self.host} ({self.number})"

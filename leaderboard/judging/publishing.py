@@ -8,6 +8,8 @@ from django.db.models import Count, F, QuerySet
 from django.utils import timezone
 
 from evaluator.benchmarks import BENCHMARKS
+from leaderboard.configuration.logs import event
+from leaderboard.judging import rejudging
 from leaderboard.judging.models import Evaluation
 
 logger = logging.getLogger(__name__)
@@ -35,6 +37,7 @@ def publish(evaluation_id: int) -> None:
         submission=evaluation.submission_id, benchmark=evaluation.benchmark, published=True
     )
     same_mode = (siblings.exclude if evaluation.cleaned else siblings.filter)(cleaner_version=0)
+    replaced = same_mode.filter(from_snapshot=False).first()
     with transaction.atomic():
         if not ready.update(
             status=Evaluation.Status.DONE,
@@ -42,8 +45,16 @@ def publish(evaluation_id: int) -> None:
             tallies=tallies,
             cleanup=steps,
             complete=complete,
+            changes=replaced and rejudging.changes(replaced, evaluation, dict(tallies)),
             published=True,
         ):
             return
         same_mode.exclude(pk=evaluation.pk).update(published=False)
-    logger.info("Scored %s on %s", evaluation.submission, evaluation)
+    fields = event(
+        "scored",
+        submission=evaluation.submission_id,
+        evaluation=evaluation.pk,
+        benchmark=evaluation.benchmark,
+        spent_seconds=round(evaluation.spent_seconds, 1),
+    )
+    logger.info("Scored %s on %s", evaluation.submission, evaluation, extra=fields)

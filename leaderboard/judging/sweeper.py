@@ -3,34 +3,40 @@
 import logging
 from datetime import timedelta
 
-from django.db.models import Q
+from django.conf import settings
+from django.db import Error, close_old_connections, transaction
 from django.utils import timezone
 
-from leaderboard.judging import leases, planning, tasks
-from leaderboard.judging.models import Batch, Evaluation, Worker
+from leaderboard.accounts.rate_limits import forget_old_attempts
+from leaderboard.configuration.logs import event
+from leaderboard.judging import intake, leases, quotas, rejudging, tasks, workers
+from leaderboard.judging.models import Batch, Evaluation, Sweep, Worker
 from leaderboard.judging.publishing import publish, ready_to_publish
-from leaderboard.judging.workers import HEARTBEAT
-from leaderboard.submissions import storage
+from leaderboard.judging.purging import purge
 from leaderboard.submissions.models import Upload
 from leaderboard.submissions.reading import unread_drafts
 
 logger = logging.getLogger(__name__)
 
-INTERVAL_SECONDS = 5
-DRAFT_LIFETIME = timedelta(days=1)
-# Long enough for the uploader to read why it was rejected, or for a slow upload to end.
-FAILED_DRAFT_LIFETIME = timedelta(hours=1)
+INTERVAL_SECONDS = min(5, settings.LEASE.total_seconds() / 4)
+_FORGET_HOSTS_AFTER = timedelta(hours=1)
 
 
 def sweep() -> None:
-    planning.restart_outdated()
-    _fail_exhausted_evaluations()
-    for evaluation_id in list(ready_to_publish().values_list("pk", flat=True)):
-        publish(evaluation_id)
-    _sweep_drafts()
-    heard_lately = Worker.objects.filter(seen_at__gte=timezone.now() - HEARTBEAT).exists()
-    if not heard_lately or leases.claimable().exists():
-        tasks.wake_workers()
+    for step in _STEPS:
+        step()
+
+
+def sweep_and_survive() -> None:
+    """One step's failure does not keep the others from running."""
+    for step in _STEPS:
+        try:
+            close_old_connections()
+            step()
+        except Error as error:
+            logger.warning("The sweep will be tried again. The database said: %s", error)
+        except Exception:
+            logger.exception("A step of the sweep failed, and will be tried again.")
 
 
 def release_all_leases() -> None:
@@ -47,26 +53,54 @@ def _fail_exhausted_evaluations() -> None:
         lease_until__lte=timezone.now(),
         evaluation__status__in=Evaluation.UNFINISHED,
     )
-    for batch in exhausted:
-        error = batch.error or "The worker stopped each time it took these samples."
+    for batch in exhausted.select_related("evaluation"):
+        error = f"{batch}: {batch.error or 'The worker stopped each time it took these samples.'}"
         unfinished = Evaluation.objects.filter(
             pk=batch.evaluation_id, status__in=Evaluation.UNFINISHED
         )
-        if unfinished.update(status=Evaluation.Status.FAILED, error=f"{batch}: {error}"):
-            logger.error("Gave up on evaluation %s. %s: %s", batch.evaluation_id, batch, error)
+        with transaction.atomic():
+            if unfinished.update(status=Evaluation.Status.FAILED, error=error):
+                quotas.refund(batch.evaluation.submission_id)
+                fields = event("failed", evaluation=batch.evaluation_id)
+                logger.error("Gave up on an evaluation. %s", error, extra=fields)
 
 
-def _sweep_drafts() -> None:
+def _publish() -> None:
+    for evaluation_id in list(ready_to_publish().values_list("pk", flat=True)):
+        publish(evaluation_id)
+
+
+def _take_up_drafts() -> None:
     for upload in unread_drafts():
         tasks.ask_to_read(upload)
-    drafts = Upload.objects.filter(submission=None)
-    for upload in drafts.filter(state=Upload.State.READY, submit_as__isnull=False):
-        tasks.submit(upload, upload.submit_as or {})
-    now = timezone.now()
-    failed = Q(
-        state__in=(Upload.State.RECEIVING, Upload.State.REJECTED),
-        created_at__lt=now - FAILED_DRAFT_LIFETIME,
-    )
-    abandoned = Q(state=Upload.State.READY, lease_until__lt=now - DRAFT_LIFETIME)
-    for upload in drafts.filter(failed | abandoned):
-        storage.discard_draft(upload)
+    ready = Upload.objects.filter(submission=None, state=Upload.State.READY)
+    for upload in ready.filter(submit_as__isnull=False):
+        intake.submit_unattended(upload)
+
+
+def _wake_workers() -> None:
+    """A call also makes a worker that failed its self-test try again."""
+    if workers.heard_lately().exclude(problem="").exists() or leases.claimable().exists():
+        tasks.wake_workers()
+
+
+def _report() -> None:
+    now, host = timezone.now(), workers.host_name()
+    if not Sweep.objects.filter(host=host, seen_at__gt=now - workers.HEARTBEAT).exists():
+        Sweep.objects.update_or_create(host=host, defaults={"seen_at": now})
+        for kind in (Sweep, Worker):
+            kind.objects.filter(seen_at__lt=now - _FORGET_HOSTS_AFTER).delete()
+
+
+_STEPS = (
+    rejudging.restart_outdated,
+    rejudging.rejudge_outdated,
+    _fail_exhausted_evaluations,
+    _publish,
+    _take_up_drafts,
+    _wake_workers,
+    purge,
+    forget_old_attempts,
+    quotas.forget_old_charges,
+    _report,
+)

@@ -1,54 +1,48 @@
 """Celery's entry points. Each is safe to lose, to delay and to deliver twice."""
 
-import logging
-from typing import Any
-
-from celery import Task
-from django.db import transaction
+from billiard.process import current_process
+from celery.signals import worker_process_init
 
 from evaluator.errors import CannotJudge
-from leaderboard.celery import app
-from leaderboard.judging import planning
+from leaderboard.celery import app, send
+from leaderboard.judging import intake
+from leaderboard.judging.bench import Bench
 from leaderboard.judging.shift import Shift
-from leaderboard.judging.workers import Bench
-from leaderboard.submissions.models import Submission, Upload
-from leaderboard.submissions.reading import read_draft
+from leaderboard.submissions.models import Upload
+from leaderboard.submissions.reading import read_draft, unread_drafts
 
-logger = logging.getLogger(__name__)
-
-# The sweeper repeats any call that is still needed, so old messages need not pile up.
-_MESSAGE_SECONDS = 120
 _bench = Bench()
+
+
+@worker_process_init.connect  # type: ignore[untyped-decorator]
+def _open_bench(**_: object) -> None:
+    if "judging" in app.amqp.queues.consume_from:
+        _bench.open(number=current_process().index + 1)
 
 
 @app.task  # type: ignore[untyped-decorator]
 def read_upload(upload_id: int) -> None:
-    upload = read_draft(upload_id)
-    if upload and upload.submit_as:
-        submit(upload, upload.submit_as)
+    if (upload := read_draft(upload_id)) is None:
+        return
+    if upload.submit_as:
+        intake.submit_unattended(upload)
+        wake_workers()
+    if upload.owner and (next_one := unread_drafts().filter(owner=upload.owner).first()):
+        ask_to_read(next_one)  # It may have been made to wait for this one.
 
 
 @app.task  # type: ignore[untyped-decorator]
 def judge_batches() -> None:
-    pool, benchmarks = _bench.pool(), _bench.data.ready()
-    _bench.report()
-    if pool is None:
+    if (pool := _bench.pool()) is None:
         return
     try:
-        if Shift(pool, benchmarks, call_for_help=wake_workers).work():
+        if Shift(pool, _bench.data.ready, call_for_help=wake_workers).work():
             wake_workers()
     except CannotJudge as error:
         _bench.give_up(error)
     except BaseException:
         pool.close()  # Its jobs belong to a shift that is over. Their leases will run out.
         raise
-    _bench.report()
-
-
-def submit(upload: Upload, fields: dict[str, Any]) -> Submission | None:
-    submission = planning.accept(upload, fields)
-    wake_workers()
-    return submission
 
 
 def ask_to_read(upload: Upload) -> None:
@@ -58,13 +52,3 @@ def ask_to_read(upload: Upload) -> None:
 def wake_workers() -> None:
     """Wakes one. If it finds more than a batch waiting, it wakes the next."""
     send(judge_batches)
-
-
-def send(task: Task, *arguments: int | str, expires: int | None = _MESSAGE_SECONDS) -> None:
-    def attempt() -> None:
-        try:
-            task.apply_async(arguments, expires=expires, retry=False)
-        except Exception as error:
-            logger.warning("The broker refused a message, which will be sent again: %s", error)
-
-    transaction.on_commit(attempt)

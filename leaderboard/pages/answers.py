@@ -4,8 +4,8 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from evaluator.benchmarks import BENCHMARKS, judged_on
+from leaderboard.catalogue.licensing import may_show_code
 from leaderboard.pages import parameters
-from leaderboard.pages.sources import may_show_code
 from leaderboard.pages.submission import answers_link
 from leaderboard.rankings.answers import find_answer
 from leaderboard.rankings.results import result_of

@@ -4,12 +4,11 @@ from dataclasses import astuple, fields
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 
-from evaluator.benchmarks import BENCHMARKS, Benchmark
+from evaluator.benchmarks import BENCHMARKS
 from leaderboard.catalogue.models import ReportedScore
 from leaderboard.judging.models import Evaluation
 from leaderboard.pages import parameters
@@ -18,6 +17,9 @@ from leaderboard.rankings import board_charts
 from leaderboard.rankings.board import Row, build_board
 from leaderboard.rankings.filters import SIZES, Filters, in_order
 from leaderboard.rankings.listing import Listing, current_listing
+from leaderboard.rankings.reported import reported_scores
+from leaderboard.rankings.results import outdated_results
+from leaderboard.submissions.models import Submission
 
 PAGE_SIZE = 50
 _QUEUE_SHOWN = 5
@@ -55,16 +57,20 @@ def board(request: HttpRequest) -> HttpResponse:
         context = _common(request, listing)
         if request.GET.get("reported") and context["k"] == 1:
             context["rows"] = _among(
-                context["rows"], _reported(benchmark, context["filters"]), request
+                context["rows"], reported_scores(benchmark, context["filters"]), request
             )
         page = Paginator(context["rows"], PAGE_SIZE).get_page(request.GET.get("page"))
+        context["outdated"] = listing.remember(
+            ("outdated", benchmark.name),
+            lambda: outdated_results(Submission.objects.listed(), benchmark),
+        )
         return render_to_string("board/table.html", {**context, "page": page}, request)
 
     # The table is the same for every visitor, and drawing it is most of the page's cost.
     key = ("page", request.GET.urlencode())
     table = content() if request.GET.get("reported") else listing.remember(key, content)
     queued = Evaluation.objects.filter(
-        status__in=Evaluation.UNFINISHED, stage=0, submission__visibility="listed"
+        status__in=Evaluation.UNFINISHED, stage=0, is_rejudge=False, submission__visibility="listed"
     )
     in_progress = queued.exclude(submission__owner=None).values_list(
         "submission__key", "submission__model__name"
@@ -93,7 +99,7 @@ def charts(request: HttpRequest) -> HttpResponse:
 def reported(request: HttpRequest) -> HttpResponse:
     context = _common(request, current_listing())
     benchmark = context["benchmark"]
-    claims = _reported(benchmark, context["filters"])
+    claims = reported_scores(benchmark, context["filters"])
     columns = (
         "name",
         "organisation",
@@ -114,17 +120,6 @@ def reported(request: HttpRequest) -> HttpResponse:
     context |= {"ks": [], "organisations": sorted(set(makers), key=str.casefold)}
     context["page"] = Paginator(claims, PAGE_SIZE).get_page(request.GET.get("page"))
     return render(request, "board/reported.html", context)
-
-
-def _reported(benchmark: Benchmark, filters: Filters) -> list[ReportedScore]:
-    claims = ReportedScore.objects.filter(benchmark=benchmark.name).select_related("model")
-    return [
-        each
-        for each in claims.order_by(F("pass_at_1").desc(nulls_last=True), "name")
-        if filters.admit(
-            each.name, each.organisation, each.open_weights, each.parameters_b, "reported"
-        )
-    ]
 
 
 def _among(

@@ -8,18 +8,17 @@ from django.shortcuts import render
 from django.utils.http import urlencode
 
 from evaluator.benchmarks import BENCHMARKS, Benchmark
+from leaderboard.catalogue.licensing import may_show_code
 from leaderboard.pages import parameters
 from leaderboard.pages.downloads import Table, download
-from leaderboard.pages.sources import may_show_code
 from leaderboard.pages.submission import answers_link
 from leaderboard.rankings import board_charts, charts, comparison
 from leaderboard.rankings.answers import find_answer
 from leaderboard.rankings.board import Row, build_board
+from leaderboard.rankings.comparison import MAX_COMPARED
 from leaderboard.rankings.listing import current_listing
 from leaderboard.rankings.results import Result, results_of
 from leaderboard.submissions.models import Submission, Visibility
-
-MAX_COMPARED = 6
 
 
 def compare(request: HttpRequest) -> HttpResponse:

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 
-from evaluator.verdicts import Verdict, official_result
+from leaderboard.catalogue.licensing import may_show_code
 from leaderboard.judging.models import Evaluation
 from leaderboard.pages import parameters
 from leaderboard.pages.downloads import attachment
-from leaderboard.pages.sources import may_show_code
+from leaderboard.rankings.answers import sample_results
 from leaderboard.rankings.results import Result, result_of
 
 # Few, since each may hold a megabyte and no query should stay open while a visitor reads.
@@ -42,24 +42,8 @@ def results(request: HttpRequest, key: str) -> StreamingHttpResponse:
 
 def _lines(evaluation: Evaluation, *, with_code: bool) -> Iterator[str]:
     for start in range(0, evaluation.total, _ROWS_PER_QUERY):
-        verdicts = evaluation.verdicts.filter(
-            sample__upload=evaluation.submission.upload_id,
-            sample__position__range=(start, start + _ROWS_PER_QUERY - 1),
-        )
-        for verdict in verdicts.select_related("sample").order_by("sample__position"):
-            row = {
-                "task_id": verdict.sample.task_id,
-                "passed": verdict.kind == Verdict.PASSED,
-                "verdict": verdict.kind,
-                "result": official_result(Verdict(verdict.kind), verdict.detail),
-                "cleanup": verdict.cleanup.split(),
-                "cpu_seconds": verdict.cpu_seconds,
-                "peak_memory_bytes": verdict.peak_memory_bytes,
-            }
-            code = (
-                {"completion": verdict.sample.text, "detail": verdict.detail} if with_code else {}
-            )
-            yield json.dumps(row | code) + "\n"
+        for row in sample_results(evaluation, start, start + _ROWS_PER_QUERY, with_code=with_code):
+            yield json.dumps(row) + "\n"
 
 
 def badge(request: HttpRequest, key: str) -> HttpResponse:

@@ -41,7 +41,7 @@ def problems(request: HttpRequest) -> HttpResponse:
         return f"{reverse('problem', args=[task_id])}?benchmark={benchmark.name}"
 
     def heat_map() -> charts.Figure | None:
-        rows = [(row.model.name, row.result.scores) for row in page]
+        rows = [(row.title, row.result.scores) for row in page]
         task_ids = [each.problem.task_id for each in reversed(shown)]
         return charts.heat_map(rows, task_ids, link, row_height=18) if rows and shown else None
 
@@ -71,7 +71,7 @@ def problem(request: HttpRequest, task_id: str) -> HttpResponse:
     records = (
         {
             "rank": row.rank,
-            "model": row.model.name,
+            "model": row.title,
             "passed": tally.get("passed", 0),
             "samples": sum(tally.values()),
         }

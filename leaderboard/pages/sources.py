@@ -1,28 +1,15 @@
-"""Where a submission came from, and whether this site may show its code."""
+"""Staff's request to fetch a catalogue file."""
 
-from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from leaderboard.accounts.models import Visitor
-from leaderboard.catalogue.entries import Entry, entries
+from leaderboard.catalogue.licensing import entry_of
 from leaderboard.catalogue.tasks import fetch_catalogue
-from leaderboard.judging.tasks import send
+from leaderboard.celery import send
 from leaderboard.pages import parameters
-from leaderboard.submissions.models import Submission
-
-
-def entry_of(submission: Submission) -> Entry | None:
-    return entries().get(submission.source or "")
-
-
-def may_show_code(submission: Submission, visitor: Visitor) -> bool:
-    entry = entry_of(submission)
-    is_licensed = submission.source is None or (entry is not None and entry.licence)
-    return bool(is_licensed or settings.SHOW_UNLICENSED_CODE or visitor.is_staff)
 
 
 @require_POST

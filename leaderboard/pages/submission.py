@@ -3,28 +3,26 @@ from typing import Any
 from urllib.parse import quote
 
 from django.contrib.auth.decorators import login_required
-from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.urls import reverse
 from django.utils.http import urlencode
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
 
 from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark, judged_on
 from evaluator.samples.cleanup import STEPS, warnings_for
 from evaluator.verdicts import SCORED_VERDICTS
 from leaderboard.accounts.views import signed_in
-from leaderboard.judging import planning, tasks
+from leaderboard.judging import stopping
 from leaderboard.judging.models import Evaluation
-from leaderboard.judging.workers import lacking_everywhere
+from leaderboard.judging.progress import progress_of
 from leaderboard.pages import parameters
 from leaderboard.pages.downloads import download
 from leaderboard.pages.live import finished
 from leaderboard.rankings import charts
 from leaderboard.rankings.board import build_board
-from leaderboard.rankings.results import Result, result_of, results_of
+from leaderboard.rankings.results import Result, outdated_results, result_of, results_of
 from leaderboard.submissions.models import Submission, Upload
 
 _PAGE_SIZE = 50
@@ -35,8 +33,19 @@ def submission(request: HttpRequest, key: str) -> HttpResponse:
     benchmark = parameters.chosen_benchmark(request)
     # The state comes first: should a score land in between, the page loads again and shows it.
     context = {"submission": found, "benchmark": benchmark, **_progress(found)}
-    context["is_manager"] = found.is_managed_by(request.user)
+    if found.is_managed_by(request.user):
+        context |= {
+            "is_manager": True,
+            "may_cancel": stopping.cancellable(found, signed_in(request)).exists(),
+            "may_resume": stopping.resumable(found, signed_in(request)).exists(),
+        }
     candidates = {each: result_of(found, each) for each in judged_on(BENCHMARKS[found.benchmark])}
+    context["outdated"] = [
+        result
+        for each in candidates
+        if not candidates[each]
+        for result in outdated_results(Submission.objects.filter(pk=found.pk), each)
+    ]
     if results := {each: result for each, result in candidates.items() if result}:
         benchmark = benchmark if benchmark in results else next(iter(results))
         context |= {
@@ -62,17 +71,6 @@ def progress(request: HttpRequest, key: str) -> HttpResponse:
     return render(request, "submission/progress.html", context)
 
 
-@require_POST
-def retry(request: HttpRequest, key: str) -> HttpResponse:
-    found = parameters.visible_submission(request, key)
-    if not found.is_managed_by(request.user):
-        raise PermissionDenied
-    for evaluation in found.evaluations.filter(status=Evaluation.Status.FAILED):
-        planning.resume(evaluation)
-    tasks.wake_workers()
-    return redirect(found)
-
-
 @login_required
 def own_submissions(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
@@ -80,33 +78,20 @@ def own_submissions(request: HttpRequest) -> HttpResponse:
     page = Paginator(own.order_by("-created_at"), _PAGE_SIZE).get_page(request.GET.get("page"))
     shown = Submission.objects.filter(pk__in=[each.pk for each in page])
     results = {result.submission.pk: result for result in results_of(shown, HUMANEVAL)}
-    failed = set(
-        shown.filter(evaluations__status=Evaluation.Status.FAILED).values_list("pk", flat=True)
-    )
     context = {
         "page": page,
-        "rows": [(each, results.get(each.pk), each.pk in failed) for each in page],
+        "rows": [
+            (each, results.get(each.pk), progress)
+            for each, progress in zip(page, progress_of(list(page)), strict=True)
+        ],
         "drafts": user.uploads.filter(submission=None).exclude(state=Upload.State.REJECTED),
     }
     return render(request, "submission/own.html", context)
 
 
 def _progress(found: Submission) -> dict[str, Any]:
-    evaluations = list(found.evaluations.defer("tallies").order_by("stage", "pk"))
-    unfinished = [each for each in evaluations if each.status in Evaluation.UNFINISHED]
-    lacking = lacking_everywhere() if unfinished else {}
-    blocked = {
-        each.benchmark_title: lacking[each.benchmark]
-        for each in unfinished
-        if each.benchmark in lacking
-    }
-    unfinished = [each for each in unfinished if each.benchmark not in lacking]
-    return {
-        "blocked": blocked,
-        "unfinished": unfinished,
-        "failed": [each for each in evaluations if each.status == Evaluation.Status.FAILED],
-        "state": "-".join(str(each.pk) for each in unfinished),
-    }
+    [progress] = progress_of([found])
+    return {"progress": progress, "state": "-".join(str(each.pk) for each in progress.unfinished)}
 
 
 def _scored(request: HttpRequest, result: Result, benchmark: Benchmark) -> dict[str, Any]:

@@ -5,17 +5,17 @@ import json
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.contrib.auth.views import redirect_to_login
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from evaluator.benchmarks import BENCHMARKS, HUMANEVAL
+from leaderboard.accounts.rate_limits import LimitReached
 from leaderboard.accounts.views import signed_in
 from leaderboard.catalogue import fetching
 from leaderboard.catalogue.entries import TEMPLATE, entries
-from leaderboard.judging import tasks
+from leaderboard.judging import intake, planning, quotas, tasks
 from leaderboard.pages.live import finished
 from leaderboard.submissions import storage
 from leaderboard.submissions.forms import DetailsForm, FileForm
@@ -24,21 +24,14 @@ from leaderboard.submissions.reading import read_again
 
 
 def upload(request: HttpRequest) -> HttpResponse:
-    form = FileForm()
-    if request.method == "POST":
-        if not request.user.is_authenticated:
-            return redirect_to_login(request.path)
-        form = FileForm(request.POST, request.FILES)
+    """The gateway has checked a POST's user, size and quota."""
+    form = FileForm(request.POST, request.FILES) if request.method == "POST" else FileForm()
     if form.is_valid():
-        file = form.cleaned_data["file"]
-        field = form.cleaned_data["field"]
-        stored = storage.store_draft(
-            file, file.name, owner=signed_in(request), benchmark=HUMANEVAL.name, field=field
-        )
-        if earlier := _earlier_submission(stored):
-            storage.discard_draft(stored)
+        file, field = form.cleaned_data["file"], form.cleaned_data["field"]
+        stored = intake.receive(file, signed_in(request), HUMANEVAL.name, field)
+        if isinstance(stored, Submission):
             # Not a flash message: the page's script follows this redirect, and would spend it.
-            return redirect(f"{earlier.get_absolute_url()}?again=1")
+            return redirect(f"{stored.get_absolute_url()}?again=1")
         tasks.ask_to_read(stored)
         return redirect(stored)
     limits = settings.FILE_LIMITS
@@ -74,6 +67,7 @@ def download_example(request: HttpRequest) -> FileResponse:
 @require_POST
 @login_required(redirect_field_name=None)
 def try_example(request: HttpRequest) -> HttpResponse:
+    quotas.check_room(signed_in(request), entries()[TEMPLATE].example_path.stat().st_size)
     return redirect(fetching.try_example(signed_in(request)))
 
 
@@ -91,14 +85,19 @@ def draft(request: HttpRequest, key: str) -> HttpResponse:
     found = {"model_name": stored.findings["model"], "temperature": stored.findings["temperature"]}
     form = DetailsForm(request.POST if request.method == "POST" else None, initial=found)
     if form.is_valid():
-        submission = tasks.submit(stored, form.submission_fields(signed_in(request)))
-        if submission is None:
-            raise Http404
-        return redirect(submission)
+        try:
+            submission = planning.accept(stored, form.cleaned_data)
+        except LimitReached as refusal:
+            form.add_error(None, f"{refusal} The file is kept here for a day.")
+        else:
+            if submission is None:
+                raise Http404
+            tasks.wake_workers()
+            return redirect(submission)
     context = {
         "upload": stored,
         "form": form,
-        "earlier": _earlier_submission(stored),
+        "earlier": intake.earlier_submission(stored),
         "benchmark": BENCHMARKS[stored.benchmark],
         "known_models": Model.objects.filter(owner=None).order_by("name"),
     }
@@ -126,23 +125,15 @@ def discard(request: HttpRequest, key: str) -> HttpResponse:
 @login_required(redirect_field_name=None)
 def choose_field(request: HttpRequest, key: str) -> HttpResponse:
     stored = _own_upload(request, key)
+    quotas.count_attempt(signed_in(request))
     read_again(stored, request.POST.get("field", ""))
     tasks.ask_to_read(stored)
     return redirect(stored)
 
 
-def _earlier_submission(stored: Upload) -> Submission | None:
-    """Only the user's own: anyone else's would reveal who holds which file."""
-    return Submission.objects.filter(
-        owner=stored.owner,
-        benchmark=stored.benchmark,
-        upload__sha256=stored.sha256,
-        upload__field=stored.field,
-    ).last()
-
-
 def _own_upload(request: HttpRequest, key: str) -> Upload:
-    return get_object_or_404(Upload, key=key, owner=signed_in(request))
+    kept = Upload.objects.exclude(submission__is_deleted=True)
+    return get_object_or_404(kept, key=key, owner=signed_in(request))
 
 
 def _is_awaited(stored: Upload) -> bool:

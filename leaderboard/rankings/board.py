@@ -33,6 +33,10 @@ class Row:
         return self.result.submission.model
 
     @property
+    def title(self) -> str:
+        return self.result.submission.title
+
+    @property
     def drop(self) -> float | None:
         return None if self.base is None or self.plus is None else self.base - self.plus
 

@@ -35,12 +35,12 @@ def scores_with_intervals(rows: list[Row], k: int) -> Figure:
         },
         mode="markers",
         marker={"color": _colours(rows), "size": 10},
-        hovertext=[f"{label(row.model.name)}: {percent(row.score.value)}" for row in rows],
+        hovertext=[f"{label(row.title)}: {percent(row.score.value)}" for row in rows],
         hoverinfo="text",
         customdata=[row.model.get_absolute_url() for row in rows],
     )
     x_axis = {"title": {"text": f"pass@{k}"}, "range": [-2, 102], "zeroline": False}
-    names = row_axis([row.model.name for row in rows]) | {"showgrid": True}
+    names = row_axis([row.title for row in rows]) | {"showgrid": True}
     return figure([dots], 70 + 22 * len(rows), xaxis=x_axis, yaxis=names)
 
 
@@ -65,7 +65,7 @@ def scatter(
             y=[100 * (y(row) or 0) for row in group],
             mode="markers",
             marker={"color": _colours(group), "size": 10, "opacity": 0.9},
-            hovertext=[f"{label(row.model.name)}: {percent(y(row) or 0)}" for row in group],
+            hovertext=[f"{label(row.title)}: {percent(y(row) or 0)}" for row in group],
             hoverinfo="text",
             customdata=[row.model.get_absolute_url() for row in group],
         )
@@ -145,7 +145,7 @@ def models_on_problem(rows: list[Row], task_id: str, links: list[str]) -> Figure
         mode="markers",
         marker={"color": _colours(rows), "size": 11, "opacity": 0.85},
         hovertext=[
-            f"{label(row.model.name)}: {percent(rate)}% pass"
+            f"{label(row.title)}: {percent(rate)}% pass"
             for row, rate in zip(rows, rates, strict=True)
         ],
         hoverinfo="text",

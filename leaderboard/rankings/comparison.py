@@ -9,6 +9,8 @@ from evaluator.metrics.wording import conclusion
 from leaderboard.rankings.results import Result
 from leaderboard.rankings.scores import Scores
 
+MAX_COMPARED = 6
+
 
 @dataclass(frozen=True)
 class Contender:
@@ -39,15 +41,14 @@ class Comparison:
 
 
 def labels_for(results: list[Result]) -> list[str]:
-    """The model's name, and enough more to tell two of one name apart."""
-    names = Counter(result.submission.model.name for result in results)
+    """Each one's title, and enough more to tell two of one title apart."""
+    names = Counter(result.submission.title for result in results)
     labels = []
     for result in results:
         submission = result.submission
-        name = submission.model.name
-        who, when = submission.owner or "catalogue", submission.created_at
-        origin = f"{who}, {when:%-d %b}, {submission.key[:4]}"
-        name = name if names[name] == 1 else f"{name} ({origin})"
+        name = submission.title
+        if names[name] > 1:
+            name += f", {submission.created_at:%-d %b}, {submission.key[:4]}"
         labels.append(name if result.evaluation.complete else f"{name} (partial)")
     return labels
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from django.db.models import Count, Max, Sum
 
-from evaluator.benchmarks import Benchmark
+from evaluator.benchmarks import BENCHMARKS, Benchmark
 from leaderboard.judging.models import Evaluation
 from leaderboard.rankings.results import Result, results_of
 from leaderboard.submissions.models import Submission, Visibility
@@ -35,6 +35,18 @@ class Listing:
         return self.remember(
             ("results", benchmark.name), lambda: results_of(Submission.objects.listed(), benchmark)
         )
+
+    def by_model(self) -> dict[str, list[Result]]:
+        """By slug, in the order of the models' names."""
+
+        def compute() -> dict[str, list[Result]]:
+            results = [result for each in BENCHMARKS.values() for result in self.results(each)]
+            found: dict[str, list[Result]] = {}
+            for result in sorted(results, key=lambda each: each.submission.model.name.casefold()):
+                found.setdefault(result.submission.model.slug, []).append(result)
+            return found
+
+        return self.remember("models", compute)
 
 
 _current = Listing(None)

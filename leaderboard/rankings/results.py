@@ -52,3 +52,13 @@ def results_of(submissions: SubmissionQuerySet, benchmark: Benchmark) -> list[Re
 
 def result_of(submission: Submission, benchmark: Benchmark) -> Result | None:
     return next(iter(results_of(Submission.objects.filter(pk=submission.pk), benchmark)), None)
+
+
+def outdated_results(submissions: SubmissionQuerySet, benchmark: Benchmark) -> list[Result]:
+    """Scores on an earlier version. They are shown, unranked, until a rejudge replaces them."""
+    earlier = Evaluation.objects.filter(
+        published=True, benchmark=benchmark.name, cleaner_version__gt=0, submission__in=submissions
+    ).exclude(benchmark_version=benchmark.version)
+    found = earlier.select_related("submission__model", "submission__owner")
+    results = [Result(each, Scores(each.tallies)) for each in found]
+    return sorted(results, key=lambda result: -result.scores.at(1).value)

@@ -1,4 +1,4 @@
-"""The child processes of `serve`: started, restarted when they die, and never left behind."""
+"""The site's child processes: started, restarted when they die, and never left behind."""
 
 import contextlib
 import logging
@@ -13,14 +13,16 @@ from functools import partial
 from pathlib import Path
 
 from django.core.management import CommandError
+from django.db import connection
 
 import leaderboard
-from evaluator.sandbox.inside.kernel import die_with_parent
+from evaluator.sandbox.inside.kernel import adopt_orphans, die_with_parent
 
 logger = logging.getLogger(__name__)
 
 _MAX_QUICK_DEATHS, _QUICK_SECONDS = 4, 10
 _GRACE_SECONDS = 4
+_READERS = 3
 
 
 @dataclass
@@ -80,10 +82,20 @@ def web_server(listener: socket.socket, workers: int) -> Service:
     arguments = ["gunicorn", "leaderboard.wsgi", f"--bind=fd://{listener.fileno()}", "--preload"]
     arguments += [f"--workers={workers}", "--threads=4", "--log-level=warning"]
     arguments += ["--graceful-timeout=2", "--no-control-socket"]
+    arguments += ["--config=python:leaderboard.serving.gunicorn_settings"]
     return Service("web server", arguments, signal.SIGTERM, (listener.fileno(),))
 
 
-def celery_worker(queue: str, processes: int) -> Service:
+def sweeper() -> Service:
+    return Service("sweeper", ["leaderboard.manage", "sweeper"], signal.SIGKILL)
+
+
+def celery_workers(judges: int) -> list[Service]:
+    # Apart, so that a new upload is read at once however much there is to judge.
+    return [_celery_worker("judging", judges), _celery_worker("reading", _READERS)]
+
+
+def _celery_worker(queue: str, processes: int) -> Service:
     arguments = ["celery", "--quiet", "--app=leaderboard.celery", "worker", f"--queues={queue}"]
     arguments += [f"--hostname={queue}@%h", f"--concurrency={processes}"]
     arguments += ["--without-gossip", "--without-mingle", "--without-heartbeat"]
@@ -91,7 +103,36 @@ def celery_worker(queue: str, processes: int) -> Service:
     return Service(f"{queue} worker", arguments, signal.SIGKILL)
 
 
-def wait_for_descendants() -> None:
+class Supervisor:
+    """From its making, a signal to stop is noted rather than fatal."""
+
+    def __init__(self) -> None:
+        self._stopping = False
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if number != signal.SIGHUP or signal.getsignal(number) is not signal.SIG_IGN:  # nohup
+                signal.signal(number, self._stop)
+
+    def run(self, services: list[Service]) -> None:
+        adopt_orphans()
+        connection.close()
+        try:
+            while not self._stopping:
+                for service in services:
+                    service.keep_running()
+                _reap_orphans(services)
+                time.sleep(0.1)
+        finally:
+            for service in services:
+                service.ask_to_stop()
+            for service in services:
+                service.finish_off()
+            _wait_for_descendants()
+
+    def _stop(self, number: int, frame: object) -> None:
+        self._stopping = True
+
+
+def _wait_for_descendants() -> None:
     """Orphans come to this process, which is a subreaper. Sandboxes end when their worker does."""
     deadline = time.monotonic() + _GRACE_SECONDS
     with contextlib.suppress(ChildProcessError):
@@ -100,7 +141,7 @@ def wait_for_descendants() -> None:
                 time.sleep(0.02)
 
 
-def reap_orphans(services: list[Service]) -> None:
+def _reap_orphans(services: list[Service]) -> None:
     with contextlib.suppress(ChildProcessError):
         while ended := os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT):
             if any(service.pid == ended.si_pid for service in services):

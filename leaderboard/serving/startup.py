@@ -1,8 +1,9 @@
-"""What `serve` secures before it starts anything: the data folder, the port and the schema."""
+"""What a command secures before it starts anything: its settings, servers, port and schema."""
 
 import errno
 import fcntl
 import socket
+import time
 from typing import IO
 
 from django.conf import settings
@@ -10,8 +11,14 @@ from django.core.management import CommandError, call_command
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 
+from leaderboard.accounts.login_links import admin_without_password, login_path
 from leaderboard.catalogue import reported, snapshot
 from leaderboard.catalogue.fetching import add_examples
+from leaderboard.catalogue.tasks import fetch_catalogue
+from leaderboard.celery import broker_fault, send
+
+# Servers that were started at the same moment get this long to come up.
+_PATIENCE_SECONDS = 3
 
 
 def lock_home() -> IO[str]:
@@ -50,14 +57,67 @@ def listen(host: str, port: int) -> socket.socket:
         ) from None
 
 
-def migrate() -> None:
+def schema() -> MigrationExecutor:
     try:
         executor = MigrationExecutor(connection)
     except DatabaseError as error:
-        where = "DATABASE_URL" if connection.vendor == "postgresql" else settings.HOME
+        where = settings.HOME if settings.EMBEDDED_DATABASE else "DATABASE_URL, and its server"
         raise CommandError(f"The database cannot be opened. Check {where}.\n{error}") from None
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    if unknown := executor.loader.applied_migrations.keys() - executor.loader.graph.nodes.keys():
+        raise CommandError(
+            f"The database is from a later version ({'.'.join(min(unknown))}). Upgrade this one."
+        )
+    return executor
+
+
+def _is_behind() -> bool:
+    executor = schema()
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def migrate() -> None:
+    if _is_behind():
         call_command("migrate", verbosity=0, interactive=False)
+
+
+def check_broker() -> None:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while fault := broker_fault():
+        if time.monotonic() > deadline:
+            raise CommandError(
+                f"Redis cannot be reached. Check CELERY_BROKER_URL, and its server.\n{fault}"
+            )
+        time.sleep(0.5)
+
+
+def join_site(command: str) -> None:
+    """For a process that runs apart from the others, and so shares only servers with them."""
+    for name, is_unset in (
+        ("DATABASE_URL", settings.EMBEDDED_DATABASE),
+        ("CELERY_BROKER_URL", settings.EMBEDDED_BROKER),
+    ):
+        if is_unset:
+            raise CommandError(f"`{command}` needs {name}. Set it, or run everything with `serve`.")
+    require_prepared()
+
+
+def require_prepared() -> None:
+    if _is_behind():
+        raise CommandError("The database is not ready for this version. Run `prepare` first.")
+
+
+def prepare() -> None:
+    """Safe to repeat. It is all that an upgrade needs."""
+    check_broker()
+    migrate()
+    fill()
+    if settings.FETCH_CATALOGUE:
+        send(fetch_catalogue, expires=None)
+
+
+def first_login(address: str) -> str:
+    admin = admin_without_password()
+    return f"Log in as {admin} (works once): {address}{login_path(admin)}" if admin else ""
 
 
 def fill() -> None:

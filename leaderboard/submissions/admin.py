@@ -1,6 +1,10 @@
+from typing import Any
+
 from django.contrib import admin
+from django.db.models import QuerySet
 from django.http import HttpRequest
 
+from leaderboard.submissions import managing
 from leaderboard.submissions.models import Model, Submission, Upload
 
 
@@ -35,6 +39,17 @@ class SubmissionAdmin(MadeByTheSite):
     search_fields = ["key", "model__name", "owner__username"]
     autocomplete_fields = ["model"]
     readonly_fields = ["upload", "owner", "benchmark", "track", "created_at"]
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Django would load every verdict in order to list it."""
+        return [str(each) for each in objs], {"submissions": len(objs)}, set(), []
+
+    def delete_model(self, request: HttpRequest, obj: Submission) -> None:
+        managing.delete(obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Submission]) -> None:
+        for submission in queryset:
+            managing.delete(submission)
 
 
 @admin.register(Upload)

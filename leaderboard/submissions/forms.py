@@ -4,9 +4,8 @@ from typing import Any
 from django import forms
 from django.conf import settings
 
-from leaderboard.accounts.models import User
-from leaderboard.submissions.models import Visibility
-from leaderboard.submissions.naming import model_named, sites_model
+from leaderboard.submissions.models import Submission, Visibility
+from leaderboard.submissions.naming import sites_model
 
 
 class NameField(forms.CharField):
@@ -18,6 +17,21 @@ class NameField(forms.CharField):
         return "".join(kept).strip()
 
 
+class NotesField(forms.CharField):
+    def to_python(self, value: Any) -> str:
+        """Browsers send line breaks as CR LF, and JSON can hold what no database stores."""
+        text = (super().to_python(value) or "").replace("\r\n", "\n")
+        return text.encode(errors="replace").decode()
+
+
+def _visibilities() -> list[tuple[str, str]]:
+    labels = dict(Visibility.choices)
+    del labels[Visibility.REVIEW]
+    if settings.REVIEW:
+        labels[Visibility.LISTED] += ", once staff have reviewed it"
+    return list(labels.items())
+
+
 class FileForm(forms.Form):
     file = forms.FileField(
         label="Samples file",
@@ -27,7 +41,7 @@ class FileForm(forms.Form):
         },
     )
 
-    field = forms.CharField(
+    field = NameField(
         label="Field",
         max_length=100,
         required=False,
@@ -55,11 +69,9 @@ class DetailsForm(forms.Form):
     prompt_style = NameField(
         max_length=100, required=False, help_text="Such as “chat, zero-shot” or “completion”."
     )
-    notes = forms.CharField(
-        max_length=2000, required=False, widget=forms.Textarea(attrs={"rows": 3})
-    )
+    notes = NotesField(max_length=2000, required=False, widget=forms.Textarea(attrs={"rows": 3}))
     visibility = forms.ChoiceField(
-        choices=Visibility.choices, initial=Visibility.LISTED, widget=forms.RadioSelect
+        choices=_visibilities, initial=Visibility.LISTED, widget=forms.RadioSelect
     )
 
     def clean(self) -> None:
@@ -70,7 +82,15 @@ class DetailsForm(forms.Form):
             message = f"This site knows {known} as a model by {maker}. If yours differs, rename it."
             self.add_error("organisation", message)
 
-    def submission_fields(self, owner: User) -> dict[str, Any]:
-        fields = dict(self.cleaned_data)
-        model = model_named(fields.pop("model_name"), fields.pop("organisation"), owner)
-        return {**fields, "model_id": model.pk}
+
+def details_of(submission: Submission) -> dict[str, Any]:
+    """As `DetailsForm` would have them."""
+    is_waiting = submission.visibility == Visibility.REVIEW
+    return {
+        "model_name": submission.model.name,
+        "organisation": submission.model.organisation,
+        "temperature": submission.temperature,
+        "prompt_style": submission.prompt_style,
+        "notes": submission.notes,
+        "visibility": Visibility.LISTED if is_waiting else submission.visibility,
+    }

@@ -50,6 +50,7 @@ class Upload(models.Model):
     owner = models.ForeignKey(User, models.CASCADE, null=True, blank=True, related_name="uploads")
     file_name = models.CharField(max_length=200)
     size = models.BigIntegerField(default=0)
+    stored_bytes = models.BigIntegerField(default=0, help_text="Its bytes, and later its samples'.")
     sha256 = models.CharField(max_length=64, blank=True, db_index=True)
     benchmark = models.CharField(max_length=60)
     state = models.CharField(max_length=12, choices=State, default=State.RECEIVING, db_index=True)
@@ -114,7 +115,9 @@ class Sample(models.Model):
 class Visibility(models.TextChoices):
     LISTED = "listed", "Listed on the leaderboard"
     LINK = "link", "Unlisted: anyone with the link"
-    PRIVATE = "private", "Private: only you"
+    PRIVATE = "private", "Private: only you and the site’s staff"
+    # Its owner asked for listing. Until staff agree, it is as one shared by link.
+    REVIEW = "review", "Waiting for review"
 
 
 class SubmissionQuerySet(models.QuerySet["Submission"]):
@@ -127,6 +130,14 @@ class SubmissionQuerySet(models.QuerySet["Submission"]):
             return self
         shared = ~Q(visibility=Visibility.PRIVATE)
         return self.filter(shared | Q(owner=visitor) if visitor.is_authenticated else shared)
+
+
+class _NotDeleted(models.Manager["Submission"]):
+    def get_queryset(self) -> models.QuerySet["Submission"]:
+        return super().get_queryset().filter(is_deleted=False)
+
+
+_Submissions = _NotDeleted.from_queryset(SubmissionQuerySet)
 
 
 class Submission(models.Model):
@@ -149,7 +160,13 @@ class Submission(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(auto_now=True)
 
-    objects = SubmissionQuerySet.as_manager()
+    review_note = models.CharField(max_length=500, blank=True, help_text="Why it was not listed.")
+    cpu_budget = models.FloatField(null=True, blank=True, help_text="In seconds. Empty for none.")
+    # Its rows may be millions, so the sweeper removes them a few at a time.
+    is_deleted = models.BooleanField(default=False, editable=False)
+
+    objects = _Submissions()
+    with_deleted = models.Manager()  # noqa: DJ012
 
     def __str__(self) -> str:
         return f"{self.model} ({self.key[:6]})"
@@ -157,12 +174,17 @@ class Submission(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("submission", args=[self.key])
 
+    @property
+    def title(self) -> str:
+        """For wherever a name stands alone, so that no upload can pass for the site's own run."""
+        return f"{self.model.name} (from {self.owner})" if self.owner else self.model.name
+
     def is_managed_by(self, visitor: Visitor) -> bool:
         return visitor.is_staff or (visitor.is_authenticated and self.owner_id == visitor.pk)
 
 
 @receiver(post_delete, sender=Submission)
-def _release_upload(instance: Submission, **_: object) -> None:
+def release_upload(instance: Submission, **_: object) -> None:
     """The sweeper then deletes its samples, where it would otherwise submit them again."""
     its_own = Q(pk=instance.upload_id or 0)
     if instance.source:  # Its file may still be on the way.

@@ -11,7 +11,7 @@ def sites_model(name: str) -> Model | None:
     return Model.objects.filter(owner=None, name__iexact=name).first()
 
 
-def model_named(name: str, organisation: str, owner: User) -> Model:
+def model_named(name: str, organisation: str, owner: User | None) -> Model:
     """The site's own model of that name, else the owner's, else a new one. Never another's.
 
     No model is changed here: a private upload must not alter what a listed one shows.

@@ -3,12 +3,11 @@
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
-from datetime import timedelta
 from functools import partial
 
 from django.conf import settings
-from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db import Error, transaction
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from evaluator.benchmarks import BENCHMARKS
@@ -16,11 +15,14 @@ from evaluator.cli.terminal import printable
 from evaluator.errors import BadInput
 from evaluator.samples.reading import Reading
 from leaderboard.submissions import storage
+from leaderboard.submissions.disk import DISK_FULL, is_disk_full
 from leaderboard.submissions.models import Sample, Upload, new_key
 
-LEASE = timedelta(seconds=30)
+LEASE = 1.5 * settings.LEASE
 MAX_ATTEMPTS = 3
-_WRITE_SAMPLES, _WRITE_CHARACTERS, _WRITE_SECONDS = 2000, 4 * 2**20, 5
+_WRITE_SAMPLES, _WRITE_CHARACTERS, _WRITE_SECONDS = 2000, 4 * 2**20, 1
+# One user's files above this are read in turn, so that they cannot hold every reader.
+_LARGE_BYTES = 2**18
 _OUR_FAULT = "The site failed to read this file, and the fault is ours. Please upload it again."
 
 
@@ -30,7 +32,18 @@ class _LeaseLost(Exception):
 
 def unread_drafts() -> QuerySet[Upload]:
     states = (Upload.State.WAITING, Upload.State.READING)
-    return Upload.objects.filter(state__in=states, lease_until__lte=timezone.now())
+    now = timezone.now()
+    owner_is_served = Exists(
+        Upload.objects.filter(
+            owner=OuterRef("owner"),
+            state=Upload.State.READING,
+            lease_until__gt=now,
+            size__gt=_LARGE_BYTES,
+        )
+    )
+    return Upload.objects.filter(
+        Q(size__lte=_LARGE_BYTES) | ~Q(owner_is_served), state__in=states, lease_until__lte=now
+    )
 
 
 def read_draft(upload_id: int) -> Upload | None:
@@ -67,9 +80,18 @@ def read_draft(upload_id: int) -> Upload | None:
         except BadInput:
             storage.delete_samples(upload, renew)
             raise
+        except (OSError, Error) as error:
+            if not is_disk_full(error):
+                raise
+            storage.delete_bytes(upload)
+            storage.delete_samples(upload, renew)
+            raise BadInput(DISK_FULL) from error
     except BadInput as error:
         is_held = held.update(
-            state=Upload.State.REJECTED, faults=error.faults, findings=_storable(reading)
+            state=Upload.State.REJECTED,
+            faults=error.faults,
+            findings=_storable(reading),
+            stored_bytes=upload.size if reading.findings.field_choices else 0,
         )
         if is_held and not reading.findings.field_choices:  # Else its owner can still choose.
             storage.delete_bytes(upload)
@@ -113,7 +135,10 @@ def _write_samples(upload: Upload, reading: Reading, held: QuerySet[Upload]) -> 
         Sample(upload=upload, position=at, task_id=one.task_id, text=one.text, length=len(one.text))
         for at, one in enumerate(reading)
     )
+    room, stored = storage.room_left(upload.owner) + upload.stored_bytes, 0
     for group in _in_groups(rows):
+        if (stored := stored + sum(row.length for row in group)) > room:
+            raise BadInput(storage.no_room())
         with transaction.atomic():
             _renew(held)
             Sample.objects.bulk_create(group)
@@ -121,6 +146,7 @@ def _write_samples(upload: Upload, reading: Reading, held: QuerySet[Upload]) -> 
     held.update(
         state=Upload.State.READY,
         findings=_storable(reading),
+        stored_bytes=stored,
         sample_count=counts.total(),
         problem_count=len(counts),
         fewest_samples=min(counts.values()),

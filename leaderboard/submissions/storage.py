@@ -3,10 +3,14 @@
 import errno
 import hashlib
 import io
+import math
 from collections.abc import Callable
+from contextlib import suppress
 from typing import IO, Any
 
-from django.db import transaction
+from django.conf import settings
+from django.db import Error, transaction
+from django.db.models import QuerySet, Sum
 
 from leaderboard.accounts.models import User
 from leaderboard.submissions.models import Chunk, Upload
@@ -30,12 +34,18 @@ def store_draft(
         owner=owner, file_name=name, benchmark=benchmark, field=field, submit_as=submit_as
     )
     digest = hashlib.sha256()
-    for number, content in enumerate(iter(lambda: file.read(CHUNK_BYTES), b"")):
-        Chunk.objects.create(upload=upload, number=number, content=content)
-        digest.update(content)
-        upload.size += len(content)
-    upload.sha256, upload.state = digest.hexdigest(), Upload.State.WAITING
-    upload.save(update_fields=["size", "sha256", "state"])
+    try:
+        for number, content in enumerate(iter(lambda: file.read(CHUNK_BYTES), b"")):
+            Chunk.objects.create(upload=upload, number=number, content=content)
+            digest.update(content)
+            upload.size += len(content)
+        upload.sha256, upload.state = digest.hexdigest(), Upload.State.WAITING
+        upload.stored_bytes = upload.size
+        upload.save(update_fields=["size", "stored_bytes", "sha256", "state"])
+    except (OSError, Error):
+        with suppress(Error):  # Then it is left to the sweeper.
+            discard_draft(upload)
+        raise
     return upload
 
 
@@ -90,15 +100,43 @@ def delete_bytes(upload: Upload) -> None:
         upload.chunks.filter(number=number).delete()
 
 
-def discard_draft(upload: Upload) -> bool:
+def stored_bytes(owner: User) -> int:
+    kept = owner.uploads.exclude(submission__is_deleted=True)
+    return kept.aggregate(total=Sum("stored_bytes"))["total"] or 0
+
+
+def room_left(owner: User | None) -> float:
+    """The bytes that the owner's quota still allows."""
+    if owner is None or not owner.has_quotas or not settings.QUOTAS.stored_mb:
+        return math.inf
+    return int(settings.QUOTAS.stored_mb) * 2**20 - stored_bytes(owner)
+
+
+def no_room() -> str:
+    return (
+        f"This would take you past the {settings.QUOTAS.stored_mb:,} MB of samples that a user "
+        "may keep here. Delete a submission that you no longer need."
+    )
+
+
+def reject(drafts: QuerySet[Upload], faults: list[str]) -> None:
+    """The sweeper removes what it stored, once its owner has had time to read why."""
+    drafts.update(state=Upload.State.REJECTED, faults=faults, lease="", stored_bytes=0)
+
+
+@transaction.atomic
+def give_up(upload: Upload) -> bool:
     """False if it has become a submission, and is kept."""
-    with transaction.atomic():
-        # The lock orders this against a confirmation, and the new state turns away any reader.
-        Upload.objects.select_for_update().filter(pk=upload.pk).first()
-        draft = Upload.objects.filter(pk=upload.pk, submission=None)
-        if not draft.update(state=Upload.State.REJECTED, lease=""):
-            return False
+    # The lock orders this against a confirmation, and the new state turns away any reader.
+    Upload.objects.select_for_update().filter(pk=upload.pk).first()
+    draft = Upload.objects.filter(pk=upload.pk, submission=None)
+    return bool(draft.update(state=Upload.State.REJECTED, lease="", stored_bytes=0))
+
+
+def discard_draft(upload: Upload) -> bool:
+    if not give_up(upload):
+        return False
     delete_bytes(upload)
     delete_samples(upload)
-    draft.delete()
+    Upload.objects.filter(pk=upload.pk).delete()
     return True

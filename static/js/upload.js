@@ -16,7 +16,10 @@ function complain(text) {
 }
 
 function show(request) {
-  if (request.status >= 400) return complain(`The site refused the upload (status ${request.status}). Nothing was stored.`);
+  if (request.status >= 400) {
+    const reason = request.response?.querySelector(".refusal")?.textContent;
+    return complain(reason ?? `The site refused the upload (status ${request.status}). Nothing was stored.`);
+  }
   if (new URL(request.responseURL).pathname !== location.pathname) return location.assign(request.responseURL);
   complain(request.response.querySelector(".errorlist")?.textContent ?? "The upload failed. Try again.");
 }

@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.site import Site
+from tests.support.site import ThisStack
 
 _numbers = itertools.count(1)
 # For waiting on workers.
@@ -14,7 +14,7 @@ expect.set_options(timeout=15_000)
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    with Site(tmp_path_factory.mktemp("site")) as running:
+    with ThisStack(tmp_path_factory.mktemp("site")) as running:
         yield running
     assert "Traceback" not in running.output
 

@@ -25,9 +25,7 @@ def test_from_sign_up_to_a_rank_a_chart_and_a_comparison(page, site, tmp_path):
     page.get_by_label("Compare Weak").check()
     page.get_by_role("button", name="Compare").click()
     expect(page.get_by_text("by 50.0 points, which is more than noise")).to_be_visible()
-    expect(page.locator("[data-figure=heat-map] .ytick text").first).to_have_text(
-        "Strong <b>model</b>"
-    )
+    expect(page.locator("[data-figure=heat-map] .ytick text").first).to_contain_text("Strong <b>")
 
     page.get_by_role("link", name="HumanEval/53").click()
     expect(page.locator(".failure")).to_contain_text("add(0, 1)")
@@ -86,3 +84,11 @@ def test_a_dropped_file_is_sent_and_described(page, site):
     )
     page.locator(".drop").dispatch_event("drop", {"dataTransfer": dropped})
     expect(page.locator(".facts")).to_contain_text("CSV")
+
+
+def test_the_apis_documentation_loads_from_this_site_alone(page, site):
+    page.goto(site.url + "/api/v1/docs")
+    page.get_by_text("Get Leaderboard").click()
+    page.get_by_role("button", name="Try it out").click()
+    page.get_by_role("button", name="Execute").click()
+    expect(page.locator(".live-responses-table")).to_contain_text("pass_at_k")

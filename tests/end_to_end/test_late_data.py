@@ -1,5 +1,7 @@
 import shutil
 
+import pytest
+
 from evaluator.benchmarks.humaneval_plus import SOURCE
 from tests.support.files import answers, jsonl, reference_data
 from tests.support.machine import wait_until
@@ -7,6 +9,7 @@ from tests.support.site import Site
 from tests.support.visitor import Visitor
 
 
+@pytest.mark.embedded
 def test_a_site_that_gets_humaneval_plus_later_fills_in_its_scores(tmp_path):
     data = reference_data("data", SOURCE.place)
     with Site(tmp_path) as site:

@@ -1,22 +1,18 @@
 import re
 import socket
-import sqlite3
-from contextlib import closing
 
 import psutil
+import pytest
 
 from tests.support.machine import still_running, wait_until, without_confinement
 from tests.support.site import Site
 
-
-def query(site, sql):
-    with closing(sqlite3.connect(site.home / "leaderboard.sqlite3", timeout=30)) as database:
-        return database.execute(sql).fetchall()
+pytestmark = pytest.mark.embedded
 
 
 def examples_are_ranked(site):
     ranked = "stage = 0 and published and not from_snapshot"
-    return query(site, f"select count(*) from judging_evaluation where {ranked}") == [(2,)]
+    return site.query(f"select count(*) from judging_evaluation where {ranked}") == [(2,)]
 
 
 def test_first_start_ctrl_c_and_second_start(tmp_path):
@@ -24,7 +20,7 @@ def test_first_start_ctrl_c_and_second_start(tmp_path):
         assert re.search(
             r"Log in as admin \(works once\): http://127.0.0.1:\d+/accounts/link/", site.output
         )
-        wait_until(lambda: query(site, "select 1 from judging_verdict"))
+        wait_until(lambda: site.query("select 1 from judging_verdict"))
         key = (site.home / "secret-key").read_text()
         processes = site.processes()
         commands = " ".join(
@@ -41,8 +37,8 @@ def test_first_start_ctrl_c_and_second_start(tmp_path):
         wait_until(lambda: examples_are_ranked(site))
         assert "Granite 4.0 350M" in site.get("/")
         assert (site.home / "secret-key").read_text() == key
-        assert query(site, "select count(*) from submissions_sample") == [(328,)]
-        assert query(site, "select count(*) from accounts_user") == [(1,)]
+        assert site.query("select count(*) from submissions_sample") == [(328,)]
+        assert site.query("select count(*) from accounts_user") == [(1,)]
 
         second = site.manage("serve", "--port", "0")
         assert second.returncode == 1
@@ -72,10 +68,10 @@ def test_with_no_confinement_uploads_wait_and_a_banner_says_why(tmp_path):
         wait_until(lambda: "Nothing here can confine a sample" in site.get("/"))
         assert "lsm=" in site.get("/upload/")
         wait_until(
-            lambda: len(query(site, "select 1 from submissions_submission where upload_id")) == 2
+            lambda: len(site.query("select 1 from submissions_submission where upload_id")) == 2
         )
-        assert query(
-            site, "select distinct status from judging_evaluation where not from_snapshot"
+        assert site.query(
+            "select distinct status from judging_evaluation where not from_snapshot"
         ) == [("waiting",)]
     with Site(tmp_path) as site:
         wait_until(lambda: examples_are_ranked(site))

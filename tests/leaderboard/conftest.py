@@ -32,11 +32,16 @@ def stranger():
 
 
 @pytest.fixture
+def staff():
+    return User.objects.create_superuser("boss")
+
+
+@pytest.fixture
 def work(pool):
     """Does what a worker does, in this process and with the real sandbox."""
 
     def shift(benchmarks=(HUMANEVAL,)):
-        while Shift(pool, list(benchmarks), call_for_help=lambda: None).work():
+        while Shift(pool, lambda: list(benchmarks), call_for_help=lambda: None).work():
             pass
 
     return shift

@@ -36,7 +36,8 @@ def test_partial_unlisted_and_outdated_results_are_not_ranked(client):
     assert standings() == []
     page = client.get("/").text
     assert "Half done" in page.partition("Partial, and not ranked")[2]
-    assert not any(name in page for name in ("Outdated", "Secret", "Shared"))
+    assert not any(name in page for name in ("Secret", "Shared"))
+    assert page.index("Scored on an earlier version") < page.index("Outdated")
 
 
 def test_a_model_with_too_few_samples_has_no_rank_at_that_k(client):

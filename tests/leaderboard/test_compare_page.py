@@ -41,7 +41,7 @@ def test_a_private_submission_compares_only_for_its_owner(client, owner):
     pair = scored("A", solving(9)), scored("Secret", solving(90), owner=owner, visibility="private")
     assert "Secret" not in compare(client, *pair).text
     client.force_login(owner)
-    assert "Secret leads A" in compare(client, *pair).text
+    assert "Secret (from owner) leads A" in compare(client, *pair).text
 
 
 def test_answers_stand_side_by_side_with_the_failing_call(client, owner, work):

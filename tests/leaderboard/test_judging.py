@@ -4,7 +4,7 @@ from django.utils import timezone
 from evaluator.benchmarks import HUMANEVAL
 from evaluator.verdicts import Outcome, judge_error
 from evaluator.verdicts import Verdict as Kind
-from leaderboard.judging import assignment, leases, planning, sweeper
+from leaderboard.judging import assignment, leases, stopping, sweeper
 from leaderboard.judging.assignment import Assignment
 from leaderboard.judging.models import Batch, Evaluation, Program, Verdict
 from leaderboard.judging.shift import Shift
@@ -100,7 +100,7 @@ def test_our_faults_are_retried_then_reported_and_never_scored(owner, work):
     assert (evaluation.status, evaluation.verdicts.count()) == ("failed", 0)
     assert "The disk is on fire." in evaluation.error
 
-    planning.resume(evaluation)
+    stopping.resume(evaluation.submission, owner)
     work()
     evaluation.refresh_from_db()
     assert evaluation.tallies == {"HumanEval/0": {"passed": 1}}
@@ -158,6 +158,6 @@ def test_copies_of_a_sleeping_sample_do_not_keep_a_worker_from_others(
 
     monkeypatch.setattr(pool, "collect", watch)
     with pytest.raises(InterruptedError):
-        Shift(pool, [HUMANEVAL], lambda: None).work()
+        Shift(pool, lambda: [HUMANEVAL], lambda: None).work()
     pool.close()
     assert not Verdict.objects.filter(kind="timeout").exists()

@@ -7,11 +7,11 @@ import psutil
 import pyseccomp
 
 
-def wait_until(condition, seconds=90):
+def wait_until(condition, seconds=90, every=0.05):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
+        time.sleep(every)
     return result
 
 

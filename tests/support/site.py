@@ -1,34 +1,43 @@
-"""The real `serve`, on a free port and a data folder of its own."""
+"""Real sites on free ports: the embedded one under `serve`, and one of separate processes."""
 
 import os
 import re
+import secrets
 import signal
+import sqlite3
 import subprocess
 import sys
-import urllib.request
+from contextlib import ExitStack, closing, suppress
 
+import httpx
 import psutil
+import psycopg2
 
 from tests.support.files import PROJECT
 from tests.support.machine import wait_until
+from tests.support.servers import IS_PRODUCTION, PostgreSQL, Redis, free_port
+
+_MAKE_TOKENS = """
+from leaderboard.accounts import tokens
+from leaderboard.accounts.models import User
+for name in {names}:
+    print(tokens.issue(User.objects.get_or_create(username=name, is_staff=name == "staff")[0], "t"))
+"""
 
 
 def site_environment(home, **variables):
-    inherited = {
-        name: value
-        for name, value in os.environ.items()
-        if name not in ("DJANGO_SETTINGS_MODULE", "DATABASE_URL")
-    }
+    ours = ("DJANGO_SETTINGS_MODULE", "DATABASE_URL", "CELERY_BROKER_URL")
+    inherited = {name: value for name, value in os.environ.items() if name not in ours}
     return {**inherited, "LEADERBOARD_HOME": str(home), **variables}
 
 
 class Site:
     def __init__(self, folder, *, command=None, preexec_fn=None, **variables):
-        self.home = folder / "home"
-        self._log = folder / "serve.log"
+        self.folder, self.home = folder, folder / "home"
+        self._log = folder / "site.log"
         self._command = command or [sys.executable, str(PROJECT / "manage.py")]
         self._preexec_fn = preexec_fn
-        self._environment = site_environment(self.home, **variables)
+        self.environment = site_environment(self.home, **variables)
         self.process = None
 
     def __enter__(self):
@@ -46,16 +55,9 @@ class Site:
     def output(self):
         return self._log.read_text()
 
-    def start(self):
-        with self._log.open("w") as log:
-            self.process = subprocess.Popen(
-                [*self._command, "serve", "--port", "0"],
-                env=self._environment,
-                cwd=self._log.parent,
-                stdout=log,
-                stderr=log,
-                preexec_fn=self._preexec_fn,
-            )
+    def start(self, port=0):
+        self._log.write_text("")
+        self.process = self._spawn(["serve", "--port", str(port)], self.environment)
 
         def address():
             assert self.process.poll() is None, self.output
@@ -65,20 +67,137 @@ class Site:
         assert self.get("/healthz") == "ok\n"
 
     def stop(self):
-        if self.process and self.process.poll() is None:
-            self.process.send_signal(signal.SIGINT)
-            self.process.wait(30)
+        _interrupt([self.process] if self.process else [])
 
     def get(self, path):
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with direct.open(self.url + path, timeout=60) as response:
-            return response.read().decode()
+        return httpx.get(self.url + path, timeout=60, trust_env=False).raise_for_status().text
 
-    def manage(self, *arguments):
-        command = [*self._command, *arguments]
+    def manage(self, *arguments, **variables):
         return subprocess.run(
-            command, env=self._environment, capture_output=True, text=True, timeout=120
+            [*self._command, *map(str, arguments)],
+            env=self.environment | variables,
+            capture_output=True,
+            text=True,
+            timeout=120,
         )
+
+    def tokens(self, *names):
+        done = self.manage("shell", "-v0", "-c", _MAKE_TOKENS.format(names=names))
+        assert done.returncode == 0, done.stderr
+        return done.stdout.split()
+
+    def query(self, sql):
+        with closing(sqlite3.connect(self.home / "leaderboard.sqlite3", timeout=30)) as database:
+            return database.execute(sql).fetchall()
 
     def processes(self):
         return psutil.Process(self.process.pid).children(recursive=True)
+
+    def running(self, word):
+        """The service with that word in its command line, and then its own children."""
+        found = []
+        for process in self.processes():
+            with suppress(psutil.NoSuchProcess):
+                found += [process] if word in process.cmdline() else []
+        return found
+
+    def kill(self, word):
+        """All of a service at once, with no warning. `serve` starts it again."""
+        for process in self.running(word):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+
+    def empty_broker(self):
+        for message in (self.home / "queue").glob("*.msg"):
+            message.unlink(missing_ok=True)
+
+    def _spawn(self, arguments, environment):
+        with self._log.open("a") as log:
+            return subprocess.Popen(
+                [*self._command, *arguments],
+                env=environment,
+                cwd=self.folder,
+                stdout=log,
+                stderr=log,
+                preexec_fn=self._preexec_fn,
+            )
+
+
+class ProductionSite(Site):
+    """Each process has a data folder of its own, as it would on a host of its own."""
+
+    def __init__(self, folder, *, hosts=2, **options):
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        defaults = {
+            "LEADERBOARD_URL": self.url,
+            "LEADERBOARD_SECRET_KEY": secrets.token_urlsafe(50),
+            "LEADERBOARD_REVIEW": "0",
+        }
+        super().__init__(folder, **(defaults | options))
+        self._arguments = {"web": ["web", "--port", str(self.port)], "sweeper": ["sweeper"]}
+        self._arguments |= {f"worker{n}": ["worker", "--workers", "1"] for n in range(hosts)}
+        self._services, self._servers = {}, ExitStack()
+
+    def start(self):
+        self.postgresql = self._servers.enter_context(closing(PostgreSQL()))
+        self.redis = self._servers.enter_context(closing(Redis()))
+        self.environment["DATABASE_URL"] = self.postgresql.new_database()
+        self.environment["CELERY_BROKER_URL"] = self.redis.url
+        prepared = self.manage("prepare")
+        assert prepared.returncode == 0, prepared.stderr
+        for name in self._arguments:
+            self._start(name)
+        wait_until(self._serves)
+
+    def stop(self):
+        with self._servers:
+            _interrupt(self._services.values())
+
+    def query(self, sql):
+        with closing(psycopg2.connect(self.environment["DATABASE_URL"])) as connection:
+            cursor = connection.cursor()
+            cursor.execute(sql)
+            return cursor.fetchall()
+
+    def processes(self):
+        roots = [psutil.Process(each.pid) for each in self._services.values()]
+        return [each for root in roots for each in (root, *root.children(recursive=True))]
+
+    def kill(self, word):
+        """With its supervisor and all else of its host, and then as systemd would start it."""
+        doomed = {process.ppid() for process in self.running(word)}
+        for name, service in self._services.items():
+            if service.pid in doomed:
+                root = psutil.Process(service.pid)
+                for process in (root, *root.children(recursive=True)):
+                    with suppress(psutil.NoSuchProcess):
+                        process.kill()
+                service.wait()
+                self._start(name)
+
+    def empty_broker(self):
+        self.redis.empty()
+
+    def _start(self, name):
+        own = {"LEADERBOARD_HOME": str(self.folder / name), "LEADERBOARD_WORKER_NAME": name}
+        if name != "web":
+            own |= {"LEADERBOARD_SECRET_KEY": "", "LEADERBOARD_EMAIL_URL": ""}
+        self._services[name] = self._spawn(self._arguments[name], self.environment | own)
+
+    def _serves(self):
+        assert all(each.poll() is None for each in self._services.values()), self.output
+        with suppress(httpx.TransportError):
+            return self.get("/healthz")
+
+
+def _interrupt(processes):
+    for process in [each for each in processes if each.poll() is None]:
+        target = psutil.Process(process.pid)
+        # bubblewrap would die of it, and not pass it on.
+        (target.children()[0] if target.name() == "bwrap" else target).send_signal(signal.SIGINT)
+    for process in processes:
+        process.wait(30)
+
+
+ThisStack = ProductionSite if IS_PRODUCTION else Site

@@ -1,5 +1,6 @@
 """A user of a running site, with plain HTTP in place of a browser."""
 
+import re
 import time
 import urllib.request
 from http.cookiejar import CookieJar
@@ -31,6 +32,9 @@ class Visitor:
         self.open("/accounts/signup/")
         password = "a long and odd phrase"
         self.post("/accounts/signup/", username=name, password1=password, password2=password)
+
+    def make_token(self):
+        return re.search(r"hel_\w+", self.post("/accounts/", name="tests")[1])[0]
 
     def submit(self, content, model_name, visibility="listed"):
         """Uploads and confirms. Returns the path of the submission's page."""

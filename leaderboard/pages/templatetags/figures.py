@@ -5,12 +5,13 @@ from django.templatetags.static import static
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from evaluator.cli.terminal import counted
 from evaluator.metrics import wording
 from evaluator.metrics.intervals import Estimate
 from evaluator.samples import limits
 from evaluator.verdicts import Verdict
+from leaderboard.catalogue.licensing import entry_of
 from leaderboard.pages import highlighting, plotly_script
-from leaderboard.pages.sources import entry_of
 from leaderboard.rankings.colours import colour_of
 from leaderboard.rankings.scores import Scores
 
@@ -36,6 +37,16 @@ def short_id(task_id: str) -> str:
 @register.filter
 def duration(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 1 else f"{1000 * seconds:.1f} ms"
+
+
+@register.filter
+def roughly(seconds: float) -> str:
+    if seconds < 10:
+        return "a few seconds"
+    if seconds < 55:
+        return f"about {round(seconds, -1):.0f} seconds"
+    amount, unit = (seconds / 60, "minute") if seconds < 5400 else (seconds / 3600, "hour")
+    return f"about {counted(round(amount), unit)}"
 
 
 @register.simple_tag

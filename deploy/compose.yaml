@@ -1,0 +1,73 @@
+# No container is privileged: workers confine samples with Landlock and seccomp, which need no
+# capability. Put the four variables that are marked with ? in deploy/.env.
+name: leaderboard
+
+x-settings: &settings
+  DATABASE_URL: postgresql://leaderboard:${POSTGRES_PASSWORD:?}@postgres/leaderboard
+  CELERY_BROKER_URL: redis://:${REDIS_PASSWORD:?}@redis:6379/0
+  LEADERBOARD_URL: ${LEADERBOARD_URL:?}
+  LEADERBOARD_SIGN_UP: ${LEADERBOARD_SIGN_UP:-}
+
+x-web-settings: &web-settings
+  <<: *settings
+  LEADERBOARD_SECRET_KEY: ${LEADERBOARD_SECRET_KEY:?}
+  LEADERBOARD_EMAIL_URL: ${LEADERBOARD_EMAIL_URL:-}
+
+x-site: &site
+  build: {context: .., dockerfile: deploy/Dockerfile}
+  environment: *settings
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  read_only: true
+  tmpfs: [/tmp]
+  init: true
+  restart: unless-stopped
+  depends_on:
+    prepare: {condition: service_completed_successfully}
+
+services:
+  prepare:
+    <<: *site
+    command: [prepare]
+    environment: *web-settings
+    restart: "no"
+    depends_on:
+      postgres: {condition: service_healthy}
+      redis: {condition: service_started}
+
+  web:
+    <<: *site
+    command: [web, --host, 0.0.0.0]
+    environment: *web-settings
+    ports: ["127.0.0.1:8000:8000"]
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz')"]
+
+  worker:
+    <<: *site
+    command: [worker]
+
+  sweeper:
+    <<: *site
+    command: [sweeper]
+
+  postgres:
+    image: postgres:15
+    environment:
+      POSTGRES_USER: leaderboard
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?}
+    volumes: ["postgres:/var/lib/postgresql/data"]
+    healthcheck:
+      test: [CMD, pg_isready, -h, 127.0.0.1, -U, leaderboard]
+      interval: 3s
+      retries: 20
+    restart: unless-stopped
+
+  redis:
+    image: redis:7
+    # Nothing in it needs keeping: the sweeper sends again whatever is lost.
+    command: [redis-server, --save, "", --requirepass, "${REDIS_PASSWORD:?}"]
+    restart: unless-stopped
+
+volumes:
+  postgres:

@@ -1,0 +1,81 @@
+"""A leaderboard site's API, as `humaneval submit` uses it."""
+
+import time
+from collections.abc import Mapping
+from typing import IO, Any
+
+import httpx
+
+from evaluator.errors import BadInput, CannotJudge
+
+_ATTEMPTS = 3
+_PASSING_STATUSES = (502, 503, 504)
+
+
+class Unreachable(CannotJudge):
+    """The site may well be back in a moment."""
+
+
+class Client:
+    def __init__(self, server: str, token: str) -> None:
+        try:
+            url = httpx.URL(server)
+        except httpx.InvalidURL:
+            url = httpx.URL()
+        if url.scheme not in ("http", "https") or not url.host or url.userinfo:
+            raise BadInput(
+                "--server must be the site's address, such as https://board.example.org."
+            )
+        if not (token.isascii() and token.isprintable()):
+            raise BadInput("LEADERBOARD_TOKEN holds characters that no token has. Copy it again.")
+        self.server = server.rstrip("/").removesuffix("/api/v1")
+        self.is_exposed = url.scheme == "http" and url.host not in ("localhost", "127.0.0.1", "::1")
+        self._http = httpx.Client(
+            base_url=f"{self.server}/api/v1",
+            headers={"Authorization": f"Bearer {token}"},
+            timeout=httpx.Timeout(120, connect=10),
+        )
+
+    def close(self) -> None:
+        self._http.close()
+
+    def me(self) -> Any:
+        return self._insist("GET", "/me").json()
+
+    def submit(self, name: str, file: IO[bytes], fields: Mapping[str, object]) -> tuple[Any, bool]:
+        """Its status, and whether it is new. The site knows a file that is sent twice."""
+        response = self._insist("POST", "/submissions", data=fields, files={"file": (name, file)})
+        return response.json(), response.status_code == 202
+
+    def status(self, key: str, k: int = 1) -> Any:
+        return self._ask("GET", f"/submissions/{key}", params={"k": k}).json()
+
+    def _insist(self, method: str, path: str, **parts: Any) -> httpx.Response:
+        for attempt in range(_ATTEMPTS - 1):
+            try:
+                return self._ask(method, path, **parts)
+            except Unreachable:
+                time.sleep(0.5 * 4**attempt)
+        return self._ask(method, path, **parts)
+
+    def _ask(self, method: str, path: str, **parts: Any) -> httpx.Response:
+        try:
+            response = self._http.request(method, path, **parts)
+        except httpx.HTTPError as error:
+            raise Unreachable(f"{self.server} cannot be reached: {error}.") from error
+        status = response.status_code
+        if response.is_redirect:
+            raise BadInput(
+                f"{self.server} redirects to {response.headers.get('Location')}. "
+                "Give --server the site's own address."
+            )
+        try:
+            body = response.json()
+            message = "" if response.is_success and body.keys() else body["error"]["message"]
+        except (ValueError, LookupError, TypeError, AttributeError):
+            message = f"{self.server} answered {status}, and not as a leaderboard's API does."
+        if not message:
+            return response
+        if status in _PASSING_STATUSES:
+            raise Unreachable(message)
+        raise (CannotJudge if status == 429 or status >= 500 else BadInput)(message)

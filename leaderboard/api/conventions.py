@@ -1,0 +1,83 @@
+"""What every route shares: the token, pages, errors and the choice of benchmark."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Generic, TypeVar
+
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from ninja import Field, Schema
+from ninja.security import HttpBearer
+
+from evaluator.benchmarks import BENCHMARKS, Benchmark
+
+Row = TypeVar("Row")
+# For routes at which a token shows more, and none is needed.
+TOKEN_OPTIONAL: dict[str, Any] = {"security": [{}, {"Token": []}]}
+
+
+class Token(HttpBearer):
+    """The gateway has checked it. A cookie never counts, so no other site can forge a change."""
+
+    def authenticate(self, request: HttpRequest, token: str) -> object:
+        return request.user if request.user.is_authenticated else None
+
+
+class Invalid(Exception):
+    def __init__(self, fields: Mapping[str, Sequence[object]]) -> None:
+        self.fields = {name: [str(fault) for fault in faults] for name, faults in fields.items()}
+
+
+class Fault(Schema):
+    code: str = Field(examples=["not_found"])
+    message: str
+    fields: dict[str, list[str]] = Field(description="What is wrong with each parameter.")
+
+
+class Error(Schema):
+    error: Fault
+
+
+def or_error(successes: dict[int, Any]) -> dict[Any, Any]:
+    return {**successes, frozenset({400, 401, 403, 404, 409, 413, 422, 429, 503}): Error}
+
+
+class Paging(Schema):
+    page: int = Field(1, ge=1, le=10**6)
+    page_size: int = Field(100, ge=1, le=500)
+
+    @property
+    def start(self) -> int:
+        return (self.page - 1) * self.page_size
+
+    @property
+    def stop(self) -> int:
+        return self.start + self.page_size
+
+
+class Page(Schema, Generic[Row]):
+    count: int = Field(description="On all pages together.")
+    next: str | None
+    rows: list[Row]
+
+
+def page_of(request: HttpRequest, paging: Paging, count: int, rows: list[Any]) -> dict[str, Any]:
+    query = request.GET.copy()
+    query["page"] = str(paging.page + 1)
+    following = request.build_absolute_uri(f"?{query.urlencode()}")
+    return {"count": count, "next": following if paging.stop < count else None, "rows": rows}
+
+
+def paged(
+    request: HttpRequest,
+    paging: Paging,
+    items: Sequence[Any] | QuerySet[Any],
+    describe: Callable[[Any], object],
+) -> dict[str, Any]:
+    rows = [describe(each) for each in items[paging.start : paging.stop]]
+    return page_of(request, paging, len(items), rows)
+
+
+def benchmark_named(name: str) -> Benchmark:
+    if name not in BENCHMARKS:
+        raise Invalid({"benchmark": [f"Choose one of {', '.join(BENCHMARKS)}."]})
+    return BENCHMARKS[name]

@@ -1,0 +1,58 @@
+"""The API's routes, and how its exceptions become errors of one shape."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from ninja import NinjaAPI, Swagger
+from ninja.errors import AuthenticationError, HttpError, ValidationError
+
+from leaderboard.api import benchmarks, rankings, submissions
+from leaderboard.api.conventions import Invalid
+from leaderboard.gateway.errors import refusal
+from leaderboard.gateway.receiving import NEEDS_TOKEN
+
+api = NinjaAPI(
+    title="HumanEval Leaderboard API",
+    version="1",
+    urls_namespace="api",
+    description=(
+        "Reading what is listed needs no token. To submit, or to see your private work, make a "
+        "token on your account page. Scores are shares from 0 to 1. Lists come in pages: follow "
+        "`next` until it is null."
+    ),
+    docs=Swagger(settings={"validatorUrl": None, "defaultModelsExpandDepth": 0}),
+)
+api.add_router("", rankings.router, tags=["Rankings"])
+api.add_router("", benchmarks.router, tags=["Benchmarks"])
+api.add_router("", submissions.router, tags=["Submissions"])
+
+
+@api.exception_handler(Invalid)
+def _invalid(request: HttpRequest, error: Invalid) -> HttpResponse:
+    message = " ".join(f"{name}: {' '.join(faults)}" for name, faults in error.fields.items())
+    return refusal(request, 422, message, fields=error.fields)
+
+
+@api.exception_handler(ValidationError)
+def _mistyped(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    fields = defaultdict(list)
+    for fault in error.errors:
+        name = next(part for part in reversed(fault["loc"]) if isinstance(part, str))
+        fields[name].append(f"{fault['msg']}.")
+    return _invalid(request, Invalid(fields))
+
+
+@api.exception_handler(AuthenticationError)
+def _unauthenticated(request: HttpRequest, error: Any) -> HttpResponse:
+    return refusal(request, 401, NEEDS_TOKEN)
+
+
+@api.exception_handler(HttpError)
+def _refused(request: HttpRequest, error: HttpError) -> HttpResponse:
+    return refusal(request, error.status_code, error.message)
+
+
+@api.exception_handler(Http404)
+def _not_found(request: HttpRequest, error: Any) -> HttpResponse:
+    return refusal(request, 404, "There is no such thing, or it is private and not yours.")

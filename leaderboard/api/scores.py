@@ -1,0 +1,48 @@
+"""A score, as every route gives it."""
+
+from typing import Any, Literal
+
+from ninja import Field, Schema
+
+from evaluator.metrics.pass_at_k import usual_ks
+from leaderboard.rankings.results import Result
+
+Mode = Literal["cleaned", "as_submitted"]
+
+
+class Score(Schema):
+    submission: str
+    benchmark: str
+    benchmark_version: str
+    mode: Mode
+    provenance: Literal["run_here", "snapshot"]
+    samples: int
+    complete: bool = Field(description="It covers every problem, and so can be ranked.")
+    pass_at_k: dict[str, float] = Field(examples=[{"1": 0.9146}])
+    intervals: dict[str, list[float]] = Field(description="95%, for each k.")
+    verdicts: dict[str, int]
+
+
+def estimates(result: Result, k: int = 1) -> dict[str, Any]:
+    """At the usual ks, and at `k` if there are enough samples."""
+    scores = result.scores
+    ks = sorted({*usual_ks(scores.largest_k), min(k, scores.largest_k)})
+    return {
+        "pass_at_k": {str(k): scores.at(k).value for k in ks},
+        "intervals": {str(k): [scores.at(k).low, scores.at(k).high] for k in ks},
+    }
+
+
+def describe_score(result: Result, k: int = 1) -> dict[str, Any]:
+    evaluation = result.evaluation
+    return {
+        "submission": result.submission.key,
+        "benchmark": evaluation.benchmark,
+        "benchmark_version": evaluation.benchmark_version,
+        "mode": "cleaned" if evaluation.cleaned else "as_submitted",
+        "provenance": evaluation.provenance,
+        "samples": evaluation.total,
+        "complete": evaluation.complete,
+        "verdicts": {verdict.value: count for verdict, count in result.scores.verdict_counts},
+        **estimates(result, k),
+    }

@@ -1,0 +1,112 @@
+"""A submission as the API describes it, from the moment that its file arrives."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from django.http import HttpRequest
+from ninja import Field, Schema
+
+from evaluator.benchmarks import BENCHMARKS, judged_on
+from leaderboard.api.scores import Mode, Score, describe_score
+from leaderboard.judging.progress import Progress, progress_of
+from leaderboard.rankings.results import results_of
+from leaderboard.submissions.models import Submission, Upload
+
+Stage = Literal["waiting", "running", "done", "failed", "cancelled", "over_budget"]
+
+
+class EvaluationRow(Schema):
+    benchmark: str
+    mode: Mode
+    status: Stage
+    judged: int
+    total: int
+    rejudge: bool
+    blocked: bool = Field(description="No worker can judge this benchmark at present.")
+
+
+class Status(Schema):
+    id: str
+    url: str
+    status: Literal["reading", "rejected", "unconfirmed"] | Stage = Field(
+        description="`failed` is the site's fault, and is refunded. `rejected` is the file's."
+    )
+    errors: list[str] = []
+    notes_on_file: list[str] = []
+    benchmark: str
+    created_at: datetime
+    uploader: str | None
+    model: str | None = None
+    organisation: str | None = None
+    temperature: float | None = None
+    prompt_style: str | None = None
+    notes: str | None = None
+    visibility: Literal["private", "link", "review", "listed"] | None = None
+    review_note: str | None = None
+    queue_position: int | None = Field(None, description="1 has the next turn.")
+    seconds_remaining: float | None = Field(None, description="A rough estimate.")
+    evaluations: list[EvaluationRow] = []
+    scores: list[Score] = []
+
+
+def _identity(request: HttpRequest, thing: Upload | Submission) -> dict[str, Any]:
+    return {
+        "id": thing.key,
+        "url": request.build_absolute_uri(thing.get_absolute_url()),
+        "benchmark": thing.benchmark,
+        "created_at": thing.created_at,
+        "uploader": thing.owner and thing.owner.username,
+    }
+
+
+def describe_draft(request: HttpRequest, draft: Upload) -> dict[str, Any]:
+    status = "reading" if draft.is_pending or draft.submit_as else "unconfirmed"
+    status = "rejected" if draft.state == Upload.State.REJECTED else status
+    return _identity(request, draft) | {"status": status, "errors": draft.faults}
+
+
+def describe_all(
+    request: HttpRequest, submissions: list[Submission], k: int = 1
+) -> list[dict[str, Any]]:
+    # Progress comes first, so that `done` never goes out without its scores.
+    rows = {
+        submission.pk: _describe(request, submission, progress)
+        for submission, progress in zip(submissions, progress_of(submissions), strict=True)
+    }
+    for name in {submission.benchmark for submission in submissions}:
+        for benchmark in judged_on(BENCHMARKS[name]):
+            for result in results_of(Submission.objects.filter(pk__in=rows), benchmark):
+                both = filter(None, (result, result.as_submitted))
+                rows[result.submission.pk]["scores"] += [describe_score(each, k) for each in both]
+    return list(rows.values())
+
+
+def _describe(request: HttpRequest, submission: Submission, progress: Progress) -> dict[str, Any]:
+    forecast, upload = progress.forecast, submission.upload
+    return _identity(request, submission) | {
+        "status": progress.status,
+        "errors": [each.error for each in progress.stopped if each.error],
+        "notes_on_file": (upload and upload.findings.get("notes")) or [],
+        "model": submission.model.name,
+        "organisation": submission.model.organisation,
+        "temperature": submission.temperature,
+        "prompt_style": submission.prompt_style,
+        "notes": submission.notes,
+        "visibility": submission.visibility,
+        "review_note": submission.review_note if submission.is_managed_by(request.user) else None,
+        "queue_position": forecast and forecast.position,
+        "seconds_remaining": forecast and forecast.seconds and round(forecast.seconds, 1),
+        "evaluations": [
+            {
+                "benchmark": each.benchmark,
+                "mode": "cleaned" if each.cleaned else "as_submitted",
+                "status": each.status,
+                "judged": each.total if each.published else each.judged,
+                "total": each.total,
+                "rejudge": each.is_rejudge,
+                "blocked": each.status in each.UNFINISHED and each.benchmark in progress.lacking,
+            }
+            for each in progress.evaluations
+        ],
+        "scores": [],
+    }

@@ -1,0 +1,223 @@
+"""Submitting a file, following it, and managing it."""
+
+from typing import Annotated, Any, Literal
+
+import ninja
+from django.conf import settings
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from ninja import Field, File, Form, Query, Router, Schema, UploadedFile
+from ninja.errors import HttpError
+
+from evaluator.benchmarks import HUMANEVAL
+from leaderboard.accounts.views import signed_in
+from leaderboard.api.conventions import (
+    TOKEN_OPTIONAL,
+    Invalid,
+    Page,
+    Paging,
+    Token,
+    benchmark_named,
+    or_error,
+    page_of,
+)
+from leaderboard.api.scores import Mode
+from leaderboard.api.status import Status, describe_all, describe_draft
+from leaderboard.catalogue.licensing import may_show_code
+from leaderboard.judging import intake, quotas, stopping, tasks
+from leaderboard.rankings.answers import sample_results
+from leaderboard.rankings.results import result_of
+from leaderboard.submissions import managing, storage
+from leaderboard.submissions.forms import DetailsForm, FileForm, details_of
+from leaderboard.submissions.models import Submission, Upload
+
+router = Router(auth=Token())
+Wish = Literal["private", "link", "listed"]
+
+
+class Details(Schema):
+    model: str = Field("", description="By default, what the file says, or else its name.")
+    organisation: str = ""
+    temperature: float | None = None
+    prompt_style: str = ""
+    notes: str = ""
+    visibility: Wish = "private"
+
+
+class Sent(Details):
+    benchmark: str = HUMANEVAL.name
+    field: str = Field("", description="The column that holds the answer, where it is unclear.")
+
+
+class Changes(Details):
+    """Send only what is to change."""
+
+    model_config = {"extra": "forbid"}
+
+
+class Quota(Schema):
+    name: str
+    used: int
+    limit: int | None
+
+
+class Me(Schema):
+    username: str
+    quotas: list[Quota]
+    max_file_bytes: int
+    listing_is_reviewed: bool
+
+
+class SampleResult(Schema):
+    task_id: str
+    passed: bool
+    verdict: str
+    result: str = Field(description="In the words of openai/human-eval.")
+    cleanup: list[str]
+    cpu_seconds: float
+    peak_memory_bytes: int
+    completion: str | None = Field(None, description="Null where the source states no licence.")
+    detail: dict[str, str] | None = None
+
+
+def _visible(request: HttpRequest, key: str) -> Submission:
+    visible = Submission.objects.open_to(request.user).select_related("model", "owner", "upload")
+    return get_object_or_404(visible, key=key)
+
+
+def _managed(request: HttpRequest, key: str) -> Submission:
+    submission = _visible(request, key)
+    if not submission.is_managed_by(request.user):
+        raise HttpError(403, "Only its owner can do that.")
+    return submission
+
+
+def _own_draft(request: HttpRequest, key: str) -> Upload | None:
+    if not request.user.is_authenticated:
+        return None
+    return Upload.objects.filter(key=key, owner=request.user, submission=None).first()
+
+
+def _checked(details: dict[str, Any], *, needs_name: bool) -> dict[str, Any]:
+    """By the upload page's own form, so that the two cannot drift apart."""
+    form = DetailsForm(details | ({"model_name": details["model"]} if "model" in details else {}))
+    form.fields["model_name"].required = needs_name
+    if not form.is_valid():
+        raise Invalid({name.removesuffix("_name"): faults for name, faults in form.errors.items()})
+    return form.cleaned_data
+
+
+@router.get("/me", response=or_error({200: Me}))
+def get_me(request: HttpRequest) -> object:
+    """Checks a token, and says what is left of its user's quotas."""
+    user = signed_in(request)
+    return {
+        "username": user.username,
+        "quotas": quotas.usage(user),
+        "max_file_bytes": settings.FILE_LIMITS.file_bytes,
+        "listing_is_reviewed": settings.REVIEW and not user.is_staff,
+    }
+
+
+@router.post("/submissions", response=or_error({202: Status, 200: Status}), url_name="submit")
+def submit(request: HttpRequest, file: File[UploadedFile], sent: Form[Sent]) -> object:
+    """202 once the file is stored. 200, with that submission, if you have sent it before."""
+    benchmark = benchmark_named(sent.benchmark)
+    details = _checked(sent.model_dump(), needs_name=False)
+    form = FileForm({"field": sent.field}, request.FILES)
+    if not form.is_valid():
+        raise Invalid(form.errors)
+    answers, field = (benchmark.extends or benchmark).name, form.cleaned_data["field"]
+    stored = intake.receive(form.cleaned_data["file"], signed_in(request), answers, field, details)
+    if isinstance(stored, Submission):
+        return describe_all(request, [stored])[0]
+    tasks.ask_to_read(stored)
+    return ninja.Status(202, describe_draft(request, stored))
+
+
+@router.get("/submissions", response=or_error({200: Page[Status]}))
+def list_own_submissions(request: HttpRequest, paging: Query[Paging]) -> object:
+    """Newest first."""
+    own = Submission.objects.filter(owner=signed_in(request)).order_by("-pk")
+    shown = own.select_related("model", "owner", "upload")[paging.start : paging.stop]
+    return page_of(request, paging, own.count(), describe_all(request, list(shown)))
+
+
+@router.get(
+    "/submissions/{id}", response=or_error({200: Status}), auth=None, openapi_extra=TOKEN_OPTIONAL
+)
+def get_status(
+    request: HttpRequest,
+    id: str,
+    k: Annotated[int, Query(ge=1, le=10**6, description="Given beside the usual ones.")] = 1,
+) -> object:
+    """Its progress, its place in the queue, and each score that is whole."""
+    if draft := _own_draft(request, id):
+        return describe_draft(request, draft)
+    return describe_all(request, [_visible(request, id)], k)[0]
+
+
+@router.patch("/submissions/{id}", response=or_error({200: Status}))
+def edit(request: HttpRequest, id: str, changes: Changes) -> object:
+    """Where listing is reviewed, a change to a listed submission is reviewed again."""
+    submission = _managed(request, id)
+    details = details_of(submission) | changes.model_dump(exclude_unset=True)
+    managing.edit(submission, _checked(details, needs_name=True), signed_in(request))
+    return describe_all(request, [submission])[0]
+
+
+@router.delete("/submissions/{id}", response=or_error({204: None}))
+def delete(request: HttpRequest, id: str) -> object:
+    draft = _own_draft(request, id)
+    if not (draft and storage.discard_draft(draft)):
+        managing.delete(_managed(request, id))
+    return ninja.Status(204, None)
+
+
+@router.post("/submissions/{id}/cancel", response=or_error({200: Status}))
+def cancel(request: HttpRequest, id: str) -> object:
+    """Stops its judging. Scores that are whole stay."""
+    if _own_draft(request, id):
+        raise HttpError(409, "Its judging has not been queued. Delete it instead.")
+    submission = _managed(request, id)
+    if not stopping.cancel(submission, signed_in(request)):
+        raise HttpError(409, "There is nothing left to cancel.")
+    return describe_all(request, [submission])[0]
+
+
+@router.post("/submissions/{id}/retry", response=or_error({200: Status}))
+def retry(request: HttpRequest, id: str) -> object:
+    """Goes on with judging that failed or was cancelled."""
+    submission = _managed(request, id)
+    if not stopping.resume(submission, signed_in(request)):
+        raise HttpError(409, "Nothing of it has failed or been cancelled.")
+    tasks.wake_workers()
+    return describe_all(request, [submission])[0]
+
+
+@router.get(
+    "/submissions/{id}/results",
+    response=or_error({200: Page[SampleResult]}),
+    auth=None,
+    openapi_extra=TOKEN_OPTIONAL,
+)
+def list_results(
+    request: HttpRequest,
+    id: str,
+    paging: Query[Paging],
+    benchmark: str = "",
+    mode: Mode = "cleaned",
+) -> object:
+    """Each sample's verdict, in the order of the file. By default, on the benchmark it answers."""
+    if _own_draft(request, id):
+        raise HttpError(409, "Its file has not been accepted.")
+    submission = _visible(request, id)
+    result = result_of(submission, benchmark_named(benchmark or submission.benchmark))
+    result = result.as_submitted if result and mode == "as_submitted" else result
+    if result is None:
+        raise HttpError(409, "It has no such score yet.")
+    if result.evaluation.from_snapshot:
+        raise HttpError(409, "It is a snapshot, which has tallies but no samples.")
+    with_code = may_show_code(submission, request.user)
+    rows = sample_results(result.evaluation, paging.start, paging.stop, with_code=with_code)
+    return page_of(request, paging, result.evaluation.total, rows)

@@ -1,0 +1,1 @@
+"""Settings from environment variables. A bad value fails at start, with the remedy."""

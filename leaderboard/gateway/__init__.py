@@ -1,0 +1,1 @@
+"""What every request passes through, for pages and the API alike."""

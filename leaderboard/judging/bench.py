@@ -1,0 +1,80 @@
+"""One worker process's sandbox and data, and its reports on them."""
+
+import logging
+import time
+from threading import Thread
+
+from django.db import Error, connection
+from django.utils import timezone
+
+from evaluator.errors import CannotJudge
+from evaluator.judge import JUDGE_VERSION
+from evaluator.sandbox.pool import Pool
+from evaluator.sandbox.selftest import open_pool
+from leaderboard.configuration.logs import event
+from leaderboard.judging.data import BenchmarkData
+from leaderboard.judging.models import Worker
+from leaderboard.judging.workers import HEARTBEAT, host_name
+
+logger = logging.getLogger(__name__)
+
+_RETEST_SECONDS = 10
+_LOOK_SECONDS = 0.5
+
+
+class Bench:
+    def __init__(self) -> None:
+        self.data = BenchmarkData()
+        self._pool: Pool | None = None
+        self._problem = ""
+        self._test_at = 0.0
+
+    def open(self, number: int) -> None:
+        """Call it after Celery's fork, on the main thread: sandboxes end when their thread does."""
+        self.pool()
+        self.data.ready()
+        Thread(target=self._keep_reporting, args=[number], daemon=True).start()
+
+    def pool(self) -> Pool | None:
+        """None if this machine cannot judge. It is tried again later, so a fix needs no restart."""
+        if self._pool is None and time.monotonic() >= self._test_at:
+            try:
+                self._pool, self._problem = open_pool(workers=1), ""
+                self._pool.max_slots += 1  # One uploader's slow samples never take this one.
+            except CannotJudge as error:
+                self.give_up(error)
+        return self._pool
+
+    def give_up(self, error: CannotJudge) -> None:
+        if self._pool:
+            self._pool.close()
+        self._pool, self._problem = None, str(error)
+        self._test_at = time.monotonic() + _RETEST_SECONDS
+
+    def _keep_reporting(self, number: int) -> None:
+        reported, due, logged = None, 0.0, {""}
+        while True:
+            pool, lacking = self._pool, dict(self.data.lacking)
+            state = (pool.confinement.name if pool else "", self._problem, lacking)
+            if state != reported or time.monotonic() >= due:
+                reported, due = state, time.monotonic() + HEARTBEAT.total_seconds()
+                _report(number, *state)
+                self.data.ready()
+            for news in {self._problem, *lacking.values()} - logged if number == 1 else ():
+                logger.warning("%s", news, extra=event("cannot_judge"))
+                logged.add(news)
+            time.sleep(_LOOK_SECONDS)
+
+
+def _report(number: int, confinement: str, problem: str, lacking: dict[str, str]) -> None:
+    state = {"confinement": confinement, "problem": problem, "lacking": lacking}
+    try:
+        Worker.objects.update_or_create(
+            host=host_name(),
+            number=number,
+            defaults={**state, "judge_version": JUDGE_VERSION, "seen_at": timezone.now()},
+        )
+    except Error as error:
+        logger.warning("The worker could not report. The database said: %s", error)
+    finally:
+        connection.close()  # Or each process would hold two.

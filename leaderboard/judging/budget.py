@@ -1,0 +1,43 @@
+"""A submission's CPU budget, which keeps a file of endless loops from running for days."""
+
+import logging
+
+from django.conf import settings
+from django.db.models import Sum
+
+from evaluator.verdicts import Outcome
+from leaderboard.accounts.models import User
+from leaderboard.configuration.logs import event
+from leaderboard.judging.models import Evaluation
+from leaderboard.submissions.models import Submission
+
+logger = logging.getLogger(__name__)
+
+# Far more than any real file needs, on HumanEval and HumanEval+ together.
+_BASE_SECONDS, _SECONDS_PER_SAMPLE = 900, 2
+# The wall limit is five times the CPU limit, so sleeping costs as much as spinning.
+_WALL_SHARE = 1 / 5
+
+
+def budget_for(owner: User | None, samples: int) -> float | None:
+    if owner is None or not owner.has_quotas or not settings.QUOTAS.cpu_minutes:
+        return None
+    return float(
+        min(60 * settings.QUOTAS.cpu_minutes, _BASE_SECONDS + _SECONDS_PER_SAMPLE * samples)
+    )
+
+
+def cost(outcome: Outcome) -> float:
+    return outcome.wall_seconds and max(outcome.cpu_seconds, _WALL_SHARE * outcome.wall_seconds)
+
+
+def enforce(submission: Submission) -> None:
+    """Scores that are whole stay. Nothing is made of those that are not."""
+    if submission.cpu_budget is None:
+        return
+    own = Evaluation.objects.filter(submission=submission, is_rejudge=False)
+    spent = own.aggregate(total=Sum("spent_seconds"))["total"] or 0
+    unfinished = own.filter(status__in=Evaluation.UNFINISHED, submission__cpu_budget__lt=spent)
+    if spent > submission.cpu_budget and unfinished.update(status=Evaluation.Status.OVER_BUDGET):
+        fields = event("over_budget", submission=submission.pk, spent_seconds=spent)
+        logger.warning("%s has used its CPU budget", submission, extra=fields)

@@ -1,0 +1,55 @@
+"""From a received file to a queued submission, for the upload page and the API alike."""
+
+from pathlib import PurePath
+from typing import IO, Any
+
+from leaderboard.accounts.models import User
+from leaderboard.accounts.rate_limits import LimitReached
+from leaderboard.judging import planning
+from leaderboard.judging.models import Evaluation
+from leaderboard.submissions import storage
+from leaderboard.submissions.forms import NameField
+from leaderboard.submissions.models import Submission, Upload
+
+
+def receive(
+    file: IO[bytes],
+    owner: User,
+    benchmark: str,
+    field: str,
+    submit_as: dict[str, Any] | None = None,
+) -> Upload | Submission:
+    """The new draft, or the submission that its owner already made of the same file."""
+    draft = storage.store_draft(
+        file, file.name, owner=owner, benchmark=benchmark, field=field, submit_as=submit_as
+    )
+    if (earlier := earlier_submission(draft)) and storage.discard_draft(draft):
+        return earlier
+    return draft
+
+
+def earlier_submission(draft: Upload) -> Submission | None:
+    """Only the user's own: anyone else's would reveal who holds which file."""
+    same = Submission.objects.filter(
+        owner=draft.owner,
+        benchmark=draft.benchmark,
+        upload__sha256=draft.sha256,
+        upload__field=draft.field,
+    )
+    given_up = (Evaluation.Status.CANCELLED, Evaluation.Status.FAILED)
+    return same.exclude(upload=draft).exclude(evaluations__status__in=given_up).last()
+
+
+def submit_unattended(draft: Upload) -> None:
+    """For a draft whose details came with it. What they leave out, the file may say."""
+    details = dict(draft.submit_as or {})
+    if "model_id" not in details:
+        names = details["model_name"], draft.findings["model"], PurePath(draft.file_name).stem
+        tidied = (NameField().to_python(name)[:100] for name in names)
+        details["model_name"] = next(filter(None, tidied), "Unnamed model")
+        if details["temperature"] is None:
+            details["temperature"] = draft.findings["temperature"]
+    try:
+        planning.accept(draft, details)
+    except LimitReached as refusal:
+        storage.reject(Upload.objects.filter(pk=draft.pk, submission=None), [str(refusal)])

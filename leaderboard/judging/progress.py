@@ -1,0 +1,63 @@
+"""How a submission's judging stands, for its page and for the API."""
+
+from dataclasses import dataclass
+
+from leaderboard.judging.forecast import Forecast, forecasts
+from leaderboard.judging.models import Evaluation
+from leaderboard.judging.workers import lacking_everywhere
+from leaderboard.submissions.models import Submission
+
+Status = Evaluation.Status
+
+
+@dataclass(frozen=True)
+class Progress:
+    evaluations: list[Evaluation]
+    # Benchmarks that it waits on and no worker can judge, each with the remedy.
+    lacking: dict[str, str]
+    forecast: Forecast | None
+
+    @property
+    def unfinished(self) -> list[Evaluation]:
+        return [each for each in self._waiting if each.benchmark not in self.lacking]
+
+    @property
+    def blocked(self) -> dict[str, str]:
+        return {
+            each.benchmark_title: self.lacking[each.benchmark]
+            for each in self._waiting
+            if each.benchmark in self.lacking
+        }
+
+    @property
+    def stopped(self) -> list[Evaluation]:
+        return [each for each in self.evaluations if each.status in Evaluation.STOPPED]
+
+    @property
+    def status(self) -> str:
+        """A rejudge leaves it done, and so does a further benchmark that nobody can judge yet."""
+        statuses = {
+            each.status
+            for each in self.evaluations
+            if not each.is_rejudge
+            and (each.stage == 0 or each.benchmark not in self.lacking or each in self.stopped)
+        }
+        if statuses & set(Evaluation.UNFINISHED):
+            return str(Status.WAITING if statuses == {Status.WAITING} else Status.RUNNING)
+        return str(next((each for each in Evaluation.STOPPED if each in statuses), Status.DONE))
+
+    @property
+    def _waiting(self) -> list[Evaluation]:
+        return [each for each in self.evaluations if each.status in Evaluation.UNFINISHED]
+
+
+def progress_of(submissions: list[Submission]) -> list[Progress]:
+    current = Evaluation.objects.filter(submission__in=submissions).exclude(
+        status=Status.DONE, published=False
+    )
+    own: dict[int, list[Evaluation]] = {each.pk: [] for each in submissions}
+    for evaluation in current.defer("tallies").order_by("stage", "pk"):
+        own[evaluation.submission_id].append(evaluation)
+    is_busy = any(each.status in Evaluation.UNFINISHED for one in own.values() for each in one)
+    lacking, queue = (lacking_everywhere(), forecasts()) if is_busy else ({}, {})
+    return [Progress(own[each.pk], lacking, queue.get(each.pk)) for each in submissions]

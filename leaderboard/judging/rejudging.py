@@ -1,0 +1,97 @@
+"""Judging again, after an upgrade or on request. A score stands until its new one is whole."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
+
+from evaluator.benchmarks import BENCHMARKS
+from evaluator.judge import JUDGE_VERSION
+from evaluator.metrics.intervals import score_with_interval
+from evaluator.metrics.pass_at_k import Tally, per_problem
+from evaluator.samples.cleanup import CLEANER_VERSION
+from leaderboard.judging.models import Evaluation
+from leaderboard.judging.planning import AS_SUBMITTED, evaluations_for
+from leaderboard.submissions.models import Submission
+
+_PER_SWEEP = 50
+
+
+def _outdated() -> Q:
+    outdated = Q(judge_version__lt=JUDGE_VERSION)
+    outdated |= Q(cleaner_version__gt=AS_SUBMITTED, cleaner_version__lt=CLEANER_VERSION)
+    for benchmark in BENCHMARKS.values():
+        outdated |= Q(benchmark=benchmark.name) & ~Q(benchmark_version=benchmark.version)
+    return outdated & Q(benchmark__in=BENCHMARKS, submission__is_deleted=False)
+
+
+def _successor(old: Evaluation, **fields: bool) -> None:
+    for new in evaluations_for(old.submission, old.total):
+        if (new.benchmark, new.cleaned) == (old.benchmark, old.cleaned):
+            vars(new).update(fields)
+            new.save()
+
+
+def _lock(submission_id: int) -> None:
+    Submission.objects.select_for_update(no_key=True).filter(pk=submission_id).first()
+
+
+def restart_outdated() -> None:
+    """After an upgrade, unfinished evaluations start again, so that none mixes two versions."""
+    stale = Evaluation.objects.filter(_outdated(), status__in=Evaluation.UNFINISHED)
+    for old in stale.select_related("submission"):
+        with transaction.atomic():
+            _lock(old.submission_id)
+            if stale.filter(pk=old.pk).delete()[0]:
+                _successor(old, is_rejudge=old.is_rejudge, reuses_verdicts=old.reuses_verdicts)
+
+
+def rejudge_outdated() -> None:
+    """Queues a successor for each published score that an upgrade has outdated."""
+    newer = Evaluation.objects.filter(
+        submission=OuterRef("submission"), stage=OuterRef("stage"), pk__gt=OuterRef("pk")
+    )
+    due = Evaluation.objects.filter(
+        _outdated(), ~Exists(newer), published=True, from_snapshot=False
+    )
+    for old in list(
+        due.select_related("submission").defer("tallies").order_by("stage")[:_PER_SWEEP]
+    ):
+        with transaction.atomic():
+            _lock(old.submission_id)
+            if due.filter(pk=old.pk).exists():
+                _successor(old, is_rejudge=True)
+
+
+@transaction.atomic
+def rejudge(submission: Submission) -> bool:
+    """Runs every sample again, with no verdict reused. False if there was nothing to do."""
+    _lock(submission.pk)
+    own = submission.evaluations.defer("tallies")
+    own.filter(is_rejudge=True, status__in=Evaluation.STOPPED).delete()
+    busy = own.filter(status__in=Evaluation.UNFINISHED).values("stage")
+    scores = list(own.filter(published=True, from_snapshot=False).exclude(stage__in=busy))
+    for old in scores:
+        _successor(old, is_rejudge=True, reuses_verdicts=False)
+    return bool(scores)
+
+
+def changes(old: Evaluation, new: Evaluation, tallies: dict[str, Tally]) -> dict[str, Any]:
+    """What a page needs to say what changed, since the old evaluation is then removed."""
+    before: dict[str, Tally] = defaultdict(dict, old.tallies)
+    versions = ("benchmark_version", "judge_version", "cleaner_version")
+    return {
+        "before": score_with_interval(per_problem(old.tallies.values(), 1)).value,
+        "after": score_with_interval(per_problem(tallies.values(), 1)).value,
+        "versions": [
+            {"of": name.removesuffix("_version"), "before": was, "after": now}
+            for name in versions
+            if (was := str(getattr(old, name))) != (now := str(getattr(new, name)))
+        ],
+        "problems": [
+            {"task_id": task_id, "before": before[task_id], "after": tallies[task_id]}
+            for task_id in BENCHMARKS[new.benchmark].outline
+            if task_id in tallies and before[task_id] != tallies[task_id]
+        ],
+    }

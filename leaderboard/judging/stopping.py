@@ -1,0 +1,61 @@
+"""Cancelling a submission's judging, and taking it up again."""
+
+import logging
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from leaderboard.accounts.models import User
+from leaderboard.configuration.logs import event
+from leaderboard.judging import quotas
+from leaderboard.judging.models import Evaluation
+from leaderboard.submissions.models import Submission
+
+logger = logging.getLogger(__name__)
+Status = Evaluation.Status
+
+
+def _managed_by(submission: Submission, user: User) -> QuerySet[Evaluation]:
+    """A rejudge is the site's own, or an owner could cling to an outdated score."""
+    own = Evaluation.objects.filter(submission=submission)
+    return own if user.is_staff else own.filter(is_rejudge=False)
+
+
+def cancellable(submission: Submission, user: User) -> QuerySet[Evaluation]:
+    return _managed_by(submission, user).filter(status__in=Evaluation.UNFINISHED)
+
+
+def resumable(submission: Submission, user: User) -> QuerySet[Evaluation]:
+    stopped = _managed_by(submission, user).filter(status__in=Evaluation.STOPPED)
+    return stopped if user.is_staff else stopped.exclude(status=Status.OVER_BUDGET)
+
+
+@transaction.atomic
+def cancel(submission: Submission, user: User) -> bool:
+    """Workers drop it at their next write. It costs nothing if nothing was judged."""
+    if not cancellable(submission, user).update(status=Status.CANCELLED):
+        return False
+    if not submission.evaluations.filter(judged__gt=0).exists():
+        quotas.refund(submission.pk)
+    logger.info("Cancelled %s", submission, extra=event("cancelled", submission=submission.pk))
+    return True
+
+
+def resume(submission: Submission, user: User) -> bool:
+    """Keeps the verdicts so far. When staff resume one over its budget, the budget doubles."""
+    stopped = list(resumable(submission, user).defer("tallies").order_by("pk"))
+    if not stopped:
+        return False
+    quotas.count_attempt(user)
+    statuses = {each.status for each in stopped}
+    with transaction.atomic():
+        if Status.CANCELLED in statuses and not user.is_staff:
+            quotas.charge(submission, stopped[0].total)
+        if Status.OVER_BUDGET in statuses:
+            Submission.objects.filter(pk=submission.pk).update(cpu_budget=2 * F("cpu_budget"))
+        for evaluation in stopped:
+            row = Evaluation.objects.filter(pk=evaluation.pk, status=evaluation.status)
+            if row.update(status=Status.WAITING, error="", started_at=None):
+                evaluation.batches.update(attempts=0, lease="", lease_until=timezone.now())
+    return True

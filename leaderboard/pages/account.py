@@ -1,0 +1,63 @@
+"""A user's quotas, API tokens and email address."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from leaderboard.accounts import tokens
+from leaderboard.accounts.forms import EmailForm, TokenForm
+from leaderboard.accounts.views import PASSWORD_CHECKS, signed_in
+from leaderboard.judging import quotas
+
+_QUOTAS = {
+    "daily_submissions": "Submissions in the last 24 hours",
+    "daily_samples": "Samples in the last 24 hours",
+    "stored_mb": "Megabytes stored",
+}
+
+
+@never_cache
+@login_required
+def account(request: HttpRequest) -> HttpResponse:
+    """A new token is in this one response, and is stored nowhere, not even in the session."""
+    user, secret = signed_in(request), ""
+    form = TokenForm(request.POST if request.method == "POST" else None)
+    if form.is_bound and user.tokens.count() >= tokens.MAX_TOKENS:
+        form.add_error(None, f"You can have {tokens.MAX_TOKENS} tokens. Revoke one first.")
+    if form.is_valid():
+        secret, form = tokens.issue(user, form.cleaned_data["name"]), TokenForm()
+    context = {
+        "form": form,
+        "secret": secret,
+        "tokens": user.tokens.order_by("-pk"),
+        "usage": [(_QUOTAS[each.name], each) for each in quotas.usage(user)],
+    }
+    return render(request, "accounts/account.html", context)
+
+
+@require_POST
+@login_required(redirect_field_name=None)
+def revoke(request: HttpRequest, token_id: int) -> HttpResponse:
+    token = get_object_or_404(signed_in(request).tokens, pk=token_id)
+    token.delete()
+    messages.success(request, f"The token “{token}” is revoked.")
+    return redirect("account")
+
+
+@login_required
+def email(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    posted = request.POST if request.method == "POST" else None
+    form = EmailForm(posted, initial={"email": user.email})
+    if form.is_valid():
+        PASSWORD_CHECKS.spend(user.pk)
+        if user.check_password(form.cleaned_data["password"]):
+            user.email = form.cleaned_data["email"]
+            user.save(update_fields=["email"])
+            messages.success(request, "Your email address is saved.")
+            return redirect("account")
+        form.add_error("password", "That is not your password.")
+    return render(request, "accounts/email.html", {"form": form})

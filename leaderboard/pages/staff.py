@@ -1,0 +1,132 @@
+"""The operator's view: what waits for review, the queue, and the workers."""
+
+from collections.abc import Callable
+from datetime import datetime
+from functools import wraps
+from itertools import groupby
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import BadRequest, PermissionDenied
+from django.db.models import Count, F, Q, Sum
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from evaluator.cli.terminal import counted
+from leaderboard.celery import broker_fault
+from leaderboard.judging import rejudging, tasks, workers
+from leaderboard.judging.forecast import forecasts
+from leaderboard.judging.models import Evaluation, Sweep, Worker
+from leaderboard.pages import parameters
+from leaderboard.submissions import managing
+from leaderboard.submissions.forms import NameField
+from leaderboard.submissions.models import Submission, Upload, Visibility
+
+_SHOWN = 50
+View = Callable[..., HttpResponse]
+
+
+def staff_only(view: View) -> View:
+    @wraps(view)
+    def guarded(request: HttpRequest, **parts: Any) -> HttpResponse:
+        if not request.user.is_authenticated:
+            return redirect_to_login(request.path)
+        if not request.user.is_staff:
+            raise PermissionDenied
+        return view(request, **parts)
+
+    return guarded
+
+
+@never_cache
+@staff_only
+def overview(request: HttpRequest) -> HttpResponse:
+    submissions = Submission.objects.select_related("model", "owner", "upload")
+    queue = forecasts()
+    lacking = workers.lacking_everywhere()
+    unfinished = Q(
+        evaluations__in=Evaluation.objects.filter(status__in=Evaluation.UNFINISHED).exclude(
+            benchmark__in=lacking
+        )
+    )
+    queued = (
+        submissions.filter(unfinished)
+        .annotate(to_go=Sum(F("evaluations__total") - F("evaluations__judged")))
+        .in_bulk(list(queue)[:_SHOWN])
+    )
+    evaluations = Evaluation.objects.filter(submission__is_deleted=False).defer("tallies")
+    evaluations = evaluations.select_related("submission__model", "submission__owner")
+    stopped = evaluations.filter(
+        status__in=(Evaluation.Status.FAILED, Evaluation.Status.OVER_BUDGET)
+    )
+    rejudged = evaluations.filter(published=True, changes__isnull=False)
+    silent_before = timezone.now() - workers.SILENT_AFTER
+    context = {
+        "for_review": submissions.filter(visibility=Visibility.REVIEW).order_by("updated_at")[
+            :_SHOWN
+        ],
+        "queue": [(queued[pk], queue[pk]) for pk in queue if pk in queued],
+        "queued": len(queue),
+        "unread": Upload.objects.filter(state__in=("waiting", "reading")).count(),
+        "lacking": lacking,
+        "hosts": _hosts(silent_before),
+        "processes": workers.heard_lately().filter(problem="").count(),
+        "sweep": Sweep.objects.filter(seen_at__gte=silent_before).order_by("-seen_at").first(),
+        "broker_fault": broker_fault(),
+        "stopped": stopped.order_by("-pk")[:_SHOWN],
+        "rejudging": evaluations.aggregate(
+            left=Count("pk", filter=Q(is_rejudge=True, status__in=Evaluation.UNFINISHED))
+        )["left"],
+        "rejudged": rejudged.count(),
+        "changed": rejudged.exclude(changes__problems=[]).order_by(F("finished_at").desc())[
+            :_SHOWN
+        ],
+    }
+    return render(request, "staff/overview.html", context)
+
+
+def _hosts(silent_before: datetime) -> list[dict[str, object]]:
+    """A host's processes share a row for as long as they report the same."""
+    groups = groupby(
+        Worker.objects.order_by("host", "number"),
+        key=lambda each: (each.host, each.problem, each.lacking, each.seen_at < silent_before),
+    )
+    return [
+        {"worker": (alike := list(group))[0], "processes": len(alike), "is_silent": key[-1]}
+        for key, group in groups
+    ]
+
+
+@require_POST
+@staff_only
+def review(request: HttpRequest, key: str) -> HttpResponse:
+    submission = parameters.visible_submission(request, key)
+    try:
+        seen = datetime.fromisoformat(request.POST["seen"]).astimezone()
+    except (KeyError, ValueError, OverflowError):
+        raise BadRequest from None
+    approve = request.POST.get("decision") == "list"
+    note = NameField().to_python(request.POST.get("note"))[:500]
+    if managing.review(submission, seen, approve=approve, note=note):
+        messages.success(request, f"{submission.title} is {'listed' if approve else 'declined'}.")
+        return redirect("staff")
+    messages.warning(request, "It has changed since you opened it. Look at it again.")
+    return redirect(submission)
+
+
+@require_POST
+@staff_only
+def rejudge(request: HttpRequest, key: str = "") -> HttpResponse:
+    """One submission, or all of them."""
+    chosen = [parameters.visible_submission(request, key)] if key else Submission.objects.all()
+    queued = sum(map(rejudging.rejudge, chosen))
+    tasks.wake_workers()
+    messages.success(
+        request,
+        f"{counted(queued, 'submission')} queued. Each score stands until its new one is whole.",
+    )
+    return redirect(chosen[0] if key else "staff")

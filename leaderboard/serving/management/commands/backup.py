@@ -1,0 +1,36 @@
+import sqlite3
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError
+from django.db import Error
+
+from leaderboard.serving import startup
+from leaderboard.serving.backups.writing import write_backup
+
+
+class Command(BaseCommand):
+    help = "Writes the whole site to one file. The site may be running."
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("path", type=Path, metavar="FILE.zip")
+
+    def handle(self, *args: Any, path: Path, **options: Any) -> None:
+        if path.exists():
+            raise CommandError(
+                f"{path} exists, and a backup never overwrites. Choose another name."
+            )
+        if not startup.schema().loader.applied_migrations:
+            raise CommandError(
+                f"There is no site in the database {settings.DATABASES['default']['NAME']}. "
+                "Check DATABASE_URL and LEADERBOARD_HOME."
+            )
+        try:
+            rows = write_backup(path)
+        except (OSError, Error, sqlite3.Error) as error:
+            reason = getattr(error, "strerror", None) or error
+            raise CommandError(f"{path} was not written: {reason}.") from None
+        self.stdout.write(f"Wrote {rows:,} rows to {path}. It holds private work, so keep it safe.")
