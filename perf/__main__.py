@@ -6,12 +6,14 @@ import tempfile
 from pathlib import Path
 
 from evaluator.sandbox.pool import usable_cores
-from perf import cleaning, judging, pages, scale, upload
+from perf import cleaning, judging, pages, scale, upload, workers
 
 MEASUREMENTS = {
     "humaneval": judging.humaneval,
     "plus": judging.humaneval_plus,
     "upload": upload.upload_to_score,
+    "workers": workers.one_against_two,
+    "fairness": workers.small_behind_huge,
     "cleaning": cleaning.long_replies,
     "pages": pages.large_site,
     "scale": scale.ten_times_the_samples,

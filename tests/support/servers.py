@@ -9,6 +9,7 @@ import socket
 import subprocess
 import tempfile
 from contextlib import closing
+from pathlib import Path
 
 import psycopg2
 import redis
@@ -25,7 +26,8 @@ def free_port():
 
 
 class PostgreSQL:
-    def __init__(self):
+    def __init__(self, *, fsync=False):
+        self._fsync = "on" if fsync else "off"
         programs = sorted(glob.glob("/usr/lib/postgresql/*/bin"))
         self._path = os.pathsep.join([*programs[-1:], os.environ["PATH"]])
         assert shutil.which("initdb", path=self._path), "Run `apt install postgresql`."
@@ -38,7 +40,8 @@ class PostgreSQL:
         self.start()
 
     def start(self):
-        options = f"-p {self.port} -k {self._folder} -c listen_addresses=127.0.0.1 -c fsync=off"
+        options = f"-p {self.port} -k {self._folder} -c listen_addresses=127.0.0.1"
+        options += f" -c fsync={self._fsync}"
         self._run("pg_ctl", "-l", "log", "-w", "start", "-o", options)
 
     def crash(self):
@@ -48,6 +51,10 @@ class PostgreSQL:
     def close(self):
         self.crash()
         shutil.rmtree(self._folder)
+
+    @property
+    def pid(self):
+        return int(Path(self._folder, "data", "postmaster.pid").read_text().split()[0])
 
     def url(self, name="postgres"):
         return f"postgresql://tests@127.0.0.1:{self.port}/{name}"
@@ -83,6 +90,10 @@ class Redis:
         self._process.wait()
 
     close = crash
+
+    @property
+    def pid(self):
+        return self._process.pid
 
     def empty(self):
         with redis.Redis.from_url(self.url) as client:

@@ -126,7 +126,8 @@ class Site:
 class ProductionSite(Site):
     """Each process has a data folder of its own, as it would on a host of its own."""
 
-    def __init__(self, folder, *, hosts=2, **options):
+    def __init__(self, folder, *, hosts=2, fsync=False, **options):
+        self._fsync = fsync
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         defaults = {
@@ -140,7 +141,7 @@ class ProductionSite(Site):
         self._services, self._servers = {}, ExitStack()
 
     def start(self):
-        self.postgresql = self._servers.enter_context(closing(PostgreSQL()))
+        self.postgresql = self._servers.enter_context(closing(PostgreSQL(fsync=self._fsync)))
         self.redis = self._servers.enter_context(closing(Redis()))
         self.environment["DATABASE_URL"] = self.postgresql.new_database()
         self.environment["CELERY_BROKER_URL"] = self.redis.url
