@@ -26,7 +26,8 @@ def _distinct(count: int, start: str = "# {}\n") -> bytes:
     rows = [json.loads(line) for line in MIXED.read_text().splitlines()]
     chosen = (rows[number % len(rows)] for number in range(count))
     return "".join(
-        json.dumps({**row, "completion": start.format(secrets.token_hex(8)) + row["completion"]}) + "\n"
+        json.dumps({**row, "completion": start.format(secrets.token_hex(8)) + row["completion"]})
+        + "\n"
         for row in chosen
     ).encode()
 

@@ -90,7 +90,9 @@ def test_schemathesis_finds_no_fault(site, api, tmp_path, examples):
         api.wait_until_done(key)
     # Most requests name a real submission, so that they get past the 404.
     (tmp_path / "schemathesis.toml").write_text(
-        f"[dictionaries.keys]\nvalues = {json.dumps(keys)}\n[parameters]\n"
+        f"[dictionaries.keys]\nvalues = {json.dumps(keys)}\n"
+        '[dictionaries.tasks]\nvalues = ["0", "HumanEval_163", "164"]\n[parameters]\n'
+        'task_id = { dictionary = "tasks", probability = 0.8 }\n'
         'id = { dictionary = "keys", probability = 0.8 }\n'
         '[[operations]]\ninclude-method = "DELETE"\nparameters = { id = "none" }\n'
     )
@@ -98,6 +100,7 @@ def test_schemathesis_finds_no_fault(site, api, tmp_path, examples):
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{site.url}/api/v1/openapi.json"]
     command += ["--header", f"Authorization: Bearer {api.token}", "--checks", checks]
     command += ["--seed", "1", "--max-examples", str(examples), "--generation-database", "none"]
-    command += ["--phases", "coverage,fuzzing"]
+    # It discards each path parameter with a slash that it makes up, and then calls itself slow.
+    command += ["--phases", "coverage,fuzzing", "--suppress-health-check", "filter_too_much"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, "passed" in done.stdout) == (0, True), done.stdout + done.stderr
