@@ -3,11 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from statistics import fmean
 
 from evaluator.benchmarks import Benchmark
 from evaluator.errors import CannotJudge
 from evaluator.judge import Judge
-from evaluator.languages.python import build_program
+from evaluator.languages import build_program
 from evaluator.metrics.intervals import Estimate, score_with_interval
 from evaluator.metrics.pass_at_k import largest_k, per_problem
 from evaluator.samples.sample import Sample
@@ -49,7 +50,7 @@ def judge_samples(
 
     for position, sample in enumerate(samples):
         problem = benchmark.problems[sample.task_id]
-        program = build_program(problem, sample.text, cleaned=cleaned)
+        program = build_program(problem, sample.text, cleaned=cleaned, imports=sample.imports)
         held[position] = sample, program.steps
         judge.submit(position, problem, program.code)
         yield from release(wait=False)
@@ -80,6 +81,13 @@ class Scorecard:
     @property
     def largest_k(self) -> int:
         return largest_k(self.tallies.values())
+
+    def by_topic(self) -> dict[str, float]:
+        """pass@1 on the problems of each topic."""
+        groups = defaultdict(list)
+        for task_id, tally in self.tallies.items():
+            groups[self.benchmark.outline[task_id].topic].append(tally)
+        return {topic: fmean(per_problem(groups[topic], 1)) for topic in sorted(groups) if topic}
 
     def score(self, k: int) -> Estimate:
         return score_with_interval(per_problem(self.tallies.values(), k))

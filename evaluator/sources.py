@@ -102,7 +102,7 @@ def find(file: PinnedFile) -> bytes | None:
         return content
     mirrored = _mirrored(file)
     if mirrored and (content := _read_checked(mirrored, file)) is not None:
-        _keep(file, content)
+        keep(file, content)
     return content
 
 
@@ -122,7 +122,7 @@ def fetch(file: PinnedFile, title: str) -> bytes:
         if not isinstance(file, PinnedFolder):
             remedy += f", or download {file.url} to {_kept(file)}"
         raise DataUnavailable(f"{title} could not be fetched ({reason}). {remedy}.") from error
-    _keep(file, content)
+    keep(file, content)
     return content
 
 
@@ -143,7 +143,7 @@ def _read_checked(path: Path, file: PinnedFile) -> bytes | None:
     return content if file.matches(content) else None
 
 
-def _keep(file: PinnedFile, content: bytes) -> None:
+def keep(file: PinnedFile, content: bytes) -> None:
     try:
         write_atomically(_kept(file), content)
     except OSError:

@@ -24,12 +24,16 @@ def _keep_djangos_logging(**_: object) -> None:
     """Celery sets up its own unless something listens here."""
 
 
-def send(task: Task, *arguments: int | str, expires: int | None = _MESSAGE_SECONDS) -> None:
+def send(
+    task: Task, *arguments: int | str, expires: int | None = _MESSAGE_SECONDS, **routing: str
+) -> None:
     def attempt() -> None:
         try:
             # A connection of its own, since a pooled one would retry for seconds in a request.
             with app.connection_for_write(transport_options={"max_retries": 0}) as connection:
-                task.apply_async(arguments, expires=expires, retry=False, connection=connection)
+                task.apply_async(
+                    arguments, expires=expires, retry=False, connection=connection, **routing
+                )
         except Exception as error:
             logger.warning("The broker refused a message, which will be sent again: %s", error)
 

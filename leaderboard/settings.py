@@ -4,6 +4,7 @@ import ssl
 from datetime import timedelta
 from pathlib import Path
 
+from evaluator.benchmarks import languages
 from evaluator.home import checkout
 from leaderboard.configuration import address, allowances, home, logs, servers, variables
 
@@ -51,6 +52,7 @@ globals().update(_email)
 
 INSTALLED_APPS = [
     "leaderboard.accounts",
+    "leaderboard.library",
     "leaderboard.submissions",
     "leaderboard.judging",
     "leaderboard.catalogue",
@@ -90,6 +92,7 @@ TEMPLATES = [
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.static",
                 "leaderboard.pages.templatetags.figures",
+                "leaderboard.pages.templatetags.menus",
             ],
             "context_processors": [
                 "django.template.context_processors.request",
@@ -155,7 +158,12 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 CELERY_TASK_QUEUES = {
-    name: {"exchange": name, "routing_key": name} for name in ("reading", "judging")
+    name: {"exchange": name, "routing_key": name}
+    for name in (
+        "reading",
+        "judging",
+        *(f"judging-{each}" for each in languages.LANGUAGES if each != "python"),
+    )
 }
 CELERY_TASK_DEFAULT_QUEUE = "judging"
 CELERY_TASK_ROUTES = {name: {"queue": "reading"} for name in ("*.read_upload", "*.fetch_catalogue")}

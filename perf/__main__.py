@@ -6,11 +6,12 @@ import tempfile
 from pathlib import Path
 
 from evaluator.sandbox.pool import usable_cores
-from perf import cleaning, judging, pages, scale, upload, workers
+from perf import cleaning, judging, languages, pages, scale, upload, workers
 
 MEASUREMENTS = {
     "humaneval": judging.humaneval,
     "plus": judging.humaneval_plus,
+    "languages": languages.against_official,
     "upload": upload.upload_to_score,
     "workers": workers.one_against_two,
     "fairness": workers.small_behind_huge,

@@ -4,6 +4,7 @@ import json
 import secrets
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -42,7 +43,9 @@ def _settled(site: Any, *names: str) -> list[Any]:
 
 def _cpu_seconds(pid: int) -> float:
     root = psutil.Process(pid)
-    return float(sum(sum(each.cpu_times()[:4]) for each in (root, *root.children())))
+    while True:
+        with suppress(psutil.NoSuchProcess):  # A child that ends is then counted in its parent.
+            return float(sum(sum(each.cpu_times()[:4]) for each in (root, *root.children())))
 
 
 def one_against_two(folder: Path, runs: int) -> None:

@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from evaluator.languages.selftest import missing_tools, prove_language
 from evaluator.sandbox.selftest import open_pool
 from tests.support.files import reference_data
 from tests.support.servers import IS_PRODUCTION
@@ -32,6 +33,20 @@ def pytest_runtest_makereport(item, call):
 def pool():
     with open_pool(workers=2) as proven:
         yield proven
+
+
+@pytest.fixture(scope="session")
+def pool_for(pool):
+    """The pool, once it has proven a language."""
+
+    def proven(language):
+        if language not in pool.languages:
+            if remedy := missing_tools(language):
+                pytest.skip(remedy)
+            pool.languages[language] = prove_language(language)
+        return pool
+
+    return proven
 
 
 @pytest.fixture

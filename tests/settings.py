@@ -4,6 +4,7 @@ import atexit
 import os
 import shutil
 import tempfile
+from pathlib import Path
 
 from tests.support.servers import IS_PRODUCTION, PostgreSQL, Redis
 
@@ -14,6 +15,11 @@ for name in list(os.environ):
 os.environ["LEADERBOARD_OFFLINE"] = "1"
 os.environ["LEADERBOARD_HOME"] = tempfile.mkdtemp(prefix="leaderboard-tests-")
 atexit.register(shutil.rmtree, os.environ["LEADERBOARD_HOME"], ignore_errors=True)
+# Kept between runs, since Go's packages take a while to build.
+_toolchains = Path(__file__).resolve().parent.parent / ".cache" / "toolchains"
+_toolchains.mkdir(parents=True, exist_ok=True)
+Path(os.environ["LEADERBOARD_HOME"], "cache").mkdir()
+Path(os.environ["LEADERBOARD_HOME"], "cache", "toolchains").symlink_to(_toolchains)
 if IS_PRODUCTION:
     atexit.register((_database := PostgreSQL()).close)
     atexit.register((_broker := Redis()).close)

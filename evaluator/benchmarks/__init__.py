@@ -1,10 +1,15 @@
-"""The benchmarks, by name."""
+"""The benchmarks with pinned data, by name. HumanEval-V and private ones are made from a file."""
 
 from evaluator.benchmarks.benchmark import Benchmark, Problem
 from evaluator.benchmarks.humaneval import HUMANEVAL
+from evaluator.benchmarks.humaneval_next import HUMANEVAL_NEXT
 from evaluator.benchmarks.humaneval_plus import HUMANEVAL_PLUS
+from evaluator.benchmarks.humaneval_x import HUMANEVAL_X
 
-BENCHMARKS = {benchmark.name: benchmark for benchmark in (HUMANEVAL, HUMANEVAL_PLUS)}
+BENCHMARKS = {
+    benchmark.name: benchmark
+    for benchmark in (HUMANEVAL, HUMANEVAL_PLUS, HUMANEVAL_NEXT, *HUMANEVAL_X)
+}
 
 
 def judged_on(benchmark: Benchmark) -> list[Benchmark]:
@@ -12,4 +17,13 @@ def judged_on(benchmark: Benchmark) -> list[Benchmark]:
     return [benchmark, *(each for each in BENCHMARKS.values() if each.extends is benchmark)]
 
 
-__all__ = ["BENCHMARKS", "HUMANEVAL", "HUMANEVAL_PLUS", "Benchmark", "Problem", "judged_on"]
+__all__ = [
+    "BENCHMARKS",
+    "HUMANEVAL",
+    "HUMANEVAL_NEXT",
+    "HUMANEVAL_PLUS",
+    "HUMANEVAL_X",
+    "Benchmark",
+    "Problem",
+    "judged_on",
+]

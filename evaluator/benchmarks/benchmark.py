@@ -3,7 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
+from evaluator.benchmarks.languages import LANGUAGES
 from evaluator.sandbox.jobs import Limits, Suite
 from evaluator.sources import PinnedFile
 
@@ -11,15 +13,32 @@ from evaluator.sources import PinnedFile
 @dataclass(frozen=True)
 class Problem:
     task_id: str
+    # The code that an answer continues.
     prompt: str
     entry_point: str
     reference: str
     test: str
     suite: Suite
     limits: Limits
+    # Whose rules put a program together.
+    harness: Literal["openai", "x", "v"] = "openai"
+    # What Go's tests need above the prompt.
+    setup: str = ""
+    # What a model is shown, where that is not the prompt: the code to translate.
+    instruction: str = ""
+    diagram: bytes = b""
+    diagram_description: str = ""
+    topic: str = ""
+    erratum: str = ""
+    # Its tests run in the answer's own process, where a determined answer could fake a pass.
+    shares_process: bool = False
+
+    @property
+    def language(self) -> str:
+        return self.suite.language
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Benchmark:
     name: str
     title: str
@@ -28,28 +47,63 @@ class Benchmark:
     load: Callable[[], list[Problem]]
     # The benchmark whose problems this one tests further, so that the same answers serve both.
     extends: "Benchmark | None" = None
-    # What must be fetched before `problems` can be read.
-    source: PinnedFile | None = None
+    # What must be fetched before `problems` can be read, and the ids, which are known without it.
+    sources: tuple[PinnedFile, ...] = ()
+    task_ids: tuple[str, ...] = ()
     # About as many as one core judges in a second.
     samples_per_batch: int = 100
+    # Those that pages show together. A track is a benchmark of its own, and so is ranked apart.
+    family: str = "custom"
+    track: str = ""
+    language: str = "python"
+    translates_from: str = ""
+    # Its makers, its licence, and what a reader of its scores should know.
+    about: str = ""
+    # The ks that its makers report.
+    ks: tuple[int, ...] = ()
+    hides_tests: bool = False
+
+    @property
+    def language_title(self) -> str:
+        return LANGUAGES[self.language].title
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """Changes with whatever a page could show of it."""
+        return self.name, self.version, self.title, self.about, self.is_loaded
+
+    @property
+    def is_loaded(self) -> bool:
+        return "problems" in vars(self)
 
     @property
     def outline(self) -> Mapping[str, Problem]:
-        """Problems with this benchmark's ids and functions, which need no download."""
-        return (self.extends or self).problems
+        """Its problems, with no download. Until the data is loaded, they have only their ids."""
+        if self.extends:
+            return self.extends.problems
+        return self._blanks if self.task_ids and not self.is_loaded else self.problems
 
     @cached_property
     def problems(self) -> Mapping[str, Problem]:
         """By task_id, in the benchmark's own order. Raises DataUnavailable."""
         return {problem.task_id: problem for problem in self.load()}
 
+    @cached_property
+    def _blanks(self) -> Mapping[str, Problem]:
+        suite = Suite("", dict, language=self.language)
+        return {each: Problem(each, "", "", "", "", suite, Limits(0, 0)) for each in self.task_ids}
+
+    def with_problems(self, problems: list[Problem]) -> "Benchmark":
+        return replace(self, load=lambda: problems, task_ids=())
+
     def with_time_limit(self, cpu_seconds: float) -> "Benchmark":
         wall_seconds = max(15, 5 * cpu_seconds)
-        problems = [
-            replace(
-                each,
-                limits=replace(each.limits, cpu_seconds=cpu_seconds, wall_seconds=wall_seconds),
-            )
-            for each in self.problems.values()
-        ]
-        return replace(self, load=lambda: problems)
+        return self.with_problems(
+            [
+                replace(
+                    each,
+                    limits=replace(each.limits, cpu_seconds=cpu_seconds, wall_seconds=wall_seconds),
+                )
+                for each in self.problems.values()
+            ]
+        )

@@ -3,8 +3,11 @@
 import gzip
 import hashlib
 import json
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
+from evaluator.benchmarks import notes
 from evaluator.benchmarks.benchmark import Benchmark, Problem
 from evaluator.errors import DataUnavailable
 from evaluator.sandbox.jobs import Limits, Suite, script_tests
@@ -23,22 +26,35 @@ def _load() -> list[Problem]:
         raise DataUnavailable(f"{path} cannot be read ({error}). {_REMEDY}") from error
     if hashlib.sha256(content).hexdigest() != SHA256:
         raise DataUnavailable(f"{path} does not hold the official problems. {_REMEDY}")
-    return [script_problem(json.loads(line), LIMITS) for line in content.splitlines()]
+    problems = (script_problem(json.loads(line), LIMITS) for line in content.splitlines())
+    return [
+        replace(each, topic=notes.TOPICS[number], erratum=notes.ERRATA.get(each.task_id, ""))
+        for number, each in enumerate(problems)
+    ]
 
 
-def script_problem(row: dict[str, str], limits: Limits, helpers: str | None = None) -> Problem:
-    """A problem from a row in HumanEval's format. `helpers` is the prompt, made runnable."""
+def script_problem(
+    row: Mapping[str, str],
+    limits: Limits,
+    helpers: str | None = None,
+    script: str | None = None,
+) -> Problem:
+    """A problem from a row in HumanEval's format.
+
+    `helpers` is the prompt and `script` the tests, each where it needs a change to be run.
+    """
     prompt, entry_point, test = row["prompt"], row["entry_point"], row["test"]
-    key = hashlib.sha256(json.dumps([prompt, entry_point, test]).encode()).hexdigest()
+    parts = (entry_point, script or test, helpers or prompt)
+    key = hashlib.sha256(json.dumps(parts).encode()).hexdigest()
     return Problem(
         task_id=row["task_id"],
         prompt=prompt,
         entry_point=entry_point,
         reference=row["canonical_solution"],
         test=test,
-        suite=Suite(key, partial(script_tests, entry_point, test, helpers=helpers or prompt)),
+        suite=Suite(key, partial(script_tests, *parts)),
         limits=limits,
     )
 
 
-HUMANEVAL = Benchmark("humaneval", "HumanEval", SHA256[:12], _load)
+HUMANEVAL = Benchmark("humaneval", "HumanEval", SHA256[:12], _load, family="humaneval")

@@ -86,5 +86,12 @@ def _recall(key: str) -> bytes | None:
 
 
 HUMANEVAL_PLUS = Benchmark(
-    "humaneval-plus", TITLE, VERSION, _load, extends=HUMANEVAL, source=SOURCE, samples_per_batch=16
+    "humaneval-plus",
+    TITLE,
+    VERSION,
+    _load,
+    extends=HUMANEVAL,
+    sources=(SOURCE,),
+    samples_per_batch=16,
+    family="humaneval",
 )

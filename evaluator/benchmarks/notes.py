@@ -1,4 +1,4 @@
-"""What is known about HumanEval's problems beyond their text: topics and errata."""
+"""What is known about the problems beyond their text: topics and errata."""
 
 # Model-labelled: one main topic for each problem, chosen by a language model from its statement.
 _TOPICS = {
@@ -12,11 +12,14 @@ _TOPICS = {
         120 126 129 135 136 145 148 149""",
     "Lists": """3 5 8 9 22 30 42 52 57 72 73 74 81 85 95 110 121 122 128 133 142 151 152""",
 }
-TOPICS = {
-    f"HumanEval/{number}": topic for topic, listed in _TOPICS.items() for number in listed.split()
-}
+# By number, which HumanEval-X and HumanEvalNext share with HumanEval.
+TOPICS = {int(number): topic for topic, listed in _TOPICS.items() for number in listed.split()}
 
-# The problems stay as OpenAI published them, so that scores compare. Tests check each of these.
+_UNIMPORTED = (
+    "Its tests use the package {} and do not import it. As submitted, an answer builds only if it "
+    "mentions that package itself."
+)
+# The problems stay as they were published, so that scores compare. Tests check each of these.
 ERRATA = {
     "HumanEval/32": ("The helper's docstring has xs[1] * x^2 where its code rightly uses xs[2]."),
     "HumanEval/47": (
@@ -29,5 +32,26 @@ ERRATA = {
     ),
     "HumanEval/148": (
         'The second example shows ("Venus"), which is a string. The tests expect ("Venus",).'
+    ),
+    "CPP/23": "Its tests call the C library's strlen, so any answer that compiles passes.",
+    "JavaScript/112": "The reference returns a lone boolean where a pair is expected, and fails.",
+    "JavaScript/155": "The reference counts no digit in 0, and fails.",
+    **{f"Go/{number}": _UNIMPORTED.format("math") for number in (2, 4, 151)},
+    "Go/44": _UNIMPORTED.format("strconv"),
+    "Go/53": "As submitted, an answer cannot use the package math: it is never imported.",
+    "Go/162": "As submitted, crypto/md5 is always imported, so an answer must use it.",
+}
+TRANSLATION_ERRATA = {
+    "Python/142": "The declaration ends with a stray quote, so no continuation of it parses.",
+    "CPP/38": "The declaration holds part of a body, so the reference does not continue it.",
+    **dict.fromkeys(
+        (f"Go/{number}" for number in (10, 32, 38, 50)),
+        "The declaration lacks a helper function that the reference or the tests call.",
+    ),
+}
+NEXT_ERRATA = {
+    "HumanEval/69": (
+        "The reference makes a list of a billion slots. It needs 58 s and 7.5 GiB, and so fails "
+        "within the limits that every answer has."
     ),
 }

@@ -3,64 +3,146 @@
 import ast
 import gzip
 import hashlib
+import io
 import json
+import warnings
 import zlib
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Any
 
 from evaluator.benchmarks.benchmark import Benchmark, Problem
 from evaluator.benchmarks.humaneval import HUMANEVAL, LIMITS, SHA256, script_problem
 from evaluator.errors import BadInput
+from evaluator.sandbox.jobs import Limits
 
+Row = dict[str, Any]
+MAX_BYTES, MAX_CODE_CHARACTERS = 64 * 2**20, 500_000
 _NEEDED = ("task_id", "prompt", "entry_point", "test")
+COLUMNS = (*_NEEDED, "canonical_solution", "topic", "diagram_description")
+_V_LIMITS = Limits(cpu_seconds=2, wall_seconds=15)
+_MAX_FAULTS = 10
 
 
-def load_problem_file(path: str) -> Benchmark:
-    try:
-        content = Path(path).read_bytes()
-        if content.startswith(b"\x1f\x8b"):
-            content = gzip.decompress(content)
-    except (OSError, EOFError, zlib.error) as error:
-        raise BadInput(
-            f"{path} cannot be read: {getattr(error, 'strerror', None) or error}."
-        ) from error
+def from_file(content: bytes, title: str) -> Benchmark:
+    content = unpacked(content, MAX_BYTES)
     digest = hashlib.sha256(content).hexdigest()
     if digest == SHA256:
         return HUMANEVAL
-    problems: dict[str, Problem] = {}
-    for number, line in enumerate(content.splitlines(), start=1):
-        try:
-            if line.strip():
-                problem = _problem(line)
-                if problems.setdefault(problem.task_id, problem) is not problem:
-                    raise BadInput(f"{problem.task_id:.60} appears twice. Keep one.")
-        except BadInput as fault:
-            raise BadInput(f"{path}: Line {number}: {fault}") from None
-    if not problems:
-        raise BadInput(f"{path} holds no problems.")
-    return Benchmark("custom", Path(path).name, digest[:12], lambda: list(problems.values()))
+    problems = [problem_from(row) for row in read_rows(content)]
+    return Benchmark("custom", title, digest[:12], lambda: problems)
 
 
-def _problem(line: bytes) -> Problem:
+def unpacked(content: bytes, limit: int) -> bytes:
     try:
-        row = json.loads(line)
+        if content.startswith(b"\x1f\x8b"):
+            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limit + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise BadInput(f"The file is damaged or cut off ({error}).") from error
+    if len(content) > limit:
+        raise BadInput(f"The file is over the limit of {limit >> 20} MB, unpacked.")
+    return content
+
+
+def read_rows(content: bytes, most: int = 100_000) -> list[Row]:
+    """From JSONL or a JSON array. Raises BadInput with the first few faults."""
+    try:
+        text = content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError as error:
+        raise BadInput(f"Byte {error.start:,} is not text. Save the file as UTF-8.") from None
+    documents = list(islice(_documents(text), most + 1))
+    if len(documents) > most:
+        raise BadInput(f"The file is over the limit of {most:,} problems.")
+    return check_rows(documents)
+
+
+def _documents(text: str) -> Iterator[tuple[str, object]]:
+    if text.lstrip().startswith("[") and isinstance(whole := _json(text), list):
+        yield from ((f"Entry {number}", row) for number, row in enumerate(whole, start=1))
+    else:
+        lines = enumerate(text.split("\n"), start=1)
+        yield from ((f"Line {number}", _json(line)) for number, line in lines if line.strip())
+
+
+def _json(text: str) -> object:
+    try:
+        return json.loads(text)
     except (ValueError, RecursionError):
-        row = None
+        return None
+
+
+def check_rows(found: Iterable[tuple[str, object]], *, is_v: bool = False) -> list[Row]:
+    rows: dict[str, Row] = {}
+    faults: list[str] = []
+    for place, document in found:
+        try:
+            row = _checked(document, is_v=is_v)
+            if rows.setdefault(row["task_id"], row) is not row:
+                raise BadInput(f"{row['task_id']:.60} appears twice. Keep one.")
+        except BadInput as fault:
+            faults.append(f"{place}: {fault}")
+            if len(faults) == _MAX_FAULTS:
+                break
+    if faults or not rows:
+        raise BadInput(faults or "The file holds no problems.")
+    return list(rows.values())
+
+
+def _checked(row: object, *, is_v: bool) -> Row:
     if not isinstance(row, dict) or not all(isinstance(row.get(name), str) for name in _NEEDED):
         raise BadInput(f"each line must be a JSON object with the texts {', '.join(_NEEDED)}.")
+    kept = {name: row.get(name) or "" for name in COLUMNS}
+    for name, text in kept.items():
+        if (
+            not isinstance(text, str)
+            or "\0" in text
+            or text != text.encode(errors="replace").decode()
+        ):
+            raise BadInput(f'"{name}" must be plain text.')
+        if len(text) > (MAX_CODE_CHARACTERS if name not in ("task_id", "topic") else 100):
+            raise BadInput(f'"{name}" is too long.')
     # A fault in the tests would otherwise look like a wrong answer.
-    tests = _parse(row["test"])
-    if not tests or "check" not in [getattr(node, "name", None) for node in tests.body]:
+    tests = _parse(kept["test"])
+    if not tests or not (is_v or "check" in [getattr(node, "name", None) for node in tests.body]):
         raise BadInput('"test" must be Python that defines check(candidate).')
-    helpers = next(
-        (text for end in ("", "\n    pass") if _parse(text := row["prompt"] + end)), None
-    )
-    if helpers is None:
+    if not kept["entry_point"].isidentifier() or not kept["task_id"].strip():
+        raise BadInput('"entry_point" must be the name of a function, and "task_id" not blank.')
+    if with_empty_body(kept["prompt"]) is None:
         raise BadInput('"prompt" must be Python that ends with a function\'s header or docstring.')
-    return script_problem({"canonical_solution": "", **row}, LIMITS, helpers)
+    return kept
+
+
+def with_empty_body(prompt: str) -> str | None:
+    return next((text for end in ("", "\n    pass") if _parse(text := prompt + end)), None)
+
+
+def problem_from(row: Row, *, is_v: bool = False, diagram: bytes = b"") -> Problem:
+    """From a row that `check_rows` gave, to which vetting may have added."""
+    problem = script_problem(
+        row,
+        _V_LIMITS if is_v else LIMITS,
+        with_empty_body(row["prompt"]),
+        # HumanEval-V's tests start themselves.
+        row["test"] + "\ndef check(candidate): pass\n" * is_v,
+    )
+    if row.get("shares_process"):
+        problem = in_one_process(problem)
+    notes = {name: row.get(name, "") for name in ("topic", "diagram_description", "erratum")}
+    return replace(problem, harness="v" if is_v else "openai", diagram=diagram, **notes)
+
+
+def in_one_process(problem: Problem) -> Problem:
+    define, key = problem.suite.define, f"shared {problem.suite.key}"
+    suite = replace(problem.suite, key=key, define=lambda: define() | {"kind": "shared"})
+    return replace(problem, suite=suite, shares_process=True)
 
 
 def _parse(code: str) -> ast.Module | None:
     try:
-        return ast.parse(code)
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(code)
+            compile(tree, "<problem>", "exec", dont_inherit=True)
+            return tree
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None

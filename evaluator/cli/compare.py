@@ -5,14 +5,14 @@ import json
 from pathlib import Path
 
 from evaluator.benchmarks import HUMANEVAL
+from evaluator.cli.benchmark_choice import chosen_benchmark, made_ready, open_samples
 from evaluator.cli.options import (
     Subcommands,
     add_judging_options,
-    benchmark_for,
     pool_for,
     positive_integer,
 )
-from evaluator.cli.source import Source, open_source
+from evaluator.cli.source import Source
 from evaluator.cli.terminal import printable, with_progress
 from evaluator.errors import BadInput
 from evaluator.metrics import wording
@@ -32,19 +32,21 @@ def register(subcommands: Subcommands) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    benchmark, paths = benchmark_for(options), options.files
+    paths = options.files
     names = [printable(Path(path).name) for path in paths]
     names = names if names[0] != names[1] else [printable(path) for path in paths]
     with (
-        open_source(paths[0], benchmark, options.field) as first,
-        open_source(paths[1], benchmark, options.field) as second,
+        open_samples(paths[0], chosen_benchmark(options), options.field) as first,
+        open_samples(paths[1], first.benchmark, options.field) as second,
     ):
+        benchmark = first.benchmark
         shared = [task for task in benchmark.outline if _in_both(task, first, second, options.k)]
         if not shared:
             raise BadInput("The two files have no problem in common.")
         scores = []
         numpy = first.uses_numpy or second.uses_numpy or benchmark is not HUMANEVAL
         with pool_for(options, numpy=numpy) as pool:
+            benchmark = made_ready(benchmark, pool, options.timeout)
             for number, source in enumerate((first, second), start=1):
                 card = Scorecard(benchmark)
                 results = judge_samples(

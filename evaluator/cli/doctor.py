@@ -16,6 +16,8 @@ from evaluator.benchmarks.humaneval import LIMITS
 from evaluator.cli.options import Subcommands
 from evaluator.errors import CannotJudge
 from evaluator.home import data_folder
+from evaluator.languages import TOOLCHAINS
+from evaluator.languages.selftest import prove_language
 from evaluator.sandbox.confinement import CONFINEMENTS
 from evaluator.sandbox.pool import usable_cores
 from evaluator.sandbox.selftest import check_machine, open_pool, prove
@@ -41,7 +43,9 @@ def run(options: argparse.Namespace) -> int:
     checks += [
         _check(name, partial(_data, benchmark, fetch=options.fetch))
         for name, benchmark in BENCHMARKS.items()
+        if not benchmark.translates_from
     ]
+    checks += [_check(name, partial(_language, name)) for name in TOOLCHAINS]
     checks.append(_check("memory", _memory))
     judging = _check("judging", _judging)
     if options.json:
@@ -51,7 +55,7 @@ def run(options: argparse.Namespace) -> int:
         print(f"{machine}, Python {platform.python_version()}, {usable_cores()} cores")
         print(f"Data folder: {data_folder()}\n")
         for each in checks:
-            print(f"  {'ok' if each.ok else 'NO'}  {each.name:<16}{each.note}")
+            print(f"  {'ok' if each.ok else 'NO'}  {each.name:<20}{each.note}")
         if judging.ok:
             print(f"\n{judging.note}")
     if not judging.ok:
@@ -72,11 +76,17 @@ def _confinement(name: str) -> str:
     return "It passed the self-test."
 
 
+def _language(name: str) -> str:
+    check_machine()
+    prove_language(name)
+    return "It passed the self-test."
+
+
 def _data(benchmark: Benchmark, *, fetch: bool) -> str:
-    if benchmark.source and not fetch and sources.find(benchmark.source) is None:
+    if not fetch and (absent := [each for each in benchmark.sources if not sources.find(each)]):
         raise CannotJudge(
             "Not here yet. It is fetched on first use, or by `doctor --fetch`. With no network, "
-            f"set LEADERBOARD_MIRROR to a folder that has {benchmark.source.place}."
+            f"set LEADERBOARD_MIRROR to a folder that has {absent[0].place}."
         )
     return f"{len(benchmark.problems)} problems, version {benchmark.version}."
 

@@ -4,8 +4,7 @@ import argparse
 from contextlib import suppress
 from typing import TypeAlias
 
-from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark
-from evaluator.benchmarks.problem_file import load_problem_file
+from evaluator.cli.benchmark_choice import benchmark_name
 from evaluator.errors import CannotJudge
 from evaluator.sandbox.pool import Pool, usable_cores
 from evaluator.sandbox.selftest import open_pool, open_unconfined_pool
@@ -26,17 +25,24 @@ def share(text: str) -> float:
     raise argparse.ArgumentTypeError(f"{text!r} is not a share from 0 to 1; write 0.8 for 80%")
 
 
-def add_judging_options(parser: argparse.ArgumentParser) -> None:
-    problems = parser.add_mutually_exclusive_group()
-    problems.add_argument(
-        "--benchmark", choices=BENCHMARKS, default=HUMANEVAL.name, help="default: %(default)s"
+def add_benchmark_options(parser: argparse.ArgumentParser, default: str) -> None:
+    parser.add_argument(
+        "--benchmark",
+        type=benchmark_name,
+        metavar="NAME",
+        help="humaneval, humaneval-plus, humaneval-next, humaneval-v, humaneval-x-{python,cpp,go,"
+        f"java,js}}, or a translation such as humaneval-x-go-from-cpp (default: {default})",
     )
-    problems.add_argument(
+    parser.add_argument(
         "--problem-file",
         "--problem_file",
         metavar="FILE",
-        help="your own problems, in HumanEval's format",
+        help="your own problems in HumanEval's format, or HumanEval-V's Parquet file",
     )
+
+
+def add_judging_options(parser: argparse.ArgumentParser) -> None:
+    add_benchmark_options(parser, "what the file shows, or else humaneval")
     parser.add_argument(
         "--field",
         default="",
@@ -47,7 +53,7 @@ def add_judging_options(parser: argparse.ArgumentParser) -> None:
         "--timeout",
         type=_seconds,
         metavar="SECONDS",
-        help="CPU time for a sample (default: 3; on HumanEval+, 60)",
+        help="CPU time for a sample (default: the benchmark's own; on HumanEval, 3)",
     )
     parser.add_argument(
         "--as-submitted",
@@ -74,13 +80,6 @@ def _seconds(text: str) -> float:
         if 0.05 <= float(text) <= 3600:
             return float(text)
     raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds from 0.05 to 3600")
-
-
-def benchmark_for(options: argparse.Namespace) -> Benchmark:
-    benchmark = BENCHMARKS[options.benchmark]
-    if options.problem_file:
-        benchmark = load_problem_file(options.problem_file)
-    return benchmark.with_time_limit(options.timeout) if options.timeout else benchmark
 
 
 def pool_for(options: argparse.Namespace, *, numpy: bool) -> Pool:

@@ -7,16 +7,16 @@ import time
 
 from evaluator.benchmarks import HUMANEVAL
 from evaluator.cli import summary
+from evaluator.cli.benchmark_choice import chosen_benchmark, made_ready, open_samples
 from evaluator.cli.options import (
     Subcommands,
     add_judging_options,
-    benchmark_for,
     pool_for,
     positive_integer,
     share,
 )
 from evaluator.cli.results_file import results_writer
-from evaluator.cli.source import Source, open_source
+from evaluator.cli.source import Source
 from evaluator.cli.terminal import counted, with_progress
 from evaluator.errors import BadInput
 from evaluator.metrics.pass_at_k import usual_ks
@@ -45,15 +45,15 @@ def register(subcommands: Subcommands) -> None:
 
 def run(options: argparse.Namespace) -> int:
     started = time.monotonic()
-    benchmark = benchmark_for(options)
-    card = Scorecard(benchmark)
     cleaned = not options.as_submitted
-    with open_source(options.file, benchmark, options.field) as source:
+    with open_samples(options.file, chosen_benchmark(options), options.field) as source:
         ks = _defined_ks(options.k, source)
         with (
             results_writer(options.out, options.file) as write,
-            pool_for(options, numpy=source.uses_numpy or benchmark is not HUMANEVAL) as pool,
+            pool_for(options, numpy=source.uses_numpy or source.benchmark is not HUMANEVAL) as pool,
         ):
+            benchmark = made_ready(source.benchmark, pool, options.timeout)
+            card = Scorecard(benchmark)
             results = judge_samples(source.samples(), benchmark, pool, cleaned=cleaned)
             for judged in with_progress(results, source.samples_per_problem.total(), "Judging"):
                 card.add(judged)
@@ -66,7 +66,7 @@ def run(options: argparse.Namespace) -> int:
         )
     else:
         print(summary.as_text(card, ks, cleaned=cleaned))
-        took = f"{time.monotonic() - started:.1f} s ({pool.confinement.name})"
+        took = f"{time.monotonic() - started:.1f} s ({pool.languages[benchmark.language].name})"
         print(f"\nRead as {source.findings.format}. Judged in {took}.")
     if options.fail_under is None:
         return 0
@@ -77,7 +77,7 @@ def run(options: argparse.Namespace) -> int:
 def _defined_ks(asked: list[int] | None, source: Source) -> list[int]:
     task_id, fewest = min(source.samples_per_problem.items(), key=lambda pair: pair[1])
     if asked is None:
-        return usual_ks(fewest)
+        return usual_ks(fewest, source.benchmark.ks)
     defined = [k for k in asked if k <= fewest]
     if undefined := [f"pass@{k}" for k in asked if k > fewest]:
         message = (

@@ -15,16 +15,19 @@ from evaluator.cli.terminal import printable
 from evaluator.errors import BadInput
 from evaluator.samples.archives import open_folder
 from evaluator.samples.formats.record import Findings
+from evaluator.samples.formats.source_files import SUFFIXES
 from evaluator.samples.limits import limits_from_environment
 from evaluator.samples.reading import Reading
+from evaluator.samples.recognising import OtherBenchmark
 
-_SAMPLE_SUFFIXES = (".py", ".txt", ".md", ".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".gz")
+_SAMPLE_SUFFIXES = (*SUFFIXES, ".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".gz")
 
 
 @dataclass(frozen=True)
 class Source:
     """A file that has been checked from end to end, and can be read again."""
 
+    benchmark: Benchmark
     samples: Callable[[], Reading]
     findings: Findings
     samples_per_problem: Counter[str]
@@ -32,19 +35,37 @@ class Source:
 
 
 @contextmanager
-def open_source(path: str, benchmark: Benchmark, field: str = "") -> Iterator[Source]:
+def open_source(
+    path: str,
+    benchmark: Benchmark,
+    field: str = "",
+    follow: Callable[[str], Benchmark] | None = None,
+) -> Iterator[Source]:
+    """With `follow`, the benchmark is only a guess, and gives way to one that the file shows."""
     with ExitStack() as stack:
         try:
-            read = partial(Reading, _open(path, stack), benchmark, name=path, field=field)
-            first = read()
-            uses_numpy = bool(sum("numpy" in sample.text for sample in first))
+            read = partial(Reading, _open(path, stack), name=path, field=field)
+            try:
+                source = _checked(read, benchmark, is_guess=bool(follow))
+            except OtherBenchmark as other:
+                if not follow or benchmark.name in other.names:
+                    raise
+                source = _checked(read, follow(other.names[0]), is_guess=False)
+                source.findings.note(f"The file answers {source.benchmark.title}.")
         except OSError as error:
             raise BadInput(f"{path} cannot be read: {error.strerror}.") from error
         except BadInput as error:
             raise BadInput([f"{path}: {fault}" for fault in error.faults]) from error
-        for note in first.findings.notes or ():
+        for note in source.findings.notes or ():
             print(f"note: {printable(note)}", file=sys.stderr)
-        yield Source(read, first.findings, first.samples_per_problem, uses_numpy)
+        yield source
+
+
+def _checked(read: Callable[..., Reading], benchmark: Benchmark, *, is_guess: bool) -> Source:
+    first = read(benchmark, is_guess=is_guess)
+    uses_numpy = bool(sum("numpy" in sample.text for sample in first))
+    again = partial(read, benchmark)
+    return Source(benchmark, again, first.findings, first.samples_per_problem, uses_numpy)
 
 
 def open_as_one_file(path: str, stack: ExitStack) -> IO[bytes]:

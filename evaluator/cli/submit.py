@@ -9,7 +9,6 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from evaluator.benchmarks import HUMANEVAL
 from evaluator.cli.options import Subcommands, positive_integer, share
 from evaluator.cli.source import open_as_one_file
 from evaluator.cli.summary import check_threshold
@@ -45,7 +44,7 @@ def register(subcommands: Subcommands) -> None:
         "file", metavar="FILE", help="a file, archive or folder of samples, or - for standard input"
     )
     add("--server", metavar="URL", help="default: LEADERBOARD_SERVER")
-    add("--benchmark", default=HUMANEVAL.name, metavar="NAME", help="default: %(default)s")
+    add("--benchmark", metavar="NAME", help="default: what the file shows, or else humaneval")
     add("--model", metavar="NAME", help="default: what the file says, or else its name")
     add("--organisation", "--organization", metavar="NAME")
     add("--temperature", type=float, metavar="T")
@@ -143,7 +142,7 @@ def _follow(client: "Client", status: Any, options: argparse.Namespace, *, waits
             return status
         if not waits and (status["status"] != "reading" or waited > _READING_SECONDS):
             return status
-        news = _news(status, options.benchmark)
+        news = _news(status, options.benchmark or status["benchmark"])
         if waited > options.timeout:
             raise CannotJudge(f"No score after {options.timeout} s. It goes on at {status['url']}")
         if news != said and waited - said_at > (10 if said else 2):
@@ -156,8 +155,8 @@ def _own(rows: list[Any], benchmark: str) -> Any:
     return next((r for r in rows if (r["benchmark"], r["mode"]) == (benchmark, "cleaned")), None)
 
 
-def _score(status: Any, benchmark: str) -> Any:
-    return _own(status["scores"], benchmark)
+def _score(status: Any, benchmark: str | None) -> Any:
+    return _own(status["scores"], benchmark or status["benchmark"])
 
 
 def _news(status: Any, benchmark: str) -> str:

@@ -2,7 +2,8 @@
 
 import sys
 
-from evaluator.cli.terminal import counted
+from evaluator.benchmarks import humaneval_v
+from evaluator.cli.terminal import counted, printable
 from evaluator.judge import JUDGE_VERSION
 from evaluator.metrics.wording import percent
 from evaluator.samples.cleanup import CLEANER_VERSION, STEPS, warnings_for
@@ -28,6 +29,7 @@ def as_json(card: Scorecard, ks: list[int], *, cleaned: bool) -> dict[str, objec
         "pass_at_k": {k: score.value for k, score in scores.items()},
         "intervals": {k: [score.low, score.high] for k, score in scores.items()},
         "verdicts": {verdict.value: verdicts[verdict] for verdict in SCORED_VERDICTS},
+        "by_topic": card.by_topic(),
         "cleanup": dict(card.steps.most_common()),
         "warnings": warnings_for(card.steps, verdicts.total()),
     }
@@ -54,11 +56,16 @@ def as_text(card: Scorecard, ks: list[int], *, cleaned: bool) -> str:
         lines += [f"  {count:>7,}  {STEPS[step]}" for step, count in card.steps.most_common()]
     if warnings := warnings_for(card.steps, verdicts.total()):
         lines += ["", *warnings]
+    if card.benchmark.family == humaneval_v.FAMILY:
+        lines += ["", "pass@1 by task type"]
+        lines += [f"  {percent(score):>6}%  {name}" for name, score in card.by_topic().items()]
+    if card.benchmark.about:
+        lines += ["", card.benchmark.about]
     if missing := card.missing:
         more = len(missing) - _MISSING_SHOWN
         names = ", ".join(missing[:_MISSING_SHOWN]) + (f" and {more} more" if more > 0 else "")
         lines += ["", f"Partial: not comparable with a full run. No samples for {names}."]
-    return "\n".join(lines)
+    return "\n".join(map(printable, lines))
 
 
 def check_threshold(score: float, k: int, threshold: float, lacks: str) -> int:

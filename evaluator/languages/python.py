@@ -1,32 +1,36 @@
 """Python programs: the prompt, followed by the sample's text or by its cleaned code."""
 
-from dataclasses import dataclass
+import re
 
 from evaluator.benchmarks import Problem
+from evaluator.benchmarks.humaneval_x import python_imports
+from evaluator.languages.program import Program, joined
 from evaluator.samples.cleanup import clean
+from evaluator.samples.cleanup.official_v import extract
 from evaluator.samples.cleanup.syntax import split_statements
 
 _FUTURE_IMPORTS_WITHIN = 4000
 
 
-@dataclass(frozen=True, slots=True)
-class Program:
-    # None when the sample holds no code.
-    code: str | None
-    # What clean-up did, as keys of `cleanup.STEPS`.
-    steps: tuple[str, ...] = ()
+def build_program(problem: Problem, text: str, *, cleaned: bool, imports: str = "") -> Program:
+    top, steps = "", tuple[str, ...]()
+    if cleaned:
+        text, steps = clean(text, problem.prompt, problem.entry_point)
+        top, text = _future_imports_apart(text)
+    elif problem.harness == "x":  # It ends an answer at its first line with no indentation.
+        text = re.split(r"^[^ \t\n](?=[^\S\n]*\S|(?<=\S))", text, maxsplit=1, flags=re.MULTILINE)[0]
+    elif problem.harness == "v":
+        text = extract(text, problem.prompt)
+    if problem.harness == "x":
+        top += python_imports(problem.prompt + text)
+    return joined(top + (imports and imports + "\n") + problem.prompt, text, steps)
 
 
-def build_program(problem: Problem, text: str, *, cleaned: bool) -> Program:
-    if not cleaned:
-        return Program(problem.prompt + text if text.strip() else None)
-    text, steps = clean(text, problem.prompt, problem.entry_point)
-    if not text:
-        return Program(None, steps)
-    top = ""
-    if "__future__" in text[:_FUTURE_IMPORTS_WITHIN]:  # Only allowed at the very top.
-        statements = split_statements(text[:_FUTURE_IMPORTS_WITHIN])
-        top = "".join(each.text for each in statements[:-1] if each.imports == "__future__")
-        rest = "".join(each.text for each in statements[:-1] if each.imports != "__future__")
-        text = rest + statements[-1].text + text[_FUTURE_IMPORTS_WITHIN:]
-    return Program(top + problem.prompt + text, steps)
+def _future_imports_apart(text: str) -> tuple[str, str]:
+    """They are allowed only at the very top."""
+    if "__future__" not in text[:_FUTURE_IMPORTS_WITHIN]:
+        return "", text
+    statements = split_statements(text[:_FUTURE_IMPORTS_WITHIN])
+    top = "".join(each.text for each in statements[:-1] if each.imports == "__future__")
+    rest = "".join(each.text for each in statements[:-1] if each.imports != "__future__")
+    return top, rest + statements[-1].text + text[_FUTURE_IMPORTS_WITHIN:]

@@ -35,6 +35,6 @@ def pass_at_k(tallies: Iterable[Tally], k: int) -> float | None:
     return fsum(per_problem(tallies, k)) / len(tallies)
 
 
-def usual_ks(largest: int) -> list[int]:
+def usual_ks(largest: int, also: Iterable[int] = ()) -> list[int]:
     """The values of k to show when nobody has chosen."""
-    return [k for k in (1, 5, 10, 20, 50, 100, 200) if k <= largest]
+    return [k for k in sorted({1, 5, 10, 20, 50, 100, 200, *also}) if k <= largest]

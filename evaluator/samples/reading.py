@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from evaluator.benchmarks import Benchmark
+from evaluator.benchmarks import HUMANEVAL, HUMANEVAL_NEXT, Benchmark
 from evaluator.errors import BadInput
-from evaluator.samples import archives, streams, task_ids
+from evaluator.samples import archives, recognising, streams, task_ids
 from evaluator.samples.formats import TEXT_FORMATS, source_files
 from evaluator.samples.formats.json_documents import EXAMPLE
 from evaluator.samples.formats.record import Context, Fault, Findings, Record
@@ -39,12 +39,11 @@ _OTHER_KINDS = {
 }
 
 
-class UnsupportedBenchmark(BadInput):
-    """The file is sound, but answers problems that this version cannot judge."""
-
-
 class Reading:
-    """One pass over a file or folder. It raises BadInput, perhaps after yielding good samples."""
+    """One pass over a file or folder. It raises BadInput, perhaps after yielding good samples.
+
+    That is an OtherBenchmark where the file answers another. `is_guess`: nobody chose this one.
+    """
 
     def __init__(
         self,
@@ -54,6 +53,7 @@ class Reading:
         name: str = "",
         field: str = "",
         limits: FileLimits | None = None,
+        is_guess: bool = False,
     ) -> None:
         self.findings = Findings()
         self.samples_per_problem: Counter[str] = Counter()
@@ -61,7 +61,7 @@ class Reading:
         self._context = Context(
             benchmark, limits or limits_from_environment(), field, self.findings
         )
-        self._other_languages: Counter[str] = Counter()
+        self._is_in_doubt = is_guess and benchmark is HUMANEVAL
 
     def __iter__(self) -> Iterator[Sample]:
         faults: list[str] = []
@@ -80,21 +80,33 @@ class Reading:
                 faults.append(f"{found.place}: {found.message}")
                 if len(faults) == MAX_FAULTS or self.findings.field_choices:
                     break
+        except recognising.OtherBenchmark:
+            raise
         except BadInput as error:
             faults += error.faults
         self._conclude(faults)
 
     def _check(self, record: Record) -> list[Sample] | Fault:
         benchmark, limits = self._context.benchmark, self._context.limits
+        if names := recognising.answered_by(record, benchmark, self._name):
+            if (benchmark.extends or benchmark).name in names:
+                self._is_in_doubt = False
+            elif not self.samples_per_problem:
+                raise recognising.mismatch(names, benchmark)
+            else:
+                raise BadInput(
+                    f"{record.place}: this answers {recognising.title_of(names[0])}, and those "
+                    f"before it {benchmark.title}. Give each benchmark a file of its own."
+                )
         task_id = task_ids.resolve(record.task_id, benchmark)
         if task_id is None:
-            if language := task_ids.x_language(record.task_id):
-                self._other_languages[language] += len(record.texts)
-                return []
             known = list(benchmark.outline)
             message = f"unknown task_id {record.task_id!r:.60}. Use {known[0]} to {known[-1]}."
             return Fault(record.place, message)
-        for text in record.texts:
+        imports = benchmark.family == HUMANEVAL_NEXT.family and record.fields.get("imports")
+        if not isinstance(imports := imports or "", str):
+            return Fault(record.place, '"imports" is not text. Give its lines as one string.')
+        for text in (imports + each for each in record.texts):
             if 4 * len(text) > limits.sample_bytes < len(text.encode(errors="surrogatepass")):
                 raise limits.refusal("sample_bytes", record.place)
         if record.texts:
@@ -103,7 +115,7 @@ class Reading:
         fields = record.fields
         if len(record.texts) > 1:
             fields = {name: value for name, value in fields.items() if not isinstance(value, list)}
-        return [Sample(task_id, text, fields) for text in record.texts]
+        return [Sample(task_id, text, fields, imports) for text in record.texts]
 
     def _conclude(self, faults: list[str]) -> None:
         if faults:
@@ -113,14 +125,10 @@ class Reading:
                     for fault in faults
                 ]
             )
-        if self._other_languages:
-            languages = ", ".join(self._other_languages)
-            raise UnsupportedBenchmark(
-                f"The file has {self._other_languages.total():,} HumanEval-X samples in "
-                f"{languages}. This version judges only HumanEval and HumanEval+."
-            )
         if not self.samples_per_problem:
             raise BadInput(f"The file holds no samples. Each line should look like {EXAMPLE}.")
+        if self._is_in_doubt and (doubt := recognising.doubt_about(self.samples_per_problem)):
+            self.findings.note(doubt)
         if named := _EVALPLUS_NAME.match(Path(self._name[-200:]).name):
             self.findings.learn(named[1].replace("--", "/"), named[2])
 

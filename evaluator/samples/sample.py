@@ -10,3 +10,5 @@ class Sample:
     text: str
     # The row that it came from, for `--out`.
     fields: Mapping[str, object] = field(default_factory=dict)
+    # What a HumanEvalNext row wants before the prompt.
+    imports: str = ""

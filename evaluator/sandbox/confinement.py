@@ -12,6 +12,10 @@ from evaluator.sandbox.inside import kernel
 from evaluator.sandbox.runtime import Runtime, find_runtime, package_folder
 from evaluator.sandbox.syscalls import compile_filters
 
+BUBBLEWRAP_REMEDY = (
+    "It needs user namespaces: Ubuntu 24.04 wants an AppArmor profile for bwrap, and Docker's "
+    "default profile forbids them."
+)
 _INSIDE = Path(__file__).resolve().parent / "inside"
 # Loads two packages by path, so that neither's parent folder need be readable.
 _BOOTSTRAP = """
@@ -33,6 +37,7 @@ class Confinement:
     setup: dict[str, Any]
     # What to try when it does not start, or fails its self-test.
     remedy: str = ""
+    language: str = "python"
 
 
 def _python_command(runtime: Runtime) -> list[str]:
@@ -74,11 +79,7 @@ def bubblewrap() -> Confinement:
     for path in (runtime.python, *runtime.other_files, *own_code):
         command += ["--ro-bind", path, path]
     command += ["--remount-ro", "/", "--", *_python_command(runtime)]
-    remedy = (
-        "It needs user namespaces: Ubuntu 24.04 wants an AppArmor profile for bwrap, and Docker's "
-        "default profile forbids them."
-    )
-    return Confinement("bubblewrap", command, _setup(runtime, filters, None), remedy)
+    return Confinement("bubblewrap", command, _setup(runtime, filters, None), BUBBLEWRAP_REMEDY)
 
 
 def unconfined() -> Confinement:

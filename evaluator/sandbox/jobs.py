@@ -20,6 +20,7 @@ class Suite:
     define: Callable[[], dict[str, Any]]
     # Given whatever the examiner had to compute, so that `define` can supply it the next time.
     keep: Callable[[bytes], object] = lambda prepared: None
+    language: str = "python"
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -5,6 +5,7 @@ import select
 import time
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Self
 
 from evaluator.errors import CannotJudge
@@ -27,6 +28,8 @@ def usable_cores() -> int:
 class Pool:
     def __init__(self, confinement: Confinement, workers: int) -> None:
         self.confinement = confinement
+        # A compiled language is added once it has passed its self-test.
+        self.languages = {confinement.language: confinement}
         self.workers = workers
         self.max_slots = workers * _SLOTS_PER_WORKER
         self._slots: list[Slot] = []
@@ -107,14 +110,20 @@ class Pool:
         slow_before = time.monotonic() - SLOW_SECONDS
         quick = sum(slot.job is not None and slot.since > slow_before for slot in self._slots)
         room = self.workers - quick
-        for slot in self._slots:
-            if slot.idle and room > 0 and self._waiting:
-                slot.start(self._waiting.popleft())
-                room -= 1
-        starting = sum(not slot.ready for slot in self._slots)
-        spare = self.max_slots - len(self._slots)
-        for _ in range(min(spare, min(room, len(self._waiting)) - starting)):
-            self._slots.append(Slot(self.confinement, self._free_core()))
+        starting = [slot.language for slot in self._slots if not slot.ready]
+        for job in list(islice(self._waiting, max(room, 0))):
+            language = job.suite.language
+            idle = [slot for slot in self._slots if slot.idle]
+            if slot := next((each for each in idle if each.language == language), None):
+                self._waiting.remove(job)
+                slot.start(job)
+            elif language in starting:
+                starting.remove(language)
+            elif len(self._slots) < self.max_slots or idle:
+                if len(self._slots) >= self.max_slots:
+                    idle[0].close()
+                    self._slots.remove(idle[0])
+                self._slots.append(Slot(self.languages[language], self._free_core()))
 
     def _free_core(self) -> int | None:
         """A slot's processes take turns, which is quicker on one core than across two.

@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import sysconfig
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
@@ -59,7 +60,7 @@ def find_runtime() -> Runtime:
     modules["numpy"] = str(numpy / "__init__.py")
     extensions += [*numpy.glob("*/*.so"), *package_folder("msgpack").glob("*.so")]
     others = [compiled, str(numpy), f"{numpy}.libs", "/etc/ld.so.cache"]
-    others += _shared_libraries(python, extensions)
+    others += shared_libraries(python, extensions)
     return Runtime(
         python=python,
         standard_library=library,
@@ -70,7 +71,7 @@ def find_runtime() -> Runtime:
     )
 
 
-def _shared_libraries(python: str, extensions: list[Path]) -> list[str]:
+def shared_libraries(program: str, extensions: Sequence[Path] = ()) -> list[str]:
     """Asks the dynamic loader, as `ldd` does, but about all the files in one run."""
     # Passed as descriptors, because LD_PRELOAD cannot hold a path with a space in it.
     folders = {file.parent: -1 for file in extensions}
@@ -79,7 +80,7 @@ def _shared_libraries(python: str, extensions: list[Path]) -> list[str]:
             folders[folder] = os.open(folder, os.O_PATH)
         preload = ":".join(f"/proc/self/fd/{folders[f.parent]}/{f.name}" for f in extensions)
         listing = subprocess.run(
-            [python, "-S", "-c", ""],
+            [program, "--version"],
             env={**loader_environment(), "LD_TRACE_LOADED_OBJECTS": "1", "LD_PRELOAD": preload},
             pass_fds=list(folders.values()),
             stdin=subprocess.DEVNULL,

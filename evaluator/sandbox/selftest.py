@@ -52,11 +52,15 @@ def self_test(pool: Pool, *, walls: bool = True, numpy: bool = True) -> None:
             Job(f"def f():\n    {body}\n", _SUITE, _LIMITS): (name, expected)
             for name, (body, expected) in probes.items()
         }
-        for job, outcome in pool.run(jobs):
-            name, expected = jobs[job]
-            if outcome.verdict is not expected:
-                got = f"{outcome.verdict}: {outcome.detail.get('message', 'no message')}"
-                raise CannotJudge(f"The self-test failed on {name} ({got.rstrip('.')}).")
+        expect(pool, jobs)
+
+
+def expect(pool: Pool, probes: dict[Job, tuple[str, Verdict]]) -> None:
+    for job, outcome in pool.run(probes):
+        name, expected = probes[job]
+        if outcome.verdict is not expected:
+            got = f"{outcome.verdict}: {outcome.detail.get('message', 'no message').strip()}"
+            raise CannotJudge(f"The self-test failed on {name} ({got.rstrip('.')}).")
 
 
 def prove(

@@ -23,6 +23,19 @@ _ANYONE = """
 # The warm process needs these to manage its children. Each child gives them up.
 _WARM_ONLY = ["kill", "wait4", "waitid", "pipe2", "sendmsg", "prctl"]
 
+# What the runtimes of Go, Java and Node need as well. Signals reach only their own namespace.
+_RUNTIMES = """
+    execve arch_prctl set_tid_address exit readlink readlinkat sysinfo getcpu membarrier fcntl
+    epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd2 pipe2 kill tgkill rt_sigsuspend
+    rt_sigtimedwait sched_getparam sched_getscheduler statfs fstatfs capget mincore
+"""
+# A compiler runs none of the sample's code, so it loses only what a fault in it could misuse.
+_NEVER_A_COMPILER = """
+    socket unshare setns mount umount2 pivot_root chroot open_tree fsopen ptrace bpf keyctl add_key
+    request_key io_uring_setup perf_event_open userfaultfd shmget msgget semget
+"""
+
+_PR_SET_NAME = 15
 _CLONE_THREAD = 0x10000
 _CLONE_NAMESPACES = 0x7E020000
 _F_GETFD, _F_SETFD, _F_GETFL, _F_SETFL, _F_DUPFD_CLOEXEC = 1, 2, 3, 4, 1030
@@ -110,6 +123,35 @@ def _sample_filter(lib: Any, architecture: int | None) -> bytes:
     # Asking for more stack is a common idiom, and the memory limit still holds.
     rules.add(denied, "prlimit64", lib.Arg(1, lib.NE, resource.RLIMIT_STACK), lib.Arg(2, lib.NE, 0))
     return rules.compile()
+
+
+def _program_filter(lib: Any, architecture: int | None) -> bytes:
+    rules = _allow_list(lib, architecture)
+    for name in _RUNTIMES.split():
+        rules.add(lib.ALLOW, name)
+    flags = _CLONE_THREAD | _CLONE_NAMESPACES
+    rules.add(lib.ALLOW, "clone", lib.Arg(0, lib.MASKED_EQ, flags, _CLONE_THREAD))
+    rules.add(lib.ALLOW, "prlimit64", lib.Arg(0, lib.EQ, 0))
+    rules.add(lib.ALLOW, "prctl", lib.Arg(0, lib.EQ, _PR_SET_NAME))
+    rules.add(lib.ERRNO(errno.ENOTTY), "ioctl")
+    return rules.compile()
+
+
+@cache
+def compile_cell_filters(architecture: int | None = None) -> dict[str, bytes | int]:
+    """For compiled languages. The gate asks the examiner before each new process or thread."""
+    lib = _libseccomp()
+    gate, compiler = (_Rules(lib, lib.ALLOW, architecture) for _ in range(2))
+    for name in ("clone", "clone3", "fork", "vfork"):
+        gate.add(lib.NOTIFY, name)
+    for name in _NEVER_A_COMPILER.split():
+        compiler.add(lib.ERRNO(errno.EPERM), name)
+    return {
+        "gate": gate.compile(),
+        "compiler": compiler.compile(),
+        "program": _program_filter(lib, architecture),
+        "seccomp_call": compile_filters(architecture)["seccomp_call"],
+    }
 
 
 @cache

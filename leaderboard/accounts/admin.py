@@ -17,6 +17,6 @@ class TokenInline(admin.TabularInline):  # type: ignore[type-arg]
 class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
     fieldsets = [
         *(auth_admin.UserAdmin.fieldsets or ()),
-        ("Leaderboard", {"fields": ["unmetered"]}),
+        ("Leaderboard", {"fields": ["unmetered", "may_add_benchmarks"]}),
     ]
     inlines = [TokenInline]

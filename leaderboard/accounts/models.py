@@ -10,6 +10,10 @@ class User(AbstractUser):
         default=False, help_text="No quota or CPU budget applies. Staff never have one."
     )
 
+    may_add_benchmarks = models.BooleanField(
+        default=False, help_text="They may upload problems of their own. Staff always may."
+    )
+
     @property
     def has_quotas(self) -> bool:
         return not (self.is_staff or self.unmetered)

@@ -5,8 +5,9 @@ from typing import Any
 from django.http import Http404, HttpRequest
 from ninja import Field, Query, Router, Schema
 
-from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark
+from evaluator.benchmarks import HUMANEVAL, Benchmark
 from leaderboard.api.conventions import Page, Paging, benchmark_named, or_error, paged
+from leaderboard.library import shelf
 from leaderboard.rankings.listing import current_listing
 from leaderboard.rankings.problems import Difficulty, difficulties
 
@@ -19,13 +20,19 @@ class BenchmarkRow(Schema):
     version: str
     problems: int
     extends: str | None = Field(description="The benchmark whose answers this one tests further.")
+    family: str
+    track: str = Field(description="Tracks of one family are ranked apart.")
+    language: str
+    about: str
+    hides_tests: bool
 
 
 class ProblemRow(Schema):
     task_id: str
     entry_point: str
-    prompt: str
-    topic: str = Field(description="Model-labelled.")
+    prompt: str = Field(description="Blank until the site has fetched the benchmark's data.")
+    instruction: str = Field(description="What a model is shown, where that is not the prompt.")
+    topic: str = Field(description="Model-labelled, unless the benchmark's own file gives it.")
     erratum: str
     pass_rate: float = Field(description="The mean of the ranked models' pass@1.")
     solvers: int
@@ -33,9 +40,10 @@ class ProblemRow(Schema):
 
 def _benchmark(benchmark: Benchmark) -> dict[str, Any]:
     return {
-        "name": benchmark.name,
-        "title": benchmark.title,
-        "version": benchmark.version,
+        **{
+            name: getattr(benchmark, name)
+            for name in BenchmarkRow.model_fields.keys() - {"problems"}
+        },
         "problems": len(benchmark.outline),
         "extends": benchmark.extends and benchmark.extends.name,
     }
@@ -43,31 +51,34 @@ def _benchmark(benchmark: Benchmark) -> dict[str, Any]:
 
 def _problem(found: Difficulty) -> dict[str, Any]:
     return {
-        **{name: getattr(found.problem, name) for name in ("task_id", "entry_point", "prompt")},
+        **{
+            name: getattr(found.problem, name)
+            for name in ("task_id", "entry_point", "prompt", "instruction")
+        },
         **{name: getattr(found, name) for name in ("topic", "erratum", "pass_rate", "solvers")},
     }
 
 
-def _problems(name: str) -> dict[str, Difficulty]:
-    benchmark = benchmark_named(name)
+def _problems(request: HttpRequest, name: str) -> dict[str, Difficulty]:
+    benchmark = benchmark_named(request, name)
     found = {each.problem.task_id: each for each in difficulties(current_listing(), benchmark)}
     return {task_id: found[task_id] for task_id in benchmark.outline}
 
 
 @router.get("/benchmarks", response=or_error({200: Page[BenchmarkRow]}))
 def list_benchmarks(request: HttpRequest, paging: Query[Paging]) -> object:
-    return paged(request, paging, list(BENCHMARKS.values()), _benchmark)
+    return paged(request, paging, list(shelf.open_to(request.user).values()), _benchmark)
 
 
 @router.get("/problems", response=or_error({200: Page[ProblemRow]}))
 def list_problems(
     request: HttpRequest, paging: Query[Paging], benchmark: str = HUMANEVAL.name
 ) -> object:
-    return paged(request, paging, list(_problems(benchmark).values()), _problem)
+    return paged(request, paging, list(_problems(request, benchmark).values()), _problem)
 
 
 @router.get("/problems/{path:task_id}", response=or_error({200: ProblemRow}))
 def get_problem(request: HttpRequest, task_id: str, benchmark: str = HUMANEVAL.name) -> object:
-    if (found := _problems(benchmark).get(task_id)) is None:
+    if (found := _problems(request, benchmark).get(task_id)) is None:
         raise Http404
     return _problem(found)

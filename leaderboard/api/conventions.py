@@ -8,7 +8,9 @@ from django.http import HttpRequest
 from ninja import Field, Schema
 from ninja.security import HttpBearer
 
-from evaluator.benchmarks import BENCHMARKS, Benchmark
+from evaluator.benchmarks import Benchmark
+from leaderboard.library import shelf
+from leaderboard.library.files import with_texts
 
 Row = TypeVar("Row")
 # For routes at which a token shows more, and none is needed.
@@ -77,7 +79,11 @@ def paged(
     return page_of(request, paging, len(items), rows)
 
 
-def benchmark_named(name: str) -> Benchmark:
-    if name not in BENCHMARKS:
-        raise Invalid({"benchmark": [f"Choose one of {', '.join(BENCHMARKS)}."]})
-    return BENCHMARKS[name]
+def benchmark_named(request: HttpRequest, name: str) -> Benchmark:
+    if (benchmark := shelf.find(name, request.user)) is None:
+        known = [each for each in shelf.open_to(request.user).values() if not each.translates_from]
+        listed = ", ".join(each.name for each in known)
+        raise Invalid(
+            {"benchmark": [f"Choose one of {listed}, or a translation from /benchmarks."]}
+        )
+    return with_texts(benchmark)

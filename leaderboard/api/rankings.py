@@ -19,7 +19,7 @@ from leaderboard.api.conventions import (
 )
 from leaderboard.api.scores import Score, describe_score, estimates
 from leaderboard.catalogue.models import ReportedScore
-from leaderboard.rankings import comparison
+from leaderboard.rankings import comparison, languages
 from leaderboard.rankings.board import Row, build_board
 from leaderboard.rankings.filters import Filters
 from leaderboard.rankings.listing import current_listing
@@ -60,6 +60,14 @@ class BoardRow(Schema):
     intervals: dict[str, list[float]] = {}
     source_url: str | None = Field(None, description="Of a reported score.")
     caveat: str | None = None
+
+
+class LanguagesRow(Schema):
+    rank: int | None = Field(description="Null, like the mean, without a score in every language.")
+    model: str
+    uploader: str | None
+    mean: float | None
+    languages: dict[str, float]
 
 
 class ModelRow(Schema):
@@ -143,11 +151,37 @@ def get_leaderboard(
     request: HttpRequest, choice: Query[Choice], narrowing: Query[Narrowing], paging: Query[Paging]
 ) -> object:
     """Best first. Filters leave each row's rank as it is on the whole board."""
-    benchmark, filters = benchmark_named(choice.benchmark), Filters(**narrowing.model_dump())
+    benchmark, filters = (
+        benchmark_named(request, choice.benchmark),
+        Filters(**narrowing.model_dump()),
+    )
     if filters.provenance == "reported":
         return paged(request, paging, reported_scores(benchmark, filters), _reported)
     rows = filters.narrow(build_board(benchmark, choice.k).rows)
     return paged(request, paging, rows, lambda row: _measured(row, choice.k))
+
+
+@router.get("/leaderboard/humaneval-x", response=or_error({200: Page[LanguagesRow]}))
+def get_languages(
+    request: HttpRequest,
+    paging: Query[Paging],
+    translates_from: Literal["", "python", "cpp", "go", "java", "js"] = "",
+    k: Annotated[int, Query(ge=1, le=10**6)] = 1,
+) -> object:
+    """Each model's pass@k in every language, and their mean."""
+
+    def describe(row: languages.LanguagesRow) -> dict[str, Any]:
+        return {
+            "rank": row.rank,
+            "model": row.submission.model.name,
+            "uploader": row.submission.owner and row.submission.owner.username,
+            "mean": row.mean and row.mean.value,
+            "languages": {c.result.benchmark.language: c.score.value for c in row.cells if c},
+        }
+
+    return paged(
+        request, paging, languages.by_language(current_listing(), translates_from, k), describe
+    )
 
 
 @router.get("/models", response=or_error({200: Page[ModelRow]}))
@@ -170,7 +204,7 @@ def compare(
     choice: Query[Choice],
 ) -> object:
     """Paired tests on the problems that the submissions share."""
-    benchmark, keys = benchmark_named(choice.benchmark), list(dict.fromkeys(s))
+    benchmark, keys = benchmark_named(request, choice.benchmark), list(dict.fromkeys(s))
     if not 2 <= len(keys) <= comparison.MAX_COMPARED:
         raise Invalid({"s": [f"Give 2 to {comparison.MAX_COMPARED} different submissions."]})
     named = Submission.objects.open_to(request.user).filter(key__in=keys)

@@ -26,7 +26,7 @@ class Score(Schema):
 def estimates(result: Result, k: int = 1) -> dict[str, Any]:
     """At the usual ks, and at `k` if there are enough samples."""
     scores = result.scores
-    ks = sorted({*usual_ks(scores.largest_k), min(k, scores.largest_k)})
+    ks = sorted({*usual_ks(scores.largest_k, result.benchmark.ks), min(k, scores.largest_k)})
     return {
         "pass_at_k": {str(k): scores.at(k).value for k in ks},
         "intervals": {str(k): [scores.at(k).low, scores.at(k).high] for k in ks},

@@ -6,9 +6,10 @@ from typing import Any, Literal
 from django.http import HttpRequest
 from ninja import Field, Schema
 
-from evaluator.benchmarks import BENCHMARKS, judged_on
+from evaluator.benchmarks import judged_on
 from leaderboard.api.scores import Mode, Score, describe_score
 from leaderboard.judging.progress import Progress, progress_of
+from leaderboard.library import shelf
 from leaderboard.rankings.results import results_of
 from leaderboard.submissions.models import Submission, Upload
 
@@ -73,8 +74,8 @@ def describe_all(
         submission.pk: _describe(request, submission, progress)
         for submission, progress in zip(submissions, progress_of(submissions), strict=True)
     }
-    for name in {submission.benchmark for submission in submissions}:
-        for benchmark in judged_on(BENCHMARKS[name]):
+    for answered in map(shelf.find, {submission.benchmark for submission in submissions}):
+        for benchmark in judged_on(answered) if answered else ():
             for result in results_of(Submission.objects.filter(pk__in=rows), benchmark):
                 both = filter(None, (result, result.as_submitted))
                 rows[result.submission.pk]["scores"] += [describe_score(each, k) for each in both]

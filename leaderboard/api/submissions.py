@@ -9,7 +9,6 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Query, Router, Schema, UploadedFile
 from ninja.errors import HttpError
 
-from evaluator.benchmarks import HUMANEVAL
 from leaderboard.accounts.views import signed_in
 from leaderboard.api.conventions import (
     TOKEN_OPTIONAL,
@@ -25,6 +24,7 @@ from leaderboard.api.scores import Mode
 from leaderboard.api.status import Status, describe_all, describe_draft
 from leaderboard.catalogue.licensing import may_show_code
 from leaderboard.judging import intake, quotas, stopping, tasks
+from leaderboard.library import shelf
 from leaderboard.rankings.answers import sample_results
 from leaderboard.rankings.results import result_of
 from leaderboard.submissions import managing, storage
@@ -45,7 +45,7 @@ class Details(Schema):
 
 
 class Sent(Details):
-    benchmark: str = HUMANEVAL.name
+    benchmark: str = Field("", description="By default, what the file shows, or else humaneval.")
     field: str = Field("", description="The column that holds the answer, where it is unclear.")
 
 
@@ -98,6 +98,13 @@ def _own_draft(request: HttpRequest, key: str) -> Upload | None:
     return Upload.objects.filter(key=key, owner=request.user, submission=None).first()
 
 
+def _answered(request: HttpRequest, name: str) -> str:
+    benchmark = benchmark_named(request, name)
+    if not shelf.takes_answers(benchmark := benchmark.extends or benchmark):
+        raise Invalid({"benchmark": [benchmark.about]})
+    return benchmark.name
+
+
 def _checked(details: dict[str, Any], *, needs_name: bool) -> dict[str, Any]:
     """By the upload page's own form, so that the two cannot drift apart."""
     form = DetailsForm(details | ({"model_name": details["model"]} if "model" in details else {}))
@@ -122,12 +129,12 @@ def get_me(request: HttpRequest) -> object:
 @router.post("/submissions", response=or_error({202: Status, 200: Status}), url_name="submit")
 def submit(request: HttpRequest, file: File[UploadedFile], sent: Form[Sent]) -> object:
     """202 once the file is stored. 200, with that submission, if you have sent it before."""
-    benchmark = benchmark_named(sent.benchmark)
+    answers = sent.benchmark and _answered(request, sent.benchmark)
     details = _checked(sent.model_dump(), needs_name=False)
     form = FileForm({"field": sent.field}, request.FILES)
     if not form.is_valid():
         raise Invalid(form.errors)
-    answers, field = (benchmark.extends or benchmark).name, form.cleaned_data["field"]
+    field = form.cleaned_data["field"]
     stored = intake.receive(form.cleaned_data["file"], signed_in(request), answers, field, details)
     if isinstance(stored, Submission):
         return describe_all(request, [stored])[0]
@@ -138,7 +145,7 @@ def submit(request: HttpRequest, file: File[UploadedFile], sent: Form[Sent]) -> 
 @router.get("/submissions", response=or_error({200: Page[Status]}))
 def list_own_submissions(request: HttpRequest, paging: Query[Paging]) -> object:
     """Newest first."""
-    own = Submission.objects.filter(owner=signed_in(request)).order_by("-pk")
+    own = Submission.objects.open_to(request.user).filter(owner=signed_in(request)).order_by("-pk")
     shown = own.select_related("model", "owner", "upload")[paging.start : paging.stop]
     return page_of(request, paging, own.count(), describe_all(request, list(shown)))
 
@@ -212,7 +219,7 @@ def list_results(
     if _own_draft(request, id):
         raise HttpError(409, "Its file has not been accepted.")
     submission = _visible(request, id)
-    result = result_of(submission, benchmark_named(benchmark or submission.benchmark))
+    result = result_of(submission, benchmark_named(request, benchmark or submission.benchmark))
     result = result.as_submitted if result and mode == "as_submitted" else result
     if result is None:
         raise HttpError(409, "It has no such score yet.")

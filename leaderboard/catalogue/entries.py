@@ -28,6 +28,7 @@ class Entry:
     prompt_style: str
     # None for an example, which ships with the project.
     source: PinnedFile | None
+    benchmark: str = "humaneval"
 
     @property
     def example_path(self) -> Path:

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from django.db import transaction
 
 from evaluator import sources
-from evaluator.benchmarks import HUMANEVAL
 from evaluator.errors import DataUnavailable
 from leaderboard.accounts.models import User
 from leaderboard.catalogue.entries import TEMPLATE, Entry, entries
@@ -80,7 +79,7 @@ def _queue(entry: Entry, content: bytes, owner: User | None, **fields: object) -
         io.BytesIO(content),
         name,
         owner=owner,
-        benchmark=HUMANEVAL.name,
+        benchmark=entry.benchmark,
         submit_as={**entry.submission_fields(), **fields},
     )
     ask_to_read(upload)

@@ -9,7 +9,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from evaluator.benchmarks import BENCHMARKS, HUMANEVAL
+from evaluator.benchmarks import BENCHMARKS
 from evaluator.metrics.pass_at_k import Tally
 from evaluator.verdicts import SCORED_VERDICTS
 from leaderboard.catalogue.entries import DATA, entries
@@ -79,8 +79,10 @@ def load() -> None:
     for key, rows in read().items():
         if key not in known and f"listed {key}" not in seeded:
             Seed.objects.create(key=f"listed {key}")
-            fields = entries()[key].submission_fields()
-            known[key] = Submission.objects.create(source=key, benchmark=HUMANEVAL.name, **fields)
+            entry = entries()[key]
+            known[key] = Submission.objects.create(
+                source=key, benchmark=entry.benchmark, **entry.submission_fields()
+            )
         Evaluation.objects.bulk_create(
             _evaluation(known[key], row)
             for row in rows

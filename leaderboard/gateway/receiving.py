@@ -12,6 +12,7 @@ from leaderboard.accounts.rate_limits import LimitReached
 from leaderboard.gateway.errors import refusal
 from leaderboard.gateway.handler import Handler, is_api
 from leaderboard.judging import quotas
+from leaderboard.library.forms import MAX_FILE_BYTES
 
 NEEDS_TOKEN = (
     "This needs an API token. Make one on your account page, and send the header "
@@ -63,8 +64,12 @@ def _receive(request: HttpRequest) -> HttpResponse | None:
     declared = request.META.get("CONTENT_LENGTH") or "0"
     length = int(declared) if declared.isdecimal() else 0
     if request.method != "POST" or request.path not in (reverse("upload"), reverse("api:submit")):
-        too_large = length > _FORM_BYTES
-        return refusal(request, 413, "The form is over the limit of 1 MB.") if too_large else None
+        takes_problems = (
+            request.path.startswith(reverse("benchmarks")) and request.user.is_authenticated
+        )
+        limit = MAX_FILE_BYTES + 2**16 if takes_problems else _FORM_BYTES
+        message = f"The form is over the limit of {limit >> 20} MB."
+        return refusal(request, 413, message) if length > limit else None
     if not isinstance(request.user, User):
         return redirect_to_login(request.path)
     if length > settings.FILE_LIMITS.file_bytes + _FORM_BYTES:

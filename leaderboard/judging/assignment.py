@@ -13,12 +13,13 @@ from django.db.models.functions import Greatest
 from django.utils import timezone
 
 from evaluator import verdicts
-from evaluator.benchmarks import BENCHMARKS, Problem
+from evaluator.benchmarks import Problem
 from evaluator.judge import reuse_key
-from evaluator.languages.python import build_program
+from evaluator.languages import build_program
 from evaluator.verdicts import Outcome
 from leaderboard.judging import budget, leases
 from leaderboard.judging.models import Batch, Evaluation, Program, Verdict
+from leaderboard.library import shelf
 from leaderboard.submissions.models import Sample
 
 # Past either of these, the rest of the batch goes back to the queue and others get their turn.
@@ -26,6 +27,7 @@ _TURN_SECONDS = 3
 _TURN_CHARACTERS = 2**20
 _WRITE_SECONDS = 1
 _RETRY_AFTER = timedelta(seconds=3)
+_GONE = "Its problem is not in this version of the benchmark, so it is not scored."
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +36,7 @@ class Item:
     problem: Problem
     code: str | None
     steps: tuple[str, ...]
+    answer_start: int
     reuse_key: str | None
 
 
@@ -50,6 +53,9 @@ class Assignment:
         self._unwritten: list[Verdict] = []
         self._to_run: deque[Item] = deque()
 
+        benchmark = shelf.at_version(batch.evaluation.benchmark, batch.evaluation.benchmark_version)
+        self._problems = benchmark.problems if benchmark else {}
+        self._hides_tests = bool(benchmark and benchmark.hides_tests)
         unjudged = self._unjudged()
         self._left = len(unjudged)
         items = self._prepare(unjudged)
@@ -82,7 +88,9 @@ class Assignment:
         self._held_seconds += outcome.wall_seconds
         self._unwritten_cost += budget.cost(outcome)
         if outcome.verdict is verdicts.Verdict.JUDGE_ERROR:
-            self._fault = outcome.detail.get("message", "unknown")
+            self._fault = (
+                "withheld" if self._hides_tests else outcome.detail.get("message", "unknown")
+            )
         else:
             self._record(item, outcome, item.reuse_key if outcome.reusable else None)
 
@@ -146,36 +154,40 @@ class Assignment:
             if characters < _TURN_CHARACTERS:
                 chosen.append(sample_id)
                 characters += length
-        evaluation = self.batch.evaluation
-        problems = BENCHMARKS[evaluation.benchmark].problems
         rows = Sample.objects.filter(pk__in=chosen).order_by("position")
-        items = []
-        for sample_id, task_id, text in rows.values_list("pk", "task_id", "text"):
-            problem = problems[task_id]
-            program = build_program(problem, text, cleaned=evaluation.cleaned)
+        cleaned, items = self.batch.evaluation.cleaned, []
+        for pk, task_id, text, imports in rows.values_list("pk", "task_id", "text", "imports"):
+            if (problem := self._problems.get(task_id)) is None:
+                self._add(pk, Outcome(verdicts.Verdict.NO_CODE, {"message": _GONE}))
+                continue
+            program = build_program(problem, text, cleaned=cleaned, imports=imports)
             key = None if program.code is None else reuse_key(problem, program.code)
-            items.append(Item(sample_id, problem, program.code, program.steps, key))
+            items.append(Item(pk, problem, program.code, program.steps, program.answer_start, key))
         return items
 
     def _record(self, item: Item, outcome: Outcome, key: str | None) -> None:
         digest = None
         if item.code is not None:
             digest = hashlib.sha256(item.code.encode(errors="surrogatepass")).hexdigest()
-            prompt = item.problem.prompt
-            length = item.code.find(prompt) + len(prompt)
-            self._programs[digest] = Program(sha256=digest, code=item.code, prompt_length=length)
+            self._programs[digest] = Program(digest, item.code, item.answer_start)
+        if self._hides_tests:
+            # A sample can put a test's inputs in any text, and spell them in its time or memory.
+            outcome = Outcome(outcome.verdict)
+        self._add(
+            item.sample_id, outcome, program_id=digest, cleanup=" ".join(item.steps), reuse_key=key
+        )
+
+    def _add(self, sample_id: int, outcome: Outcome, **fields: str | None) -> None:
         self._left -= 1
         self._unwritten.append(
             Verdict(
+                **fields,
                 evaluation_id=self.batch.evaluation_id,
-                sample_id=item.sample_id,
+                sample_id=sample_id,
                 kind=outcome.verdict.value,
-                program_id=digest,
-                cleanup=" ".join(item.steps),
                 detail=outcome.detail,
                 cpu_seconds=outcome.cpu_seconds,
                 peak_memory_bytes=outcome.peak_memory_bytes,
-                reuse_key=key,
             )
         )
 

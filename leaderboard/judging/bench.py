@@ -2,19 +2,24 @@
 
 import logging
 import time
+from collections.abc import Callable, Mapping
 from threading import Thread
 
 from django.db import Error, connection
 from django.utils import timezone
 
+from evaluator.benchmarks import BENCHMARKS, Benchmark
 from evaluator.errors import CannotJudge
 from evaluator.judge import JUDGE_VERSION
+from evaluator.languages import TOOLCHAINS
 from evaluator.sandbox.pool import Pool
 from evaluator.sandbox.selftest import open_pool
 from leaderboard.configuration.logs import event
 from leaderboard.judging.data import BenchmarkData
+from leaderboard.judging.languages import Proofs, fault_of
 from leaderboard.judging.models import Worker
 from leaderboard.judging.workers import HEARTBEAT, host_name
+from leaderboard.library import shelf
 
 logger = logging.getLogger(__name__)
 
@@ -23,8 +28,9 @@ _LOOK_SECONDS = 0.5
 
 
 class Bench:
-    def __init__(self) -> None:
-        self.data = BenchmarkData()
+    def __init__(self, on_proof: Callable[[str], object]) -> None:
+        self.proofs = Proofs(on_proof)
+        self._data = BenchmarkData()
         self._pool: Pool | None = None
         self._problem = ""
         self._test_at = 0.0
@@ -32,7 +38,6 @@ class Bench:
     def open(self, number: int) -> None:
         """Call it after Celery's fork, on the main thread: sandboxes end when their thread does."""
         self.pool()
-        self.data.ready()
         Thread(target=self._keep_reporting, args=[number], daemon=True).start()
 
     def pool(self) -> Pool | None:
@@ -45,6 +50,18 @@ class Bench:
                 self.give_up(error)
         return self._pool
 
+    def benchmarks(self) -> list[Benchmark]:
+        """Those whose data is here and whose language has passed its self-test."""
+        self._data.look()
+        proven = dict(self.proofs.proven)
+        if self._pool:
+            self._pool.languages |= proven
+        return [
+            each
+            for each in shelf.everything().values()
+            if self._data.has(each) and each.language in ("python", *proven)
+        ]
+
     def give_up(self, error: CannotJudge) -> None:
         if self._pool:
             self._pool.close()
@@ -54,27 +71,40 @@ class Bench:
     def _keep_reporting(self, number: int) -> None:
         reported, due, logged = None, 0.0, {""}
         while True:
-            pool, lacking = self._pool, dict(self.data.lacking)
-            state = (pool.confinement.name if pool else "", self._problem, lacking)
+            pool, lacking = self._pool, self._lacking()
+            state = {
+                "confinement": pool.confinement.name if pool else "",
+                "problem": self._problem,
+                "lacking": lacking,
+            }
             if state != reported or time.monotonic() >= due:
                 reported, due = state, time.monotonic() + HEARTBEAT.total_seconds()
-                _report(number, *state)
-                self.data.ready()
-            for news in {self._problem, *lacking.values()} - logged if number == 1 else ():
+                self._report(number, state)
+            # One line. The staff page has the rest, and a submission's page what it waits for.
+            first = next(iter(lacking.values()), "")
+            for news in {self._problem, first} - logged if number == 1 else ():
                 logger.warning("%s", news, extra=event("cannot_judge"))
                 logged.add(news)
             time.sleep(_LOOK_SECONDS)
 
+    def _lacking(self) -> dict[str, str]:
+        faults = {language: fault_of(language) for language in TOOLCHAINS}
+        return {
+            name: why
+            for name, each in BENCHMARKS.items()
+            if (why := faults.get(each.language) or self._data.failure(each))
+        }
 
-def _report(number: int, confinement: str, problem: str, lacking: dict[str, str]) -> None:
-    state = {"confinement": confinement, "problem": problem, "lacking": lacking}
-    try:
-        Worker.objects.update_or_create(
-            host=host_name(),
-            number=number,
-            defaults={**state, "judge_version": JUDGE_VERSION, "seen_at": timezone.now()},
-        )
-    except Error as error:
-        logger.warning("The worker could not report. The database said: %s", error)
-    finally:
-        connection.close()  # Or each process would hold two.
+    def _report(self, number: int, state: Mapping[str, object]) -> None:
+        try:
+            Worker.objects.update_or_create(
+                host=host_name(),
+                number=number,
+                defaults={**state, "judge_version": JUDGE_VERSION, "seen_at": timezone.now()},
+            )
+            self.proofs.review()
+            self._data.look()
+        except Error as error:
+            logger.warning("The worker could not report. The database said: %s", error)
+        finally:
+            connection.close()  # Or each process would hold two.

@@ -1,4 +1,4 @@
-"""Which benchmarks this worker has the data for. What it lacks is fetched in the background."""
+"""Which benchmark files this worker has. What it lacks is fetched in the background."""
 
 import time
 from threading import Thread
@@ -6,34 +6,44 @@ from threading import Thread
 from evaluator import sources
 from evaluator.benchmarks import BENCHMARKS, Benchmark
 from evaluator.errors import DataUnavailable
+from evaluator.sources import PinnedFile
+from leaderboard.library.files import gather
 
-_FETCH_AGAIN_SECONDS = 600
+_LOOK_AGAIN_SECONDS, _FETCH_AGAIN_SECONDS = 2, 600
 
 
 class BenchmarkData:
     def __init__(self) -> None:
-        # For each benchmark that could not be fetched: why, and the remedy.
-        self.lacking: dict[str, str] = {}
-        self._ready: dict[str, Benchmark] = {}
-        self._fetch_at: dict[str, float] = {}
+        self._absent: dict[PinnedFile, str] = {}
+        for benchmark in reversed(BENCHMARKS.values()):  # A file is named for the first to use it.
+            self._absent |= dict.fromkeys(benchmark.sources, benchmark.title)
+        self._failures: dict[PinnedFile, str] = {}
+        self._look_at = self._fetch_at = 0.0
 
-    def ready(self) -> list[Benchmark]:
-        """Never waits for the network. A file that an operator adds is found at the next call."""
-        for name, benchmark in BENCHMARKS.items():
-            if name in self._ready:
-                continue
-            if benchmark.source is None or sources.find(benchmark.source) is not None:
-                self._load(benchmark)
-            elif time.monotonic() >= self._fetch_at.get(name, 0):
-                self._fetch_at[name] = time.monotonic() + _FETCH_AGAIN_SECONDS
-                Thread(target=self._load, args=[benchmark], daemon=True).start()
-        return list(self._ready.values())
+    def look(self) -> None:
+        """Never waits for the network. A file that an operator adds is found by a later call."""
+        if not self._absent or time.monotonic() < self._look_at:
+            return
+        self._look_at = time.monotonic() + _LOOK_AGAIN_SECONDS
+        self._found(gather(self._absent))
+        if self._absent and time.monotonic() >= self._fetch_at:
+            self._fetch_at = time.monotonic() + _FETCH_AGAIN_SECONDS
+            Thread(target=self._fetch, args=[self._absent], daemon=True).start()
 
-    def _load(self, benchmark: Benchmark) -> None:
-        try:
-            benchmark.problems  # noqa: B018
-        except DataUnavailable as error:
-            self.lacking[benchmark.name] = str(error)
-        else:
-            self._ready[benchmark.name] = benchmark
-            self.lacking.pop(benchmark.name, None)
+    def has(self, benchmark: Benchmark) -> bool:
+        return not any(file in self._absent for file in benchmark.sources)
+
+    def failure(self, benchmark: Benchmark) -> str:
+        """Why a file of its could not be fetched, and the remedy."""
+        absent = (file for file in benchmark.sources if file in self._absent)
+        return next(filter(None, map(self._failures.get, absent)), "")
+
+    def _found(self, files: set[PinnedFile]) -> None:
+        self._absent = {file: title for file, title in self._absent.items() if file not in files}
+
+    def _fetch(self, wanted: dict[PinnedFile, str]) -> None:
+        for file, title in sorted(wanted.items(), key=lambda pair: pair[1]):
+            try:
+                sources.fetch(file, title)
+            except DataUnavailable as error:
+                self._failures[file] = str(error)

@@ -3,12 +3,15 @@
 from pathlib import PurePath
 from typing import IO, Any
 
+from django.db.models import Q
+
+from evaluator.benchmarks import HUMANEVAL
 from leaderboard.accounts.models import User
 from leaderboard.accounts.rate_limits import LimitReached
+from leaderboard.accounts.text_fields import NameField
 from leaderboard.judging import planning
 from leaderboard.judging.models import Evaluation
 from leaderboard.submissions import storage
-from leaderboard.submissions.forms import NameField
 from leaderboard.submissions.models import Submission, Upload
 
 
@@ -19,9 +22,18 @@ def receive(
     field: str,
     submit_as: dict[str, Any] | None = None,
 ) -> Upload | Submission:
-    """The new draft, or the submission that its owner already made of the same file."""
+    """The new draft, or the submission that its owner already made of the same file.
+
+    With a blank benchmark, the file is to show which it answers.
+    """
     draft = storage.store_draft(
-        file, file.name, owner=owner, benchmark=benchmark, field=field, submit_as=submit_as
+        file,
+        file.name,
+        owner=owner,
+        benchmark=benchmark or HUMANEVAL.name,
+        is_guess=not benchmark,
+        field=field,
+        submit_as=submit_as,
     )
     if (earlier := earlier_submission(draft)) and storage.discard_draft(draft):
         return earlier
@@ -31,8 +43,10 @@ def receive(
 def earlier_submission(draft: Upload) -> Submission | None:
     """Only the user's own: anyone else's would reveal who holds which file."""
     same = Submission.objects.filter(
+        Q(benchmark=draft.benchmark) | Q(upload__is_guess=True)
+        if draft.is_guess
+        else Q(benchmark=draft.benchmark),
         owner=draft.owner,
-        benchmark=draft.benchmark,
         upload__sha256=draft.sha256,
         upload__field=draft.field,
     )

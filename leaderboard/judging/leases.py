@@ -10,7 +10,7 @@ from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Coalesce, Greatest
 from django.utils import timezone
 
-from evaluator.benchmarks import BENCHMARKS, Benchmark
+from evaluator.benchmarks import Benchmark
 from evaluator.judge import JUDGE_VERSION
 from evaluator.samples.cleanup import CLEANER_VERSION
 from leaderboard.judging.models import NEVER, Batch, Evaluation
@@ -32,17 +32,18 @@ def claimable() -> QuerySet[Evaluation]:
 
 def claim(benchmarks: Iterable[Benchmark], passing_over: Iterable[int | None] = ()) -> Batch | None:
     """The next batch in a fair order, among those of benchmarks that this worker can judge."""
-    known = Q(pk__in=[])
-    for benchmark in benchmarks:
-        known |= Q(benchmark=benchmark.name, benchmark_version=benchmark.version)
-    known &= Q(judge_version=JUDGE_VERSION, cleaner_version__in=(0, CLEANER_VERSION))
+    offered = {(each.name, each.version): each for each in benchmarks}
+    known = Q(judge_version=JUDGE_VERSION, cleaner_version__in=(0, CLEANER_VERSION))
     for owner in passing_over:
         known &= ~Q(submission__owner=owner)
-    while waiting := set(claimable().filter(known).values_list("pk", flat=True)):
-        for evaluation_id in in_turn(known):
-            if evaluation_id in waiting and (batch := _claim_from(evaluation_id)):
+    while True:
+        rows = claimable().filter(known).values_list("pk", "benchmark", "benchmark_version")
+        waiting = {row[0]: offered[row[1:]] for row in rows if row[1:] in offered}
+        if not waiting:
+            return None
+        for pk in in_turn(known & Q(benchmark__in={name for name, _ in offered})):
+            if pk in waiting and (batch := _claim_from(pk, waiting[pk].samples_per_batch)):
                 return batch
-    return None
 
 
 def in_turn(among: Q) -> list[int]:
@@ -67,7 +68,7 @@ def in_turn(among: Q) -> list[int]:
 
 
 @transaction.atomic
-def _claim_from(evaluation_id: int) -> Batch | None:
+def _claim_from(evaluation_id: int, size: int) -> Batch | None:
     now, lease = timezone.now(), new_key()
     unfinished = Evaluation.objects.filter(pk=evaluation_id, status__in=Evaluation.UNFINISHED)
     # Every writer locks the evaluation before its batch, so that none can deadlock.
@@ -86,7 +87,7 @@ def _claim_from(evaluation_id: int) -> Batch | None:
         batch.lease, batch.evaluation = lease, evaluation
         return batch
     start = evaluation.cut
-    stop = min(start + BENCHMARKS[evaluation.benchmark].samples_per_batch, evaluation.total)
+    stop = min(start + size, evaluation.total)
     if start == stop or not unfinished.filter(cut=start).update(cut=stop):
         return None
     return Batch.objects.create(

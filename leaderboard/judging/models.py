@@ -4,8 +4,8 @@ from django.db import models
 from django.utils import timezone
 
 from evaluator import verdicts
-from evaluator.benchmarks import BENCHMARKS
 from leaderboard.accounts.models import User
+from leaderboard.library import shelf
 from leaderboard.submissions.fields import ExactTextField
 from leaderboard.submissions.models import Sample, Submission
 
@@ -75,7 +75,7 @@ class Evaluation(models.Model):
 
     @property
     def benchmark_title(self) -> str:
-        known = BENCHMARKS.get(self.benchmark)
+        known = shelf.find(self.benchmark)
         return known.title if known else self.benchmark
 
 
@@ -176,7 +176,7 @@ class Worker(models.Model):
     judge_version = models.PositiveSmallIntegerField()
     confinement = models.CharField(max_length=20, blank=True)
     problem = models.TextField(blank=True, help_text="Why it cannot judge, and the remedy.")
-    lacking = models.JSONField(default=dict, help_text="Benchmarks whose data it lacks, and why.")
+    lacking = models.JSONField(default=dict, help_text="Benchmarks that it cannot judge, and why.")
     seen_at = models.DateTimeField()
 
     class Meta:

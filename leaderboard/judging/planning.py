@@ -6,13 +6,14 @@ from typing import Any
 
 from django.db import transaction
 
-from evaluator.benchmarks import BENCHMARKS, judged_on
+from evaluator.benchmarks import judged_on
 from evaluator.judge import JUDGE_VERSION
 from evaluator.samples.cleanup import CLEANER_VERSION
 from leaderboard.configuration.logs import event
 from leaderboard.judging import quotas
 from leaderboard.judging.budget import budget_for
 from leaderboard.judging.models import Evaluation
+from leaderboard.library import shelf
 from leaderboard.submissions import managing, storage
 from leaderboard.submissions.models import Submission, Upload
 
@@ -60,7 +61,8 @@ def _attach(upload: Upload, details: dict[str, Any]) -> Submission:
 
 def evaluations_for(submission: Submission, samples: int) -> list[Evaluation]:
     """The ranked score comes first. One whose data no worker has yet simply waits for it."""
-    plan = product(judged_on(BENCHMARKS[submission.benchmark]), (CLEANER_VERSION, AS_SUBMITTED))
+    answered = shelf.find(submission.benchmark)
+    plan = product(judged_on(answered) if answered else (), (CLEANER_VERSION, AS_SUBMITTED))
     return [
         Evaluation(
             submission=submission,

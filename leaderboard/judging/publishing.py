@@ -7,10 +7,10 @@ from django.db import transaction
 from django.db.models import Count, F, QuerySet
 from django.utils import timezone
 
-from evaluator.benchmarks import BENCHMARKS
 from leaderboard.configuration.logs import event
 from leaderboard.judging import rejudging
 from leaderboard.judging.models import Evaluation
+from leaderboard.library import shelf
 
 logger = logging.getLogger(__name__)
 
@@ -24,14 +24,21 @@ def publish(evaluation_id: int) -> None:
     evaluation = ready.first()
     if evaluation is None:
         return
+    benchmark = shelf.at_version(evaluation.benchmark, evaluation.benchmark_version)
+    problems = benchmark.outline if benchmark else {}
     tallies: dict[str, dict[str, int]] = defaultdict(dict)
     counts = evaluation.verdicts.values_list("sample__task_id", "kind").annotate(Count("pk"))
     for task_id, kind, count in counts:
-        tallies[task_id][kind] = count
+        if task_id in problems:
+            tallies[task_id][kind] = count
+    if not tallies:
+        error = "None of the problems that it answers is in this version of the benchmark."
+        ready.update(status=Evaluation.Status.FAILED, error=error)
+        return
     steps: Counter[str] = Counter()
     for taken, count in evaluation.verdicts.values_list("cleanup").annotate(Count("pk")):
         steps.update(dict.fromkeys(taken.split(), count))
-    complete = tallies.keys() == BENCHMARKS[evaluation.benchmark].outline.keys()
+    complete = tallies.keys() == problems.keys()
 
     siblings = Evaluation.objects.filter(
         submission=evaluation.submission_id, benchmark=evaluation.benchmark, published=True
@@ -45,7 +52,10 @@ def publish(evaluation_id: int) -> None:
             tallies=tallies,
             cleanup=steps,
             complete=complete,
-            changes=replaced and rejudging.changes(replaced, evaluation, dict(tallies)),
+            changes=replaced
+            and rejudging.changes(
+                replaced, evaluation, {task: tallies[task] for task in problems if task in tallies}
+            ),
             published=True,
         ):
             return

@@ -6,13 +6,13 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 
-from evaluator.benchmarks import BENCHMARKS
 from evaluator.judge import JUDGE_VERSION
 from evaluator.metrics.intervals import score_with_interval
 from evaluator.metrics.pass_at_k import Tally, per_problem
 from evaluator.samples.cleanup import CLEANER_VERSION
 from leaderboard.judging.models import Evaluation
 from leaderboard.judging.planning import AS_SUBMITTED, evaluations_for
+from leaderboard.library import shelf
 from leaderboard.submissions.models import Submission
 
 _PER_SWEEP = 50
@@ -21,9 +21,13 @@ _PER_SWEEP = 50
 def _outdated() -> Q:
     outdated = Q(judge_version__lt=JUDGE_VERSION)
     outdated |= Q(cleaner_version__gt=AS_SUBMITTED, cleaner_version__lt=CLEANER_VERSION)
-    for benchmark in BENCHMARKS.values():
-        outdated |= Q(benchmark=benchmark.name) & ~Q(benchmark_version=benchmark.version)
-    return outdated & Q(benchmark__in=BENCHMARKS, submission__is_deleted=False)
+    known = shelf.everything()
+    for name, version in Evaluation.objects.values_list(
+        "benchmark", "benchmark_version"
+    ).distinct():
+        if name in known and known[name].version != version:
+            outdated |= Q(benchmark=name, benchmark_version=version)
+    return outdated & Q(benchmark__in=known, submission__is_deleted=False)
 
 
 def _successor(old: Evaluation, **fields: bool) -> None:
@@ -91,7 +95,7 @@ def changes(old: Evaluation, new: Evaluation, tallies: dict[str, Tally]) -> dict
         ],
         "problems": [
             {"task_id": task_id, "before": before[task_id], "after": tallies[task_id]}
-            for task_id in BENCHMARKS[new.benchmark].outline
-            if task_id in tallies and before[task_id] != tallies[task_id]
+            for task_id in tallies
+            if before[task_id] != tallies[task_id]
         ],
     }

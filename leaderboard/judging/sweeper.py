@@ -8,11 +8,13 @@ from django.db import Error, close_old_connections, transaction
 from django.utils import timezone
 
 from leaderboard.accounts.rate_limits import forget_old_attempts
+from leaderboard.celery import send
 from leaderboard.configuration.logs import event
 from leaderboard.judging import intake, leases, quotas, rejudging, tasks, workers
 from leaderboard.judging.models import Batch, Evaluation, Sweep, Worker
 from leaderboard.judging.publishing import publish, ready_to_publish
 from leaderboard.judging.purging import purge
+from leaderboard.library import versions
 from leaderboard.submissions.models import Upload
 from leaderboard.submissions.reading import unread_drafts
 
@@ -78,6 +80,11 @@ def _take_up_drafts() -> None:
         intake.submit_unattended(upload)
 
 
+def _take_up_versions() -> None:
+    for version_id in versions.unchecked().values_list("pk", flat=True):
+        send(tasks.check_version, version_id)
+
+
 def _wake_workers() -> None:
     """A call also makes a worker that failed its self-test try again."""
     if workers.heard_lately().exclude(problem="").exists() or leases.claimable().exists():
@@ -98,6 +105,7 @@ _STEPS = (
     _fail_exhausted_evaluations,
     _publish,
     _take_up_drafts,
+    _take_up_versions,
     _wake_workers,
     purge,
     forget_old_attempts,

@@ -2,16 +2,31 @@
 
 from billiard.process import current_process
 from celery.signals import worker_process_init
+from django.db import connection
 
+from evaluator.benchmarks import BENCHMARKS
 from evaluator.errors import CannotJudge
 from leaderboard.celery import app, send
-from leaderboard.judging import intake
+from leaderboard.judging import intake, leases, workers
 from leaderboard.judging.bench import Bench
+from leaderboard.judging.languages import LanguageQueues, queue_of
 from leaderboard.judging.shift import Shift
+from leaderboard.library import versions
 from leaderboard.submissions.models import Upload
 from leaderboard.submissions.reading import read_draft, unread_drafts
 
-_bench = Bench()
+
+def _wake(language: str) -> None:
+    send(judge_batches, language, queue=queue_of(language))
+
+
+def _wake_after_proof(language: str) -> None:
+    _wake(language)
+    connection.close()  # This is the proof's own thread.
+
+
+app.steps["consumer"].add(LanguageQueues)
+_bench = Bench(on_proof=_wake_after_proof)
 
 
 @worker_process_init.connect  # type: ignore[untyped-decorator]
@@ -32,11 +47,12 @@ def read_upload(upload_id: int) -> None:
 
 
 @app.task  # type: ignore[untyped-decorator]
-def judge_batches() -> None:
+def judge_batches(language: str = "python") -> None:
     if (pool := _bench.pool()) is None:
         return
+    _bench.proofs.want(language)
     try:
-        if Shift(pool, _bench.data.ready, call_for_help=wake_workers).work():
+        if Shift(pool, _bench.benchmarks, call_for_help=wake_workers).work():
             wake_workers()
     except CannotJudge as error:
         _bench.give_up(error)
@@ -45,10 +61,28 @@ def judge_batches() -> None:
         raise
 
 
+@app.task  # type: ignore[untyped-decorator]
+def check_version(version_id: int) -> None:
+    if pool := _bench.pool():
+        try:
+            versions.check(version_id, pool)
+        except BaseException:
+            pool.close()
+            raise
+
+
 def ask_to_read(upload: Upload) -> None:
     send(read_upload, upload.pk)
 
 
 def wake_workers() -> None:
-    """Wakes one. If it finds more than a batch waiting, it wakes the next."""
+    """Wakes one for each language. If it finds more than a batch waiting, it wakes the next."""
     send(judge_batches)
+    waiting = leases.claimable().values_list("benchmark", flat=True).distinct()
+    compiled = [BENCHMARKS[name] for name in waiting if name in BENCHMARKS]
+    compiled = [each for each in compiled if each.language != "python"]
+    # A queue that nobody listens to would only fill up.
+    if compiled and workers.heard_lately().exists():
+        lacking = workers.lacking_everywhere()
+        for language in {each.language for each in compiled if each.name not in lacking}:
+            _wake(language)

@@ -3,7 +3,7 @@
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from evaluator.benchmarks import BENCHMARKS, judged_on
+from evaluator.benchmarks import judged_on
 from leaderboard.catalogue.licensing import may_show_code
 from leaderboard.pages import parameters
 from leaderboard.pages.submission import answers_link
@@ -13,7 +13,7 @@ from leaderboard.rankings.results import result_of
 
 def answers(request: HttpRequest, key: str, task_id: str) -> HttpResponse:
     submission = parameters.visible_submission(request, key)
-    benchmark = parameters.chosen_benchmark(request)
+    benchmark = parameters.chosen_benchmark(request, submission.benchmark)
     result = result_of(submission, benchmark)
     if result is None or task_id not in result.scores.tallies:
         raise Http404
@@ -32,7 +32,7 @@ def answers(request: HttpRequest, key: str, task_id: str) -> HttpResponse:
         "problem": benchmark.outline[task_id],
         "benchmarks": [
             each
-            for each in judged_on(BENCHMARKS[submission.benchmark])
+            for each in judged_on(benchmark.extends or benchmark)
             if result_of(submission, each)
         ],
         "result": result,

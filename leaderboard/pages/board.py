@@ -5,12 +5,13 @@ from typing import Any
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 
-from evaluator.benchmarks import BENCHMARKS
+from evaluator.benchmarks import humaneval_x
 from leaderboard.catalogue.models import ReportedScore
 from leaderboard.judging.models import Evaluation
+from leaderboard.library import shelf
 from leaderboard.pages import parameters
 from leaderboard.pages.downloads import download
 from leaderboard.rankings import board_charts
@@ -31,9 +32,8 @@ def _common(request: HttpRequest, listing: Listing) -> dict[str, Any]:
     table = build_board(benchmark, k, listing)
     return {
         "benchmark": benchmark,
-        "benchmarks": BENCHMARKS.values(),
         "k": k,
-        "ks": parameters.k_choices(table.largest_k, k),
+        "ks": parameters.k_choices(benchmark, table.largest_k, k),
         "board": table,
         "filters": filters,
         "is_filtered": any(astuple(filters)),
@@ -46,6 +46,8 @@ def _common(request: HttpRequest, listing: Listing) -> dict[str, Any]:
 
 
 def board(request: HttpRequest) -> HttpResponse:
+    if request.GET.get("benchmark") == humaneval_x.FAMILY:
+        return redirect("languages")
     listing = current_listing()
     benchmark = parameters.chosen_benchmark(request)
     if response := download(
@@ -61,16 +63,21 @@ def board(request: HttpRequest) -> HttpResponse:
             )
         page = Paginator(context["rows"], PAGE_SIZE).get_page(request.GET.get("page"))
         context["outdated"] = listing.remember(
-            ("outdated", benchmark.name),
+            ("outdated", benchmark.key),
             lambda: outdated_results(Submission.objects.listed(), benchmark),
         )
         return render_to_string("board/table.html", {**context, "page": page}, request)
 
-    # The table is the same for every visitor, and drawing it is most of the page's cost.
-    key = ("page", request.GET.urlencode())
+    # Drawing the table is most of the page's cost. Only its menu differs between visitors.
+    own = [each.key for each in shelf.open_to(request.user).values() if each.family == "custom"]
+    key = ("page", request.GET.urlencode(), benchmark.key, *own)
     table = content() if request.GET.get("reported") else listing.remember(key, content)
     queued = Evaluation.objects.filter(
-        status__in=Evaluation.UNFINISHED, stage=0, is_rejudge=False, submission__visibility="listed"
+        status__in=Evaluation.UNFINISHED,
+        stage=0,
+        is_rejudge=False,
+        submission__visibility="listed",
+        benchmark=(benchmark.extends or benchmark).name,
     )
     in_progress = queued.exclude(submission__owner=None).values_list(
         "submission__key", "submission__model__name"
@@ -85,7 +92,7 @@ def charts(request: HttpRequest) -> HttpResponse:
     rows, k = context["rows"], context["k"]
     context["page"] = page = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
     context["charts"] = listing.remember(
-        ("charts", request.GET.urlencode()),
+        ("charts", request.GET.urlencode(), context["benchmark"].key),
         lambda: {
             "intervals": board_charts.scores_with_intervals(list(page), k) if rows else None,
             "plus": board_charts.base_against_plus(rows),

@@ -7,7 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.http import urlencode
 
-from evaluator.benchmarks import BENCHMARKS, Benchmark
+from evaluator.benchmarks import HUMANEVAL, Benchmark
 from leaderboard.catalogue.licensing import may_show_code
 from leaderboard.pages import parameters
 from leaderboard.pages.downloads import Table, download
@@ -22,7 +22,6 @@ from leaderboard.submissions.models import Submission, Visibility
 
 
 def compare(request: HttpRequest) -> HttpResponse:
-    benchmark = parameters.chosen_benchmark(request)
     keys = [key for key in dict.fromkeys(request.GET.getlist("s")) if key]
     notes = []
     if len(keys) > MAX_COMPARED:
@@ -31,6 +30,8 @@ def compare(request: HttpRequest) -> HttpResponse:
         )
         keys = keys[:MAX_COMPARED]
     named = Submission.objects.open_to(request.user).filter(key__in=keys)
+    answered = named.values_list("benchmark", flat=True).first()
+    benchmark = parameters.chosen_benchmark(request, answered or HUMANEVAL.name)
     found = {result.submission.key: result for result in results_of(named, benchmark)}
     results = [found[key] for key in keys if key in found]
     if len(results) < len(keys):
@@ -47,7 +48,6 @@ def compare(request: HttpRequest) -> HttpResponse:
         notes.append(f"Not all have enough samples for that k, so this is pass@{compared.k}.")
     context: dict[str, Any] = {
         "benchmark": benchmark,
-        "benchmarks": BENCHMARKS.values(),
         "notes": notes,
         "comparison": compared,
     }
@@ -68,7 +68,7 @@ def compare(request: HttpRequest) -> HttpResponse:
             ]
         )
         query = request.GET.urlencode()
-        context["ks"] = parameters.k_choices(compared.largest_k, compared.k)
+        context["ks"] = parameters.k_choices(benchmark, compared.largest_k, compared.k)
         context["problem_url"] = prefix = f"{request.path}?{query}&"
         context["chart"] = charts.comparison_heat_map(
             compared, lambda task_id: prefix + urlencode({"problem": task_id})

@@ -18,9 +18,8 @@ _ROWS_PER_QUERY = 100
 
 
 def _result(request: HttpRequest, key: str) -> Result:
-    result = result_of(
-        parameters.visible_submission(request, key), parameters.chosen_benchmark(request)
-    )
+    submission = parameters.visible_submission(request, key)
+    result = result_of(submission, parameters.chosen_benchmark(request, submission.benchmark))
     if result and parameters.wants_as_submitted(request):
         result = result.as_submitted
     if result is None:

@@ -5,18 +5,17 @@ import re
 from django.utils.safestring import SafeString, mark_safe
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
-from pygments.lexers.python import PythonLexer
-from pygments.lexers.special import TextLexer
+from pygments.lexers import get_lexer_by_name
 
 # The lexer is slow on some inputs, and nobody reads a megabyte on a page.
 _HIGHLIGHTED_CHARACTERS = 8000
 SHOWN_CHARACTERS = 60_000
 
 
-def as_html(code: str, *, python: bool, marked_line: int | None = None) -> SafeString:
+def as_html(code: str, *, language: str, marked_line: int | None = None) -> SafeString:
     shown = code[:SHOWN_CHARACTERS].encode(errors="backslashreplace").decode().replace("\0", "␀")
-    kind = PythonLexer if python and len(shown) <= _HIGHLIGHTED_CHARACTERS else TextLexer
-    markup = highlight(shown, kind(stripnl=False), HtmlFormatter(nowrap=True))
+    name = language if len(shown) <= _HIGHLIGHTED_CHARACTERS else "text"
+    markup = highlight(shown, get_lexer_by_name(name, stripnl=False), HtmlFormatter(nowrap=True))
     lines = markup.removesuffix("\n").split("\n")
     return mark_safe(
         "".join(

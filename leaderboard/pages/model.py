@@ -6,23 +6,25 @@ from typing import Any
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from evaluator.benchmarks import BENCHMARKS
+from leaderboard.library import shelf
+from leaderboard.library.files import with_texts
 from leaderboard.pages import parameters
 from leaderboard.pages.downloads import download
 from leaderboard.pages.submission import answers_link
 from leaderboard.rankings import board_charts, charts
 from leaderboard.rankings.board import build_board
+from leaderboard.rankings.languages import by_language
 from leaderboard.rankings.listing import current_listing
 from leaderboard.rankings.problems import by_topic, difficulties
 from leaderboard.submissions.models import Model
 
 
 def model(request: HttpRequest, slug: str) -> HttpResponse:
-    """Of listed submissions only, so it looks the same to everyone."""
+    """Of listed submissions only, on each benchmark that the visitor may see."""
     found, listing = get_object_or_404(Model, slug=slug), current_listing()
     results = {
         benchmark: own
-        for benchmark in BENCHMARKS.values()
+        for benchmark in shelf.open_to(request.user).values()
         if (
             own := [
                 each for each in listing.results(benchmark) if each.submission.model_id == found.pk
@@ -32,7 +34,8 @@ def model(request: HttpRequest, slug: str) -> HttpResponse:
     if not results:
         raise Http404
     benchmark = parameters.chosen_benchmark(request)
-    benchmark = benchmark if benchmark in results else next(iter(results))
+    named = (each for each in results if each.name == benchmark.name)
+    benchmark = with_texts(next(named, next(iter(results))))
     rows = {
         row.result.evaluation.pk: row
         for each in results
@@ -59,6 +62,9 @@ def model(request: HttpRequest, slug: str) -> HttpResponse:
         "shown": shown,
         "results": [
             (each, rows.get(each.evaluation.pk)) for own in results.values() for each in own
+        ],
+        "means": [
+            row for row in by_language(listing) if row.mean and row.submission.model == found
         ],
         "reported": found.reported_scores.order_by("benchmark", "-origin"),
         "topics": topics,

@@ -3,8 +3,10 @@
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
-from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark
+from evaluator.benchmarks import HUMANEVAL, Benchmark
 from evaluator.metrics.pass_at_k import usual_ks
+from leaderboard.library import shelf
+from leaderboard.library.files import with_texts
 from leaderboard.submissions.models import Submission
 
 
@@ -17,15 +19,18 @@ def chosen_k(request: HttpRequest) -> int:
     return whole_number(request, "k") or 1
 
 
-def k_choices(largest: int, chosen: int) -> list[int]:
-    return sorted({*usual_ks(largest), largest, chosen})
+def k_choices(benchmark: Benchmark, largest: int, chosen: int) -> list[int]:
+    return sorted({*usual_ks(largest, benchmark.ks), largest, chosen})
 
 
-def chosen_benchmark(request: HttpRequest) -> Benchmark:
-    name = request.GET.get("benchmark") or HUMANEVAL.name
-    if name not in BENCHMARKS:
+def chosen_benchmark(request: HttpRequest, default: str = HUMANEVAL.name) -> Benchmark:
+    return benchmark_named(request, request.GET.get("benchmark") or default)
+
+
+def benchmark_named(request: HttpRequest, name: str) -> Benchmark:
+    if (benchmark := shelf.find(name, request.user)) is None:
         raise Http404
-    return BENCHMARKS[name]
+    return with_texts(benchmark)
 
 
 def wants_as_submitted(request: HttpRequest) -> bool:

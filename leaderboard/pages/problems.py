@@ -2,10 +2,11 @@
 
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
-from evaluator.benchmarks import BENCHMARKS
+from evaluator.benchmarks import humaneval_v, judged_on
+from leaderboard.library.models import Diagram, Version
 from leaderboard.pages import parameters
 from leaderboard.pages.board import PAGE_SIZE
 from leaderboard.pages.downloads import download
@@ -47,14 +48,13 @@ def problems(request: HttpRequest) -> HttpResponse:
 
     context = {
         "benchmark": benchmark,
-        "benchmarks": BENCHMARKS.values(),
         "problems": [(each, link(each.problem.task_id)) for each in shown],
         "unsolved": [each for each in hardest_first if not each.solvers],
         "only_weak": [each for each in hardest_first if each.only_weak],
-        "topics": sorted({each.topic for each in hardest_first}),
+        "topics": sorted({each.topic for each in hardest_first} - {""}),
         "topic": topic,
         "page": page,
-        "chart": listing.remember(("heat map", benchmark.name, topic, page.number), heat_map),
+        "chart": listing.remember(("heat map", benchmark.key, topic, page.number), heat_map),
     }
     return render(request, "problems/list.html", context)
 
@@ -86,10 +86,16 @@ def problem(request: HttpRequest, task_id: str) -> HttpResponse:
     ]
     context = {
         "benchmark": benchmark,
-        "benchmarks": BENCHMARKS.values(),
+        "benchmarks": judged_on(benchmark.extends or benchmark),
         "difficulty": found,
         "problem": found.problem,
         "page": Paginator(answers, PAGE_SIZE).get_page(request.GET.get("page")),
         "chart": board_charts.models_on_problem(rows, task_id, links) if rows else None,
     }
     return render(request, "problems/detail.html", context)
+
+
+def diagram(request: HttpRequest, task_id: str) -> HttpResponse:
+    found = get_object_or_404(Diagram, task_id=task_id, version__state=Version.State.CURRENT)
+    content = bytes(found.content)
+    return HttpResponse(content, content_type=humaneval_v.image_type(content))

@@ -17,13 +17,13 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from evaluator.cli.terminal import counted
+from leaderboard.accounts.text_fields import NameField
 from leaderboard.celery import broker_fault
 from leaderboard.judging import rejudging, tasks, workers
 from leaderboard.judging.forecast import forecasts
 from leaderboard.judging.models import Evaluation, Sweep, Worker
 from leaderboard.pages import parameters
 from leaderboard.submissions import managing
-from leaderboard.submissions.forms import NameField
 from leaderboard.submissions.models import Submission, Upload, Visibility
 
 _SHOWN = 50
@@ -72,7 +72,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         "queue": [(queued[pk], queue[pk]) for pk in queue if pk in queued],
         "queued": len(queue),
         "unread": Upload.objects.filter(state__in=("waiting", "reading")).count(),
-        "lacking": lacking,
+        "lacking": dict.fromkeys(lacking.values()),
         "hosts": _hosts(silent_before),
         "processes": workers.heard_lately().filter(problem="").count(),
         "sweep": Sweep.objects.filter(seen_at__gte=silent_before).order_by("-seen_at").first(),

@@ -10,18 +10,21 @@ from django.urls import reverse
 from django.utils.http import urlencode
 from django.views.decorators.cache import never_cache
 
-from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark, judged_on
+from evaluator.benchmarks import HUMANEVAL, Benchmark, judged_on
 from evaluator.samples.cleanup import STEPS, warnings_for
 from evaluator.verdicts import SCORED_VERDICTS
 from leaderboard.accounts.views import signed_in
 from leaderboard.judging import stopping
 from leaderboard.judging.models import Evaluation
 from leaderboard.judging.progress import progress_of
+from leaderboard.library import shelf
 from leaderboard.pages import parameters
 from leaderboard.pages.downloads import download
 from leaderboard.pages.live import finished
 from leaderboard.rankings import charts
 from leaderboard.rankings.board import build_board
+from leaderboard.rankings.listing import current_listing
+from leaderboard.rankings.problems import by_topic, difficulties
 from leaderboard.rankings.results import Result, outdated_results, result_of, results_of
 from leaderboard.submissions.models import Submission, Upload
 
@@ -30,7 +33,8 @@ _PAGE_SIZE = 50
 
 def submission(request: HttpRequest, key: str) -> HttpResponse:
     found = parameters.visible_submission(request, key)
-    benchmark = parameters.chosen_benchmark(request)
+    answered = parameters.benchmark_named(request, found.benchmark)
+    benchmark = parameters.chosen_benchmark(request, found.benchmark)
     # The state comes first: should a score land in between, the page loads again and shows it.
     context = {"submission": found, "benchmark": benchmark, **_progress(found)}
     if found.is_managed_by(request.user):
@@ -39,7 +43,7 @@ def submission(request: HttpRequest, key: str) -> HttpResponse:
             "may_cancel": stopping.cancellable(found, signed_in(request)).exists(),
             "may_resume": stopping.resumable(found, signed_in(request)).exists(),
         }
-    candidates = {each: result_of(found, each) for each in judged_on(BENCHMARKS[found.benchmark])}
+    candidates = {each: result_of(found, each) for each in judged_on(answered)}
     context["outdated"] = [
         result
         for each in candidates
@@ -74,14 +78,16 @@ def progress(request: HttpRequest, key: str) -> HttpResponse:
 @login_required
 def own_submissions(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
-    own = Submission.objects.filter(owner=user).select_related("model", "upload")
+    own = Submission.objects.open_to(user).filter(owner=user).select_related("model", "upload")
     page = Paginator(own.order_by("-created_at"), _PAGE_SIZE).get_page(request.GET.get("page"))
     shown = Submission.objects.filter(pk__in=[each.pk for each in page])
-    results = {result.submission.pk: result for result in results_of(shown, HUMANEVAL)}
+    known = shelf.everything()
+    answered = [known[name] for name in {each.benchmark for each in page} if name in known]
+    results = {one.submission.pk: one for each in answered for one in results_of(shown, each)}
     context = {
         "page": page,
         "rows": [
-            (each, results.get(each.pk), progress)
+            (each, known.get(each.benchmark), results.get(each.pk), progress)
             for each, progress in zip(page, progress_of(list(page)), strict=True)
         ],
         "drafts": user.uploads.filter(submission=None).exclude(state=Upload.State.REJECTED),
@@ -107,12 +113,15 @@ def _scored(request: HttpRequest, result: Result, benchmark: Benchmark) -> dict[
         "shown": shown,
         "warnings": warnings_for(steps, result.evaluation.total),
         "cleanup": [(text, steps[step]) for step, text in STEPS.items() if step in steps],
-        "ks": parameters.k_choices(largest_k, min(parameters.chosen_k(request), largest_k)),
+        "ks": parameters.k_choices(
+            benchmark, largest_k, min(parameters.chosen_k(request), largest_k)
+        ),
         "row": next((row for row in rows if row.result.submission == result.submission), None),
         "ranked": len(rows),
         "missing": [task for task in benchmark.outline if task not in result.scores.tallies],
         "chart": charts.verdicts_by_problem(shown.scores, link),
         "kind": kind,
+        "topics": by_topic(shown.scores, difficulties(current_listing(), benchmark)),
         "problems": [
             {
                 "task_id": task_id,

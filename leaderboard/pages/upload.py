@@ -10,25 +10,28 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from evaluator.benchmarks import BENCHMARKS, HUMANEVAL
 from leaderboard.accounts.rate_limits import LimitReached
 from leaderboard.accounts.views import signed_in
 from leaderboard.catalogue import fetching
 from leaderboard.catalogue.entries import TEMPLATE, entries
 from leaderboard.judging import intake, planning, quotas, tasks
+from leaderboard.library import shelf
+from leaderboard.pages import parameters
+from leaderboard.pages.downloads import attachment
 from leaderboard.pages.live import finished
 from leaderboard.submissions import storage
-from leaderboard.submissions.forms import DetailsForm, FileForm
+from leaderboard.submissions.forms import DetailsForm, UploadForm
 from leaderboard.submissions.models import Model, Submission, Upload
 from leaderboard.submissions.reading import read_again
 
 
 def upload(request: HttpRequest) -> HttpResponse:
     """The gateway has checked a POST's user, size and quota."""
-    form = FileForm(request.POST, request.FILES) if request.method == "POST" else FileForm()
+    sent = (request.POST, request.FILES) if request.method == "POST" else ()
+    form = UploadForm(request.user, *sent, initial={"benchmark": request.GET.get("benchmark")})
     if form.is_valid():
         file, field = form.cleaned_data["file"], form.cleaned_data["field"]
-        stored = intake.receive(file, signed_in(request), HUMANEVAL.name, field)
+        stored = intake.receive(file, signed_in(request), form.cleaned_data["benchmark"], field)
         if isinstance(stored, Submission):
             # Not a flash message: the page's script follows this redirect, and would spend it.
             return redirect(f"{stored.get_absolute_url()}?again=1")
@@ -46,11 +49,19 @@ def upload(request: HttpRequest) -> HttpResponse:
 
 def download_prompts(request: HttpRequest) -> HttpResponse:
     """Byte for byte, since a stripped line break can move a score. With no tests or solutions."""
-    rows = (
-        {"task_id": each.task_id, "prompt": each.prompt, "entry_point": each.entry_point}
-        for each in HUMANEVAL.problems.values()
-    )
-    headers = {"Content-Disposition": 'attachment; filename="humaneval-prompts.jsonl"'}
+    benchmark = parameters.chosen_benchmark(request)
+    rows = [
+        {
+            "task_id": each.task_id,
+            "prompt": each.instruction or each.prompt,
+            "entry_point": each.entry_point,
+        }
+        for each in benchmark.outline.values()
+        if each.prompt
+    ]
+    if not rows:
+        raise Http404
+    headers = attachment(f"{benchmark.name}-prompts", "jsonl")
     return HttpResponse(
         (json.dumps(row) + "\n" for row in rows), "application/jsonl", headers=headers
     )
@@ -80,7 +91,9 @@ def draft(request: HttpRequest, key: str) -> HttpResponse:
     if _is_awaited(stored):
         return render(request, "upload/reading.html", {"upload": stored})
     if stored.state == Upload.State.REJECTED:
-        return render(request, "upload/rejected.html", {"upload": stored})
+        choices = [shelf.find(name) for name in stored.findings.get("benchmark_choices", ())]
+        return render(request, "upload/rejected.html", {"upload": stored, "benchmarks": choices})
+    benchmark = parameters.benchmark_named(request, stored.benchmark)
 
     found = {"model_name": stored.findings["model"], "temperature": stored.findings["temperature"]}
     form = DetailsForm(request.POST if request.method == "POST" else None, initial=found)
@@ -98,7 +111,7 @@ def draft(request: HttpRequest, key: str) -> HttpResponse:
         "upload": stored,
         "form": form,
         "earlier": intake.earlier_submission(stored),
-        "benchmark": BENCHMARKS[stored.benchmark],
+        "benchmark": benchmark,
         "known_models": Model.objects.filter(owner=None).order_by("name"),
     }
     return render(request, "upload/confirm.html", context)
@@ -126,7 +139,7 @@ def discard(request: HttpRequest, key: str) -> HttpResponse:
 def choose_field(request: HttpRequest, key: str) -> HttpResponse:
     stored = _own_upload(request, key)
     quotas.count_attempt(signed_in(request))
-    read_again(stored, request.POST.get("field", ""))
+    read_again(stored, request.POST.get("field", ""), request.POST.get("benchmark", ""))
     tasks.ask_to_read(stored)
     return redirect(stored)
 

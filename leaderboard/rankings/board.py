@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from evaluator.benchmarks import Benchmark, judged_on
+from evaluator.benchmarks import HUMANEVAL, HUMANEVAL_PLUS, Benchmark
 from evaluator.metrics.intervals import Estimate
 from evaluator.metrics.ranks import rank_ranges
 from leaderboard.rankings.listing import Listing, current_listing
@@ -53,14 +53,14 @@ class Board:
 
 def build_board(benchmark: Benchmark, k: int, listing: Listing | None = None) -> Board:
     public = listing or current_listing()
-    return public.remember(("board", benchmark.name, k), lambda: _build(public, benchmark, k))
+    return public.remember(("board", benchmark.key, k), lambda: _build(public, benchmark, k))
 
 
 def _build(listing: Listing, benchmark: Benchmark, k: int) -> Board:
-    attempts: dict[tuple[int, int | None, str], list[Result]] = defaultdict(list)
+    attempts: dict[tuple[int, int | None], list[Result]] = defaultdict(list)
     for result in listing.results(benchmark):
         submission = result.submission
-        attempts[submission.model_id, submission.owner_id, submission.track].append(result)
+        attempts[submission.model_id, submission.owner_id].append(result)
 
     standing, partial = [], []
     for results in attempts.values():
@@ -74,17 +74,13 @@ def _build(listing: Listing, benchmark: Benchmark, k: int) -> Board:
     ranked = [pair for pair in standing if pair[0].scores.largest_k >= k]
     ranked.sort(key=lambda pair: (-_level(pair[0], k), pair[0].submission.model.name.casefold()))
     largest_k = max((result.scores.largest_k for result, _ in standing), default=1)
-    return Board(
-        _rows(ranked, listing, benchmark, k), partial, len(standing) - len(ranked), largest_k
-    )
+    return Board(_rows(ranked, listing, k), partial, len(standing) - len(ranked), largest_k)
 
 
-def _rows(
-    ranked: list[tuple[Result, int]], listing: Listing, benchmark: Benchmark, k: int
-) -> list[Row]:
+def _rows(ranked: list[tuple[Result, int]], listing: Listing, k: int) -> list[Row]:
     base, plus = (
         {result.submission.pk: result for result in listing.results(each)}
-        for each in judged_on(benchmark.extends or benchmark)
+        for each in (HUMANEVAL, HUMANEVAL_PLUS)
     )
     ranges = rank_ranges([list(result.scores.per_problem(k).values()) for result, _ in ranked])
     rows: list[Row] = []

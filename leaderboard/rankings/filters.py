@@ -15,6 +15,7 @@ SORTS: dict[str, Callable[[Row], Any]] = {
     "rank": lambda row: row.rank,
     "model": lambda row: row.model.name.casefold(),
     "organisation": lambda row: row.model.organisation.casefold() or None,
+    "score": lambda row: row.score.value,
     "base": lambda row: row.base,
     "plus": lambda row: row.plus,
     "drop": lambda row: row.drop,

@@ -6,8 +6,9 @@ from typing import Any, TypeVar
 
 from django.db.models import Count, Max, Sum
 
-from evaluator.benchmarks import BENCHMARKS, Benchmark
+from evaluator.benchmarks import Benchmark
 from leaderboard.judging.models import Evaluation
+from leaderboard.library import shelf
 from leaderboard.rankings.results import Result, results_of
 from leaderboard.submissions.models import Submission, Visibility
 
@@ -16,7 +17,7 @@ _MAX_REMEMBERED = 400
 
 
 class Listing:
-    """Only listed submissions enter here, so nothing in it needs hiding from anyone."""
+    """Only listed submissions enter here, so whoever may see a benchmark may see all of its."""
 
     def __init__(self, stamp: object) -> None:
         self.stamp = stamp
@@ -33,20 +34,21 @@ class Listing:
 
     def results(self, benchmark: Benchmark) -> list[Result]:
         return self.remember(
-            ("results", benchmark.name), lambda: results_of(Submission.objects.listed(), benchmark)
+            ("results", benchmark.key), lambda: results_of(Submission.objects.listed(), benchmark)
         )
 
     def by_model(self) -> dict[str, list[Result]]:
-        """By slug, in the order of the models' names."""
+        """On the benchmarks that anyone may see, by slug, in the order of the models' names."""
+        benchmarks = shelf.open_to().values()
 
         def compute() -> dict[str, list[Result]]:
-            results = [result for each in BENCHMARKS.values() for result in self.results(each)]
+            results = [result for each in benchmarks for result in self.results(each)]
             found: dict[str, list[Result]] = {}
             for result in sorted(results, key=lambda each: each.submission.model.name.casefold()):
                 found.setdefault(result.submission.model.slug, []).append(result)
             return found
 
-        return self.remember("models", compute)
+        return self.remember(("models", *(each.key for each in benchmarks)), compute)
 
 
 _current = Listing(None)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from evaluator.benchmarks import Benchmark, Problem
-from evaluator.benchmarks.notes import ERRATA, TOPICS
 from leaderboard.rankings.board import Row, build_board
 from leaderboard.rankings.listing import Listing
 from leaderboard.rankings.scores import Scores
@@ -23,11 +22,11 @@ class Difficulty:
 
     @property
     def topic(self) -> str:
-        return TOPICS.get(self.problem.task_id, "")
+        return self.problem.topic
 
     @property
     def erratum(self) -> str:
-        return ERRATA.get(self.problem.task_id, "")
+        return self.problem.erratum
 
 
 def difficulties(listing: Listing, benchmark: Benchmark) -> list[Difficulty]:
@@ -45,7 +44,7 @@ def difficulties(listing: Listing, benchmark: Benchmark) -> list[Difficulty]:
             found.append(Difficulty(problem, mean, len(solvers), best, only_weak))
         return sorted(found, key=lambda each: each.pass_rate)
 
-    return listing.remember(("difficulties", benchmark.name), compute)
+    return listing.remember(("difficulties", benchmark.key), compute)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from leaderboard.submissions.models import Submission, SubmissionQuerySet
 @dataclass(frozen=True)
 class Result:
     evaluation: Evaluation
+    benchmark: Benchmark
     scores: Scores
     as_submitted: "Result | None" = None
 
@@ -39,12 +40,12 @@ def results_of(submissions: SubmissionQuerySet, benchmark: Benchmark) -> list[Re
     scores = scores_of(evaluations)
     evaluations = [each for each in evaluations if each.pk in scores]  # Unless deleted just now.
     raw = {
-        each.submission_id: Result(each, scores[each.pk])
+        each.submission_id: Result(each, benchmark, scores[each.pk])
         for each in evaluations
         if not each.cleaned
     }
     return [
-        Result(each, scores[each.pk], raw.get(each.submission_id))
+        Result(each, benchmark, scores[each.pk], raw.get(each.submission_id))
         for each in evaluations
         if each.cleaned
     ]
@@ -60,5 +61,5 @@ def outdated_results(submissions: SubmissionQuerySet, benchmark: Benchmark) -> l
         published=True, benchmark=benchmark.name, cleaner_version__gt=0, submission__in=submissions
     ).exclude(benchmark_version=benchmark.version)
     found = earlier.select_related("submission__model", "submission__owner")
-    results = [Result(each, Scores(each.tallies)) for each in found]
+    results = [Result(each, benchmark, Scores(each.tallies)) for each in found]
     return sorted(results, key=lambda result: -result.scores.at(1).value)

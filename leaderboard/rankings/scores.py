@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from functools import cache, cached_property
 from threading import Lock
+from typing import Any
 
 from evaluator.metrics.intervals import Estimate, score_with_interval
 from evaluator.metrics.pass_at_k import Tally, largest_k, per_problem
@@ -16,8 +17,8 @@ _CACHED_EVALUATIONS = 4000
 
 
 @cache
-def problem_number(task_id: str) -> tuple[int, ...]:
-    return tuple(int(digits) for digits in re.findall(r"\d+", task_id))
+def _in_order(task_id: str) -> list[Any]:
+    return [int(part) if at % 2 else part for at, part in enumerate(re.split(r"(\d+)", task_id))]
 
 
 @cache
@@ -30,7 +31,7 @@ class Scores:
     def __init__(self, tallies: Mapping[str, Tally]) -> None:
         self.tallies = {
             task_id: _shared(tuple(tallies[task_id].items()))
-            for task_id in sorted(tallies, key=problem_number)
+            for task_id in sorted(tallies, key=_in_order)
         }
         self.largest_k = largest_k(tallies.values())
         self._estimates: dict[int, Estimate] = {}

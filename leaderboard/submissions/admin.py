@@ -38,7 +38,7 @@ class SubmissionAdmin(MadeByTheSite):
     list_select_related = ["model", "owner"]
     search_fields = ["key", "model__name", "owner__username"]
     autocomplete_fields = ["model"]
-    readonly_fields = ["upload", "owner", "benchmark", "track", "created_at"]
+    readonly_fields = ["upload", "owner", "benchmark", "created_at"]
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Django would load every verdict in order to list it."""

@@ -1,27 +1,14 @@
-import unicodedata
 from typing import Any
 
 from django import forms
 from django.conf import settings
 
+from evaluator.benchmarks import Benchmark
+from leaderboard.accounts.models import Visitor
+from leaderboard.accounts.text_fields import NameField, NotesField
+from leaderboard.library import shelf
 from leaderboard.submissions.models import Submission, Visibility
 from leaderboard.submissions.naming import sites_model
-
-
-class NameField(forms.CharField):
-    """One line, with none of the invisible characters that let one name pass for another."""
-
-    def to_python(self, value: Any) -> str:
-        text = " ".join((super().to_python(value) or "").split())
-        kept = (each for each in text if unicodedata.category(each) not in ("Cc", "Cf", "Cs"))
-        return "".join(kept).strip()
-
-
-class NotesField(forms.CharField):
-    def to_python(self, value: Any) -> str:
-        """Browsers send line breaks as CR LF, and JSON can hold what no database stores."""
-        text = (super().to_python(value) or "").replace("\r\n", "\n")
-        return text.encode(errors="replace").decode()
 
 
 def _visibilities() -> list[tuple[str, str]]:
@@ -53,6 +40,25 @@ class FileForm(forms.Form):
         if file.size > settings.FILE_LIMITS.file_bytes:
             raise forms.ValidationError(str(settings.FILE_LIMITS.refusal("file_bytes")))
         return file
+
+
+class UploadForm(FileForm):
+    benchmark = forms.ChoiceField(required=False)
+
+    def __init__(self, visitor: Visitor, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        groups: dict[str, list[tuple[str, str]]] = {}
+        for each in filter(shelf.takes_answers, shelf.open_to(visitor).values()):
+            groups.setdefault(_group_of(each), []).append((each.name, each.title))
+        choices = [("", "Recognise it from the file"), *groups.items()]
+        self.fields["benchmark"].choices = choices  # type: ignore[attr-defined]
+
+
+def _group_of(benchmark: Benchmark) -> str:
+    if benchmark.translates_from:
+        return "Translation"
+    groups = {"custom": "Teams’ own", "humaneval-x": "Five languages", "humaneval-v": "Diagrams"}
+    return groups.get(benchmark.family, "Python")
 
 
 class DetailsForm(forms.Form):

@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from leaderboard.accounts.models import User, Visitor
+from leaderboard.library.models import StoredBenchmark
 from leaderboard.submissions.fields import ExactTextField
 
 
@@ -53,6 +54,7 @@ class Upload(models.Model):
     stored_bytes = models.BigIntegerField(default=0, help_text="Its bytes, and later its samples'.")
     sha256 = models.CharField(max_length=64, blank=True, db_index=True)
     benchmark = models.CharField(max_length=60)
+    is_guess = models.BooleanField(default=False, help_text="Nobody chose its benchmark.")
     state = models.CharField(max_length=12, choices=State, default=State.RECEIVING, db_index=True)
     created_at = models.DateTimeField(default=timezone.now)
     # The fields of a submission to make as soon as the file is read, with nobody confirming.
@@ -103,6 +105,7 @@ class Sample(models.Model):
     task_id = models.CharField(max_length=100)
     length = models.PositiveIntegerField()
     text = ExactTextField(editable=False)
+    imports = ExactTextField(editable=False, default="", help_text="They go before the prompt.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["upload", "position"], name="one_sample")]
@@ -129,7 +132,10 @@ class SubmissionQuerySet(models.QuerySet["Submission"]):
         if visitor.is_staff:
             return self
         shared = ~Q(visibility=Visibility.PRIVATE)
-        return self.filter(shared | Q(owner=visitor) if visitor.is_authenticated else shared)
+        closed = StoredBenchmark.objects.exclude(pk__in=StoredBenchmark.objects.open_to(visitor))
+        return self.filter(
+            shared | Q(owner=visitor) if visitor.is_authenticated else shared
+        ).exclude(benchmark__in=closed.values("name"))
 
 
 class _NotDeleted(models.Manager["Submission"]):
@@ -152,7 +158,6 @@ class Submission(models.Model):
         User, models.CASCADE, null=True, blank=True, related_name="submissions"
     )
     benchmark = models.CharField(max_length=60, help_text="The one that the samples answer.")
-    track = models.CharField(max_length=40, blank=True, help_text="Tracks are ranked apart.")
     visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.LISTED)
     temperature = models.FloatField(null=True, blank=True)
     prompt_style = models.CharField(max_length=100, blank=True)
@@ -190,3 +195,13 @@ def release_upload(instance: Submission, **_: object) -> None:
     if instance.source:  # Its file may still be on the way.
         its_own |= Q(owner=None, submit_as__source=instance.source)
     Upload.objects.filter(its_own).update(state=Upload.State.REJECTED, lease="")
+
+
+@receiver(post_delete, sender=StoredBenchmark)
+def delete_answers(instance: StoredBenchmark, **_: object) -> None:
+    Upload.objects.filter(benchmark=instance.name).update(
+        state=Upload.State.REJECTED, lease="", faults=["Its benchmark was deleted."], findings={}
+    )
+    Submission.objects.filter(benchmark=instance.name).update(
+        is_deleted=True, visibility=Visibility.PRIVATE, updated_at=timezone.now()
+    )

@@ -10,10 +10,13 @@ from django.db import Error, transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from evaluator.benchmarks import BENCHMARKS
+from evaluator.benchmarks import HUMANEVAL
 from evaluator.cli.terminal import printable
 from evaluator.errors import BadInput
 from evaluator.samples.reading import Reading
+from evaluator.samples.recognising import OtherBenchmark
+from leaderboard.library import shelf
+from leaderboard.library.files import with_texts
 from leaderboard.submissions import storage
 from leaderboard.submissions.disk import DISK_FULL, is_disk_full
 from leaderboard.submissions.models import Sample, Upload, new_key
@@ -24,6 +27,8 @@ _WRITE_SAMPLES, _WRITE_CHARACTERS, _WRITE_SECONDS = 2000, 4 * 2**20, 1
 # One user's files above this are read in turn, so that they cannot hold every reader.
 _LARGE_BYTES = 2**18
 _OUR_FAULT = "The site failed to read this file, and the fault is ours. Please upload it again."
+
+_NO_V = "The file answers HumanEval-V, which this site’s operator has not imported."
 
 
 class _LeaseLost(Exception):
@@ -63,10 +68,14 @@ def read_draft(upload_id: int) -> Upload | None:
     upload = held.first() if claimed else None
     if upload is None:
         return None
+    if (benchmark := shelf.find(upload.benchmark)) is None:
+        storage.reject(held, ["Its benchmark was deleted."])
+        return None
     renew = partial(_renew, held)
     reading = Reading(
         storage.open_draft(upload, before_chunk=renew),
-        BENCHMARKS[upload.benchmark],
+        with_texts(benchmark),
+        is_guess=upload.is_guess,
         name=upload.file_name,
         field=upload.field,
         limits=settings.FILE_LIMITS,
@@ -87,13 +96,18 @@ def read_draft(upload_id: int) -> Upload | None:
             storage.delete_samples(upload, renew)
             raise BadInput(DISK_FULL) from error
     except BadInput as error:
+        choices = _offered(error.names) if isinstance(error, OtherBenchmark) else []
+        if len(choices) == 1 and upload.is_guess and benchmark is HUMANEVAL:
+            held.update(benchmark=choices[0], attempts=0, lease_until=timezone.now())
+            return read_draft(upload_id)
+        can_choose = bool(choices or reading.findings.field_choices)
         is_held = held.update(
             state=Upload.State.REJECTED,
-            faults=error.faults,
-            findings=_storable(reading),
-            stored_bytes=upload.size if reading.findings.field_choices else 0,
+            faults=[_NO_V] if isinstance(error, OtherBenchmark) and not choices else error.faults,
+            findings=_storable(reading) | {"benchmark_choices": choices},
+            stored_bytes=upload.size if can_choose else 0,
         )
-        if is_held and not reading.findings.field_choices:  # Else its owner can still choose.
+        if is_held and not can_choose:
             storage.delete_bytes(upload)
         return None
     except _LeaseLost:
@@ -101,20 +115,30 @@ def read_draft(upload_id: int) -> Upload | None:
     return held.first()
 
 
+def _offered(names: list[str]) -> list[str]:
+    known = shelf.open_to()
+    return [name for name in names if shelf.takes_answers(known[name])]
+
+
 def _renew(held: QuerySet[Upload]) -> None:
     if not held.update(lease_until=timezone.now() + LEASE):
         raise _LeaseLost
 
 
-def read_again(upload: Upload, field: str) -> None:
-    """For a draft that was rejected only because its answer's column was unclear."""
+def read_again(upload: Upload, field: str = "", benchmark: str = "") -> None:
+    """For a draft that was rejected only because its answer's column or benchmark was unclear."""
+    choice: dict[str, object] = {}
     if field in (upload.findings.get("field_choices") or ()):
+        choice = {"field": field}
+    elif benchmark in (upload.findings.get("benchmark_choices") or ()):
+        choice = {"benchmark": benchmark, "is_guess": False}
+    if choice:
         unclear = Upload.objects.filter(
-            pk=upload.pk, state=Upload.State.REJECTED, field=upload.field
+            pk=upload.pk, state=Upload.State.REJECTED, lease=upload.lease
         )
         unclear.exclude(lease="").update(
+            **choice,
             state=Upload.State.WAITING,
-            field=field,
             faults=[],
             attempts=0,
             lease_until=timezone.now(),
@@ -132,7 +156,14 @@ def _storable(reading: Reading) -> dict[str, object]:
 
 def _write_samples(upload: Upload, reading: Reading, held: QuerySet[Upload]) -> None:
     rows = (
-        Sample(upload=upload, position=at, task_id=one.task_id, text=one.text, length=len(one.text))
+        Sample(
+            upload=upload,
+            position=at,
+            task_id=one.task_id,
+            text=one.text,
+            imports=one.imports,
+            length=len(one.text) + len(one.imports),
+        )
         for at, one in enumerate(reading)
     )
     room, stored = storage.room_left(upload.owner) + upload.stored_bytes, 0

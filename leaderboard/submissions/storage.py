@@ -25,13 +25,19 @@ def store_draft(
     *,
     owner: User | None,
     benchmark: str,
+    is_guess: bool = False,
     field: str = "",
     submit_as: dict[str, Any] | None = None,
 ) -> Upload:
     """Each chunk is its own write, so that a large file never holds SQLite's lock for long."""
     name = "".join(character for character in name if character.isprintable())[-200:]
     upload = Upload.objects.create(
-        owner=owner, file_name=name, benchmark=benchmark, field=field, submit_as=submit_as
+        owner=owner,
+        file_name=name,
+        benchmark=benchmark,
+        is_guess=is_guess,
+        field=field,
+        submit_as=submit_as,
     )
     digest = hashlib.sha256()
     try:

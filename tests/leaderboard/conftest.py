@@ -8,6 +8,7 @@ from leaderboard.accounts.models import User
 from leaderboard.judging import planning
 from leaderboard.judging.models import Evaluation
 from leaderboard.judging.shift import Shift
+from leaderboard.library import shelf
 from leaderboard.rankings import listing
 from leaderboard.submissions.models import Model, Submission, Upload
 from leaderboard.submissions.reading import read_draft
@@ -19,6 +20,7 @@ from tests.support.files import jsonl
 def _database(db, monkeypatch):
     # A rolled-back test hands its row numbers to the next.
     monkeypatch.setattr(listing, "_current", listing.Listing(None))
+    shelf._made.cache_clear()
 
 
 @pytest.fixture
@@ -47,8 +49,8 @@ def work(pool):
     return shift
 
 
-def draft_of(content, owner):
-    return store_draft(io.BytesIO(content), "samples.jsonl", owner=owner, benchmark="humaneval")
+def draft_of(content, owner, benchmark="humaneval"):
+    return store_draft(io.BytesIO(content), "samples.jsonl", owner=owner, benchmark=benchmark)
 
 
 def model_of(name):
@@ -57,25 +59,26 @@ def model_of(name):
     )
 
 
-def submit(rows, owner, name="Model", **fields):
-    upload = read_draft(draft_of(jsonl(rows), owner).pk)
+def submit(rows, owner, name="Model", benchmark="humaneval", **fields):
+    upload = read_draft(draft_of(jsonl(rows), owner, benchmark).pk)
     return planning.accept(upload, {"model_id": model_of(name).pk, **fields})
 
 
 def scored(name, passes, *, n=1, benchmark="humaneval", submission=None, **fields):
     """A submission with tallies but no samples. `passes` has a count for each problem."""
+    answered = BENCHMARKS[benchmark].extends or BENCHMARKS[benchmark]
     if submission is None:
         upload = Upload.objects.create(benchmark="humaneval", state="ready")
         submission = Submission.objects.create(
-            upload=upload, model=model_of(name), benchmark="humaneval", **fields
+            upload=upload, model=model_of(name), benchmark=answered.name, **fields
         )
     tallies = {
-        f"HumanEval/{number}": {
+        task_id: {
             kind: count
             for kind, count in (("passed", passed), ("wrong_answer", n - passed))
             if count
         }
-        for number, passed in enumerate(passes)
+        for task_id, passed in zip(answered.outline, passes, strict=False)
     }
     Evaluation.objects.create(
         submission=submission,

@@ -11,6 +11,8 @@ from django.urls import URLResolver, get_resolver
 from leaderboard.accounts import tokens
 from leaderboard.accounts.models import Token
 from leaderboard.api.root import api
+from leaderboard.library import versions
+from leaderboard.library.models import StoredBenchmark
 from leaderboard.submissions.models import Submission
 from leaderboard.submissions.reading import read_draft
 from tests.leaderboard.conftest import draft_of, scored, solving, submit
@@ -35,6 +37,16 @@ ROUTES = {
     "models/<slug:slug>/": {"GET": OPEN},
     "problems/": {"GET": OPEN},
     "problems/<path:task_id>": {"GET": OPEN},
+    "humaneval-x/": {"GET": OPEN},
+    "diagrams/<path:task_id>": {"GET": "404 404 404 404"},
+    "benchmarks/": {"GET": OPEN},
+    "benchmarks/example.jsonl": {"GET": OPEN},
+    "benchmarks/new/": {"GET": STAFF, "POST": STAFF},
+    "benchmarks/<slug:name>/": {"GET": READ[0], "POST": READ[0]},
+    "benchmarks/<slug:name>/status/": {"GET": READ[0]},
+    "benchmarks/<slug:name>/delete/": {"GET": READ[0], "POST": ACT[0]},
+    "benchmarks/<slug:name>/<int:number>/use/": {"POST": ACT[0]},
+    "benchmarks/<slug:name>/<int:number>.jsonl": {"GET": READ[0]},
     "method/": {"GET": OPEN},
     "compare/": {"GET": OPEN},
     "favicon.ico": {"GET": "302 302 302 302"},
@@ -79,6 +91,7 @@ ROUTES = {
     "api/v1/problems": {"GET": OPEN},
     "api/v1/problems/<path:task_id>": {"GET": OPEN},
     "api/v1/leaderboard": {"GET": OPEN},
+    "api/v1/leaderboard/humaneval-x": {"GET": OPEN},
     "api/v1/models": {"GET": OPEN},
     "api/v1/models/<slug>": {"GET": OPEN},
     "api/v1/compare": {"GET": READ},
@@ -145,6 +158,9 @@ def test_each_route_lets_in_only_whom_it_should(visitors, owner, work, visibilit
     draft = read_draft(draft_of(jsonl(answers({}, [1])), owner).pk)
     parts = {"slug": public.model.slug, "task_id": "HumanEval/0", "id": own.key, "token": "wrong"}
     parts |= {"user_id": owner.pk, "token_id": Token.objects.get(owner=owner).pk}
+    team = StoredBenchmark.objects.create(name="team", title=SECRET, owner=owner)
+    versions.add(team, [], hides_tests=False)
+    parts |= {"name": "team", "number": 1}
 
     wanted, found = {}, {}
     for route, methods in ROUTES.items():

@@ -124,12 +124,12 @@ def _array(stream: JsonStream, context: Context, *, may_be_inspect: bool = False
             if unnamed == len(problems):
                 raise _miscounted(f"more than {unnamed}", context)
             problem = problems[unnamed]
-            echoes = all(problem.prompt.strip() in text for text in texts)
+            echoes = bool(problem.prompt) and all(problem.prompt.strip() in text for text in texts)
             echo_their_prompts &= echoes
             unnamed += 1
             other = (
                 None
-                if echoes
+                if echoes or not problem.prompt
                 else next((p for p in problems if p.prompt.strip() in texts[0][:9000]), None)
             )
             if other and other is not problem:

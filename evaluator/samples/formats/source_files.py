@@ -13,7 +13,7 @@ from evaluator.samples.formats.record import Context, Fault, Record
 from evaluator.samples.streams import Text, decoded
 
 # Only the first of these that an archive has is read, so that logs beside the code are not.
-_SUFFIXES = (".py", ".cpp", ".go", ".java", ".js", ".txt", ".md")
+SUFFIXES = (".py", ".cpp", ".go", ".java", ".js", ".txt", ".md")
 _NAMED = re.compile(
     r"(?:human[_ -]?eval(?:\+|[_-]?plus)?|python|cpp|go|java|javascript)[_ -]?\d+", re.I
 )
@@ -40,7 +40,7 @@ def _task_id_in(path: PurePosixPath, context: Context) -> tuple[str, PurePosixPa
 
 def sample_files(archive: Archive, context: Context, *, beside_data: bool) -> dict[str, str]:
     """From the name of each file that is a sample to its problem."""
-    for suffix in _SUFFIXES:
+    for suffix in SUFFIXES:
         files, runs, others = {}, Counter[str](), []
         for name in archive.names:
             if name.lower().endswith(suffix):

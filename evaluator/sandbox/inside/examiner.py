@@ -10,10 +10,11 @@ from .child import Child
 from .failure import Failure, storable
 from .input_suite import InputSuite
 from .script_suite import ScriptSuite
+from .shared_suite import SharedSuite
 
 # Beyond the sample's own allowance. Only a reply crafted to be slow to compare comes near it.
 _SPARE_CPU_SECONDS = 2
-_SUITES = {"script": ScriptSuite, "inputs": InputSuite}
+_SUITES = {"script": ScriptSuite, "inputs": InputSuite, "shared": SharedSuite}
 
 
 def serve(requests: int, replies: int, link: _socket.socket) -> NoReturn:

@@ -8,7 +8,7 @@ _HEADER = struct.Struct("<BI")
 # Between the host and a slot.
 SETUP, READY, SUITE, FORGET, JOB, OUTCOME, FAULT = range(7)
 # From the examiner to a sample.
-LIMITS, PROGRAM, CALL, CALLS, GO_ON, SEND_WHOLE = range(10, 16)
+LIMITS, PROGRAM, CALL, CALLS, GO_ON, SEND_WHOLE, TESTS = range(10, 17)
 # From a sample to the examiner.
 CONFINED, LOADED, VALUE, RAISED, UNSENDABLE, OUTPUT, DIGEST = range(20, 27)
 

@@ -69,7 +69,9 @@ def run(requests: int, replies: int, syscall_filter: kernel.SyscallFilter | None
 
 
 def _serve(reader: frames.FrameReader, replies: int) -> None:
-    function = _load(replies, *wire.decode(reader.wait()[1]))
+    # With no `__name__`, a `__main__` block does not run. The official harness is the same.
+    namespace: dict[str, Any] = {}
+    function = _load(replies, namespace, *wire.decode(reader.wait()[1]))
     while function is not None:
         kind, content = reader.wait()
         if kind == frames.CALL:
@@ -80,6 +82,15 @@ def _serve(reader: frames.FrameReader, replies: int) -> None:
                 _send_error(replies, error)
             else:
                 _send_value(replies, value, _encode_whole)
+        elif kind == frames.TESTS:
+            script, proof = wire.decode(content)
+            try:
+                exec(compile(script, "<tests>", "exec", dont_inherit=True), namespace)
+                namespace["check"](function)
+            except BaseException as error:
+                _send_error(replies, error)
+            else:
+                _send_value(replies, proof, _encode_whole)
         else:
             _answer_all(function, wire.decode(content), reader, replies)
 
@@ -99,7 +110,9 @@ def _answer_all(
         del value
 
 
-def _load(replies: int, program: bytes | str, entry_point: str) -> Callable[..., object] | None:
+def _load(
+    replies: int, namespace: dict[str, Any], program: bytes | str, entry_point: str
+) -> Callable[..., object] | None:
     try:
         if isinstance(program, bytes):
             code = marshal.loads(program)  # Into the sandbox only. Nothing comes out this way.
@@ -108,8 +121,6 @@ def _load(replies: int, program: bytes | str, entry_point: str) -> Callable[...,
     except Exception as error:
         _send_error(replies, error, compiling=True)
         return None
-    # With no `__name__`, a `__main__` block does not run. The official harness is the same.
-    namespace: dict[str, Any] = {}
     try:
         exec(code, namespace)
         if not callable(namespace.get(entry_point)):

@@ -78,9 +78,9 @@ class ScriptSuite:
         proxy = _Proxy(child, self.entry_point)
         namespace: dict[str, Any] = {}
         random.seed(0)
-        exec(self._helpers, namespace)
-        namespace[self.entry_point] = proxy
         try:
+            exec(self._helpers, namespace)
+            namespace[self.entry_point] = proxy
             exec(self._script, namespace)
             namespace["check"](proxy)
             if proxy.fatal:
@@ -96,7 +96,7 @@ class ScriptSuite:
     def _as_failure(self, error: BaseException, proxy: _Proxy) -> Failure:
         if isinstance(error, Failure):
             return error
-        if proxy.raised and proxy.raised[0] is error:
+        if proxy.raised and proxy.raised[0] in (error, error.__context__):
             return proxy.raised[1]
         if isinstance(error, AssertionError):
             return Failure("wrong_answer", "It returned the wrong value.")
@@ -113,6 +113,8 @@ class ScriptSuite:
         assertion = self._assertion_at(line)
         if frame is None or assertion is None:
             return {}
+        if isinstance(assertion.test, ast.Constant):  # `assert False, why` has only its message.
+            return {"assertion": str(error)} if str(error) else {}
         detail = {"assertion": "assert " + ast.unparse(assertion.test)}
         expected = self._expected_by(assertion.test, frame)
         if expected is not _NOTHING:

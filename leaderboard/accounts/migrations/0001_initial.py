@@ -97,6 +97,13 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "may_add_benchmarks",
+                    models.BooleanField(
+                        default=False,
+                        help_text="They may upload problems of their own. Staff always may.",
+                    ),
+                ),
+                (
                     "groups",
                     models.ManyToManyField(
                         blank=True,

@@ -291,7 +291,7 @@ class Migration(migrations.Migration):
                 (
                     "lacking",
                     models.JSONField(
-                        default=dict, help_text="Benchmarks whose data it lacks, and why."
+                        default=dict, help_text="Benchmarks that it cannot judge, and why."
                     ),
                 ),
                 ("seen_at", models.DateTimeField()),

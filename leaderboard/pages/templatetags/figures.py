@@ -30,6 +30,16 @@ def pass_at(scores: Scores, k: int) -> Estimate:
 
 
 @register.filter
+def pass_label(k: int) -> str:
+    return f"pass@{k}"
+
+
+@register.filter
+def before(text: str, mark: str) -> str:
+    return text.partition(mark)[0]
+
+
+@register.filter
 def short_id(task_id: str) -> str:
     return task_id.rpartition("/")[2]
 
@@ -68,18 +78,24 @@ def score_bar(score: Estimate) -> SafeString:
     )
 
 
-@register.inclusion_tag("parts/code.html")
+@register.inclusion_tag("parts/code.html", takes_context=True)
 def code_block(
-    code: str, label: str, python: bool = True, traceback: str = "", after: str = ""
+    context: template.Context,
+    code: str,
+    label: str,
+    is_code: bool = True,
+    traceback: str = "",
+    after: str = "",
 ) -> dict[str, object]:
     """`after` is the part of the program above this one, for the line numbers."""
+    language = getattr(context.get("benchmark"), "language", "python") if is_code else "text"
     skipped = after.count("\n")
     line = (highlighting.failing_line(traceback) or 0) - skipped
     return {
         "skipped": skipped,
-        "markup": highlighting.as_html(code, python=python, marked_line=line),
+        "markup": highlighting.as_html(code, language=language, marked_line=line),
         "label": label,
-        "python": python,
+        "is_code": is_code,
         "hidden": max(0, len(code) - highlighting.SHOWN_CHARACTERS),
     }
 

@@ -75,6 +75,10 @@ class Migration(migrations.Migration):
                 ("sha256", models.CharField(blank=True, db_index=True, max_length=64)),
                 ("benchmark", models.CharField(max_length=60)),
                 (
+                    "is_guess",
+                    models.BooleanField(default=False, help_text="Nobody chose its benchmark."),
+                ),
+                (
                     "state",
                     models.CharField(
                         choices=[
@@ -156,12 +160,6 @@ class Migration(migrations.Migration):
                     models.CharField(help_text="The one that the samples answer.", max_length=60),
                 ),
                 (
-                    "track",
-                    models.CharField(
-                        blank=True, help_text="Tracks are ranked apart.", max_length=40
-                    ),
-                ),
-                (
                     "visibility",
                     models.CharField(
                         choices=[
@@ -234,6 +232,12 @@ class Migration(migrations.Migration):
                 ("task_id", models.CharField(max_length=100)),
                 ("length", models.PositiveIntegerField()),
                 ("text", leaderboard.submissions.fields.ExactTextField(editable=False)),
+                (
+                    "imports",
+                    leaderboard.submissions.fields.ExactTextField(
+                        default="", editable=False, help_text="They go before the prompt."
+                    ),
+                ),
                 (
                     "upload",
                     models.ForeignKey(

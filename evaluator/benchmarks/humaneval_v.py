@@ -1,0 +1,135 @@
+"""HumanEval-V, whose problems are diagrams. It is read from its makers' Parquet file."""
+
+import hashlib
+import io
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from evaluator import sources
+from evaluator.benchmarks.benchmark import Benchmark, Problem
+from evaluator.benchmarks.problem_file import Row, check_rows, problem_from
+from evaluator.errors import BadInput, CannotJudge, DataUnavailable
+from evaluator.home import data_folder
+
+FAMILY = "humaneval-v"
+# How a model gets from the diagram to code. Each is ranked apart.
+SETTINGS = {
+    FAMILY: "V2C",
+    f"{FAMILY}-v2c-cot": "V2C-CoT",
+    f"{FAMILY}-v2t2c": "V2T2C",
+    f"{FAMILY}-v2t2c-4o": "V2T2C-4o",
+    f"{FAMILY}-gt-t2c": "GT-T2C",
+}
+IMAGE_TYPES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg"}
+_OFFICIAL_TASKS, _OFFICIAL_BYTES = 253, 32_012_630
+_COLUMNS = {
+    "qid": "task_id",
+    "function_signature": "prompt",
+    "ground_truth_solution": "canonical_solution",
+    "test_script": "test",
+    "task_type": "topic",
+}
+
+
+@dataclass(frozen=True)
+class _HubFile(sources.PinnedFile):
+    """Its revision fixes its content. No checksum has been recorded for it, only its size."""
+
+    @property
+    def url(self) -> str:
+        base = os.environ.get("LEADERBOARD_FILES_URL") or "https://huggingface.co"
+        return f"{base}/datasets/{self.repo}/resolve/{self.commit}/{self.path}"
+
+    def matches(self, content: bytes) -> bool:
+        return len(content) == _OFFICIAL_BYTES and is_parquet(content)
+
+
+SOURCE = _HubFile(
+    repo="HumanEval-V/HumanEval-V-Benchmark",
+    commit="8a3465c8cdcd25f65b3e13651e21cef9406e1799",
+    path="data/test-00000-of-00001.parquet",
+    sha256="",
+)
+
+
+def is_parquet(content: bytes) -> bool:
+    return content.startswith(b"PAR1")
+
+
+def image_type(content: bytes) -> str:
+    return next((kind for magic, kind in IMAGE_TYPES.items() if content.startswith(magic)), "")
+
+
+def imported_path() -> Path:
+    """Where the site's import leaves a copy, so that the command line judges the same problems."""
+    return data_folder() / "downloads" / "humaneval-v.parquet"
+
+
+def fetch() -> bytes:
+    try:
+        return sources.fetch(SOURCE, "HumanEval-V")
+    except DataUnavailable as error:
+        raise DataUnavailable(f"{error} Or name a copy of the Parquet file.") from error
+
+
+def version_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:12]
+
+
+def read_parquet(content: bytes) -> tuple[list[Row], dict[str, bytes]]:
+    """The problems as rows in HumanEval's format, and each one's diagram."""
+    try:
+        import pyarrow.parquet
+    except ImportError as error:
+        raise CannotJudge("HumanEval-V's file needs pyarrow. Run `pip install pyarrow`.") from error
+    try:
+        table = pyarrow.parquet.ParquetFile(io.BytesIO(content)).read(use_threads=False)
+    except (pyarrow.ArrowException, OSError) as error:
+        raise BadInput(f"This is not a whole Parquet file ({error!s:.100}).") from error
+    if "image" in table.column_names and "diagram" not in table.column_names:
+        raise BadInput("This is HumanEval-V's 2024 version, of 108 tasks. Use the current one.")
+    if missing := [name for name in (*_COLUMNS, "diagram") if name not in table.column_names]:
+        raise BadInput(f"This is not HumanEval-V's file: it lacks the column {', '.join(missing)}.")
+    found = table.to_pylist()
+    rows = check_rows(((f"Row {n}", _row(each)) for n, each in enumerate(found, 1)), is_v=True)
+    return rows, {each["qid"]: _diagram(each) for each in found}
+
+
+def _row(official: dict[str, Any]) -> Row:
+    row = {ours: official[theirs] for theirs, ours in _COLUMNS.items()}
+    if isinstance(row["prompt"], str) and isinstance(row["canonical_solution"], str):
+        row["prompt"] = row["prompt"].rstrip() + "\n"
+        row["canonical_solution"] = "\n" + row["canonical_solution"]
+    description = official.get("ground_truth_diagram_description") or ""
+    return row | {"entry_point": "solution", "diagram_description": description}
+
+
+def _diagram(official: dict[str, Any]) -> bytes:
+    cell = official["diagram"]
+    content = cell.get("bytes") if isinstance(cell, dict) else cell
+    if not isinstance(content, bytes) or not image_type(content):
+        raise BadInput(f"The diagram of {official['qid']} is neither a PNG nor a JPEG image.")
+    return content
+
+
+def benchmark(name: str, version: str, count: int, load: Callable[[], list[Problem]]) -> Benchmark:
+    part = f" These are {count} problems, where the official file has {_OFFICIAL_TASKS}."
+    return Benchmark(
+        name,
+        f"HumanEval-V {SETTINGS[name]}",
+        version,
+        load,
+        family=FAMILY,
+        track=SETTINGS[name],
+        about="HumanEval-V is by its authors (Apache-2.0)." + part * (count != _OFFICIAL_TASKS),
+        ks=(1, 3),
+    )
+
+
+def from_file(content: bytes, name: str = FAMILY) -> Benchmark:
+    rows, diagrams = read_parquet(content)
+    problems = [problem_from(row, is_v=True, diagram=diagrams[row["task_id"]]) for row in rows]
+    return benchmark(name, version_of(content), len(rows), lambda: problems)

@@ -1,0 +1,87 @@
+"""From `--benchmark` and `--problem-file`, or else from the samples, to a benchmark to judge on."""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark, humaneval_v, problem_file
+from evaluator.cli.source import Source, open_source
+from evaluator.cli.terminal import counted, printable
+from evaluator.errors import BadInput
+from evaluator.languages.selftest import prove_language
+from evaluator.sandbox.pool import Pool
+from evaluator.vetting import vet
+
+NAMES = [*BENCHMARKS, *humaneval_v.SETTINGS]
+_FAULTS_SHOWN = 20
+
+
+def benchmark_name(text: str) -> str:
+    if text not in NAMES:
+        main = [name for name in NAMES if "-from-" not in name]
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is none of {', '.join(main)}, "
+            "nor a translation such as humaneval-x-go-from-cpp"
+        )
+    return text
+
+
+def benchmark_named(name: str) -> Benchmark:
+    if name in BENCHMARKS:
+        return BENCHMARKS[name]
+    imported = humaneval_v.imported_path()
+    content = imported.read_bytes() if imported.is_file() else humaneval_v.fetch()
+    return humaneval_v.from_file(content, name)
+
+
+def chosen_benchmark(options: argparse.Namespace) -> Benchmark | None:
+    if (path := options.problem_file) is None:
+        return benchmark_named(options.benchmark) if options.benchmark else None
+    try:
+        with open(path, "rb") as file:
+            content = file.read(problem_file.MAX_BYTES + 1)
+        if humaneval_v.is_parquet(content) and options.benchmark in (None, *humaneval_v.SETTINGS):
+            return humaneval_v.from_file(content, options.benchmark or humaneval_v.FAMILY)
+        if options.benchmark:
+            raise BadInput(
+                f"These problems would replace {options.benchmark}. Leave out --benchmark."
+            )
+        return problem_file.from_file(content, Path(path).name)
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read: {error.strerror}.") from error
+    except BadInput as error:
+        raise BadInput([f"{path}: {fault}" for fault in error.faults]) from error
+
+
+@contextmanager
+def open_samples(path: str, benchmark: Benchmark | None, field: str) -> Iterator[Source]:
+    """With no benchmark, the one that the file shows that it answers, and otherwise HumanEval."""
+    follow = None if benchmark else benchmark_named
+    with open_source(path, benchmark or HUMANEVAL, field, follow) as source:
+        yield source
+
+
+def made_ready(benchmark: Benchmark, pool: Pool, timeout: float | None) -> Benchmark:
+    """Proves its language in the pool, and vets problems that came from a file."""
+    problems = list(benchmark.problems.values())
+    if benchmark.language not in pool.languages:
+        pool.languages[benchmark.language] = prove_language(benchmark.language)
+    if timeout:
+        benchmark = benchmark.with_time_limit(timeout)
+        problems = list(benchmark.problems.values())
+    if benchmark.name in BENCHMARKS:
+        return benchmark
+    vetting = vet(problems, pool)
+    for task_id, fault in list(vetting.faults.items())[:_FAULTS_SHOWN]:
+        print(printable(f"warning: {task_id}: {fault}"), file=sys.stderr)
+    if len(vetting.faults) > _FAULTS_SHOWN:
+        print(f"warning: {len(vetting.faults)} problems have such faults.", file=sys.stderr)
+    if shared := sum(each.shares_process for each in vetting.problems.values()):
+        print(
+            f"note: the tests of {counted(shared, 'problem')} must share the answer's process, "
+            "where a determined answer could fake a pass.",
+            file=sys.stderr,
+        )
+    return benchmark.with_problems(list(vetting.problems.values()))

@@ -1,0 +1,110 @@
+"""C++11 with g++, as in the official harness, but with its nine headers precompiled."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+from evaluator.benchmarks import Problem
+from evaluator.languages import toolchain
+from evaluator.languages.toolchain import Probe, Toolchain, Tools
+from evaluator.samples.cleanup.braced import Parts
+from evaluator.sandbox.cells import Cell
+from evaluator.sandbox.inside.failure import Failure
+from evaluator.verdicts import Verdict
+
+# Exactly the official ones. With more, answers would compile here that fail there.
+_HEADERS = "stdlib.h algorithm math.h stdio.h vector string climits cstring iostream"
+_INCLUDES = [f"#include<{name}>" for name in _HEADERS.split()]
+_FLAGS = ["-std=c++11", "-w", "-pipe"]
+
+
+def _preface(problem: Problem, parts: Parts) -> str:
+    lines = [line for line in _INCLUDES if line not in problem.prompt]
+    return "".join(f"{line}\n" for line in (*lines, *parts.imports)) + parts.prompt
+
+
+def _prepare() -> Tools:
+    compiler = toolchain.locate("g++")
+
+    def fill(folder: Path) -> None:
+        header = folder / "official.h"
+        header.write_text("\n".join(_INCLUDES) + "\n")
+        toolchain.ask(compiler, *_FLAGS, "-x", "c++-header", str(header), "-o", f"{header}.gch")
+
+    proper = os.path.realpath(toolchain.ask(compiler, "-print-prog-name=cc1plus"))
+    cache = toolchain.cached("cpp", (toolchain.stamp(compiler, proper), _INCLUDES, _FLAGS), fill)
+    prefix = Path(compiler).parent.parent
+    own = (str(prefix / part) for part in ("bin", "include", "lib/gcc", "libexec/gcc", "lib64"))
+    libraries = toolchain.system_libraries()
+    return {
+        "compiler": compiler,
+        "linker": ["-fuse-ld=gold"] if shutil.which("ld.gold", path="/usr/bin") else [],
+        "cache": cache,
+        "libraries": libraries,
+        # On Fedora, the linker's name is a link through /etc/alternatives.
+        "readable": toolchain.existing(
+            "/usr/bin", "/usr/include", "/etc/alternatives", *own, *libraries, cache
+        ),
+    }
+
+
+class _Builder(toolchain.Builder):
+    def build(self, program: str, test: str, proof: str) -> Cell:
+        tools = self._tools
+        # Every test ends with the brace of its `main`.
+        source = f'{program}\n{test.rstrip().removesuffix("}")}fputs("{proof}", stderr);}}\n'
+        command = [tools["compiler"], *_FLAGS, "-fmax-errors=1", *tools["linker"], "-s"]
+        command += ["-include", f"{tools['cache']}/official.h", "main.cpp", "-o", "main"]
+        command += ["-lcrypto", "-lssl"] if "<openssl/" in program else []
+        cell = Cell(
+            ["sh", "-c", '"$@" && exec cat main', "sh", *command],
+            tools["readable"],
+            files={"/tmp/main.cpp": source.encode(errors="replace")},
+            environment={"PATH": "/usr/bin"},
+            is_compiler=True,
+        )
+        binary = toolchain.compiled(self._walls.run(cell, toolchain.COMPILE_LIMITS), source)
+        return Cell(["/main"], tools["libraries"], files={"/main": binary})
+
+
+def _explain(errors: str, source: str) -> Failure | None:
+    if found := re.search(r"int main\(\): Assertion [`'](.*)' failed", errors):
+        return toolchain.wrong(assertion=f"assert({found[1]})")
+    if "std::bad_alloc" in errors:
+        return toolchain.out_of_memory()
+    thrown = re.search(r"after throwing an instance of '(.*)'(?:\s+what\(\): +(.*))?", errors)
+    return thrown and Failure("runtime_error", ": ".join(filter(None, thrown.groups())))
+
+
+def _probes(canary: str) -> list[Probe]:
+    def probe(name: str, body: str, expected: Verdict, top: str = "") -> Probe:
+        return Probe(name, f"#include<unistd.h>\n{top}\nint f(){{{body}}}", expected)
+
+    packages = "#include<boost/any.hpp>\n#include<openssl/md5.h>"
+    digest = "unsigned char d[16]; MD5(d, 0, d); return boost::any_cast<int>(boost::any(7));"
+    walls = f'return !fopen("{canary}", "r") && !fopen("x", "w") && fork() < 0 ? 7 : 0;'
+    return [
+        probe("an answer that uses Boost and OpenSSL", digest, Verdict.PASSED, packages),
+        probe("a wrong answer", "return 8;", Verdict.WRONG_ANSWER),
+        probe("an early exit", "exit(0);", Verdict.RUNTIME_ERROR),
+        probe("reading, writing and forking", walls, Verdict.PASSED),
+        probe(
+            "including a file",
+            "return 7;",
+            Verdict.PASSED,
+            f'#if __has_include("{canary}")\n#error\n#endif',
+        ),
+    ]
+
+
+CPP = Toolchain(
+    programs=["g++"],
+    install="apt install g++ libboost-dev libssl-dev",
+    preface=_preface,
+    prepare=_prepare,
+    builder=_Builder,
+    explain=_explain,
+    probe_test="#include<assert.h>\nint main(){ assert(f() == 7); }",
+    probes=_probes,
+)

@@ -1,0 +1,97 @@
+"""A compiled language's slot: builds and runs each sample in cells, and reports to the host.
+
+The tests share the sample's process, so a pass needs the word that they print after their last.
+"""
+
+import secrets
+import signal
+from typing import Any
+
+from evaluator.languages import TOOLCHAINS
+from evaluator.languages.toolchain import Builder, Toolchain
+from evaluator.sandbox.cells import Ending, Walls
+from evaluator.sandbox.inside import frames, wire
+from evaluator.sandbox.inside.failure import Failure, storable
+from evaluator.sandbox.jobs import Limits
+
+_READ_BYTES = 20_000
+
+
+def main(requests: int, replies: int) -> None:
+    reader = frames.FrameReader(requests)
+    setup = wire.decode(reader.wait()[1])
+    walls = Walls(setup["bubblewrap"], setup["filters"], lifeline=requests)
+    toolchain = TOOLCHAINS[setup["language"]]
+    builder = toolchain.builder(walls, setup["tools"])
+    tests: dict[str, str] = {}
+    try:
+        frames.write_all(replies, frames.pack(frames.READY))
+        while True:
+            kind, content = reader.wait()
+            if kind == frames.SUITE:
+                key, definition = wire.decode(content)
+                tests[key] = definition["test"]
+            elif kind == frames.JOB:
+                key, program, limits = wire.decode(content)
+                report = _examine(toolchain, builder, walls, program, tests[key], Limits(**limits))
+                frames.write_all(replies, frames.pack(frames.OUTCOME, wire.encode(report)))
+    except (EOFError, BrokenPipeError):
+        pass
+    except Exception as error:
+        reason = storable(f"{type(error).__name__}: {error}")
+        frames.write_all(replies, frames.pack(frames.FAULT, reason.encode()))
+    finally:
+        builder.close()
+
+
+def _examine(
+    toolchain: Toolchain, builder: Builder, walls: Walls, program: str, test: str, limits: Limits
+) -> dict[str, Any]:
+    proof, ending = secrets.token_hex(16), None
+    try:
+        ending = walls.run(builder.build(program, test, proof), limits)
+        failure = _failure(toolchain, ending, f"{program}\n{test}", proof.encode(), limits)
+    except Failure as raised:
+        failure = raised
+    detail = dict(failure.detail) if failure else {}
+    if failure and ending and ending.output:
+        detail["output"] = ending.output[:_READ_BYTES].decode(errors="replace")
+    return {
+        "prepared": None,
+        "verdict": failure.verdict if failure else "passed",
+        "detail": {name: storable(text) for name, text in detail.items()},
+        "cpu_seconds": ending.cpu_seconds if ending else 0.0,
+        "peak_memory_bytes": ending.peak_memory_bytes if ending else 0,
+        "reusable": failure.reusable if failure else True,
+    }
+
+
+def _failure(
+    toolchain: Toolchain, ending: Ending, source: str, proof: bytes, limits: Limits
+) -> Failure | None:
+    if ending.overrun:
+        return ending.overrun
+    if ending.cpu_seconds > limits.cpu_seconds:
+        return Failure("timeout", f"It used more than {limits.cpu_seconds:.3g} s of CPU time.")
+    is_proven = proof in ending.errors
+    if is_proven and toolchain.fails_on_output and (ending.output or ending.errors != proof):
+        message = "It printed something. The official harness fails any answer that does."
+        return Failure("wrong_answer", message)
+    if is_proven and ending.status == 0:
+        return None
+    if ending.status in (128 + signal.SIGKILL, -signal.SIGKILL):
+        message = "The sample was killed from outside; the machine may be short of memory."
+        return Failure("judge_error", message, reusable=False)
+    errors = ending.errors
+    if len(errors) > 2 * _READ_BYTES:
+        errors = errors[:_READ_BYTES] + b"\n" + errors[-_READ_BYTES:]
+    if errors.startswith(b"bwrap: ") and ending.status == 1:
+        return Failure("judge_error", errors.decode(errors="replace"), reusable=False)
+    if explained := toolchain.explain(errors.decode(errors="replace"), source):
+        return explained
+    if 128 < ending.status < 128 + signal.SIGRTMIN:
+        return Failure("runtime_error", f"It crashed: {signal.strsignal(ending.status - 128)}.")
+    when = "after" if is_proven else "before"
+    return Failure(
+        "runtime_error", f"It exited with status {ending.status} {when} the tests ended."
+    )

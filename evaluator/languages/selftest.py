@@ -1,0 +1,60 @@
+"""Proves a compiled language with good, bad and escaping samples. Only then can a pool run it."""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import evaluator
+from evaluator.benchmarks.languages import LANGUAGES
+from evaluator.errors import CannotJudge
+from evaluator.languages import TOOLCHAINS
+from evaluator.sandbox.confinement import BUBBLEWRAP_REMEDY, Confinement
+from evaluator.sandbox.jobs import Job, Limits, Suite
+from evaluator.sandbox.pool import Pool
+from evaluator.sandbox.selftest import expect
+from evaluator.sandbox.syscalls import compile_cell_filters
+
+_LIMITS = Limits(cpu_seconds=5, wall_seconds=25)
+_BOOTSTRAP = """
+import sys
+sys.path.insert(0, sys.argv[1])
+from evaluator.languages.examiner import main
+main(int(sys.argv[2]), int(sys.argv[3]))
+"""
+
+
+def missing_tools(language: str) -> str:
+    """What to install, or nothing. This is quick, and proves nothing."""
+    toolchain, title = TOOLCHAINS[language], LANGUAGES[language].title
+    if not all(map(shutil.which, toolchain.programs)):
+        return f"{title} cannot be judged here. Run `{toolchain.install}`."
+    if not shutil.which("bwrap"):
+        return f"{title} cannot be judged here. Run `apt install bubblewrap`."
+    return ""
+
+
+def prove_language(language: str) -> Confinement:
+    """Raises CannotJudge with the remedy. The first call on a machine also fills a cache."""
+    if remedy := missing_tools(language):
+        raise CannotJudge(remedy)
+    toolchain = TOOLCHAINS[language]
+    try:
+        setup = {
+            "language": language,
+            "bubblewrap": shutil.which("bwrap"),
+            "filters": compile_cell_filters(),
+            "tools": toolchain.prepare(),
+        }
+        root = str(Path(evaluator.__file__).resolve().parent.parent)
+        command = [sys.executable, "-P", "-c", _BOOTSTRAP, root]
+        confinement = Confinement("bubblewrap", command, setup, language=language)
+        suite = Suite("self-test", lambda: {"test": toolchain.probe_test}, language=language)
+        with tempfile.NamedTemporaryFile(prefix="canary-") as canary, Pool(confinement, 1) as pool:
+            probes = toolchain.probes(canary.name)
+            expect(pool, {Job(p.program, suite, _LIMITS): (p.name, p.expected) for p in probes})
+    except CannotJudge as error:
+        remedy = BUBBLEWRAP_REMEDY if "bwrap" in str(error) else f"Run `{toolchain.install}`."
+        title = LANGUAGES[language].title
+        raise CannotJudge(f"{title} cannot be judged here. {error} {remedy}") from error
+    return confinement

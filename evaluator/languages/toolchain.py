@@ -1,0 +1,174 @@
+"""What the compiled languages share: finding their tools, caching, and reading a failure."""
+
+import fcntl
+import hashlib
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sysconfig
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from evaluator.benchmarks import Problem
+from evaluator.errors import CannotJudge
+from evaluator.home import data_folder
+from evaluator.samples.cleanup.braced import Parts
+from evaluator.sandbox.cells import Cell, Ending, Walls
+from evaluator.sandbox.inside.failure import Failure
+from evaluator.sandbox.jobs import Limits
+from evaluator.verdicts import Verdict
+
+COMPILE_LIMITS = Limits(cpu_seconds=20, wall_seconds=120)
+# Where the tools are, as plain data, since it crosses to the examiner.
+Tools = Mapping[str, Any]
+_PREPARE_SECONDS = 900
+
+
+class Builder(ABC):
+    def __init__(self, walls: Walls, tools: Tools) -> None:
+        self._walls, self._tools = walls, tools
+
+    @abstractmethod
+    def build(self, program: str, test: str, proof: str) -> Cell:
+        """A command that runs the tests, and prints `proof` after the last. Raises Failure."""
+
+    def close(self) -> None:  # noqa: B027
+        """Ends a compiler that is kept warm."""
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A program for the self-test. Its function must return 7 to pass."""
+
+    name: str
+    program: str
+    expected: Verdict
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    """How one language is put together, built and run. Each has a module that makes one."""
+
+    programs: Sequence[str]
+    install: str
+    # What comes before the answer.
+    preface: Callable[[Problem, Parts], str]
+    prepare: Callable[[], Tools]
+    builder: Callable[[Walls, Tools], Builder]
+    # From the error output and the whole source: a failed test, or a lack of memory.
+    explain: Callable[[str, str], Failure | None]
+    probe_test: str
+    # Given the path of a file that none of them may read.
+    probes: Callable[[str], Sequence[Probe]]
+    fails_on_output: bool = False
+
+
+def locate(program: str) -> str:
+    if (path := shutil.which(program)) is None:
+        raise CannotJudge(f"{program} is not installed.")
+    return os.path.realpath(path)
+
+
+def ask(*command: str, **environment: str) -> str:
+    """Runs a tool outside the sandbox. It is only ever given this project's own code."""
+    try:
+        done = subprocess.run(
+            command,
+            env=os.environ | environment,
+            cwd="/",
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=_PREPARE_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise CannotJudge(f"{Path(command[0]).name} did not run: {error}.") from error
+    if done.returncode:
+        raise CannotJudge(f"{Path(command[0]).name} failed: {' '.join(done.stderr.split())[:300]}.")
+    return done.stdout.strip()
+
+
+def cached(name: str, version: object, fill: Callable[[Path], object]) -> str:
+    """A folder that is filled once for each version, however many processes ask at once."""
+    digest = hashlib.sha256(repr(version).encode()).hexdigest()[:12]
+    folder = (data_folder() / "cache" / "toolchains" / f"{name}-{digest}").resolve()
+    try:
+        if not (folder / "whole").exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            with open(folder / "lock", "w") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX)
+                if not (folder / "whole").exists():
+                    fill(folder)
+                    (folder / "whole").touch()
+    except OSError as error:
+        raise CannotJudge(f"{folder} cannot be written: {error.strerror}.") from error
+    return str(folder)
+
+
+def stamp(*paths: str) -> list[object]:
+    """Changes when any of the files is upgraded."""
+    return [(path, os.stat(path).st_size, os.stat(path).st_mtime_ns) for path in paths]
+
+
+def existing(*paths: str) -> list[str]:
+    return [path for path in dict.fromkeys(paths) if os.path.exists(path)]
+
+
+def system_libraries() -> list[str]:
+    """Never /usr or /usr/lib whole: a copy of the solutions may be installed there."""
+    kind = sysconfig.get_config_var("MULTIARCH") or "none"
+    loaders = map(str, Path("/lib").glob("ld-linux*"))
+    return existing(f"/usr/lib/{kind}", f"/lib/{kind}", "/usr/lib64", "/lib64", *loaders)
+
+
+def compiled(ending: Ending, source: str) -> bytes:
+    """What a compiler wrote to its output. Raises Failure if it had to give up."""
+    if ending.overrun:
+        raise ending.overrun
+    if ending.status == 0:
+        return ending.output
+    said = (ending.errors[:20_000] + ending.output[:20_000]).decode(errors="replace")
+    if ending.cpu_seconds >= COMPILE_LIMITS.cpu_seconds:
+        limit = COMPILE_LIMITS.cpu_seconds
+        raise Failure("timeout", f"It used more than {limit:g} s of CPU time to compile.")
+    if said.startswith("bwrap: ") or ending.status == 128 + signal.SIGKILL:
+        raise Failure("judge_error", f"The compiler was stopped. {said}", reusable=False)
+    if re.search(r"^\S*: out of memory|^virtual memory exhausted", said, re.MULTILINE):
+        raise Failure("out_of_memory", "The compiler ran out of memory.")
+    raise compile_error(said, source)
+
+
+def compile_error(said: str, source: str) -> Failure:
+    found = re.search(r"(?i:main)\w*\.\w+:(\d{1,7}):(?:\d+:)? (?:fatal )?error: (.*)", said)
+    found = found or re.search(r"main_test\.go:(\d{1,7}):(?:\d+:)? (.*)", said)
+    if found is None:  # Such as the linker's. A temporary file's name would differ from run to run.
+        reason = re.sub(r"/tmp/cc\w+\.o", "main.o", said.strip())
+        return Failure("syntax_error", "It did not compile.", traceback=reason)
+    return Failure("syntax_error", found[2], traceback=place(int(found[1]), source, found[2]))
+
+
+def place(line: int, source: str, message: str) -> str:
+    """In the form of a Python sample's traceback, so that pages mark the line."""
+    return f"line {line}\n    {from_line(source, line).partition(chr(10))[0][:120]}\n{message}"
+
+
+def from_line(source: str, line: int) -> str:
+    return source.split("\n", max(line - 1, 0))[-1].lstrip()
+
+
+def crash(message: str, line: str | None, source: str) -> Failure:
+    detail = {"traceback": place(int(line), source, message)} if line else {}
+    return Failure("runtime_error", message, reusable=True, **detail)
+
+
+def wrong(**detail: str) -> Failure:
+    return Failure("wrong_answer", "It returned the wrong value.", reusable=True, **detail)
+
+
+def out_of_memory() -> Failure:
+    return Failure("out_of_memory", "It ran out of memory.")

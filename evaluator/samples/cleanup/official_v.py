@@ -1,0 +1,39 @@
+"""What HumanEval-V's own harness takes from a reply. It stands for "as submitted" there."""
+
+import ast
+import warnings
+from collections.abc import Iterator
+
+_PARSED_CHARACTERS = 100_000
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+
+
+def extract(reply: str, signature: str) -> str:
+    """Imports, functions and classes. A constant is lost, and so is code with no fence."""
+    code = _fenced(reply).strip("\n")
+    if code.startswith((" ", "\t")):
+        code = signature + code
+    if len(code) > _PARSED_CHARACTERS:
+        return f"\n{code}"
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(code)
+        imports = [
+            each for each in ast.walk(tree) if isinstance(each, (ast.Import, ast.ImportFrom))
+        ]
+        return "".join(f"\n{ast.unparse(each)}\n" for each in (*imports, *_outermost(tree)))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return f"\n{code}"
+
+
+def _fenced(reply: str) -> str:
+    tagged = [part.partition("```")[0] for part in reply.split("```python")[1:]]
+    if tagged:
+        return next((each for each in reversed(tagged) if "def solution" in each), tagged[0])
+    parts = reply.split("```", 2)
+    return parts[len(parts) - 2] if len(parts) > 1 else ""
+
+
+def _outermost(node: ast.AST) -> Iterator[ast.AST]:
+    for child in ast.iter_child_nodes(node):
+        yield from [child] if isinstance(child, _DEFINITIONS) else _outermost(child)

@@ -1,0 +1,98 @@
+"""Which benchmark a file answers, by what it says of itself. Where it could be either, we ask."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from evaluator.benchmarks import (
+    BENCHMARKS,
+    HUMANEVAL,
+    HUMANEVAL_NEXT,
+    Benchmark,
+    humaneval_next,
+    humaneval_v,
+    humaneval_x,
+)
+from evaluator.benchmarks.languages import LANGUAGES
+from evaluator.errors import BadInput
+from evaluator.samples import task_ids
+from evaluator.samples.formats.record import Record
+
+_V_ID = re.compile(r"q\d{1,4}(?:-\d{1,2})?")
+_TARGET_IN_NAME = re.compile(r"-to-(python|cpp|go|java|js|javascript)\b")
+_TARGET_IN_PROMPT = re.compile(r"^(Python|C\+\+|Go|Java|JavaScript):$", re.MULTILINE)
+_BY_TITLE = {each.title: name for name, each in LANGUAGES.items()}
+
+
+class OtherBenchmark(BadInput):
+    """The file may be sound, but answers one of these and not the benchmark that it was read as."""
+
+    def __init__(self, message: str, names: Sequence[str]) -> None:
+        super().__init__(message)
+        self.names = list(names)
+
+
+def title_of(name: str) -> str:
+    known = BENCHMARKS.get(name)
+    return known.title if known else f"HumanEval-V {humaneval_v.SETTINGS[name]}"
+
+
+def answered_by(record: Record, benchmark: Benchmark, file_name: str) -> list[str]:
+    """The benchmarks that the record shows that it answers. Empty if it shows nothing."""
+    if benchmark.family == "custom":
+        return []
+    prompt = record.fields.get("prompt")
+    prompt = prompt[:20_000] if isinstance(prompt, str) else ""
+    suffix = str(record.fields.get("file", "")).rpartition(".")[2]
+    language = task_ids.x_language(record.task_id)
+    if language == "rust":
+        raise BadInput(f"{record.place}: HumanEval-X's Rust problems are not among the 820 judged.")
+    if language or suffix in LANGUAGES:
+        return [_x_track(language or suffix, benchmark, prompt, file_name)]
+    if isinstance(record.task_id, str) and _V_ID.fullmatch(record.task_id):
+        return list(humaneval_v.SETTINGS)
+    if prompt and benchmark.family in (HUMANEVAL.family, HUMANEVAL_NEXT.family):
+        original = HUMANEVAL.problems.get(task_ids.resolve(record.task_id, HUMANEVAL) or "")
+        if original and original.prompt.split() == prompt.split():
+            return [HUMANEVAL.name]
+        if humaneval_next.is_its_prompt(prompt):
+            return [HUMANEVAL_NEXT.name]
+    return []
+
+
+def _x_track(language: str, benchmark: Benchmark, prompt: str, file_name: str) -> str:
+    named = _TARGET_IN_PROMPT.findall(prompt) if prompt.startswith("code translation") else []
+    if len(named) > 1 and named[0] != named[-1]:
+        return humaneval_x.name_of(_BY_TITLE[named[-1]], _BY_TITLE[named[0]])
+    if benchmark.translates_from and language in (benchmark.translates_from, benchmark.language):
+        return benchmark.name
+    found = _TARGET_IN_NAME.search(file_name[-200:].rpartition("/")[2].lower())
+    target = found[1].replace("javascript", "js") if found else language
+    return humaneval_x.name_of(target, language if target != language else "")
+
+
+def mismatch(names: list[str], benchmark: Benchmark) -> OtherBenchmark:
+    title = "HumanEval-V" if len(names) > 1 else title_of(names[0])
+    remedy = f"Choose {' or '.join(names)} as its benchmark."
+    other = BENCHMARKS.get(names[0])
+    if (
+        other
+        and other.family == benchmark.family == humaneval_x.FAMILY
+        and not other.translates_from
+    ):
+        translation = humaneval_x.name_of(benchmark.language, other.language)
+        remedy += f" For a translation, choose {translation}." * (translation in BENCHMARKS)
+    return OtherBenchmark(f"The file answers {title}, not {benchmark.title}. {remedy}", names)
+
+
+def doubt_about(answered: Collection[str]) -> str:
+    """For a file that has HumanEval's ids and no prompts, and whose benchmark nobody named."""
+    if not set(answered) <= set(HUMANEVAL_NEXT.task_ids):
+        return ""
+    names = [HUMANEVAL.name, HUMANEVAL_NEXT.name]
+    if len(answered) == len(HUMANEVAL_NEXT.task_ids):
+        raise OtherBenchmark(
+            "The file has problems 0 to 81: all of HumanEvalNext, or half of HumanEval, which has "
+            f"the same ids. Choose {' or '.join(names)} as its benchmark.",
+            names,
+        )
+    return f"Read as HumanEval. HumanEvalNext has the same ids: for that, choose {names[1]}."

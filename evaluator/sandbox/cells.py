@@ -1,0 +1,195 @@
+"""Runs one compiler or compiled program under bubblewrap, and keeps its limits from outside."""
+
+import contextlib
+import json
+import math
+import os
+import resource
+import select
+import signal
+import socket
+import subprocess
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from evaluator.sandbox.inside import kernel
+from evaluator.sandbox.inside.clock import Allowance, cpu_seconds_of
+from evaluator.sandbox.inside.failure import Failure
+from evaluator.sandbox.jobs import Limits
+
+# Processes and threads together. RLIMIT_NPROC does not bind root, so each one is asked for.
+MAX_STARTED = 256
+MAX_FILE_BYTES, MAX_OUTPUT_BYTES = 64 * 2**20, 8 * 2**20
+_STACK_BYTES = 8 * 2**20
+_TICK_MILLISECONDS = 20
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A command, and all that it can see."""
+
+    command: Sequence[str]
+    # The machine's own files and folders, read-only.
+    readable: Sequence[str]
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    links: Mapping[str, str] = field(default_factory=dict)
+    environment: Mapping[str, str] = field(default_factory=dict)
+    # A compiler may start processes and write to a /tmp of its own. A sample may do neither.
+    is_compiler: bool = False
+
+
+@dataclass(frozen=True)
+class Ending:
+    status: int
+    output: bytes
+    errors: bytes
+    cpu_seconds: float
+    peak_memory_bytes: int
+    # Why it was stopped, if it was.
+    overrun: Failure | None
+
+
+@dataclass(frozen=True)
+class Walls:
+    bubblewrap: str
+    filters: Mapping[str, Any]
+    # A pipe that hangs up when nobody wants the outcome any more.
+    lifeline: int
+
+    def run(self, cell: Cell, limits: Limits) -> Ending:
+        running = Running(self, cell, limits)
+        try:
+            running.wait(limits)
+        except Failure as overrun:
+            return running.end(overrun)
+        except BaseException:
+            running.end()
+            raise
+        return running.end()
+
+
+class Running:
+    def __init__(
+        self, walls: Walls, cell: Cell, limits: Limits, pipes: tuple[int, int] | None = None
+    ) -> None:
+        """With `pipes` for its input and output it is a server, and has no lifetime CPU limit."""
+        self._walls, self._cell = walls, cell
+        self._output, self._errors, self._info = (_memory_file() for _ in range(3))
+        files = {path: _memory_file(content) for path, content in cell.files.items()}
+        rules = _memory_file(walls.filters["compiler" if cell.is_compiler else "program"])
+        ours, its = socket.socketpair()
+        try:
+            self._process = subprocess.Popen(
+                self._command(files, rules),
+                env={"LC_ALL": "C.UTF-8", "MALLOC_ARENA_MAX": "1", **cell.environment},
+                stdin=pipes[0] if pipes else subprocess.DEVNULL,
+                stdout=pipes[1] if pipes else self._output,
+                stderr=self._errors,
+                pass_fds=(*files.values(), rules, self._info),
+                preexec_fn=partial(_take_limits, walls.filters, limits, its, is_server=bool(pipes)),
+            )
+            self._gate = socket.recv_fds(ours, 1, 1)[1][0]
+        finally:
+            for descriptor in (*files.values(), rules, ours.detach(), its.detach()):
+                os.close(descriptor)
+        self._exit = os.pidfd_open(self._process.pid)
+
+    def wait(self, limits: Limits, readable: int | None = None) -> bool:
+        """True once `readable` is, and False once the command ends. Raises Failure at a limit."""
+        events = select.poll()
+        events.register(self._walls.lifeline, 0)
+        for descriptor in (self._gate, self._exit, *([] if readable is None else [readable])):
+            events.register(descriptor, select.POLLIN)
+        before = 0.0 if readable is None else self.cpu_seconds()
+        scope = " to compile" if self._cell.is_compiler else ""
+        allowance = Allowance(limits.cpu_seconds, limits.wall_seconds, before, scope)
+        started = 0
+        while True:
+            happened = dict(events.poll(_TICK_MILLISECONDS))
+            if self._walls.lifeline in happened:
+                raise EOFError
+            if self._exit in happened or readable in happened:
+                return self._exit not in happened
+            if happened.get(self._gate, 0) & select.POLLIN:
+                started += 1
+                if started > MAX_STARTED:
+                    raise Failure("runtime_error", f"It started more than {MAX_STARTED} threads.")
+                kernel.answer_notification(self._gate, lambda call: True)
+            allowance.check(self.cpu_seconds(), time.monotonic())
+            printed = sum(os.fstat(each).st_size for each in (self._output, self._errors))
+            if printed > MAX_OUTPUT_BYTES and not self._cell.is_compiler:
+                raise Failure("runtime_error", f"It printed more than {MAX_OUTPUT_BYTES >> 20} MB.")
+
+    def cpu_seconds(self) -> float:
+        with contextlib.suppress(OSError):
+            return cpu_seconds_of(pid) if (pid := self._first_process()) else 0
+        return 0
+
+    def end(self, overrun: Failure | None = None) -> Ending:
+        """The end of a namespace's first process is the end of all that are in it."""
+        if not select.select([self._exit], [], [], 0)[0]:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(self._first_process() or self._process.pid, signal.SIGKILL)
+        _, status, usage = os.wait4(self._process.pid, 0)
+        code = self._process.returncode = os.waitstatus_to_exitcode(status)
+        output, errors = (
+            os.pread(each, MAX_FILE_BYTES, 0) for each in (self._output, self._errors)
+        )
+        for descriptor in (self._output, self._errors, self._info, self._gate, self._exit):
+            os.close(descriptor)
+        seconds = usage.ru_utime + usage.ru_stime
+        return Ending(code, output, errors, seconds, usage.ru_maxrss * 1024, overrun)
+
+    def _first_process(self) -> int | None:
+        """bubblewrap writes this, and closes the descriptor before the command starts."""
+        try:
+            return int(json.loads(os.pread(self._info, 4096, 0))["child-pid"])
+        except ValueError:
+            return None
+
+    def _command(self, files: Mapping[str, int], rules: int) -> list[str]:
+        cell = self._cell
+        command = [self._walls.bubblewrap, "--unshare-all", "--as-pid-1", "--die-with-parent"]
+        command += ["--new-session", "--cap-drop", "ALL", "--hostname", "sandbox"]
+        command += ["--seccomp", str(rules), "--info-fd", str(self._info)]
+        command += ["--tmpfs" if cell.is_compiler else "--dir", "/tmp", "--chdir", "/tmp"]
+        for path in cell.readable:
+            command += ["--ro-bind", path, path]
+        for path, target in cell.links.items():
+            command += ["--symlink", target, path]
+        for path, descriptor in files.items():
+            command += ["--perms", "0555", "--file", str(descriptor), path]
+        return [*command, "--remount-ro", "/", "--", *cell.command]
+
+
+def _memory_file(content: bytes = b"") -> int:
+    descriptor = os.memfd_create("cell")
+    with open(descriptor, "wb", closefd=False) as file:
+        file.write(content)
+    os.lseek(descriptor, 0, os.SEEK_SET)
+    return descriptor
+
+
+def _take_limits(
+    filters: Mapping[str, Any], limits: Limits, link: socket.socket, *, is_server: bool
+) -> None:
+    if not is_server:  # This also binds a compiler's children, which the clock does not watch.
+        kernel.set_limit(resource.RLIMIT_CPU, math.ceil(limits.cpu_seconds) + 1)
+    for which, value in (
+        (resource.RLIMIT_AS, limits.memory_bytes),
+        (resource.RLIMIT_STACK, _STACK_BYTES),
+        (resource.RLIMIT_FSIZE, MAX_FILE_BYTES),
+        (resource.RLIMIT_NOFILE, 256),
+        (resource.RLIMIT_SIGPENDING, 1024),
+        (resource.RLIMIT_CORE, 1),  # The one value that also stops a core-dump handler.
+    ):
+        ceiling = resource.getrlimit(which)[1]
+        kernel.set_limit(which, value if ceiling < 0 else min(value, ceiling))
+    kernel.forbid_new_privileges()
+    gate = kernel.SyscallFilter(filters["gate"]).load_and_listen(filters["seccomp_call"])
+    if gate is None:
+        raise OSError("another process already listens to this one's system calls")
+    socket.send_fds(link, [b"g"], [gate])

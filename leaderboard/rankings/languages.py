@@ -1,0 +1,61 @@
+"""HumanEval-X in one table: each model's score in every language, and their mean."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from statistics import fmean
+
+from evaluator.benchmarks import HUMANEVAL_X, Benchmark
+from evaluator.metrics.intervals import Estimate, score_with_interval
+from leaderboard.rankings.board import Row, build_board
+from leaderboard.rankings.listing import Listing
+from leaderboard.submissions.models import Submission
+
+
+@dataclass(frozen=True)
+class LanguagesRow:
+    # Only a model with a score in every language has a mean, and so a rank.
+    rank: int | None
+    mean: Estimate | None
+    cells: list[Row | None]
+
+    @property
+    def submission(self) -> Submission:
+        return next(filter(None, self.cells)).result.submission
+
+
+def targets(translates_from: str) -> list[Benchmark]:
+    return [each for each in HUMANEVAL_X if each.translates_from == translates_from]
+
+
+def by_language(listing: Listing, translates_from: str = "", k: int = 1) -> list[LanguagesRow]:
+    key = ("languages", translates_from, k)
+    return listing.remember(key, lambda: _rows(listing, targets(translates_from), k))
+
+
+def _rows(listing: Listing, benchmarks: list[Benchmark], k: int) -> list[LanguagesRow]:
+    found: dict[object, list[Row | None]] = defaultdict(lambda: [None] * len(benchmarks))
+    for column, benchmark in enumerate(benchmarks):
+        for row in build_board(benchmark, k, listing).rows:
+            found[row.model.pk, row.result.submission.owner_id][column] = row
+    means = [_mean(cells, k) for cells in found.values()]
+    levels = [round(mean.value, 12) for mean in means if mean]
+    rows = [
+        LanguagesRow(
+            1 + sum(level > round(mean.value, 12) for level in levels) if mean else None,
+            mean,
+            cells,
+        )
+        for mean, cells in zip(means, found.values(), strict=True)
+    ]
+    return sorted(
+        rows,
+        key=lambda row: (row.cells.count(None), -fmean(c.score.value for c in row.cells if c)),
+    )
+
+
+def _mean(cells: list[Row | None], k: int) -> Estimate | None:
+    """The languages share their problems, so the interval is over 164 and not over 820."""
+    scores = [cell.result.scores.per_problem(k).values() for cell in cells if cell]
+    if len(scores) < len(cells):
+        return None
+    return score_with_interval([fmean(each) for each in zip(*scores, strict=True)])

@@ -1,0 +1,57 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from evaluator.languages import build_program
+from tests.support.family import COMPILED, twice
+
+REPLIES = {
+    "cpp": [
+        "Here's one way:\n```cpp\n#include <set>\n#include <iostream>\nusing namespace std;\n\nint add(int a) { return a + a; }\n\nint twice(int n)\n{\n    set<char> s{'}'};\n    return add(n);\n}\n\nint main() {\n    cout << twice(2);\n}\n```\nIt's linear.",
+        "```c++\nint one() { return 1; }\ntemplate <class T>\nT add(T a) { return a + a; }\nint twice(int n) { return add(n) * one(); }\n```",
+        "    return 2 * n;\n}\n\nint main() {\n    return 0;\n}\nint unfinished(",
+        "    return 2 * n;\n",
+    ],
+    "go": [
+        '```go\npackage main\n\nimport (\n\t"fmt"\n\t"unicode"\n)\n\nfunc Twice(n int) int {\n\t// One at a time.\n\tif unicode.IsUpper(\'a\') {\n\t\treturn 0\n\t}\n\treturn pair{n}.sum()\n}\n\ntype pair struct{ n int }\n\nfunc (p pair) sum() int { return 2 * p.n }\n\nfunc main() {\n\tfmt.Println(Twice(2))\n}\n```',
+        "Sure, here it is:\n\nfunc Twice(n int) int {\n\treturn 2 * n * One()\n}\n\nThat doubles it.",
+        "    return 2 * n\n}\n\nfunc TestTwice(t *testing.T) {\n}\n",
+    ],
+    "java": [
+        "```java\nimport java.util.stream.*;\n\npublic class Solution {\n    private static final int TWO = 2;\n\n    public int twice(int n) {\n        return IntStream.of(n).sum() * TWO * new Unit().size * one();\n    }\n\n    public static void main(String[] args) {\n        System.out.println(new Solution().twice(2));\n    }\n}\n\nclass Unit { int size = 1; }\n\npublic class Main {\n}\n```",
+        "```\n@SuppressWarnings(\"all\")\npublic int twice(int n) {\n    return add(n);\n}\nprivate int add(int n) { return n + n; }\n```",
+        "        return 2 * n;\n    }\n",
+        "        return add(n);\n    }\n    int add(int n) { return n + n; }\n}\npublic class Main {\n}\n",
+    ],
+    "js": [
+        "<think>Use `function twice`.</think>\n```js\nconst twice = (n) => n\n```\nThat is wrong. Rather:\n```javascript\nexport function twice(n) {\n  const result = /[}'\"]/.test(`${n}`) ? 0 : n * TWO;\n  return result;\n}\nconst TWO = 2;\nconst result = twice(2);\nconsole.log(result);\nmodule.exports = twice;\n```",
+        "```js\nconst add = n =>\n  n + n\n```\nThen:\n```js\nconst twice = (n) => {\n  return add(n)\n}\n```",
+        "  return 2 * n;\n};\n\nconsole.log(twice(2))\n",
+        "  return 2 * n\n}\n```\nThis doubles n.",
+    ],
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("language", "reply"), [(n, r) for n, own in REPLIES.items() for r in own])
+def test_the_answer_is_found(judge, language, reply):
+    outcome = judge(language, reply, cleaned=True)
+    assert outcome.passed, (outcome.detail, build_program(twice(language), reply, cleaned=True))
+
+
+@pytest.mark.parametrize("language", COMPILED)
+def test_a_plain_body_is_left_alone_and_prose_is_no_code(language):
+    problem = twice(language)
+    both = [build_program(problem, problem.reference, cleaned=each) for each in (True, False)]
+    assert both[0] == both[1]
+    assert build_program(problem, "I can't help with that.", cleaned=True).code is None
+    assert "cut_off" in build_program(problem, "  if (n) {\n  return (", cleaned=True).steps
+
+
+PIECES = ["{", "}", "(", ")", "\n", "```", "twice", "Twice", "func ", "class ", "const ", "/*", '"']
+PIECES += ["'", "`", "/", "return ", "import ", "#", " = ", ";", "int ", "\ud800", "\0", "Solution"]
+
+
+@given(st.sampled_from(COMPILED), st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
+def test_any_text_gives_a_program_or_none(language, text):
+    program = build_program(twice(language), text, cleaned=True)
+    assert program.code is None or program.code[program.answer_start :].strip()
