@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from threading import RLock
 from typing import Any, TypeVar
 
-from django.db.models import Count, Max, Sum
+from django.db.models import Count, Max, QuerySet, Sum
 
 from evaluator.benchmarks import Benchmark
 from leaderboard.judging.models import Evaluation
@@ -33,6 +33,8 @@ class Listing:
             return value
 
     def results(self, benchmark: Benchmark) -> list[Result]:
+        if benchmark.name not in self.remember("answered", _answered):
+            return []
         return self.remember(
             ("results", benchmark.key), lambda: results_of(Submission.objects.listed(), benchmark)
         )
@@ -51,14 +53,21 @@ class Listing:
         return self.remember(("models", *(each.key for each in benchmarks)), compute)
 
 
+def _public() -> QuerySet[Evaluation]:
+    return Evaluation.objects.filter(published=True, submission__visibility=Visibility.LISTED)
+
+
+def _answered() -> set[str]:
+    return set(_public().values_list("benchmark", flat=True).distinct())
+
+
 _current = Listing(None)
 
 
 def current_listing() -> Listing:
     """One query tells whether anything was published, edited, unlisted or deleted."""
     global _current
-    public = Evaluation.objects.filter(published=True, submission__visibility=Visibility.LISTED)
-    stamp = public.aggregate(
+    stamp = _public().aggregate(
         Count("pk"), Sum("pk"), Max("submission__updated_at"), Max("submission__model__updated_at")
     )
     listing = _current

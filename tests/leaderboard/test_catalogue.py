@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from evaluator import sources
-from evaluator.benchmarks import HUMANEVAL, HUMANEVAL_PLUS
+from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, HUMANEVAL_PLUS
 from leaderboard.catalogue import reported, snapshot
 from leaderboard.catalogue.entries import entries
 from leaderboard.catalogue.fetching import fetch_entries
@@ -29,7 +29,9 @@ def test_the_snapshot_alone_ranks_every_entry(benchmark):
     snapshot.load()
     snapshot.load()
     rows = build_board(benchmark, 1).rows
-    assert len(rows) == len(entries()) == Evaluation.objects.count() / 4 >= 25
+    assert len(rows) == sum(each.benchmark == "humaneval" for each in entries().values()) >= 25
+    others = [len(build_board(BENCHMARKS[f"humaneval-{name}"], 1).rows) for name in ("next", "x-cpp")]
+    assert (others, Evaluation.objects.count()) == ([9, 1], 4 * len(rows) + 20)
     names = " ".join(row.model.name for row in rows)
     for family in ("Claude", "GPT", "Gemini", "Gemma", "Granite", "Llama", "Qwen", "DeepSeek"):
         assert family in names
@@ -37,6 +39,9 @@ def test_the_snapshot_alone_ranks_every_entry(benchmark):
 
 # These take about 3 s of CPU (measured: 3.0, 2.3 and 2.1 s), so either verdict is right.
 AT_THE_TIME_LIMIT = {"claude-opus-4": 129, "gpt-4-2023": 129, "qwen2.5-coder-n20": 129}
+
+
+QUICK = ("granite-4.0-350m", "claude-sonnet-4", "gemini-1.5-pro", "gemma-4-31b", "next-phi1")
 
 
 def fresh_and_shipped(key, benchmark):
@@ -51,15 +56,18 @@ def fresh_and_shipped(key, benchmark):
 
 @pytest.mark.parametrize(
     "key",
-    [pytest.param(key, marks=[pytest.mark.sweep] * ("-n" in key)) for key in entries()],
+    [pytest.param(key, marks=[pytest.mark.sweep] * (key not in QUICK)) for key in entries()],
 )
-def test_the_humaneval_snapshot_is_what_a_fresh_run_gives(key, work, mirror):
-    judge_here(key, work)
-    fresh, shipped = fresh_and_shipped(key, HUMANEVAL)
+def test_the_snapshot_is_what_a_fresh_run_gives(key, work, pool_for, mirror):
+    benchmark = BENCHMARKS[entries()[key].benchmark]
+    pool_for(benchmark.language)
+    judge_here(key, work, [benchmark])
+    fresh, shipped = fresh_and_shipped(key, benchmark)
     assert len(fresh) == 2
     assert fresh == shipped
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("key", ["smollm2-360m-instruct", "starcoder2-15b-instruct"])
 def test_the_humaneval_plus_snapshot_is_what_a_fresh_run_gives(key, work, mirror):
     judge_here(key, work, [HUMANEVAL_PLUS])
@@ -128,7 +136,7 @@ def test_what_staff_delete_stays_deleted(work):
 def test_with_no_network_one_line_says_what_was_not_fetched(tmp_path, monkeypatch):
     monkeypatch.setenv("LEADERBOARD_HOME", str(tmp_path))
     line = fetch_entries(entries().values())
-    assert "snapshot scores: 25." in line
+    assert "snapshot scores: 35." in line
     assert ("LEADERBOARD_MIRROR" in line, "\n" in line, Upload.objects.count()) == (True, False, 2)
 
 
@@ -166,4 +174,4 @@ def test_a_new_releases_snapshot_replaces_the_old(tmp_path, monkeypatch):
     monkeypatch.setattr(snapshot, "PATH", tmp_path / "snapshot.json")
     snapshot.PATH.write_text(changed)
     snapshot.load()
-    assert list(Evaluation.objects.values_list("judge_version", flat=True)) == [2] * 108
+    assert list(Evaluation.objects.values_list("judge_version", flat=True)) == [2] * 128
