@@ -1,12 +1,12 @@
 # No container is privileged: workers confine samples with Landlock and seccomp, which need no
-# capability. Put the four variables that are marked with ? in deploy/.env.
+# capability. Put the four variables that are marked with ? in deploy/.env, and any other
+# setting in deploy/settings.env.
 name: leaderboard
 
 x-settings: &settings
   DATABASE_URL: postgresql://leaderboard:${POSTGRES_PASSWORD:?}@postgres/leaderboard
   CELERY_BROKER_URL: redis://:${REDIS_PASSWORD:?}@redis:6379/0
   LEADERBOARD_URL: ${LEADERBOARD_URL:?}
-  LEADERBOARD_SIGN_UP: ${LEADERBOARD_SIGN_UP:-}
 
 x-web-settings: &web-settings
   <<: *settings
@@ -16,6 +16,7 @@ x-web-settings: &web-settings
 x-site: &site
   build: {context: .., dockerfile: deploy/Dockerfile}
   environment: *settings
+  env_file: [{path: settings.env, required: false}]
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   read_only: true
@@ -46,6 +47,7 @@ services:
   worker:
     <<: *site
     command: [worker]
+    pids_limit: 4096
 
   sweeper:
     <<: *site
@@ -65,7 +67,7 @@ services:
 
   redis:
     image: redis:7
-    # Nothing in it needs keeping: the sweeper sends again whatever is lost.
+    # Nothing in it needs keeping: the sweeper calls the workers again.
     command: [redis-server, --save, "", --requirepass, "${REDIS_PASSWORD:?}"]
     restart: unless-stopped
 

@@ -9,6 +9,7 @@ from evaluator.home import checkout
 from leaderboard.configuration import address, allowances, home, logs, servers, variables
 
 variables.refuse_misspellings()
+variables.choice("LEADERBOARD_CONFINEMENT", ("landlock", "bubblewrap"), default="landlock")
 
 HOME = home.writable_folder()
 # In a wheel, templates, static files and examples are inside this package.
@@ -34,6 +35,12 @@ SHOW_UNLICENSED_CODE = variables.flag(
 )
 
 SECRET_KEY = home.secret_key(HOME)
+# Only `serve` can do with a key that it made for itself. A link signed with another host's fails.
+SIGNS_LINKS = (
+    bool(variables.text("LEADERBOARD_SECRET_KEY"))
+    or EMBEDDED_DATABASE
+    or (HOME / "serve.lock").exists()
+)
 DEBUG = False
 ALLOWED_HOSTS = address.allowed_hosts()
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL.geturl()] if PUBLIC_URL else []
@@ -118,8 +125,7 @@ WHITENOISE_IMMUTABLE_FILE_TEST = r"/vendor/plotly-"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 USE_I18N = False
-DATE_FORMAT = "j M Y"
-DATETIME_FORMAT = "j M Y, H:i e"
+LANGUAGE_CODE = "en-gb"
 
 AUTH_USER_MODEL = "accounts.User"
 AUTH_PASSWORD_VALIDATORS = [

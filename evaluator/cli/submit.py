@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from evaluator.cli.options import Subcommands, positive_integer, share
 from evaluator.cli.source import open_as_one_file
 from evaluator.cli.summary import check_threshold
-from evaluator.cli.terminal import printable
+from evaluator.cli.terminal import counted, printable
 from evaluator.errors import BadInput, CannotJudge
 from evaluator.metrics.wording import percent
 from evaluator.samples.limits import size
@@ -137,6 +137,8 @@ def _follow(client: "Client", status: Any, options: argparse.Namespace, *, waits
                 raise
         if status["status"] == "rejected":
             raise BadInput([f"{options.file}: {fault}" for fault in status["errors"]])
+        if status["status"] == "over_quota":
+            raise CannotJudge(" ".join(status["errors"]))
         waited = time.monotonic() - started
         if _score(status, options.benchmark):
             return status
@@ -182,7 +184,10 @@ def _as_text(status: Any, score: Any) -> str:
     lines = [f"Submitted {status['model']} ({state})" if state else "Submitted", status["url"]]
     if score:
         partial = "" if score["complete"] else ", partial"
-        lines += ["", f"{score['benchmark']}, cleaned: {score['samples']:,} samples{partial}"]
+        lines += [
+            "",
+            f"{score['benchmark']}, cleaned: {counted(score['samples'], 'sample')}{partial}",
+        ]
         for k, value in score["pass_at_k"].items():
             low, high = map(percent, score["intervals"][k])
             lines.append(f"  {f'pass@{k}':<14}{percent(value):>7}%   95% interval {low} to {high}")

@@ -29,7 +29,7 @@ class EvaluationRow(Schema):
 class Status(Schema):
     id: str
     url: str
-    status: Literal["reading", "rejected", "unconfirmed"] | Stage = Field(
+    status: Literal["reading", "rejected", "over_quota", "unconfirmed"] | Stage = Field(
         description="`failed` is the site's fault, and is refunded. `rejected` is the file's."
     )
     errors: list[str] = []
@@ -63,6 +63,7 @@ def _identity(request: HttpRequest, thing: Upload | Submission) -> dict[str, Any
 def describe_draft(request: HttpRequest, draft: Upload) -> dict[str, Any]:
     status = "reading" if draft.is_pending or draft.submit_as else "unconfirmed"
     status = "rejected" if draft.state == Upload.State.REJECTED else status
+    status = "over_quota" if draft.is_over_quota else status
     return _identity(request, draft) | {"status": status, "errors": draft.faults}
 
 

@@ -129,6 +129,11 @@ def get_me(request: HttpRequest) -> object:
 @router.post("/submissions", response=or_error({202: Status, 200: Status}), url_name="submit")
 def submit(request: HttpRequest, file: File[UploadedFile], sent: Form[Sent]) -> object:
     """202 once the file is stored. 200, with that submission, if you have sent it before."""
+    if unknown := request.POST.keys() - Sent.model_fields.keys():
+        known = ", ".join(Sent.model_fields)
+        raise Invalid(
+            {ascii(min(unknown)[:40])[1:-1]: [f"There is no such field. They are {known}."]}
+        )
     answers = sent.benchmark and _answered(request, sent.benchmark)
     details = _checked(sent.model_dump(), needs_name=False)
     form = FileForm({"field": sent.field}, request.FILES)
@@ -167,6 +172,8 @@ def get_status(
 @router.patch("/submissions/{id}", response=or_error({200: Status}))
 def edit(request: HttpRequest, id: str, changes: Changes) -> object:
     """Where listing is reviewed, a change to a listed submission is reviewed again."""
+    if _own_draft(request, id):
+        raise HttpError(409, "Its file has not been accepted.")
     submission = _managed(request, id)
     details = details_of(submission) | changes.model_dump(exclude_unset=True)
     managing.edit(submission, _checked(details, needs_name=True), signed_in(request))

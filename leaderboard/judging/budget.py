@@ -3,7 +3,7 @@
 import logging
 
 from django.conf import settings
-from django.db.models import Sum
+from django.db.models import F, Sum
 
 from evaluator.verdicts import Outcome
 from leaderboard.accounts.models import User
@@ -37,7 +37,13 @@ def enforce(submission: Submission) -> None:
         return
     own = Evaluation.objects.filter(submission=submission, is_rejudge=False)
     spent = own.aggregate(total=Sum("spent_seconds"))["total"] or 0
-    unfinished = own.filter(status__in=Evaluation.UNFINISHED, submission__cpu_budget__lt=spent)
-    if spent > submission.cpu_budget and unfinished.update(status=Evaluation.Status.OVER_BUDGET):
+    is_over = Submission.objects.filter(pk=submission.pk, cpu_budget__lt=spent)
+    # With no join, or PostgreSQL would not look at the status again after waiting for a lock.
+    unfinished = own.filter(status__in=Evaluation.UNFINISHED, judged__lt=F("total"))
+    if (
+        spent > submission.cpu_budget
+        and is_over.exists()
+        and unfinished.update(status=Evaluation.Status.OVER_BUDGET)
+    ):
         fields = event("over_budget", submission=submission.pk, spent_seconds=spent)
         logger.warning("%s has used its CPU budget", submission, extra=fields)

@@ -22,7 +22,7 @@ def receive(
     field: str,
     submit_as: dict[str, Any] | None = None,
 ) -> Upload | Submission:
-    """The new draft, or the submission that its owner already made of the same file.
+    """The new draft, or what its owner already made of the same file.
 
     With a blank benchmark, the file is to show which it answers.
     """
@@ -35,9 +35,24 @@ def receive(
         field=field,
         submit_as=submit_as,
     )
-    if (earlier := earlier_submission(draft)) and storage.discard_draft(draft):
+    earlier = (_on_its_way(draft) if submit_as else None) or earlier_submission(draft)
+    if earlier and storage.discard_draft(draft):
         return earlier
     return draft
+
+
+def _on_its_way(draft: Upload) -> Upload | None:
+    """A program that got no answer sends its file again, perhaps before the first has been read."""
+    same = Upload.objects.filter(
+        Q(benchmark=draft.benchmark) | Q(is_guess=True)
+        if draft.is_guess
+        else Q(benchmark=draft.benchmark),
+        owner=draft.owner,
+        sha256=draft.sha256,
+        field=draft.field,
+    )
+    unattended = same.filter(pk__lt=draft.pk, submit_as__isnull=False, submission=None)
+    return unattended.exclude(state=Upload.State.REJECTED).first()
 
 
 def earlier_submission(draft: Upload) -> Submission | None:
@@ -50,8 +65,11 @@ def earlier_submission(draft: Upload) -> Submission | None:
         upload__sha256=draft.sha256,
         upload__field=draft.field,
     )
-    given_up = (Evaluation.Status.CANCELLED, Evaluation.Status.FAILED)
-    return same.exclude(upload=draft).exclude(evaluations__status__in=given_up).last()
+    given_up = Evaluation.objects.filter(
+        Q(status=Evaluation.Status.CANCELLED, stage=0) | Q(status=Evaluation.Status.FAILED),
+        is_rejudge=False,
+    )
+    return same.exclude(upload=draft).exclude(pk__in=given_up.values("submission")).last()
 
 
 def submit_unattended(draft: Upload) -> None:
@@ -66,4 +84,6 @@ def submit_unattended(draft: Upload) -> None:
     try:
         planning.accept(draft, details)
     except LimitReached as refusal:
-        storage.reject(Upload.objects.filter(pk=draft.pk, submission=None), [str(refusal)])
+        if storage.give_up(draft):
+            Upload.objects.filter(pk=draft.pk).update(faults=[str(refusal)], is_over_quota=True)
+            storage.delete_samples(draft)

@@ -14,7 +14,7 @@ from leaderboard.judging import quotas
 from leaderboard.judging.budget import budget_for
 from leaderboard.judging.models import Evaluation
 from leaderboard.library import shelf
-from leaderboard.submissions import managing, storage
+from leaderboard.submissions import managing
 from leaderboard.submissions.models import Submission, Upload
 
 logger = logging.getLogger(__name__)
@@ -38,7 +38,6 @@ def accept(upload: Upload, details: dict[str, Any]) -> Submission | None:
             Evaluation.objects.bulk_create(evaluations_for(submission, upload.sample_count))
             fields = event("accepted", submission=submission.pk, samples=upload.sample_count)
             logger.info("Accepted %s", submission, extra=fields)
-    storage.delete_bytes(upload)
     return submission
 
 

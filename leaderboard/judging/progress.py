@@ -35,11 +35,12 @@ class Progress:
 
     @property
     def status(self) -> str:
-        """A rejudge leaves it done, and so does a further benchmark that nobody can judge yet."""
+        """A rejudge leaves it done, and so does a further score that is cancelled or must wait."""
         statuses = {
             each.status
             for each in self.evaluations
             if not each.is_rejudge
+            and (each.stage == 0 or each.status != Status.CANCELLED)
             and (each.stage == 0 or each.benchmark not in self.lacking or each in self.stopped)
         }
         if statuses & set(Evaluation.UNFINISHED):

@@ -1,11 +1,11 @@
 """Removes what is no longer wanted, a little at a time, so that no lock is held for long."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from leaderboard.judging.models import Evaluation, Program, Verdict
@@ -17,6 +17,7 @@ DRAFT_LIFETIME = timedelta(days=1)
 # Long enough for the uploader to read why it was rejected, or for a slow upload to end.
 FAILED_DRAFT_LIFETIME = timedelta(hours=1)
 _SECONDS, _ROWS = 2, 900
+_last_program_seen = ""
 
 
 def purge() -> None:
@@ -51,15 +52,29 @@ def _steps() -> Iterator[None]:
         if storage.give_up(upload):
             yield from _samples(upload)
             storage.discard_draft(upload)
+    _orphaned_programs()
+
+
+def _orphaned_programs() -> None:
+    """Deleting a user or an evaluation leaves these. Each sweep looks at the next few."""
+    global _last_program_seen
+    later = Program.objects.filter(pk__gt=_last_program_seen).order_by("pk")
+    digests = list(later.values_list("pk", flat=True)[:_ROWS])
+    _last_program_seen = digests[-1] if len(digests) == _ROWS else ""
+    if (orphans := _unused(digests)).exists():
+        orphans.delete()
+
+
+def _unused(digests: Iterable[str]) -> QuerySet[Program]:
+    is_used = Exists(Verdict.objects.filter(program=OuterRef("pk")))
+    return Program.objects.filter(~is_used, pk__in=digests).only("pk")
 
 
 def _verdicts(evaluation: Evaluation) -> Iterator[None]:
-    is_used = Exists(Verdict.objects.filter(program=OuterRef("pk")))
     while rows := dict(evaluation.verdicts.values_list("pk", "program")[:_ROWS]):
         with transaction.atomic():
             Verdict.objects.filter(pk__in=rows).delete()
-            programs = Program.objects.filter(~is_used, pk__in=set(rows.values()) - {None})
-            programs.only("pk").delete()
+            _unused(set(filter(None, rows.values()))).delete()
         yield
 
 

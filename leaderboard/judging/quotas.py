@@ -90,7 +90,7 @@ def _check(user: User, samples: int) -> None:
     for count, each in enumerate(_todays(user), start=2):
         samples += each.samples
         if 0 < most < count:
-            message = f"A user may make {counted(most, 'submission')} in 24 hours, and you have."
+            message = f"You have made the {counted(most, 'submission')} that 24 hours allow."
             raise LimitReached(message, each.created_at + DAY)
         if 0 < most_samples < samples:
             message = f"This would take you past {most_samples:,} samples in 24 hours."

@@ -54,7 +54,10 @@ def restart_outdated() -> None:
 def rejudge_outdated() -> None:
     """Queues a successor for each published score that an upgrade has outdated."""
     newer = Evaluation.objects.filter(
-        submission=OuterRef("submission"), stage=OuterRef("stage"), pk__gt=OuterRef("pk")
+        submission=OuterRef("submission"),
+        stage=OuterRef("stage"),
+        pk__gt=OuterRef("pk"),
+        from_snapshot=False,
     )
     due = Evaluation.objects.filter(
         _outdated(), ~Exists(newer), published=True, from_snapshot=False

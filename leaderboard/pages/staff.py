@@ -63,12 +63,13 @@ def overview(request: HttpRequest) -> HttpResponse:
     stopped = evaluations.filter(
         status__in=(Evaluation.Status.FAILED, Evaluation.Status.OVER_BUDGET)
     )
+    scoreless = evaluations.filter(stage=0, is_rejudge=False, status__in=Evaluation.STOPPED)
     rejudged = evaluations.filter(published=True, changes__isnull=False)
     silent_before = timezone.now() - workers.SILENT_AFTER
     context = {
-        "for_review": submissions.filter(visibility=Visibility.REVIEW).order_by("updated_at")[
-            :_SHOWN
-        ],
+        "for_review": submissions.filter(visibility=Visibility.REVIEW)
+        .exclude(pk__in=scoreless.values("submission"))
+        .order_by("updated_at")[:_SHOWN],
         "queue": [(queued[pk], queue[pk]) for pk in queue if pk in queued],
         "queued": len(queue),
         "unread": Upload.objects.filter(state__in=("waiting", "reading")).count(),

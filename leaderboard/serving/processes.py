@@ -87,7 +87,7 @@ def web_server(listener: socket.socket, workers: int) -> Service:
 
 
 def sweeper() -> Service:
-    return Service("sweeper", ["leaderboard.manage", "sweeper"], signal.SIGKILL)
+    return Service("sweeper", ["leaderboard.manage", "sweeper", "--beside-serve"], signal.SIGKILL)
 
 
 def celery_workers(judges: int) -> list[Service]:

@@ -9,6 +9,7 @@ from typing import IO
 from django.conf import settings
 from django.core.management import CommandError, call_command
 from django.db import DatabaseError, connection
+from django.db.migrations.exceptions import InconsistentMigrationHistory
 from django.db.migrations.executor import MigrationExecutor
 
 from leaderboard.accounts.login_links import admin_without_password, login_path
@@ -50,7 +51,7 @@ def listen(host: str, port: int) -> socket.socket:
             other = port + 1 if 1024 <= port < 65535 else 8000
             raise CommandError(
                 f"Port {port} {state}. Choose another: `make run PORT={other}`, "
-                f"or `serve --port {other}`."
+                f"or `--port {other}`."
             ) from None
         raise CommandError(
             f"Cannot listen on {host}. Give --host an address of this machine."
@@ -67,6 +68,13 @@ def schema() -> MigrationExecutor:
         raise CommandError(
             f"The database is from a later version ({'.'.join(min(unknown))}). Upgrade this one."
         )
+    try:
+        executor.loader.check_consistent_history(connection)
+    except InconsistentMigrationHistory:
+        raise CommandError(
+            "The database is from before the first release, and cannot be upgraded. "
+            "Set LEADERBOARD_HOME or DATABASE_URL to an empty one."
+        ) from None
     return executor
 
 

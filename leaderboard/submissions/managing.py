@@ -16,12 +16,14 @@ from leaderboard.submissions.naming import model_named
 logger = logging.getLogger(__name__)
 
 
-def resolve(details: dict[str, Any], owner: User | None, editor: User | None) -> dict[str, Any]:
+def resolve(
+    details: dict[str, Any], owner: User | None, editor: User | None, *, exact: bool = False
+) -> dict[str, Any]:
     """A submission's fields, from the details that someone typed."""
     fields = dict(details)
     if "model_name" in fields:
         name, organisation = fields.pop("model_name"), fields.pop("organisation", "")
-        fields["model_id"] = model_named(name, organisation, owner).pk
+        fields["model_id"] = model_named(name, organisation, owner, exact=exact).pk
     wants_listing = fields.get("visibility", Visibility.LISTED) == Visibility.LISTED
     if wants_listing and settings.REVIEW and editor and not editor.is_staff:
         fields["visibility"] = Visibility.REVIEW
@@ -34,7 +36,7 @@ def edit(submission: Submission, details: dict[str, Any], editor: User) -> None:
     current = Submission.objects.select_for_update().filter(pk=submission.pk)
     if (before := current.values().first()) is None:
         return
-    fields = resolve(details, submission.owner, editor)
+    fields = resolve(details, submission.owner, editor, exact=True)
     is_same = all(dict(before)[name] == fields[name] for name in fields.keys() - {"visibility"})
     if details["visibility"] == Visibility.LISTED:
         fields["review_note"] = ""

@@ -67,6 +67,7 @@ class Upload(models.Model):
     field = models.CharField(max_length=100, blank=True, help_text="The column the user named.")
     findings = models.JSONField(default=dict, blank=True, help_text="What the file says of itself.")
     faults = models.JSONField(default=list, blank=True)
+    is_over_quota = models.BooleanField(default=False, help_text="That, not its file, rejected it.")
     sample_count = models.PositiveIntegerField(default=0)
     problem_count = models.PositiveIntegerField(default=0)
     fewest_samples = models.PositiveIntegerField(default=0, help_text="Of any problem that it has.")

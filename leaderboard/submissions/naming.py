@@ -4,22 +4,25 @@ from django.db import IntegrityError, transaction
 from django.utils.text import slugify
 
 from leaderboard.accounts.models import User
-from leaderboard.submissions.models import Model, new_key
+from leaderboard.submissions.models import Model, Visibility, new_key
+from django.db.models import Q
 
 
 def sites_model(name: str) -> Model | None:
     return Model.objects.filter(owner=None, name__iexact=name).first()
 
 
-def model_named(name: str, organisation: str, owner: User | None) -> Model:
+def model_named(name: str, organisation: str, owner: User | None, *, exact: bool = False) -> Model:
     """The site's own model of that name, else the owner's, else a new one. Never another's.
 
-    No model is changed here: a private upload must not alter what a listed one shows.
+    No model is changed here: a private upload must not alter what a listed one shows. Unless `exact`,
+    a listed model is recognised in another case, and with its organisation left out.
     """
-    own = Model.objects.filter(owner=owner, name__iexact=name)
-    if organisation:
-        own = own.filter(organisation__iexact=organisation)
-    if model := sites_model(name) or own.order_by("pk").first():
+    same = Q(name=name, organisation=organisation)
+    if not exact:
+        alike = Q(name__iexact=name, submissions__visibility=Visibility.LISTED)
+        same |= alike & Q(organisation__iexact=organisation) if organisation else alike
+    if model := sites_model(name) or Model.objects.filter(same, owner=owner).order_by("pk").first():
         return model
     while True:
         # The suffix keeps plain slugs for the site's models, and reveals nothing of private ones.

@@ -174,7 +174,7 @@ def _write_samples(upload: Upload, reading: Reading, held: QuerySet[Upload]) -> 
             _renew(held)
             Sample.objects.bulk_create(group)
     counts = reading.samples_per_problem
-    held.update(
+    is_ready = held.update(
         state=Upload.State.READY,
         findings=_storable(reading),
         stored_bytes=stored,
@@ -183,6 +183,8 @@ def _write_samples(upload: Upload, reading: Reading, held: QuerySet[Upload]) -> 
         fewest_samples=min(counts.values()),
         most_samples=max(counts.values()),
     )
+    if is_ready:
+        storage.delete_bytes(upload)
 
 
 def _in_groups(rows: Iterable[Sample]) -> Iterator[list[Sample]]:

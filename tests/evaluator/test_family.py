@@ -30,6 +30,19 @@ def passes(*arguments, **options):
     return {each.sample.task_id for each in judged(*arguments, **options) if each.outcome.passed}
 
 
+def failing(pool_for, benchmark, samples, **options):
+    """Go/95's reference depends on the order of a map (see its erratum), and gets more tries."""
+    again = [
+        replace(each, text=each.text.replace("ok := false", f"ok := false // {n}"))
+        for each in samples
+        if each.task_id == "Go/95"
+        for n in range(12)
+    ]
+    return {each.task_id for each in samples} - passes(
+        pool_for, benchmark, samples + again, **options
+    )
+
+
 def samples_of(benchmark, numbers, text):
     problems = list(benchmark.problems.values())
     return [Sample(problems[number].task_id, text(problems[number])) for number in numbers]
@@ -41,7 +54,7 @@ def test_x_references_pass(pool_for, language, numbers):
     benchmark = BENCHMARKS[f"humaneval-x-{language}"]
     samples = samples_of(benchmark, numbers, lambda each: each.reference)
     ids = {each.task_id for each in samples}
-    assert ids - passes(pool_for, benchmark, samples) == ids & {"JavaScript/112", "JavaScript/155"}
+    assert failing(pool_for, benchmark, samples) == ids & {"JavaScript/112", "JavaScript/155"}
 
 
 @SWEEP
@@ -49,8 +62,8 @@ def test_x_references_pass(pool_for, language, numbers):
 def test_x_references_pass_as_whole_fenced_replies(pool_for, language):
     benchmark = BENCHMARKS[f"humaneval-x-{language}"]
     reply = "Here's the code:\n```\n{0.prompt}{0.reference}\n```\nIt works.".format
-    passed = passes(pool_for, benchmark, samples_of(benchmark, range(164), reply), cleaned=True)
-    assert benchmark.problems.keys() - passed <= {"JavaScript/112", "JavaScript/155"}
+    failed = failing(pool_for, benchmark, samples_of(benchmark, range(164), reply), cleaned=True)
+    assert failed <= {"JavaScript/112", "JavaScript/155"}
 
 
 @pytest.mark.parametrize("numbers", [pytest.param((23, 32), id="few"), SIZES[1]])
@@ -89,7 +102,7 @@ def test_translation_builds_on_the_declaration(pool_for, language, numbers):
     samples = samples_of(benchmark, numbers, lambda each: each.reference)
     ids = {each.task_id for each in samples}
     wrong = {*notes.TRANSLATION_ERRATA, "JavaScript/112", "JavaScript/155"}
-    assert ids - passes(pool_for, benchmark, samples) == ids & wrong
+    assert failing(pool_for, benchmark, samples) == ids & wrong
     assert len(judged(pool_for, benchmark, samples[-1:], cleaned=True)) == 1
     first = benchmark.problems[samples[0].task_id]
     assert first.instruction.startswith("code translation\n")
@@ -100,7 +113,7 @@ def test_translation_builds_on_the_declaration(pool_for, language, numbers):
 @pytest.mark.parametrize(
     ("name", "language", "theirs", "only_here"),
     [
-        ("x-cpp-gpt-4o", "cpp", "samples_cpp_results_GPT4o", {"CPP/22", "CPP/137"}),  # No Boost.
+        ("x-cpp-gpt-4o", "cpp", "samples_cpp_results_GPT4o", {"CPP/22"}),  # They lacked Boost.
         ("x-js", "js", "samples_js_results", set()),
         ("x-python", "python", "samples_python_results", set()),
     ],
@@ -116,14 +129,15 @@ def test_x_files_agree_with_their_authors(pool_for, name, language, theirs, only
 
 
 @SWEEP
-@pytest.mark.parametrize(("language", "count"), [("go", 0), ("java", 0)])
+@pytest.mark.parametrize(("language", "count"), [("go", 125), ("java", 132)])
 def test_the_go_and_java_files_get_scores(pool_for, language, count):
     benchmark = BENCHMARKS[f"humaneval-x-{language}"]
     with real_file(f"x-{language}").open("rb") as file:
         samples = list(Reading(file, benchmark))
     raw = passes(pool_for, benchmark, samples)
-    assert len(raw) == count
-    assert raw <= passes(pool_for, benchmark, samples, cleaned=True)
+    by_chance = 2 * (language == "go")  # An answer may depend on the order of a map.
+    assert abs(len(raw) - count) <= by_chance
+    assert len(raw - passes(pool_for, benchmark, samples, cleaned=True)) <= by_chance
 
 
 @pytest.mark.parametrize("slow", [False, pytest.param(True, marks=SWEEP)])

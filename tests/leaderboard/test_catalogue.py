@@ -30,7 +30,9 @@ def test_the_snapshot_alone_ranks_every_entry(benchmark):
     snapshot.load()
     rows = build_board(benchmark, 1).rows
     assert len(rows) == sum(each.benchmark == "humaneval" for each in entries().values()) >= 25
-    others = [len(build_board(BENCHMARKS[f"humaneval-{name}"], 1).rows) for name in ("next", "x-cpp")]
+    others = [
+        len(build_board(BENCHMARKS[f"humaneval-{name}"], 1).rows) for name in ("next", "x-cpp")
+    ]
     assert (others, Evaluation.objects.count()) == ([9, 1], 4 * len(rows) + 20)
     names = " ".join(row.model.name for row in rows)
     for family in ("Claude", "GPT", "Gemini", "Gemma", "Granite", "Llama", "Qwen", "DeepSeek"):

@@ -1,3 +1,9 @@
+from leaderboard.judging import planning, sweeper
+from leaderboard.judging.models import Program
+from leaderboard.submissions.reading import read_draft
+from tests.leaderboard.conftest import draft_of, submit
+from tests.support.files import answers, jsonl
+
 """Review, and what owners do to their submissions."""
 
 import re
@@ -5,15 +11,13 @@ import re
 import pytest
 
 from evaluator.benchmarks import HUMANEVAL
-from leaderboard.judging import sweeper
 from leaderboard.judging.assignment import Assignment
-from leaderboard.judging.models import Evaluation, Program, Verdict
+from leaderboard.judging.models import Evaluation, Verdict
 from leaderboard.rankings.board import build_board
 from leaderboard.submissions.models import Model, Sample, Submission, Upload
-from tests.leaderboard.conftest import ranked_evaluation, scored, solving, submit
+from tests.leaderboard.conftest import ranked_evaluation, scored, solving
 from tests.leaderboard.test_judging import claim
 from tests.leaderboard.test_upload_page import confirm, send
-from tests.support.files import answers, jsonl
 
 
 def ranked():
@@ -120,3 +124,20 @@ def test_deleting_leaves_nothing_of_it_and_all_of_the_others(client, owner, stra
     kinds = (Upload, Sample, Program, Model, Verdict, Evaluation)
     assert [kind.objects.count() for kind in kinds] == [1, 1, 1, 1, 2, 4]
     assert Submission.with_deleted.get() == kept
+
+
+def test_a_private_submissions_organisation_never_shows_on_a_listed_one(owner):
+    def model(number, **details):
+        draft = read_draft(draft_of(jsonl(answers({}, [number])), owner).pk)
+        return planning.accept(draft, {"model_name": "m", **details}).model
+
+    model(1, organisation="Secret Corp", visibility="private")
+    assert model(2, organisation="", visibility="listed").organisation == ""
+
+
+def test_code_goes_with_a_deleted_user(owner, work):
+    submit(answers({1}, [1]), owner)
+    work()
+    owner.delete()
+    sweeper.sweep()
+    assert not Program.objects.exists()

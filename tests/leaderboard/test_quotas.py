@@ -1,4 +1,5 @@
 import gzip
+import io
 from dataclasses import replace
 from datetime import timedelta
 
@@ -8,11 +9,12 @@ from django.utils import timezone
 from evaluator.verdicts import Outcome, Verdict
 from leaderboard.accounts.rate_limits import LimitReached
 from leaderboard.configuration.allowances import Quotas
-from leaderboard.judging import budget, leases, stopping, sweeper
+from leaderboard.judging import budget, intake, leases, stopping, sweeper
 from leaderboard.judging.forecast import forecasts
 from leaderboard.judging.models import Batch, Charge, Evaluation, Worker
 from leaderboard.submissions import managing, reading
 from leaderboard.submissions.models import Submission, Upload
+from leaderboard.submissions.reading import read_draft
 from tests.leaderboard.conftest import draft_of, ranked_evaluation, submit
 from tests.leaderboard.test_judging import claim
 from tests.leaderboard.test_upload_page import confirm, send
@@ -135,3 +137,22 @@ def test_the_forecast_shares_the_workers_between_uploaders(client, owner, strang
         (2, 15.5),
     ]
     assert "2nd of 2 in the queue" in client.get(huge.get_absolute_url()).text
+
+
+def test_a_file_sent_again_before_it_is_read_is_one_draft(owner):
+    def send():
+        file = io.BytesIO(jsonl(answers({}, [1])))
+        file.name = "s.jsonl"
+        return intake.receive(file, owner, "", "", {"model_name": "m"})
+
+    assert (send().pk, Upload.objects.count()) == (send().pk, 1)
+
+
+def test_what_is_not_counted_is_not_kept(owner, settings):
+    settings.QUOTAS = replace(settings.QUOTAS, daily_samples=1)
+    draft = read_draft(draft_of(jsonl(answers({}, [1, 2])), owner).pk)
+    assert not draft.chunks.exists()
+    draft.submit_as = {"model_name": "m", "temperature": 0, "prompt_style": "x"}
+    intake.submit_unattended(draft)
+    draft.refresh_from_db()
+    assert (draft.is_over_quota, draft.stored_bytes, draft.samples.count()) == (True, 0, 0)

@@ -15,6 +15,8 @@ class Command(BaseCommand):
         parser.add_argument("username")
 
     def handle(self, *args: Any, username: str, **options: Any) -> None:
+        if not settings.SIGNS_LINKS:
+            raise CommandError("A link needs the web server's LEADERBOARD_SECRET_KEY. Set it.")
         user = User.objects.filter(username=username, is_active=True).first()
         if user is None:
             raise CommandError(f"There is no active user named {username!r}.")

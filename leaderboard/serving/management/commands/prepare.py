@@ -13,5 +13,9 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         startup.prepare()
         self.stdout.write("The database is ready.")
-        if line := startup.first_login(settings.PUBLIC_URL.geturl() if settings.PUBLIC_URL else ""):
+        if not settings.SIGNS_LINKS:
+            self.stdout.write("For the first admin's link, run this with LEADERBOARD_SECRET_KEY.")
+        elif line := startup.first_login(
+            settings.PUBLIC_URL.geturl() if settings.PUBLIC_URL else ""
+        ):
             self.stdout.write(line)

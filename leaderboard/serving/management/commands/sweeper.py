@@ -1,6 +1,7 @@
 import signal
 import sys
 import time
+from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
 from django.core.management import BaseCommand
@@ -13,10 +14,15 @@ class Command(BaseCommand):
     help = "Runs the sweeper, which takes up what a crash left behind. A site needs at least one."
     requires_system_checks: list[str] = []
 
-    def handle(self, *args: Any, **options: Any) -> None:
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--beside-serve", action="store_true", help=SUPPRESS)
+
+    def handle(self, *args: Any, beside_serve: bool, **options: Any) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: sys.exit())
-        startup.require_prepared()
+        if not beside_serve:
+            startup.join_site("sweeper")
+            startup.check_broker()
         while True:
             sweeper.sweep_and_survive()
             time.sleep(sweeper.INTERVAL_SECONDS)
