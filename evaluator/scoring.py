@@ -9,6 +9,7 @@ from evaluator.benchmarks import Benchmark
 from evaluator.errors import CannotJudge
 from evaluator.judge import Judge
 from evaluator.languages import build_program
+from evaluator.languages.program import Program
 from evaluator.metrics.intervals import Estimate, score_with_interval
 from evaluator.metrics.pass_at_k import largest_k, per_problem
 from evaluator.samples.sample import Sample
@@ -22,7 +23,7 @@ _MAX_HELD = 10_000
 @dataclass(frozen=True, slots=True)
 class Judged:
     sample: Sample
-    steps: tuple[str, ...]
+    program: Program
     outcome: Outcome
 
 
@@ -31,7 +32,7 @@ def judge_samples(
 ) -> Iterator[Judged]:
     """Yields in input order. Raises CannotJudge rather than count our fault against a sample."""
     judge: Judge[int] = Judge(pool)
-    held: dict[int, tuple[Sample, tuple[str, ...]]] = {}
+    held: dict[int, tuple[Sample, Program]] = {}
     outcomes: dict[int, Outcome] = {}
     turn = 0
 
@@ -51,7 +52,7 @@ def judge_samples(
     for position, sample in enumerate(samples):
         problem = benchmark.problems[sample.task_id]
         program = build_program(problem, sample.text, cleaned=cleaned, imports=sample.imports)
-        held[position] = sample, program.steps
+        held[position] = sample, program
         judge.submit(position, problem, program.code)
         yield from release(wait=False)
         while not judge.wants_more or len(held) > _MAX_HELD:
@@ -68,7 +69,7 @@ class Scorecard:
 
     def add(self, judged: Judged) -> None:
         self.tallies[judged.sample.task_id][judged.outcome.verdict.value] += 1
-        self.steps.update(judged.steps)
+        self.steps.update(judged.program.steps)
 
     @property
     def verdicts(self) -> Counter[str]:

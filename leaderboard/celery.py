@@ -15,7 +15,14 @@ logger = logging.getLogger(__name__)
 # The sweeper repeats any call that is still needed, so old messages need not pile up.
 _MESSAGE_SECONDS = 120
 
-app = Celery("leaderboard", include=["leaderboard.judging.tasks", "leaderboard.catalogue.tasks"])
+app = Celery(
+    "leaderboard",
+    include=[
+        "leaderboard.judging.tasks",
+        "leaderboard.measures.tasks",
+        "leaderboard.catalogue.tasks",
+    ],
+)
 app.config_from_object("django.conf:settings", namespace="CELERY")
 
 

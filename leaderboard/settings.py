@@ -62,6 +62,7 @@ INSTALLED_APPS = [
     "leaderboard.library",
     "leaderboard.submissions",
     "leaderboard.judging",
+    "leaderboard.measures",
     "leaderboard.catalogue",
     "leaderboard.pages",
     "leaderboard.serving",
@@ -172,7 +173,9 @@ CELERY_TASK_QUEUES = {
     )
 }
 CELERY_TASK_DEFAULT_QUEUE = "judging"
-CELERY_TASK_ROUTES = {name: {"queue": "reading"} for name in ("*.read_upload", "*.fetch_catalogue")}
+CELERY_TASK_ROUTES = {
+    name: {"queue": "reading"} for name in ("*.read_upload", "*.read_code", "*.fetch_catalogue")
+}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False

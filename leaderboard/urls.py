@@ -28,6 +28,7 @@ handler500 = server_error
 urlpatterns = [
     path("", board.board, name="board"),
     path("charts/", board.charts, name="charts"),
+    path("measures/", board.measures, name="measures"),
     path("reported/", board.reported, name="reported"),
     path("humaneval-x/", languages.languages, name="languages"),
     path("benchmarks/", benchmarks.overview, name="benchmarks"),

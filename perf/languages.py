@@ -28,6 +28,8 @@ _OFFICIAL = {
     "java": ("x-java", "Main.java", "javac Main.java && timeout 5 java -cp . Main"),
 }
 
+_ENDLESS = {"CPP/100"}
+
 
 def against_official(folder: Path, runs: int) -> None:
     os.environ.update(our_environment(folder))
@@ -38,6 +40,8 @@ def against_official(folder: Path, runs: int) -> None:
         with real_file(name).open("rb") as file:
             samples = list(Reading(file, benchmark))
 
+        # An endless loop costs both the same five seconds, which says nothing of either.
+        samples = [each for each in samples if each.task_id not in _ENDLESS]
         ours = partial(_ours, confinement, benchmark, samples)
         theirs = partial(_official, folder, benchmark)
         theirs(samples[:1])

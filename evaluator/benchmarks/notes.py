@@ -39,7 +39,7 @@ ERRATA = {
     **{f"Go/{number}": _UNIMPORTED.format("math") for number in (2, 4, 151)},
     "Go/44": _UNIMPORTED.format("strconv"),
     "Go/53": "As submitted, an answer cannot use the package math: it is never imported.",
-    "Go/95": "The reference depends on the order of a map, which Go shuffles, so it fails some runs.",
+    "Go/95": "The reference depends on a map's order, which Go shuffles, so it fails some runs.",
     "Go/162": "As submitted, crypto/md5 is always imported, so an answer must use it.",
 }
 TRANSLATION_ERRATA = {

@@ -34,6 +34,14 @@ def from_file(content: bytes, title: str) -> Benchmark:
     return Benchmark("custom", title, digest[:12], lambda: problems)
 
 
+def from_prompts(content: bytes) -> Benchmark:
+    """Problems that can be answered but not judged, as a site gives those with hidden tests."""
+    no_tests = {"test": "def check(candidate): raise NotImplementedError"}
+    found = _documents(content.decode(errors="replace"))
+    rows = check_rows((at, row | no_tests if isinstance(row, dict) else row) for at, row in found)
+    return Benchmark("custom", "The prompts", "", lambda: [problem_from(row) for row in rows])
+
+
 def unpacked(content: bytes, limit: int) -> bytes:
     try:
         if content.startswith(b"\x1f\x8b"):

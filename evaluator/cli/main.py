@@ -5,12 +5,12 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from evaluator.cli import compare, doctor, score, submit
+from evaluator.cli import compare, doctor, generate, score, submit
 from evaluator.cli.terminal import printable
 from evaluator.errors import BadInput, CannotJudge
 
 BAD_INPUT, CANNOT_JUDGE = 2, 3
-_COMMANDS = (score, compare, submit, doctor)
+_COMMANDS = (generate, score, compare, submit, doctor)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -23,7 +23,7 @@ def result_row(judged: Judged) -> dict[str, object]:
         "verdict": outcome.verdict.value,
         "result": official_result(outcome.verdict, outcome.detail),
         "detail": outcome.detail,
-        "cleanup": list(judged.steps),
+        "cleanup": list(judged.program.steps),
         "cpu_seconds": round(outcome.cpu_seconds, 6),
         "peak_memory_bytes": outcome.peak_memory_bytes,
     }

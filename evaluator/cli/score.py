@@ -6,7 +6,7 @@ import sys
 import time
 
 from evaluator.benchmarks import HUMANEVAL
-from evaluator.cli import summary
+from evaluator.cli import measures, summary
 from evaluator.cli.benchmark_choice import chosen_benchmark, made_ready, open_samples
 from evaluator.cli.options import (
     Subcommands,
@@ -39,6 +39,11 @@ def register(subcommands: Subcommands) -> None:
         metavar="0.8",
         help="exit with 1 if pass@k, for the smallest k, is lower, or if problems are missing",
     )
+    parser.add_argument(
+        "--all-measures",
+        action="store_true",
+        help="after the score, measure efficiency, code quality and signs of memorisation",
+    )
     add_judging_options(parser)
     parser.set_defaults(run=run)
 
@@ -48,26 +53,27 @@ def run(options: argparse.Namespace) -> int:
     cleaned = not options.as_submitted
     with open_samples(options.file, chosen_benchmark(options), options.field) as source:
         ks = _defined_ks(options.k, source)
-        with (
-            results_writer(options.out, options.file) as write,
-            pool_for(options, numpy=source.uses_numpy or source.benchmark is not HUMANEVAL) as pool,
-        ):
+        with pool_for(
+            options, numpy=source.uses_numpy or source.benchmark is not HUMANEVAL
+        ) as pool:
             benchmark = made_ready(source.benchmark, pool, options.timeout)
-            card = Scorecard(benchmark)
-            results = judge_samples(source.samples(), benchmark, pool, cleaned=cleaned)
-            for judged in with_progress(results, source.samples_per_problem.total(), "Judging"):
-                card.add(judged)
-                write(judged)
+            card, kept = Scorecard(benchmark), measures.Measures(benchmark, cleaned=cleaned)
+            with results_writer(options.out, options.file) as write:
+                results = judge_samples(source.samples(), benchmark, pool, cleaned=cleaned)
+                for judged in with_progress(results, source.samples_per_problem.total(), "Judging"):
+                    card.add(judged)
+                    kept.add(judged)
+                    write(judged)
+            if not options.json:
+                print(summary.as_text(card, ks, cleaned=cleaned))
+                took = f"{time.monotonic() - started:.1f} s ({pool.languages[benchmark.language].name})"
+                print(f"\nRead as {source.findings.format}. Judged in {took}.", flush=True)
+            taken = kept.take(pool) if options.all_measures else {}
     if options.json:
-        print(
-            json.dumps(
-                summary.as_json(card, ks, cleaned=cleaned) | {"format": source.findings.format}
-            )
-        )
-    else:
-        print(summary.as_text(card, ks, cleaned=cleaned))
-        took = f"{time.monotonic() - started:.1f} s ({pool.languages[benchmark.language].name})"
-        print(f"\nRead as {source.findings.format}. Judged in {took}.")
+        report = summary.as_json(card, ks, cleaned=cleaned) | {"format": source.findings.format}
+        print(json.dumps(report | taken))
+    elif taken:
+        print(measures.as_text(taken))
     if options.fail_under is None:
         return 0
     lacks = counted(len(card.missing), "problem") if card.missing else ""

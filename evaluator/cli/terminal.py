@@ -1,7 +1,10 @@
 """Output for a person at a terminal."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import count
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -12,19 +15,33 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
-def with_progress(items: Iterable[Item], total: int, description: str) -> Iterator[Item]:
+@contextmanager
+def progress(
+    total: int, description: str, *, in_logs: bool = False
+) -> Iterator[Callable[[], None]]:
+    """Gives the function that counts one step. With `in_logs`, a log gets a line at each tenth."""
     if not sys.stderr.isatty():
-        yield from items
+        steps = count(1)
+
+        def log() -> None:
+            if (done := next(steps)) % max(1, total // 10) == 0 and in_logs:
+                print(f"{description}: {done:,} of {total:,}", file=sys.stderr, flush=True)
+
+        yield log
         return
     # Imported here because it takes longer than judging a few dozen samples.
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
     columns = (description, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
-        task = progress.add_task("", total=total)
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        yield partial(bar.advance, bar.add_task("", total=total))
+
+
+def with_progress(items: Iterable[Item], total: int, description: str) -> Iterator[Item]:
+    with progress(total, description) as advance:
         for item in items:
-            progress.advance(task)
+            advance()
             yield item
 
 

@@ -55,6 +55,7 @@ class _Builder(toolchain.Builder):
         # Every test ends with the brace of its `main`.
         source = f'{program}\n{test.rstrip().removesuffix("}")}fputs("{proof}", stderr);}}\n'
         command = [tools["compiler"], *_FLAGS, "-fmax-errors=1", *tools["linker"], "-s"]
+        command += ["-fno-use-linker-plugin", "-Wl,--build-id=none"]
         command += ["-include", f"{tools['cache']}/official.h", "main.cpp", "-o", "main"]
         command += ["-lcrypto", "-lssl"] if "<openssl/" in program else []
         cell = Cell(

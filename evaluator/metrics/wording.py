@@ -27,3 +27,7 @@ def conclusion(test: PairedTest, first: str, second: str) -> str:
     if test.significant:
         return f"{lead}, which is more than noise."
     return f"{lead}, but a gap this small could be noise."
+
+
+def multiple(ratio: float) -> str:
+    return f"{ratio:.{2 if ratio < 10 else 0}f}×"

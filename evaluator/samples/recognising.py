@@ -20,6 +20,7 @@ from evaluator.samples.formats.record import Record
 _V_ID = re.compile(r"q\d{1,4}(?:-\d{1,2})?")
 _TARGET_IN_NAME = re.compile(r"-to-(python|cpp|go|java|js|javascript)\b")
 _TARGET_IN_PROMPT = re.compile(r"^(Python|C\+\+|Go|Java|JavaScript):$", re.MULTILINE)
+_STATED = [*(name for name, each in BENCHMARKS.items() if not each.extends), *humaneval_v.SETTINGS]
 _BY_TITLE = {each.title: name for name, each in LANGUAGES.items()}
 
 
@@ -40,6 +41,8 @@ def answered_by(record: Record, benchmark: Benchmark, file_name: str) -> list[st
     """The benchmarks that the record shows that it answers. Empty if it shows nothing."""
     if benchmark.family == "custom":
         return []
+    if (stated := record.fields.get("benchmark")) in _STATED:  # As `generate` writes it.
+        return [str(stated)]
     prompt = record.fields.get("prompt")
     prompt = prompt[:20_000] if isinstance(prompt, str) else ""
     suffix = str(record.fields.get("file", "")).rpartition(".")[2]

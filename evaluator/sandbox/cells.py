@@ -7,12 +7,10 @@ import os
 import resource
 import select
 import signal
-import socket
 import subprocess
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 from evaluator.sandbox.inside import kernel
@@ -52,12 +50,18 @@ class Ending:
     overrun: Failure | None
 
 
-@dataclass(frozen=True)
 class Walls:
-    bubblewrap: str
-    filters: Mapping[str, Any]
-    # A pipe that hangs up when nobody wants the outcome any more.
-    lifeline: int
+    """From its making, every process or thread that a cell starts must ask at this one's gate."""
+
+    def __init__(self, bubblewrap: str, filters: Mapping[str, Any], lifeline: int) -> None:
+        self.bubblewrap, self.filters = bubblewrap, filters
+        # A pipe that hangs up when nobody wants the outcome any more.
+        self.lifeline = lifeline
+        kernel.forbid_new_privileges()
+        gate = kernel.SyscallFilter(filters["gate"]).load_and_listen(filters["seccomp_call"])
+        if gate is None:
+            raise OSError("the container's runtime already listens to this process's system calls")
+        self.gate = gate
 
     def run(self, cell: Cell, limits: Limits) -> Ending:
         running = Running(self, cell, limits)
@@ -80,7 +84,6 @@ class Running:
         self._output, self._errors, self._info = (_memory_file() for _ in range(3))
         files = {path: _memory_file(content) for path, content in cell.files.items()}
         rules = _memory_file(walls.filters["compiler" if cell.is_compiler else "program"])
-        ours, its = socket.socketpair()
         try:
             self._process = subprocess.Popen(
                 self._command(files, rules),
@@ -89,12 +92,13 @@ class Running:
                 stdout=pipes[1] if pipes else self._output,
                 stderr=self._errors,
                 pass_fds=(*files.values(), rules, self._info),
-                preexec_fn=partial(_take_limits, walls.filters, limits, its, is_server=bool(pipes)),
             )
-            self._gate = socket.recv_fds(ours, 1, 1)[1][0]
         finally:
-            for descriptor in (*files.values(), rules, ours.detach(), its.detach()):
+            for descriptor in (*files.values(), rules):
                 os.close(descriptor)
+        # bubblewrap's first step is to start a process, so it waits at the gate meanwhile.
+        _set_limits(self._process.pid, limits, is_server=bool(pipes))
+        self._gate = walls.gate
         self._exit = os.pidfd_open(self._process.pid)
 
     def wait(self, limits: Limits, readable: int | None = None) -> bool:
@@ -138,7 +142,7 @@ class Running:
         output, errors = (
             os.pread(each, MAX_FILE_BYTES, 0) for each in (self._output, self._errors)
         )
-        for descriptor in (self._output, self._errors, self._info, self._gate, self._exit):
+        for descriptor in (self._output, self._errors, self._info, self._exit):
             os.close(descriptor)
         seconds = usage.ru_utime + usage.ru_stime
         return Ending(code, output, errors, seconds, usage.ru_maxrss * 1024, overrun)
@@ -157,7 +161,9 @@ class Running:
         command += ["--seccomp", str(rules), "--info-fd", str(self._info)]
         command += ["--tmpfs" if cell.is_compiler else "--dir", "/tmp", "--chdir", "/tmp"]
         for path in cell.readable:
-            command += ["--ro-bind", path, path]
+            real = os.path.realpath(path)
+            is_alias = real != path and real in cell.readable  # A link is cheaper than a mount.
+            command += ["--symlink", real, path] if is_alias else ["--ro-bind", path, path]
         for path, target in cell.links.items():
             command += ["--symlink", target, path]
         for path, descriptor in files.items():
@@ -173,23 +179,17 @@ def _memory_file(content: bytes = b"") -> int:
     return descriptor
 
 
-def _take_limits(
-    filters: Mapping[str, Any], limits: Limits, link: socket.socket, *, is_server: bool
-) -> None:
+def _set_limits(pid: int, limits: Limits, *, is_server: bool) -> None:
+    chosen = {
+        resource.RLIMIT_AS: limits.memory_bytes,
+        resource.RLIMIT_STACK: _STACK_BYTES,
+        resource.RLIMIT_FSIZE: MAX_FILE_BYTES,
+        resource.RLIMIT_NOFILE: 256,
+        resource.RLIMIT_SIGPENDING: 1024,
+        resource.RLIMIT_CORE: 1,  # The one value that also stops a core-dump handler.
+    }
     if not is_server:  # This also binds a compiler's children, which the clock does not watch.
-        kernel.set_limit(resource.RLIMIT_CPU, math.ceil(limits.cpu_seconds) + 1)
-    for which, value in (
-        (resource.RLIMIT_AS, limits.memory_bytes),
-        (resource.RLIMIT_STACK, _STACK_BYTES),
-        (resource.RLIMIT_FSIZE, MAX_FILE_BYTES),
-        (resource.RLIMIT_NOFILE, 256),
-        (resource.RLIMIT_SIGPENDING, 1024),
-        (resource.RLIMIT_CORE, 1),  # The one value that also stops a core-dump handler.
-    ):
+        chosen[resource.RLIMIT_CPU] = math.ceil(limits.cpu_seconds) + 1
+    for which, value in chosen.items():
         ceiling = resource.getrlimit(which)[1]
-        kernel.set_limit(which, value if ceiling < 0 else min(value, ceiling))
-    kernel.forbid_new_privileges()
-    gate = kernel.SyscallFilter(filters["gate"]).load_and_listen(filters["seccomp_call"])
-    if gate is None:
-        raise OSError("another process already listens to this one's system calls")
-    socket.send_fds(link, [b"g"], [gate])
+        resource.prlimit(pid, which, (value if ceiling < 0 else min(value, ceiling),) * 2)

@@ -36,7 +36,7 @@ _NEVER_A_COMPILER = """
 """
 
 _PR_SET_NAME = 15
-_CLONE_THREAD = 0x10000
+_CLONE_THREAD, _CLONE_VFORK = 0x10000, 0x4000
 _CLONE_NAMESPACES = 0x7E020000
 _F_GETFD, _F_SETFD, _F_GETFL, _F_SETFL, _F_DUPFD_CLOEXEC = 1, 2, 3, 4, 1030
 _FIONBIO = 0x5421
@@ -129,7 +129,7 @@ def _program_filter(lib: Any, architecture: int | None) -> bytes:
     rules = _allow_list(lib, architecture)
     for name in _RUNTIMES.split():
         rules.add(lib.ALLOW, name)
-    flags = _CLONE_THREAD | _CLONE_NAMESPACES
+    flags = _CLONE_THREAD | _CLONE_NAMESPACES | _CLONE_VFORK
     rules.add(lib.ALLOW, "clone", lib.Arg(0, lib.MASKED_EQ, flags, _CLONE_THREAD))
     rules.add(lib.ALLOW, "prlimit64", lib.Arg(0, lib.EQ, 0))
     rules.add(lib.ALLOW, "prctl", lib.Arg(0, lib.EQ, _PR_SET_NAME))
@@ -142,8 +142,10 @@ def compile_cell_filters(architecture: int | None = None) -> dict[str, bytes | i
     """For compiled languages. The gate asks the examiner before each new process or thread."""
     lib = _libseccomp()
     gate, compiler = (_Rules(lib, lib.ALLOW, architecture) for _ in range(2))
-    for name in ("clone", "clone3", "fork", "vfork"):
-        gate.add(lib.NOTIFY, name)
+    # Not vfork, by which the examiner itself starts a cell. A sample cannot use that at all.
+    gate.add(lib.NOTIFY, "clone", lib.Arg(0, lib.MASKED_EQ, _CLONE_VFORK, 0))
+    gate.add(lib.NOTIFY, "fork")
+    gate.add(lib.ERRNO(errno.ENOSYS), "clone3")
     for name in _NEVER_A_COMPILER.split():
         compiler.add(lib.ERRNO(errno.EPERM), name)
     return {

@@ -17,6 +17,7 @@ from leaderboard.api.conventions import (
     or_error,
     paged,
 )
+from leaderboard.api.measures import Measured, Ratio
 from leaderboard.api.scores import Score, describe_score, estimates
 from leaderboard.catalogue.models import ReportedScore
 from leaderboard.rankings import comparison, languages
@@ -46,7 +47,7 @@ class Narrowing(Schema):
     )
 
 
-class BoardRow(Schema):
+class BoardRow(Measured):
     rank: int | None = None
     rank_range: list[int] | None = Field(None, description="Those that paired tests allow.")
     model: str
@@ -82,7 +83,7 @@ class ModelRow(Schema):
     scores: list[Score]
 
 
-class Contender(Schema):
+class Contender(Measured):
     submission: str
     label: str
     pass_at_k: dict[str, float]
@@ -98,6 +99,9 @@ class Pair(Schema):
     conclusion: str
     only_first: list[str]
     only_second: list[str]
+    efficiency: dict[str, Ratio | None] | None = Field(
+        description="The first's time and memory over the second's, on problems that both solve."
+    )
 
 
 class Comparison(Schema):
@@ -121,6 +125,7 @@ def _measured(row: Row, k: int) -> dict[str, Any]:
         "submission": submission.key,
         "attempts": row.attempts,
         **estimates(row.result, k),
+        **row.result.measures,
     }
 
 
@@ -225,6 +230,7 @@ def compare(
             {
                 "submission": each.result.submission.key,
                 "label": each.label,
+                **each.result.measures,
                 "pass_at_k": {str(compared.k): each.scores.at(compared.k).value},
             }
             for each in compared.contenders
@@ -246,4 +252,5 @@ def _pair(pair: comparison.Pair) -> dict[str, Any]:
         "conclusion": pair.conclusion,
         "only_first": pair.only_first,
         "only_second": pair.only_second,
+        "efficiency": pair.efficiency,
     }

@@ -7,9 +7,11 @@ from django.http import HttpRequest
 from ninja import Field, Schema
 
 from evaluator.benchmarks import judged_on
+from leaderboard.api.measures import Measured
 from leaderboard.api.scores import Mode, Score, describe_score
 from leaderboard.judging.progress import Progress, progress_of
 from leaderboard.library import shelf
+from leaderboard.measures import reporting
 from leaderboard.rankings.results import results_of
 from leaderboard.submissions.models import Submission, Upload
 
@@ -26,7 +28,14 @@ class EvaluationRow(Schema):
     blocked: bool = Field(description="No worker can judge this benchmark at present.")
 
 
-class Status(Schema):
+class UpheldReport(Schema):
+    task_id: str
+    sample: int
+    reason: str
+    note: str
+
+
+class Status(Measured):
     id: str
     url: str
     status: Literal["reading", "rejected", "over_quota", "unconfirmed"] | Stage = Field(
@@ -44,6 +53,8 @@ class Status(Schema):
     notes: str | None = None
     visibility: Literal["private", "link", "review", "listed"] | None = None
     review_note: str | None = None
+    flag: str | None = Field(None, description="Why only staff can list it.")
+    reports: list[UpheldReport] = []
     queue_position: int | None = Field(None, description="1 has the next turn.")
     seconds_remaining: float | None = Field(None, description="A rough estimate.")
     evaluations: list[EvaluationRow] = []
@@ -80,13 +91,26 @@ def describe_all(
             for result in results_of(Submission.objects.filter(pk__in=rows), benchmark):
                 both = filter(None, (result, result.as_submitted))
                 rows[result.submission.pk]["scores"] += [describe_score(each, k) for each in both]
+                rows[result.submission.pk] |= result.measures
+    for report in reporting.upheld(submission__in=submissions):
+        rows[report.submission_id]["reports"].append(
+            {
+                "task_id": report.sample.task_id,
+                "sample": report.number,
+                "reason": report.reason,
+                "note": report.note,
+            }
+        )
     return list(rows.values())
 
 
 def _describe(request: HttpRequest, submission: Submission, progress: Progress) -> dict[str, Any]:
     forecast, upload = progress.forecast, submission.upload
     return _identity(request, submission) | {
-        "status": progress.status,
+        # Done also means that it is on the board, if it is to be.
+        "status": "running"
+        if progress.status == "done" and not submission.is_screened
+        else progress.status,
         "errors": [each.error for each in progress.stopped if each.error],
         "notes_on_file": (upload and upload.findings.get("notes")) or [],
         "model": submission.model.name,
@@ -110,5 +134,7 @@ def _describe(request: HttpRequest, submission: Submission, progress: Progress) 
             }
             for each in progress.evaluations
         ],
+        "flag": submission.flag if submission.is_managed_by(request.user) else None,
         "scores": [],
+        "reports": [],
     }

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
 from evaluator.benchmarks import BENCHMARKS
@@ -15,9 +16,10 @@ from evaluator.verdicts import SCORED_VERDICTS
 from leaderboard.catalogue.entries import DATA, entries
 from leaderboard.catalogue.models import Seed
 from leaderboard.judging.models import Evaluation
+from leaderboard.measures.models import Measure
 from leaderboard.submissions.models import Submission
 
-PATH = DATA / "snapshot.json"
+PATH, MEASURES_PATH = DATA / "snapshot.json", DATA / "measures.jsonl"
 _VERDICTS = {verdict.value[0]: verdict.value for verdict in SCORED_VERDICTS}
 _KEPT = ("benchmark", "benchmark_version", "cleaner_version", "judge_version", "total", "cleanup")
 
@@ -61,12 +63,35 @@ def take() -> dict[str, list[dict[str, Any]]]:
     }
 
 
+def read_measures() -> list[dict[str, Any]]:
+    return [json.loads(line) for line in MEASURES_PATH.read_text().splitlines()]
+
+
+def take_measures() -> list[dict[str, Any]]:
+    own = Measure.objects.filter(
+        is_done=True, evaluation__published=True, submission__source__in=entries()
+    )
+    rows = own.values("kind", "result", "by_problem", key=F("submission__source"))
+    return [dict(row) for row in rows]
+
+
+def write(tallies: Mapping[str, object], measures: list[dict[str, Any]]) -> None:
+    """A later measure replaces an earlier one of its entry and kind."""
+    PATH.write_text(json.dumps(tallies, indent=1, sort_keys=True) + "\n")
+    rows = {(row["key"], row["kind"]): row for row in measures}
+    lines = (json.dumps(rows[at], sort_keys=True, separators=(",", ":")) for at in sorted(rows))
+    MEASURES_PATH.write_text("".join(f"{line}\n" for line in lines))
+
+
 @transaction.atomic
 def load() -> None:
     """Adds the scores that the site lacks. An entry that staff deleted stays deleted."""
-    edition = f"snapshot {hashlib.sha256(PATH.read_bytes()).hexdigest()}"
+    edition = (
+        f"snapshot {hashlib.sha256(PATH.read_bytes() + MEASURES_PATH.read_bytes()).hexdigest()}"
+    )
     if Seed.objects.get_or_create(key=edition)[1]:
         Evaluation.objects.filter(from_snapshot=True).delete()  # Those of an earlier release.
+        Measure.objects.filter(evaluation=None).delete()
     known = {each.source: each for each in Submission.objects.exclude(source=None)}
     seeded = set(Seed.objects.values_list("key", flat=True))
     shown = Evaluation.objects.filter(published=True).exclude(submission__source=None)
@@ -90,6 +115,12 @@ def load() -> None:
             and (key, row["benchmark"], row["benchmark_version"], row["cleaner_version"] > 0)
             not in has
         )
+    measured = set(Measure.objects.filter(is_done=True).values_list("submission__source", "kind"))
+    Measure.objects.bulk_create(
+        Measure(submission=known[row.pop("key")], is_done=True, **row)
+        for row in read_measures()
+        if row["key"] in known and (row["key"], row["kind"]) not in measured
+    )
 
 
 def _evaluation(submission: Submission, row: dict[str, Any]) -> Evaluation:

@@ -71,7 +71,7 @@ class Bench:
     def _keep_reporting(self, number: int) -> None:
         reported, due, logged = None, 0.0, {""}
         while True:
-            pool, lacking = self._pool, self._lacking()
+            pool, lacking = self._pool, self.lacking()
             state = {
                 "confinement": pool.confinement.name if pool else "",
                 "problem": self._problem,
@@ -87,7 +87,7 @@ class Bench:
                 logged.add(news)
             time.sleep(_LOOK_SECONDS)
 
-    def _lacking(self) -> dict[str, str]:
+    def lacking(self) -> dict[str, str]:
         faults = {language: fault_of(language) for language in TOOLCHAINS}
         return {
             name: why

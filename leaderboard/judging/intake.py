@@ -79,6 +79,7 @@ def submit_unattended(draft: Upload) -> None:
         names = details["model_name"], draft.findings["model"], PurePath(draft.file_name).stem
         tidied = (NameField().to_python(name)[:100] for name in names)
         details["model_name"] = next(filter(None, tidied), "Unnamed model")
+        details["prompt_style"] = details["prompt_style"] or draft.findings["prompt_style"]
         if details["temperature"] is None:
             details["temperature"] = draft.findings["temperature"]
     try:

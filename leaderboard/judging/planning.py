@@ -54,6 +54,7 @@ def _attach(upload: Upload, details: dict[str, Any]) -> Submission:
         key=upload.key,
         owner=upload.owner,
         benchmark=upload.benchmark,
+        is_screened=upload.owner is None,
         cpu_budget=budget_for(upload.owner, upload.sample_count),
     )
 

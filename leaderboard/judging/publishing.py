@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 
 from django.db import transaction
 from django.db.models import Count, F, QuerySet
+from django.dispatch import Signal
 from django.utils import timezone
 
 from leaderboard.configuration.logs import event
@@ -13,6 +14,7 @@ from leaderboard.judging.models import Evaluation
 from leaderboard.library import shelf
 
 logger = logging.getLogger(__name__)
+score_published = Signal()
 
 
 def ready_to_publish() -> QuerySet[Evaluation]:
@@ -60,6 +62,7 @@ def publish(evaluation_id: int) -> None:
         ):
             return
         same_mode.exclude(pk=evaluation.pk).update(published=False)
+    score_published.send(Evaluation, evaluation=evaluation)
     fields = event(
         "scored",
         submission=evaluation.submission_id,

@@ -1,6 +1,7 @@
 """Finds work that a crash or a lost message left behind. Any number may run at once."""
 
 import logging
+from collections.abc import Callable
 from datetime import timedelta
 
 from django.conf import settings
@@ -29,9 +30,9 @@ def sweep() -> None:
         step()
 
 
-def sweep_and_survive() -> None:
+def sweep_and_survive(*further_steps: Callable[[], None]) -> None:
     """One step's failure does not keep the others from running."""
-    for step in _STEPS:
+    for step in (*_STEPS, *further_steps):
         try:
             close_old_connections()
             step()

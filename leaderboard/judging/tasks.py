@@ -26,13 +26,13 @@ def _wake_after_proof(language: str) -> None:
 
 
 app.steps["consumer"].add(LanguageQueues)
-_bench = Bench(on_proof=_wake_after_proof)
+bench = Bench(on_proof=_wake_after_proof)
 
 
 @worker_process_init.connect  # type: ignore[untyped-decorator]
 def _open_bench(**_: object) -> None:
     if "judging" in app.amqp.queues.consume_from:
-        _bench.open(number=current_process().index + 1)
+        bench.open(number=current_process().index + 1)
 
 
 @app.task  # type: ignore[untyped-decorator]
@@ -48,14 +48,14 @@ def read_upload(upload_id: int) -> None:
 
 @app.task  # type: ignore[untyped-decorator]
 def judge_batches(language: str = "python") -> None:
-    if (pool := _bench.pool()) is None:
+    if (pool := bench.pool()) is None:
         return
-    _bench.proofs.want(language)
+    bench.proofs.want(language)
     try:
-        if Shift(pool, _bench.benchmarks, call_for_help=wake_workers).work():
+        if Shift(pool, bench.benchmarks, call_for_help=wake_workers).work():
             wake_workers()
     except CannotJudge as error:
-        _bench.give_up(error)
+        bench.give_up(error)
     except BaseException:
         pool.close()  # Its jobs belong to a shift that is over. Their leases will run out.
         raise
@@ -63,7 +63,7 @@ def judge_batches(language: str = "python") -> None:
 
 @app.task  # type: ignore[untyped-decorator]
 def check_version(version_id: int) -> None:
-    if pool := _bench.pool():
+    if pool := bench.pool():
         try:
             versions.check(version_id, pool)
         except BaseException:

@@ -1,13 +1,17 @@
 """One sample: its verdict, its code, and the tests that it faced."""
 
+from django.contrib import messages
+from django.contrib.auth.views import redirect_to_login
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
 from evaluator.benchmarks import judged_on
+from leaderboard.accounts.views import signed_in
 from leaderboard.catalogue.licensing import may_show_code
+from leaderboard.measures import reporting
 from leaderboard.pages import parameters
 from leaderboard.pages.submission import answers_link
-from leaderboard.rankings.answers import find_answer
+from leaderboard.rankings.answers import analysis_of, find_answer
 from leaderboard.rankings.results import result_of
 
 
@@ -19,14 +23,33 @@ def answers(request: HttpRequest, key: str, task_id: str) -> HttpResponse:
         raise Http404
     raw = result.as_submitted
     shown = raw if raw and parameters.wants_as_submitted(request) else result
-    answer = find_answer(shown.evaluation, task_id, parameters.whole_number(request, "sample"))
+    answer = find_answer(
+        shown.evaluation,
+        task_id,
+        parameters.whole_number(request, "sample"),
+        request.GET.get("verdict", ""),
+    )
     if answer is None and not shown.evaluation.from_snapshot:
         raise Http404
     tally = shown.scores.tallies[task_id]
     task_ids = list(result.scores.tallies)
     place = task_ids.index(task_id)
     link = answers_link(shown.evaluation)
+    form = reporting.ReportForm(request.POST if request.method == "POST" else None)
+    if form.is_bound and not request.user.is_authenticated:
+        return redirect_to_login(request.get_full_path())
+    if answer and form.is_valid():
+        is_new = reporting.make(submission, answer.sample, answer.number, signed_in(request), form)
+        messages.success(
+            request,
+            "Reported. Staff will decide." if is_new else "You have reported this sample before.",
+        )
+        return redirect(request.get_full_path())
+    shows_code = may_show_code(submission, request.user)
     context = {
+        "form": form,
+        "reports": answer and reporting.upheld(sample=answer.sample),
+        "analysis": answer and shows_code and analysis_of(answer, benchmark.outline[task_id]),
         "submission": submission,
         "benchmark": benchmark,
         "problem": benchmark.outline[task_id],
@@ -40,7 +63,7 @@ def answers(request: HttpRequest, key: str, task_id: str) -> HttpResponse:
         "answer": answer,
         "tally": tally.items(),
         "samples": sum(tally.values()),
-        "shows_code": may_show_code(submission, request.user),
+        "shows_code": shows_code,
         "previous": link(task_ids[place - 1]) if place else None,
         "next": link(task_ids[place + 1]) if place + 1 < len(task_ids) else None,
     }

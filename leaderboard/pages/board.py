@@ -13,11 +13,12 @@ from leaderboard.catalogue.models import ReportedScore
 from leaderboard.judging.models import Evaluation
 from leaderboard.library import shelf
 from leaderboard.pages import parameters
-from leaderboard.pages.downloads import download
-from leaderboard.rankings import board_charts
+from leaderboard.pages.downloads import Table, download
+from leaderboard.rankings import board_charts, measure_charts
 from leaderboard.rankings.board import Row, build_board
 from leaderboard.rankings.filters import SIZES, Filters, in_order
 from leaderboard.rankings.listing import Listing, current_listing
+from leaderboard.rankings.measures import as_record, beyond
 from leaderboard.rankings.reported import reported_scores
 from leaderboard.rankings.results import outdated_results
 from leaderboard.submissions.models import Submission
@@ -103,6 +104,39 @@ def charts(request: HttpRequest) -> HttpResponse:
     return render(request, "board/charts.html", context)
 
 
+def measures(request: HttpRequest) -> HttpResponse:
+    listing = current_listing()
+    context = _common(request, listing)
+    rows, name = context["rows"], f"{context['benchmark'].name}-measures"
+    if response := download(request, name, lambda: _measures_table(request, listing, rows)):
+        return response
+    context["page"] = page = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
+    context["beyond"] = beyond(listing, page)
+    context["charts"] = listing.remember(
+        ("measures", request.GET.urlencode(), context["benchmark"].key),
+        lambda: {
+            "time": measure_charts.time_against_reference(list(page)),
+            "findings": measure_charts.findings_by_family(list(page)),
+            "references": measure_charts.reference_shares(list(page)),
+            "similarity": measure_charts.similarity(rows),
+        },
+    )
+    return render(request, "board/measures.html", context)
+
+
+def _measures_table(request: HttpRequest, listing: Listing, rows: list[Row]) -> Table:
+    if request.GET.get("table") == "similarity":
+        counts = measure_charts.similarity_counts(rows)
+        both = enumerate(zip(counts["passed"], counts["failed"], strict=True))
+        return ({"from_percent": 10 * at, "passed": own[0], "failed": own[1]} for at, own in both)
+    return (
+        {"model": each.row.title, "score": each.row.score.value}
+        | as_record(each.row.result.measures)
+        | {"drop_to_plus": each.row.drop, "drop_to_next": each.drop_to_next}
+        for each in beyond(listing, rows)
+    )
+
+
 def reported(request: HttpRequest) -> HttpResponse:
     context = _common(request, current_listing())
     benchmark = context["benchmark"]
@@ -156,6 +190,7 @@ def _as_record(row: Row) -> dict[str, object]:
         and (row.score.value if row.as_submitted is None else row.as_submitted),
         "humaneval": row.base,
         "humaneval_plus": row.plus,
+        **as_record(row.result.measures),
         "n": row.result.scores.largest_k,
         "temperature": submission.temperature,
         "parameters_b": model.parameters_b,

@@ -1,7 +1,9 @@
 """Code as HTML, highlighted on the server."""
 
 import re
+from collections.abc import Sequence
 
+from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
@@ -12,7 +14,13 @@ _HIGHLIGHTED_CHARACTERS = 8000
 SHOWN_CHARACTERS = 60_000
 
 
-def as_html(code: str, *, language: str, marked_line: int | None = None) -> SafeString:
+def as_html(
+    code: str,
+    *,
+    language: str,
+    marked_line: int | None = None,
+    notes: Sequence[tuple[int, str]] = (),
+) -> SafeString:
     shown = code[:SHOWN_CHARACTERS].encode(errors="backslashreplace").decode().replace("\0", "␀")
     name = language if len(shown) <= _HIGHLIGHTED_CHARACTERS else "text"
     markup = highlight(shown, get_lexer_by_name(name, stripnl=False), HtmlFormatter(nowrap=True))
@@ -20,6 +28,9 @@ def as_html(code: str, *, language: str, marked_line: int | None = None) -> Safe
     return mark_safe(
         "".join(
             f'<span class="line{" marked" if number == marked_line else ""}">{line}\n</span>'
+            + "".join(
+                f'<span class="finding">{escape(text)}</span>' for at, text in notes if at == number
+            )
             for number, line in enumerate(lines, start=1)
         )
     )

@@ -14,6 +14,7 @@ from leaderboard.pages.submission import answers_link
 from leaderboard.rankings import board_charts, charts
 from leaderboard.rankings.board import build_board
 from leaderboard.rankings.listing import current_listing
+from leaderboard.rankings.measures import extremes
 from leaderboard.rankings.problems import difficulties
 
 
@@ -88,6 +89,7 @@ def problem(request: HttpRequest, task_id: str) -> HttpResponse:
         "benchmark": benchmark,
         "benchmarks": judged_on(benchmark.extends or benchmark),
         "difficulty": found,
+        "extremes": extremes(listing, benchmark, task_id),
         "problem": found.problem,
         "page": Paginator(answers, PAGE_SIZE).get_page(request.GET.get("page")),
         "chart": board_charts.models_on_problem(rows, task_id, links) if rows else None,

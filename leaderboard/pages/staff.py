@@ -22,6 +22,7 @@ from leaderboard.celery import broker_fault
 from leaderboard.judging import rejudging, tasks, workers
 from leaderboard.judging.forecast import forecasts
 from leaderboard.judging.models import Evaluation, Sweep, Worker
+from leaderboard.measures.models import Report
 from leaderboard.pages import parameters
 from leaderboard.submissions import managing
 from leaderboard.submissions.models import Submission, Upload, Visibility
@@ -72,6 +73,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         .order_by("updated_at")[:_SHOWN],
         "queue": [(queued[pk], queue[pk]) for pk in queue if pk in queued],
         "queued": len(queue),
+        "open_reports": Report.objects.filter(status=Report.Status.OPEN).count(),
         "unread": Upload.objects.filter(state__in=("waiting", "reading")).count(),
         "lacking": dict.fromkeys(lacking.values()),
         "hosts": _hosts(silent_before),

@@ -18,6 +18,7 @@ from leaderboard.judging import stopping
 from leaderboard.judging.models import Evaluation
 from leaderboard.judging.progress import progress_of
 from leaderboard.library import shelf
+from leaderboard.measures import reporting
 from leaderboard.pages import parameters
 from leaderboard.pages.downloads import download
 from leaderboard.pages.live import finished
@@ -97,7 +98,9 @@ def own_submissions(request: HttpRequest) -> HttpResponse:
 
 def _progress(found: Submission) -> dict[str, Any]:
     [progress] = progress_of([found])
-    return {"progress": progress, "state": "-".join(str(each.pk) for each in progress.unfinished)}
+    is_screening = not found.is_screened and any(each.published for each in progress.evaluations)
+    parts = [str(each.pk) for each in progress.unfinished] + ["screening"] * is_screening
+    return {"progress": progress, "state": "-".join(parts), "is_screening": is_screening}
 
 
 def _scored(request: HttpRequest, result: Result, benchmark: Benchmark) -> dict[str, Any]:
@@ -121,6 +124,7 @@ def _scored(request: HttpRequest, result: Result, benchmark: Benchmark) -> dict[
         "missing": [task for task in benchmark.outline if task not in result.scores.tallies],
         "chart": charts.verdicts_by_problem(shown.scores, link),
         "kind": kind,
+        "reports": reporting.upheld(submission=result.submission)[:100],
         "topics": by_topic(shown.scores, difficulties(current_listing(), benchmark)),
         "problems": [
             {

@@ -96,6 +96,7 @@ def draft(request: HttpRequest, key: str) -> HttpResponse:
     benchmark = parameters.benchmark_named(request, stored.benchmark)
 
     found = {"model_name": stored.findings["model"], "temperature": stored.findings["temperature"]}
+    found["prompt_style"] = stored.findings["prompt_style"]
     form = DetailsForm(request.POST if request.method == "POST" else None, initial=found)
     if form.is_valid():
         try:

@@ -1,8 +1,12 @@
 """The samples behind a tally: one submission's answers to one problem."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
+from evaluator.benchmarks import Problem
+from evaluator.measures import answer as code
+from evaluator.measures import quality
 from evaluator.samples.cleanup import STEPS
 from evaluator.verdicts import Verdict as Kind
 from evaluator.verdicts import official_result
@@ -27,8 +31,10 @@ class Answer:
         return [STEPS.get(step, step) for step in self.verdict.cleanup.split()]
 
 
-def find_answer(evaluation: Evaluation, task_id: str, number: int | None = None) -> Answer | None:
-    """With no number, the first that has the commonest verdict, as the most typical."""
+def find_answer(
+    evaluation: Evaluation, task_id: str, number: int | None = None, verdict_kind: str = ""
+) -> Answer | None:
+    """With no number, the first that has that verdict, or else the commonest one."""
     samples = Sample.objects.filter(upload=evaluation.submission.upload_id, task_id=task_id)
     verdicts = evaluation.verdicts.filter(sample__in=samples)
     listed = list(verdicts.order_by("sample__position").values_list("pk", "kind"))
@@ -36,11 +42,23 @@ def find_answer(evaluation: Evaluation, task_id: str, number: int | None = None)
         return None
     kinds = [kind for _, kind in listed]
     if number is None:
-        number = kinds.index(max(dict.fromkeys(kinds), key=kinds.count)) + 1
+        commonest = max(dict.fromkeys(kinds), key=kinds.count)
+        number = kinds.index(verdict_kind if verdict_kind in kinds else commonest) + 1
     verdict = Verdict.objects.select_related("sample", "program").get(pk=listed[number - 1][0])
     start = max(0, min(number - _CHOICES_SHOWN // 2, len(kinds) - _CHOICES_SHOWN))
     choices = list(enumerate(kinds[start : start + _CHOICES_SHOWN], start=start + 1))
     return Answer(verdict.sample, verdict, number, len(listed), choices)
+
+
+def analysis_of(answer: Answer, problem: Problem) -> quality.Analysis | None:
+    if (program := answer.verdict.program) is None or len(program.code) > code.MAX_CHARACTERS:
+        return None
+    return _analysed(code.Answer(problem, program.code, program.prompt_length))
+
+
+@lru_cache(maxsize=256)
+def _analysed(written: code.Answer) -> quality.Analysis | None:
+    return quality.analyse([written])[0]
 
 
 def sample_results(

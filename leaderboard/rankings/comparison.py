@@ -4,8 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import combinations
 
+from evaluator.measures.efficiency import Ratio, Timing, against
 from evaluator.metrics.paired import PairedTest, paired_test
 from evaluator.metrics.wording import conclusion
+from leaderboard.rankings.measures import timings_of
 from leaderboard.rankings.results import Result
 from leaderboard.rankings.scores import Scores
 
@@ -28,6 +30,8 @@ class Pair:
     # The problems that one solves at least once and the other never does.
     only_first: list[str]
     only_second: list[str]
+    # The first's time and memory as multiples of the second's. None until both have been timed.
+    efficiency: dict[str, Ratio | None] | None
 
 
 @dataclass(frozen=True)
@@ -70,11 +74,15 @@ def compare(results: list[Result], k: int) -> Comparison | None:
     k = min(k, largest_k)
     # The leader first, so that a difference's sign agrees with its sentence.
     in_order = sorted(contenders, key=lambda each: -each.scores.at(k).value)
-    pairs = [_pair(first, second, k) for first, second in combinations(in_order, 2)]
+    timings = timings_of([each.submission for each in results])
+    pairs = [_pair(first, second, k, timings) for first, second in combinations(in_order, 2)]
     return Comparison(contenders, task_ids, k, largest_k, pairs, _warnings(contenders))
 
 
-def _pair(first: Contender, second: Contender, k: int) -> Pair:
+def _pair(
+    first: Contender, second: Contender, k: int, timings: dict[int, dict[str, Timing]]
+) -> Pair:
+    one, other = (timings.get(each.result.submission.pk) for each in (first, second))
     ones, others = first.scores.per_problem(k), second.scores.per_problem(k)
     test = paired_test(list(ones.values()), list(others.values()))
     return Pair(
@@ -84,6 +92,7 @@ def _pair(first: Contender, second: Contender, k: int) -> Pair:
         conclusion(test, first.label, second.label),
         only_first=[task for task in ones if ones[task] and not others[task]],
         only_second=[task for task in ones if others[task] and not ones[task]],
+        efficiency=against(one, other) if one and other else None,
     )
 
 

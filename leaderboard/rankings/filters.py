@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 from leaderboard.rankings.board import Row
@@ -19,9 +20,19 @@ SORTS: dict[str, Callable[[Row], Any]] = {
     "base": lambda row: row.base,
     "plus": lambda row: row.plus,
     "drop": lambda row: row.drop,
+    "time": lambda row: _measure(row, "efficiency", "time", "ratio"),
+    "memory": lambda row: _measure(row, "efficiency", "memory", "ratio"),
+    "findings": lambda row: _measure(row, "quality", "findings_per_100_lines"),
+    "complexity": lambda row: _measure(row, "quality", "mean_complexity"),
+    "lines": lambda row: _measure(row, "quality", "mean_lines"),
+    "references": lambda row: _measure(row, "memorisation", "reference_share"),
     "n": lambda row: row.result.scores.largest_k,
     "temperature": lambda row: row.result.submission.temperature,
 }
+
+
+def _measure(row: Row, *path: str) -> Any:
+    return reduce(lambda found, name: found and found.get(name), path, row.result.measures or None)
 
 
 @dataclass(frozen=True)

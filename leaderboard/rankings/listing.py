@@ -54,7 +54,9 @@ class Listing:
 
 
 def _public() -> QuerySet[Evaluation]:
-    return Evaluation.objects.filter(published=True, submission__visibility=Visibility.LISTED)
+    return Evaluation.objects.filter(
+        published=True, submission__visibility=Visibility.LISTED, submission__is_screened=True
+    )
 
 
 def _answered() -> set[str]:
@@ -68,7 +70,11 @@ def current_listing() -> Listing:
     """One query tells whether anything was published, edited, unlisted or deleted."""
     global _current
     stamp = _public().aggregate(
-        Count("pk"), Sum("pk"), Max("submission__updated_at"), Max("submission__model__updated_at")
+        Count("pk"),
+        Sum("pk"),
+        Max("submission__updated_at"),
+        Max("submission__model__updated_at"),
+        Max("submission__measured_at"),
     )
     listing = _current
     if listing.stamp != stamp:

@@ -1,11 +1,14 @@
 """A submission's results on one benchmark, cleaned and as submitted."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
 
 from django.db.models import QuerySet
 
 from evaluator.benchmarks import Benchmark
 from leaderboard.judging.models import Evaluation
+from leaderboard.measures.models import Measure
 from leaderboard.rankings.scores import Scores, scores_of
 from leaderboard.submissions.models import Submission, SubmissionQuerySet
 
@@ -16,6 +19,8 @@ class Result:
     benchmark: Benchmark
     scores: Scores
     as_submitted: "Result | None" = None
+    # The submission's efficiency, quality and memorisation, as far as they have been taken.
+    measures: dict[str, Any] = field(default_factory=dict)
 
     @property
     def submission(self) -> Submission:
@@ -39,13 +44,25 @@ def results_of(submissions: SubmissionQuerySet, benchmark: Benchmark) -> list[Re
     )
     scores = scores_of(evaluations)
     evaluations = [each for each in evaluations if each.pk in scores]  # Unless deleted just now.
+    measures: dict[int, dict[str, Any]] = defaultdict(dict)
+    taken = Measure.objects.filter(
+        is_done=True, submission__in=[e.submission_id for e in evaluations]
+    )
+    for pk, kind, result in taken.order_by("pk").values_list("submission", "kind", "result"):
+        measures[pk][kind] = result
     raw = {
         each.submission_id: Result(each, benchmark, scores[each.pk])
         for each in evaluations
         if not each.cleaned
     }
     return [
-        Result(each, benchmark, scores[each.pk], raw.get(each.submission_id))
+        Result(
+            each,
+            benchmark,
+            scores[each.pk],
+            raw.get(each.submission_id),
+            measures[each.submission_id],
+        )
         for each in evaluations
         if each.cleaned
     ]

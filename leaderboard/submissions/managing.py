@@ -42,7 +42,8 @@ def edit(submission: Submission, details: dict[str, Any], editor: User) -> None:
         fields["review_note"] = ""
         if is_same and before["visibility"] == Visibility.LISTED:
             return
-        if before["visibility"] == Visibility.REVIEW and editor != submission.owner:
+        is_held = before["flag"] and before["visibility"] != Visibility.LISTED
+        if is_held or (before["visibility"] == Visibility.REVIEW and editor != submission.owner):
             fields["visibility"] = Visibility.REVIEW  # Correcting it is not approving it.
     current.update(**fields, updated_at=timezone.now())
     forget_unused_model(before["model_id"])

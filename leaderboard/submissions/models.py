@@ -126,7 +126,7 @@ class Visibility(models.TextChoices):
 
 class SubmissionQuerySet(models.QuerySet["Submission"]):
     def listed(self) -> "SubmissionQuerySet":
-        return self.filter(visibility=Visibility.LISTED)
+        return self.filter(visibility=Visibility.LISTED, is_screened=True)
 
     def open_to(self, visitor: Visitor) -> "SubmissionQuerySet":
         """Those that a visitor who knows the key may see. Never use it to make a list."""
@@ -167,6 +167,10 @@ class Submission(models.Model):
     updated_at = models.DateTimeField(auto_now=True)
 
     review_note = models.CharField(max_length=500, blank=True, help_text="Why it was not listed.")
+    # It joins the board a moment after its score, once it has been looked at for copying.
+    is_screened = models.BooleanField(default=True, editable=False)
+    flag = models.CharField(max_length=200, blank=True, help_text="Why only staff can list it.")
+    measured_at = models.DateTimeField(null=True, editable=False)
     cpu_budget = models.FloatField(null=True, blank=True, help_text="In seconds. Empty for none.")
     # Its rows may be millions, so the sweeper removes them a few at a time.
     is_deleted = models.BooleanField(default=False, editable=False)

@@ -1,11 +1,11 @@
 """From the name that an uploader types to a model."""
 
 from django.db import IntegrityError, transaction
+from django.db.models import Q
 from django.utils.text import slugify
 
 from leaderboard.accounts.models import User
 from leaderboard.submissions.models import Model, Visibility, new_key
-from django.db.models import Q
 
 
 def sites_model(name: str) -> Model | None:
@@ -15,8 +15,8 @@ def sites_model(name: str) -> Model | None:
 def model_named(name: str, organisation: str, owner: User | None, *, exact: bool = False) -> Model:
     """The site's own model of that name, else the owner's, else a new one. Never another's.
 
-    No model is changed here: a private upload must not alter what a listed one shows. Unless `exact`,
-    a listed model is recognised in another case, and with its organisation left out.
+    No model is changed here: a private upload must not alter what a listed one shows.
+    Unless `exact`, a listed one is recognised in another case, and without its organisation.
     """
     same = Q(name=name, organisation=organisation)
     if not exact:

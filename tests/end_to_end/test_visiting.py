@@ -42,7 +42,8 @@ def test_pages_are_accessible_and_never_scroll_sideways(page, site, walk, scheme
         "/ /?reported=1 /charts/ /reported/ /compare/ /problems/ /problems/HumanEval/47 /method/"
     )
     paths += " /models/llama-3-1-n20/ /upload/ /submissions/ /accounts/login/ /accounts/signup/"
-    paths += " /accounts/ /accounts/reset/"
+    paths += " /accounts/ /accounts/reset/ /measures/ /benchmarks/ /humaneval-x/"
+    paths += " /?benchmark=humaneval-x-cpp /?benchmark=humaneval-v"
     faults = []
     for address in [*walk, *(site.url + path for path in paths.split())]:
         page.goto(address)

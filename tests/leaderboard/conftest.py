@@ -9,6 +9,7 @@ from leaderboard.judging import planning
 from leaderboard.judging.models import Evaluation
 from leaderboard.judging.shift import Shift
 from leaderboard.library import shelf
+from leaderboard.measures import reading_code
 from leaderboard.rankings import listing
 from leaderboard.submissions.models import Model, Submission, Upload
 from leaderboard.submissions.reading import read_draft
@@ -45,6 +46,7 @@ def work(pool):
     def shift(benchmarks=(HUMANEVAL,)):
         while Shift(pool, lambda: list(benchmarks), call_for_help=lambda: None).work():
             pass
+        reading_code.take_all()
 
     return shift
 

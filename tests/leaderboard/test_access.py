@@ -33,6 +33,7 @@ ACT = ("404 404 302 302", "403 403 302 302")
 ROUTES = {
     "": {"GET": OPEN},
     "charts/": {"GET": OPEN},
+    "measures/": {"GET": OPEN},
     "reported/": {"GET": OPEN},
     "models/<slug:slug>/": {"GET": OPEN},
     "problems/": {"GET": OPEN},
@@ -62,7 +63,10 @@ ROUTES = {
     "submissions/": {"GET": USERS},
     "submissions/<slug:key>/": {"GET": READ},
     "submissions/<slug:key>/progress/": {"GET": ("404 404 205 205", "205 205 205 205")},
-    "submissions/<slug:key>/answers/<path:task_id>": {"GET": READ},
+    "submissions/<slug:key>/answers/<path:task_id>": {
+        "GET": READ,
+        "POST": ("404 404 200 200", USERS),
+    },
     "submissions/<slug:key>/results.jsonl": {"GET": READ},
     "submissions/<slug:key>/badge.svg": {"GET": READ},
     "submissions/<slug:key>/edit/": {"GET": MANAGE, "POST": MANAGE},
@@ -197,7 +201,15 @@ def test_the_admin_is_for_staff_alone(visitors):
 def test_work_that_is_not_listed_changes_no_public_byte(client, owner, visibility):
     """Not a count, a mean or a chart, whether it was never listed or was listed and then hidden."""
     one, other = scored("One", solving(50)), scored("Other", solving(90))
-    pages = ["/", "/charts/", "/problems/", "/problems/HumanEval/99", "/compare/", "/?q=sekrit"]
+    pages = [
+        "/",
+        "/charts/",
+        "/problems/",
+        "/problems/HumanEval/99",
+        "/compare/",
+        "/?q=sekrit",
+        "/measures/",
+    ]
     pages += [one.model.get_absolute_url(), f"/compare/?s={one.key}&s={other.key}"]
     urls = pages + [f"{url}{'&' if '?' in url else '?'}format=csv" for url in pages]
     urls += [f"/api/v1/{each}" for each in ("leaderboard", "models", "problems")]

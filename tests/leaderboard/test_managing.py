@@ -1,9 +1,3 @@
-from leaderboard.judging import planning, sweeper
-from leaderboard.judging.models import Program
-from leaderboard.submissions.reading import read_draft
-from tests.leaderboard.conftest import draft_of, submit
-from tests.support.files import answers, jsonl
-
 """Review, and what owners do to their submissions."""
 
 import re
@@ -11,13 +5,16 @@ import re
 import pytest
 
 from evaluator.benchmarks import HUMANEVAL
+from leaderboard.judging import planning, sweeper
 from leaderboard.judging.assignment import Assignment
-from leaderboard.judging.models import Evaluation, Verdict
+from leaderboard.judging.models import Evaluation, Program, Verdict
 from leaderboard.rankings.board import build_board
 from leaderboard.submissions.models import Model, Sample, Submission, Upload
-from tests.leaderboard.conftest import ranked_evaluation, scored, solving
+from leaderboard.submissions.reading import read_draft
+from tests.leaderboard.conftest import draft_of, ranked_evaluation, scored, solving, submit
 from tests.leaderboard.test_judging import claim
 from tests.leaderboard.test_upload_page import confirm, send
+from tests.support.files import answers, jsonl
 
 
 def ranked():

@@ -1,5 +1,6 @@
 """Samples files: small ones made here, and the real ones in the reference data beside the tree."""
 
+import ast
 import json
 import os
 from pathlib import Path
@@ -48,3 +49,22 @@ def answers(solved, problems=range(164)):
         }
         for number in problems
     ]
+
+
+def renamed_references():
+    """Each reference as a whole function, with other names, another layout and a comment."""
+    rows = []
+    for problem in HUMANEVAL.problems.values():
+        module = ast.parse(problem.prompt + problem.reference)
+        function = next(n for n in module.body if getattr(n, "name", "") == problem.entry_point)
+        nodes = list(ast.walk(function))
+        own = {node.arg for node in nodes if isinstance(node, ast.arg)}
+        own |= {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+        for node in nodes:
+            for field in ("id", "arg"):
+                if getattr(node, field, None) in own and not isinstance(node, ast.keyword):
+                    setattr(node, field, f"my_{getattr(node, field)}")
+        rows.append(
+            {"task_id": problem.task_id, "completion": f"# Mine.\n{ast.unparse(function)}\n"}
+        )
+    return rows

@@ -33,6 +33,7 @@ class Findings:
     field: str = ""
     model: str = ""
     temperature: float | None = None
+    prompt_style: str = ""
     notes: list[str] | None = None
     # Set when the answer's column is unclear: those that it could be.
     field_choices: list[str] | None = None
@@ -40,7 +41,11 @@ class Findings:
     def note(self, text: str) -> None:
         self.notes = [*(self.notes or []), text]
 
-    def learn(self, model: object = None, temperature: object = None) -> None:
+    def learn(
+        self, model: object = None, temperature: object = None, prompt_style: object = None
+    ) -> None:
+        if not self.prompt_style and isinstance(prompt_style, str):
+            self.prompt_style = "".join(filter(str.isprintable, prompt_style[:100])).strip()
         if not self.model and isinstance(model, str):
             self.model = "".join(each for each in model[:100] if each.isprintable()).strip()
         if self.temperature is None and isinstance(temperature, (str, int, float)):

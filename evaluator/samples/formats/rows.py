@@ -84,7 +84,7 @@ def read_row(row: Mapping[str, Any], place: str, context: Context) -> Record | F
     findings = context.findings
     findings.field = findings.field or column
     model = next((row[names[n]] for n in ("model", "modelname", "modelid") if n in names), None)
-    findings.learn(model, row.get(names.get("temperature", "")))
+    findings.learn(model, row.get(names.get("temperature", "")), row.get("prompt_style"))
     return Record(place, task_id, texts or [""], row)
 
 

@@ -1,11 +1,14 @@
 """How numbers, verdicts and code appear in templates."""
 
+from collections.abc import Sequence
+
 from django import template
 from django.templatetags.static import static
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from evaluator.cli.terminal import counted
+from evaluator.measures.quality import Finding
 from evaluator.metrics import wording
 from evaluator.metrics.intervals import Estimate
 from evaluator.samples import limits
@@ -13,6 +16,7 @@ from evaluator.verdicts import Verdict
 from leaderboard.catalogue.licensing import entry_of
 from leaderboard.pages import highlighting, plotly_script
 from leaderboard.rankings.colours import colour_of
+from leaderboard.rankings.measures import exposure
 from leaderboard.rankings.scores import Scores
 
 register = template.Library()
@@ -21,6 +25,8 @@ register.filter("signed_percent", wording.signed_percent)
 register.filter("size", limits.size)
 register.filter("colour", colour_of)
 register.filter("catalogue_entry", entry_of)
+register.filter("multiple", wording.multiple)
+register.filter("exposure", exposure)
 register.filter("p_value", wording.p_value)
 
 
@@ -86,6 +92,7 @@ def code_block(
     is_code: bool = True,
     traceback: str = "",
     after: str = "",
+    findings: Sequence[Finding] = (),
 ) -> dict[str, object]:
     """`after` is the part of the program above this one, for the line numbers."""
     language = getattr(context.get("benchmark"), "language", "python") if is_code else "text"
@@ -93,7 +100,14 @@ def code_block(
     line = (highlighting.failing_line(traceback) or 0) - skipped
     return {
         "skipped": skipped,
-        "markup": highlighting.as_html(code, language=language, marked_line=line),
+        "markup": highlighting.as_html(
+            code,
+            language=language,
+            marked_line=line,
+            notes=[
+                (f.line - skipped, f"{f.family_title}: {f.message} ({f.rule})") for f in findings
+            ],
+        ),
         "label": label,
         "is_code": is_code,
         "hidden": max(0, len(code) - highlighting.SHOWN_CHARACTERS),

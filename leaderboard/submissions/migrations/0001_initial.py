@@ -111,6 +111,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("faults", models.JSONField(blank=True, default=list)),
+                (
+                    "is_over_quota",
+                    models.BooleanField(
+                        default=False, help_text="That, not its file, rejected it."
+                    ),
+                ),
                 ("sample_count", models.PositiveIntegerField(default=0)),
                 ("problem_count", models.PositiveIntegerField(default=0)),
                 (
@@ -183,6 +189,14 @@ class Migration(migrations.Migration):
                         blank=True, help_text="Why it was not listed.", max_length=500
                     ),
                 ),
+                ("is_screened", models.BooleanField(default=True, editable=False)),
+                (
+                    "flag",
+                    models.CharField(
+                        blank=True, help_text="Why only staff can list it.", max_length=200
+                    ),
+                ),
+                ("measured_at", models.DateTimeField(editable=False, null=True)),
                 (
                     "cpu_budget",
                     models.FloatField(

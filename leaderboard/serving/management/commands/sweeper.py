@@ -7,6 +7,7 @@ from typing import Any
 from django.core.management import BaseCommand
 
 from leaderboard.judging import sweeper
+from leaderboard.measures.tasks import take_up_measures
 from leaderboard.serving import startup
 
 
@@ -24,5 +25,5 @@ class Command(BaseCommand):
             startup.join_site("sweeper")
             startup.check_broker()
         while True:
-            sweeper.sweep_and_survive()
+            sweeper.sweep_and_survive(take_up_measures)
             time.sleep(sweeper.INTERVAL_SECONDS)

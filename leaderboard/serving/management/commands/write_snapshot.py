@@ -1,4 +1,3 @@
-import json
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
@@ -20,6 +19,6 @@ class Command(BaseCommand):
         whole = snapshot.read() | taken
         if unfinished := entries().keys() - whole.keys():
             raise CommandError(f"Not yet judged here: {', '.join(sorted(unfinished))}.")
-        snapshot.PATH.write_text(json.dumps(whole, indent=1, sort_keys=True) + "\n")
+        snapshot.write(whole, snapshot.read_measures() + snapshot.take_measures())
         kept = ", ".join(sorted(whole.keys() - taken.keys())) or "none"
         self.stdout.write(f"Wrote {snapshot.PATH}. Not judged here, and left as they were: {kept}.")

@@ -1,0 +1,186 @@
+"""`humaneval generate`."""
+
+import argparse
+import json
+import os
+import shlex
+import sys
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark, humaneval_v, humaneval_x
+from evaluator.benchmarks.languages import LANGUAGES
+from evaluator.benchmarks.problem_file import from_prompts
+from evaluator.cli.benchmark_choice import chosen_benchmark
+from evaluator.cli.options import Subcommands, add_benchmark_options, positive_integer, share
+from evaluator.cli.terminal import counted, printable, progress
+from evaluator.errors import BadInput, CannotJudge
+
+if TYPE_CHECKING:
+    from evaluator.generation.prompts import Settings
+    from evaluator.generation.run import Run
+
+_FAILURES_SHOWN = 5
+_RESUME = "Run the same command again to go on."
+
+
+def register(subcommands: Subcommands) -> None:
+    purpose = "ask a model behind an OpenAI-compatible API for samples"
+    parser = subcommands.add_parser(
+        "generate",
+        help=purpose,
+        description=purpose,
+        epilog="The key comes from OPENAI_API_KEY, or for their hosts from ANTHROPIC_API_KEY or "
+        "GEMINI_API_KEY. A run goes on from what --out already holds.",
+    )
+    add = parser.add_argument
+    add("--base-url", "--endpoint", metavar="URL", help="default: OPENAI_BASE_URL")
+    add("--model", required=True, metavar="NAME")
+    add("--out", "-o", required=True, metavar="SAMPLES.jsonl")
+    add("--n", "-n", type=positive_integer, default=1, help="samples a problem (default: 1)")
+    add(
+        "--temperature",
+        type=_temperature,
+        metavar="T",
+        help="default: 0, or 0.8 with --n; `default` sends none",
+    )
+    add("--top-p", type=share, metavar="P")
+    add("--max-tokens", type=positive_integer, default=2048, metavar="N", help="default: 2048")
+    add("--mode", choices=("chat", "completion"), default="chat", help="default: chat")
+    add_benchmark_options(parser, HUMANEVAL.name)
+    add("--source-language", choices=LANGUAGES, help="translate from it, on HumanEval-X")
+    add("--prompts", metavar="FILE", help="the prompts that a site gives for a team's benchmark")
+    add("--limit", type=positive_integer, metavar="N", help="only the first N problems")
+    add("--concurrency", type=positive_integer, default=4, metavar="N", help="default: 4")
+    add("--retries", type=int, choices=range(21), default=6, metavar="N", help="default: 6")
+    add(
+        "--timeout",
+        type=positive_integer,
+        default=600,
+        metavar="SECONDS",
+        help="for a request (default: 600)",
+    )
+    add("--keep-empty", action="store_true", help="save an empty reply as the model's answer")
+    add("--extra", type=_object, default={}, metavar="JSON", help="further fields of each request")
+    add("--api-key-env", metavar="VARIABLE", help="the name of another variable that holds the key")
+    add("--coder-base-url", metavar="URL", help="where gpt-4o is, for humaneval-v-v2t2c-4o")
+    parser.set_defaults(run=run)
+
+
+def _temperature(text: str) -> float | str:
+    with suppress(ValueError):
+        if text == "default" or 0 <= float(text) <= 2:
+            return text if text == "default" else float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is neither a number from 0 to 2 nor `default`")
+
+
+def _object(text: str) -> dict[str, Any]:
+    with suppress(ValueError):
+        found = json.loads(text)
+        own = {"model", "messages", "prompt", "n", "stream", "temperature", "max_tokens"}
+        if isinstance(found, dict) and not found.keys() & own:
+            return found
+    raise argparse.ArgumentTypeError(
+        "give a JSON object of fields that have no option of their own"
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    # Imported here because they are slow to load, and `score` has no use for them.
+    import asyncio
+
+    from evaluator.generation.endpoint import Endpoint
+    from evaluator.generation.run import Run
+    from evaluator.generation.samples_file import open_samples_file
+
+    if not (address := options.base_url or os.environ.get("OPENAI_BASE_URL")):
+        raise BadInput("Name the server with --base-url, such as http://localhost:11434/v1.")
+    patience = {"timeout": options.timeout, "retries": options.retries}
+    endpoint = coder = Endpoint(address, options.api_key_env, **patience)
+    benchmark = _benchmark(options)
+    settings = _settings(options, benchmark, endpoint.url.host)
+    if settings.coder_model and options.coder_base_url:
+        coder = Endpoint(options.coder_base_url, None, **patience)
+    if endpoint.is_exposed or coder.is_exposed:
+        _say("warning: the address is not https, so the key can be read on the way.")
+    problems = list(benchmark.problems.values())[: options.limit]
+    with open_samples_file(options.out, settings) as file:
+        # A round at a time, so that a run that is cut short has a sample of every problem.
+        wanted = [p for n in range(options.n) for p in problems if file.counts[p.task_id] <= n]
+        if file.counts:
+            _say(f"Going on from {counted(file.counts.total(), 'sample')}; {len(wanted):,} to go.")
+        try:
+            with progress(len(wanted), "Generating", in_logs=True) as advance:
+                work = Run(benchmark, settings, endpoint, coder, file, options.keep_empty, advance)
+                asyncio.run(work.answer(wanted, min(options.concurrency, 256)))
+        except (KeyboardInterrupt, CannotJudge):
+            _say(f"{counted(file.counts.total(), 'sample')} saved. {_RESUME}")
+            raise
+    _report(options, work)
+    return 0
+
+
+def _benchmark(options: argparse.Namespace) -> Benchmark:
+    if options.prompts:
+        try:
+            return from_prompts(Path(options.prompts).read_bytes())
+        except OSError as error:
+            raise BadInput(f"{options.prompts} cannot be read: {error.strerror}.") from error
+    benchmark = chosen_benchmark(options) or HUMANEVAL
+    if options.source_language:
+        name = humaneval_x.name_of(benchmark.language, options.source_language)
+        if benchmark.family != humaneval_x.FAMILY or name not in BENCHMARKS:
+            raise BadInput(
+                "--source-language needs a --benchmark of HumanEval-X in another language."
+            )
+        return BENCHMARKS[name]
+    if benchmark.track == "GT-T2C" and not all(
+        p.diagram_description for p in benchmark.problems.values()
+    ):
+        raise BadInput("GT-T2C needs each diagram's description, which this file lacks.")
+    return benchmark.extends or benchmark
+
+
+def _settings(options: argparse.Namespace, benchmark: Benchmark, host: str) -> "Settings":
+    from evaluator.generation.prompts import Settings
+
+    usual = 0.0 if options.n == 1 else 0.8
+    temperature = {None: usual, "default": None}.get(options.temperature, options.temperature)
+    if options.mode == "completion" and benchmark.family == humaneval_v.FAMILY:
+        raise BadInput("HumanEval-V needs --mode chat, which can carry a diagram.")
+    if host == "api.anthropic.com" and (temperature or 0) > 1:
+        raise BadInput("Anthropic's API lowers a temperature above 1 to 1. Give 1 or less.")
+    if temperature == 0 and options.n > 1:
+        _say("warning: at a temperature of 0, a problem's samples will be much the same.")
+    given = (options.top_p, options.max_tokens, options.extra)
+    settings = Settings(options.model, benchmark.name, options.mode, temperature, *given)
+    return replace(settings, coder_model="gpt-4o") if benchmark.track == "V2T2C-4o" else settings
+
+
+def _report(options: argparse.Namespace, work: "Run") -> None:
+    for reason, count in work.endpoint.retried.items():
+        _say(f"note: retried {counted(count, 'time')} after {reason}.")
+    if work.file.cut_off:
+        _say(
+            f"warning: the token limit cut off {work.file.cut_off:,} of the replies. They are kept."
+        )
+    print(printable(f"{options.out} has {counted(work.file.counts.total(), 'sample')}."))
+    for task_id, reason in work.failures[:_FAILURES_SHOWN]:
+        _say(f"{task_id}: {reason}")
+    if work.failures:
+        raise CannotJudge(
+            f"{counted(len(work.failures), 'request')} failed, with nothing saved. {_RESUME}"
+        )
+    own = ["--problem-file", options.problem_file] if options.problem_file else []
+    next_step = (
+        ["submit", options.out, "--benchmark", "NAME"]
+        if options.prompts
+        else ["score", options.out, *own]
+    )
+    print(printable(f"Next: humaneval {shlex.join(next_step)}"))
+
+
+def _say(text: str) -> None:
+    print(printable(text), file=sys.stderr, flush=True)

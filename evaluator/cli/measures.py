@@ -1,0 +1,92 @@
+"""`score --all-measures`."""
+
+import sys
+from collections import defaultdict
+from typing import Any
+
+from evaluator.benchmarks import HUMANEVAL_PLUS, Benchmark
+from evaluator.cli.terminal import counted, printable, with_progress
+from evaluator.errors import DataUnavailable
+from evaluator.languages import build_program
+from evaluator.measures import efficiency, memorisation, quality
+from evaluator.measures.answer import SAMPLES_PER_PROBLEM, Answer
+from evaluator.metrics.wording import multiple, percent
+from evaluator.sandbox.pool import Pool
+from evaluator.scoring import Judged
+
+
+class Measures:
+    def __init__(self, benchmark: Benchmark, *, cleaned: bool) -> None:
+        self._benchmark, self._cleaned = benchmark, cleaned
+        self._first: dict[str, list[Answer]] = defaultdict(list)
+        self._passing: dict[str, list[str]] = defaultdict(list)
+
+    def add(self, judged: Judged) -> None:
+        task_id, program, passed = judged.sample.task_id, judged.program, judged.outcome.passed
+        if len(self._first[task_id]) < SAMPLES_PER_PROBLEM:
+            problem = self._benchmark.outline[task_id]
+            self._first[task_id].append(
+                Answer(problem, program.code or "", program.answer_start, passed)
+            )
+        if passed and len(self._passing[task_id]) < SAMPLES_PER_PROBLEM:
+            self._passing[task_id].append(judged.sample.text)
+
+    def take(self, pool: Pool) -> dict[str, Any]:
+        """A measure that does not apply to the benchmark is None."""
+        answers = [each for group in self._first.values() for each in group]
+        timed = self._efficiency(pool) if self._benchmark.family == HUMANEVAL_PLUS.family else None
+        return {
+            "efficiency": timed,
+            "quality": quality.measure(answers),
+            "memorisation": memorisation.measure(
+                answers, HUMANEVAL_PLUS.problems if timed else None
+            )[0],
+        }
+
+    def _efficiency(self, pool: Pool) -> efficiency.Efficiency | None:
+        try:
+            problems = HUMANEVAL_PLUS.problems
+        except DataUnavailable as error:
+            print(printable(f"warning: efficiency is not measured. {error}"), file=sys.stderr)
+            return None
+        stopwatch, timings = efficiency.Stopwatch(), {}
+        for task_id, texts in with_progress(self._passing.items(), len(self._passing), "Timing"):
+            problem = problems[task_id]
+            codes = (build_program(problem, each, cleaned=self._cleaned).code for each in texts)
+            runs = (stopwatch.time(problem, code, pool) for code in dict.fromkeys(codes) if code)
+            if timing := next(filter(None, runs), None):
+                timings[task_id] = timing
+        return efficiency.measure(timings)
+
+
+def as_text(taken: dict[str, Any]) -> str:
+    lines = []
+    if timed := taken["efficiency"]:
+        lines += ["", "Efficiency, against the reference, on HumanEval+'s inputs"]
+        for name in ("time", "memory"):
+            said = "too little to measure"
+            if found := timed[name]:
+                said = f"{multiple(found['ratio'])} on {counted(found['problems'], 'problem')}"
+            lines.append(f"  {name.capitalize():<16}{said}")
+        if timed["noise"] is not None:
+            lines.append(f"  {'Noise':<16}{percent(timed['noise'])}% between rounds")
+    if found := taken["quality"]:
+        lines += [
+            "",
+            f"Code quality of {counted(found['samples'], 'answer')}: findings in 100 lines",
+        ]
+        lines += [
+            f"  {title:<16}{found['by_family'][name]:.2f}"
+            for name, title in quality.FAMILIES.items()
+        ]
+        lines.append(
+            f"  Mean complexity {found['mean_complexity']:.1f}, in {found['mean_lines']:.1f} lines"
+        )
+    if (signs := taken["memorisation"])["problems"]:
+        lines += ["", "Memorisation, as a sign and not as proof"]
+        lines.append(
+            f"  {percent(signs['reference_share'])}% of the answers to "
+            f"{counted(signs['problems'], 'longer problem')} are the reference solution"
+        )
+        lines += ["  A site would hold this file for review."] * signs["mostly_references"]
+    return "\n".join(lines)

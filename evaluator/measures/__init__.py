@@ -1,0 +1,1 @@
+"""What pass@k does not tell: efficiency, code quality and signs of memorisation."""

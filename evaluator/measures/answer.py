@@ -1,0 +1,103 @@
+"""The part of a program that the model wrote, in a form that ignores names, comments and layout."""
+
+import ast
+import re
+import warnings
+from dataclasses import dataclass
+
+from evaluator.benchmarks import Problem
+from evaluator.samples.cleanup.braced.syntax import mask
+
+# More would add little to a mean over problems, and would leave the work unbounded.
+SAMPLES_PER_PROBLEM = 5
+MAX_CHARACTERS = 20_000
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_TOKEN = re.compile(r"\w+|\S")
+
+
+@dataclass(frozen=True)
+class Answer:
+    problem: Problem
+    code: str
+    # Where the model's own part of the code begins.
+    start: int
+    passed: bool = False
+
+    @property
+    def given_lines(self) -> int:
+        return self.code.count("\n", 0, self.start)
+
+
+def reference_of(problem: Problem) -> Answer:
+    return Answer(problem, problem.prompt + problem.reference, len(problem.prompt), True)
+
+
+def own_tree(answer: Answer) -> ast.Module | None:
+    """Its definitions, less imports, docstrings and annotations. None if long, or not Python."""
+    if answer.problem.language != "python" or len(answer.code) > MAX_CHARACTERS:
+        return None
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            body = ast.parse(answer.code).body
+        # A whole function replaces the prompt's header, and a repeated helper is the prompt's.
+        given = {ast.dump(each) for each in body if (each.end_lineno or 0) <= answer.given_lines}
+        own = [each for each in body if ast.dump(each) not in given]
+        last = {getattr(each, "name", id(each)): each for each in own}
+        tree = ast.Module(list(last.values()), [])
+        _Bare().generic_visit(tree)
+        ast.unparse(tree)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+    return tree
+
+
+def words(answer: Answer) -> list[str]:
+    """Its tokens, with its own names."""
+    if answer.problem.language == "python":
+        tree = own_tree(answer)
+        return _TOKEN.findall(ast.unparse(tree)) if tree else []
+    if len(answer.code) > MAX_CHARACTERS:
+        return []
+    code = mask(answer.code, answer.problem.language)
+    header = re.search(rf"\b{answer.problem.entry_point}\b[^;{{}}]*\{{", code)
+    return _TOKEN.findall(code[header.end() if header else answer.start :].replace('"', ""))
+
+
+def shape(answer: Answer) -> list[str]:
+    """Its tokens, with each name replaced by the order of its first use."""
+    tree = own_tree(answer)
+    bound = _bound_names(tree) if tree else None
+    numbers: dict[str, int] = {}
+    tokens = _TOKEN.findall(ast.unparse(tree)) if tree else words(answer)
+    return [
+        f"#{numbers.setdefault(token, len(numbers))}"
+        if (token.isidentifier() if bound is None else token in bound and before not in ".'")
+        else token
+        for before, token in zip([" ", *tokens], tokens, strict=False)
+    ]
+
+
+def _bound_names(tree: ast.Module) -> set[str]:
+    names = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            names.add(node.id)
+        elif isinstance(node, ast.arg):
+            names.add(node.arg)
+        elif isinstance(node, (*_FUNCTIONS, ast.ClassDef, ast.ExceptHandler)) and node.name:
+            names.add(node.name)
+    return names
+
+
+class _Bare(ast.NodeTransformer):
+    def visit(self, node: ast.AST) -> ast.AST | None:
+        is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+        if is_text or isinstance(node, (ast.Import, ast.ImportFrom)):
+            return None
+        if isinstance(node, ast.AnnAssign) and node.value:
+            node = ast.copy_location(ast.Assign([node.target], node.value), node)
+        elif isinstance(node, ast.arg):
+            node.annotation = None
+        elif isinstance(node, _FUNCTIONS):
+            node.returns = None
+        return self.generic_visit(node)

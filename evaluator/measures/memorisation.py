@@ -1,0 +1,78 @@
+"""How often an answer is the reference solution, and how little likeness says about passing."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from difflib import SequenceMatcher
+from statistics import fmean
+from typing import TypedDict
+
+from evaluator.benchmarks import Problem
+from evaluator.measures.answer import Answer, reference_of, shape, words
+
+# A reference of fewer tokens, its header included, is one that anyone might write.
+SHORTEST_TOKENS = 50
+BINS = 10
+# Above these shares of the longer problems, a file is flagged.
+_MOSTLY_REFERENCES, _COPIED = 0.5, 0.8
+_FEWEST_PROBLEMS, _COMPARED_TOKENS = 3, 1500
+# By task_id, a short hash of each answer's shape.
+Prints = dict[str, list[str]]
+
+
+class Memorisation(TypedDict):
+    problems: int
+    # The share of answers to those problems that are the reference, up to names and layout.
+    reference_share: float | None
+    mostly_references: bool
+    # Answers by their likeness to the reference's text, in tenths.
+    similarity: dict[str, list[int]]
+
+
+def _print(tokens: list[str]) -> str:
+    return hashlib.sha256(" ".join(tokens).encode(errors="replace")).hexdigest()[:6]
+
+
+def measure(
+    answers: Iterable[Answer], also: Mapping[str, Problem] | None = None
+) -> tuple[Memorisation, Prints]:
+    """`also` has further references to the same problems, which count only towards the flag."""
+    groups: dict[str, list[Answer]] = defaultdict(list)
+    for answer in answers:
+        groups[answer.problem.task_id].append(answer)
+    similarity = {"passed": [0] * BINS, "failed": [0] * BINS}
+    prints: Prints = {}
+    shares, wider_shares = [], []
+    for task_id, group in groups.items():
+        reference = reference_of(group[0].problem)
+        matcher = SequenceMatcher(b=words(reference)[:_COMPARED_TOKENS], autojunk=False)
+        for answer in group:
+            if tokens := words(answer):
+                matcher.set_seq1(tokens[:_COMPARED_TOKENS])
+                tenth = min(int(matcher.ratio() * BINS), BINS - 1)
+                similarity["passed" if answer.passed else "failed"][tenth] += 1
+        if len(known := shape(reference)) < SHORTEST_TOKENS:
+            continue
+        own = [_print(tokens) if (tokens := shape(each)) else "" for each in group]
+        other = _print(shape(reference_of(also[task_id]))) if also else None
+        shares.append(fmean(each == _print(known) for each in own))
+        wider_shares.append(fmean(each in (_print(known), other) for each in own))
+        prints[task_id] = sorted(set(own) - {""})
+    result: Memorisation = {
+        "problems": len(shares),
+        "reference_share": round(fmean(shares), 4) if shares else None,
+        "mostly_references": len(shares) >= _FEWEST_PROBLEMS
+        and fmean(wider_shares) > _MOSTLY_REFERENCES,
+        "similarity": similarity,
+    }
+    return result, {task_id: own for task_id, own in prints.items() if own}
+
+
+def shared_share(own: Prints, other: Prints) -> float:
+    """Of its answers to the longer problems, those that the other has too."""
+    shares = [fmean(each in other.get(task, ()) for each in found) for task, found in own.items()]
+    return fmean(shares) if len(shares) >= _FEWEST_PROBLEMS else 0
+
+
+def is_copy(own: Prints, other: Prints) -> bool:
+    return shared_share(own, other) > _COPIED

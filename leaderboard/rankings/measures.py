@@ -1,0 +1,109 @@
+"""The measures beside pass@k, as pages and the API show them."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import date
+from statistics import fmean
+from typing import Any
+
+from evaluator.benchmarks import HUMANEVAL, HUMANEVAL_NEXT, Benchmark
+from evaluator.measures import efficiency
+from leaderboard.measures.models import Measure
+from leaderboard.rankings.board import Row, build_board
+from leaderboard.rankings.listing import Listing
+from leaderboard.submissions.models import Model, Submission
+
+HUMANEVAL_PUBLISHED = date(2021, 7, 7)
+
+
+@dataclass(frozen=True)
+class Beyond:
+    """One row of a board, with what may speak of memorisation."""
+
+    row: Row
+    # On the 82 problems that HumanEvalNext shares, where the same model and uploader has both.
+    drop_to_next: float | None
+
+    @property
+    def exposure(self) -> str:
+        return exposure(self.row.model)
+
+
+@dataclass
+class Extremes:
+    fastest: list[tuple[Row, float]] = field(default_factory=list)
+    slowest: list[tuple[Row, float]] = field(default_factory=list)
+
+
+def exposure(model: Model) -> str:
+    """Whether it could have been trained on HumanEval. Nothing if no date of it is known."""
+    if (when := model.training_cutoff or model.release_date) is None:
+        return ""
+    what = "Trained to" if model.training_cutoff else "Released"
+    return f"{what} {when:%b %Y}, {'after' if when >= HUMANEVAL_PUBLISHED else 'before'} HumanEval"
+
+
+def beyond(listing: Listing, rows: Iterable[Row]) -> list[Beyond]:
+    on_next = {
+        (row.model.pk, row.result.submission.owner_id): row.score.value
+        for row in build_board(HUMANEVAL_NEXT, 1, listing).rows
+    }
+    on_base = {each.submission.pk: each.scores.per_problem() for each in listing.results(HUMANEVAL)}
+    found = []
+    for row in rows:
+        submission = row.result.submission
+        later, rates = on_next.get((row.model.pk, submission.owner_id)), on_base.get(submission.pk)
+        drop = None
+        if later is not None and rates:
+            drop = fmean(rates[task_id] for task_id in HUMANEVAL_NEXT.task_ids) - later
+        found.append(Beyond(row, drop))
+    return found
+
+
+def timings_of(submissions: Iterable[Submission]) -> dict[int, dict[str, efficiency.Timing]]:
+    done = Measure.objects.filter(
+        kind=Measure.Kind.EFFICIENCY, is_done=True, submission__in=submissions
+    )
+    return dict(done.order_by("pk").values_list("submission", "by_problem"))
+
+
+def extremes(
+    listing: Listing, benchmark: Benchmark, task_id: str, most: int = 3
+) -> Extremes | None:
+    """The ranked models' correct answers, by time. None where all are too quick to tell apart."""
+
+    def by_problem() -> dict[str, dict[int, tuple[float, bool]]]:
+        found: dict[str, dict[int, tuple[float, bool]]] = defaultdict(dict)
+        for pk, timings in timings_of(Submission.objects.listed()).items():
+            for task, timing in timings.items():
+                found[task][pk] = efficiency.time_ratio(timing), efficiency.is_long(timing)
+        return dict(found)
+
+    timed = listing.remember("timings", by_problem).get(task_id, {})
+    rows = [
+        row for row in build_board(benchmark, 1, listing).rows if row.result.submission.pk in timed
+    ]
+    if not any(timed[row.result.submission.pk][1] for row in rows):
+        return None
+    in_order = sorted(
+        ((row, timed[row.result.submission.pk][0]) for row in rows), key=lambda pair: pair[1]
+    )
+    half = min(most, (len(in_order) + 1) // 2)
+    return Extremes(in_order[:half], in_order[half:][::-1][:most])
+
+
+def as_record(measures: dict[str, Any]) -> dict[str, object]:
+    """Flat, for a table."""
+    timed, quality, signs = (
+        measures.get(kind) or {} for kind in ("efficiency", "quality", "memorisation")
+    )
+    return {
+        **{f"{name}_ratio": (timed.get(name) or {}).get("ratio") for name in ("time", "memory")},
+        "time_noise": timed.get("noise"),
+        **{
+            name: quality.get(name)
+            for name in ("findings_per_100_lines", "mean_complexity", "mean_lines")
+        },
+        "reference_share": signs.get("reference_share"),
+    }

@@ -1,0 +1,208 @@
+import json
+import signal
+import subprocess
+import sys
+from email.utils import formatdate
+from threading import Barrier, Event
+from time import time
+from types import SimpleNamespace
+
+import pytest
+
+from evaluator.benchmarks import HUMANEVAL
+from evaluator.cli.main import main
+from evaluator.generation import endpoint
+from tests.support.family import own_v_tasks, parquet
+from tests.support.files import PROJECT
+from tests.support.machine import wait_until
+from tests.support.model_server import model_server, says
+
+KEY = "sk-a-very-secret-key"
+FIRST = HUMANEVAL.problems["HumanEval/0"]
+RIGHT = says(f"```python\n{FIRST.prompt}{FIRST.reference}```")
+
+
+@pytest.fixture
+def out(tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(endpoint, "_FIRST_PAUSE_SECONDS", 0.01)
+    return tmp_path / "samples.jsonl"
+
+
+def command(url, out, options):
+    usual = f"generate --model m --base-url {url} --out {out} --limit 1 --concurrency 1 --retries 2"
+    return f"{usual} {options}".split()
+
+
+@pytest.fixture
+def generate(out, capsys):
+    def run(*script, options=""):
+        with model_server(*script) as (url, asked):
+            status = main(command(url, out, options))
+        text, said = out.read_text() if out.exists() else "", "".join(capsys.readouterr())
+        assert KEY not in text + said
+        rows = [json.loads(line) for line in text.splitlines()]
+        return SimpleNamespace(status=status, rows=rows, asked=asked, said=said)
+
+    return run
+
+
+def test_its_file_has_the_settings_and_score_reads_it(generate, out, capsys):
+    done = generate(RIGHT, options="--n 2 --temperature 0.3")
+    [request, _] = done.asked
+    assert (request.path, request.headers["Authorization"]) == (
+        "/v1/chat/completions",
+        f"Bearer {KEY}",
+    )
+    assert request.body.keys() == {"model", "messages", "max_tokens", "temperature"}
+    assert FIRST.prompt in request.body["messages"][0]["content"]
+    assert (
+        done.rows[0].items() >= {"model": "m", "temperature": 0.3, "benchmark": "humaneval"}.items()
+    )
+    assert main(["score", str(out), "--json", "--k", "2"]) == 0
+    assert json.loads(capsys.readouterr().out)["pass_at_k"] == {"2": 1}
+
+
+def test_completion_mode_sends_the_prompt_byte_for_byte(generate):
+    [request] = generate(
+        says(FIRST.reference), options="--mode completion --temperature default"
+    ).asked
+    assert (request.path, request.body["prompt"]) == ("/v1/completions", FIRST.prompt)
+    assert (len(request.body["stop"]), "temperature" in request.body) == (4, False)
+
+
+FAULTS = {
+    "429": (429, "slow down", {}),
+    "500": (500, f"echo {KEY}", {}),
+    "cut off on the way": (200, RIGHT[1][:50], {"Content-Length": 9999}),
+    "not JSON": (200, "<html>", {}),
+    "no choices": (200, '{"error": "overloaded"}', {}),
+    "empty": says(""),
+    "null": says(None, "content_filter"),
+    "aborted": says("def", "abort"),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS.values(), ids=FAULTS)
+def test_a_failed_request_is_retried_or_reported_and_never_saved(generate, fault):
+    failed = generate(fault)
+    assert (failed.status, failed.rows, len(failed.asked)) == (3, [], 3)
+    assert "HumanEval/0: " in failed.said
+    done = generate(fault, fault, RIGHT)
+    assert (done.status, ["return" in row["completion"] for row in done.rows]) == (0, [True])
+
+
+@pytest.mark.parametrize("header", [lambda: "1", lambda: formatdate(time() + 2, usegmt=True)])
+def test_retry_after_is_honoured(generate, header):
+    first, second = generate(lambda: (429, "", {"Retry-After": header()}), RIGHT).asked
+    assert second.at - first.at >= 0.95
+
+
+def test_a_reply_at_the_token_limit_is_kept_and_marked_unless_it_is_empty(generate):
+    assert "Raise --max-tokens" in generate(says("", "length")).said
+    done = generate(says("def has", "length"))
+    assert (done.rows[0]["finish_reason"], "cut off 1 of" in done.said) == ("length", True)
+    assert generate(says(""), options="--limit 2 --keep-empty").rows[1]["completion"] == ""
+
+
+@pytest.mark.parametrize(
+    ("reply", "status", "requests", "message"),
+    [
+        ((401, f"bad key {KEY}", {}), 2, 1, "refused the key in OPENAI_API_KEY"),
+        ((404, "no such model", {}), 2, 1, "Check --base-url, --model"),
+        ((307, "", {"Location": "/elsewhere"}), 2, 1, "answered 307"),
+        ((429, "insufficient_quota", {}), 3, 1, "no credit"),
+        ((429, "", {"Retry-After": 86400}), 3, 1, "1,440 minutes"),
+        ((400, "'temperature' does not support 0", {}), 3, 8, "--temperature default"),
+    ],
+)
+def test_what_would_fail_every_request_stops_the_run(generate, reply, status, requests, message):
+    done = generate(reply, options="--limit 100")
+    assert (done.status, len(done.asked), done.rows, message in done.said) == (
+        status,
+        requests,
+        [],
+        True,
+    )
+
+
+def test_a_reasoning_model_gets_max_completion_tokens(generate):
+    done = generate((400, "Use 'max_completion_tokens' instead.", {}), RIGHT, options="--limit 2")
+    assert ["max_tokens" in each.body for each in done.asked] == [True, False, False]
+    assert done.asked[-1].body["max_completion_tokens"] == 2048
+
+
+def test_requests_go_out_together(generate):
+    barrier = Barrier(4, timeout=20)
+    done = generate(
+        lambda: (barrier.wait(), RIGHT)[1], options="--limit 4 --concurrency 4 --retries 0"
+    )
+    assert len(done.rows) == 4
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_run_goes_on_where_it_stopped(generate, out, number):
+    released = Event()
+    with model_server(RIGHT, RIGHT, lambda: (released.wait(30), RIGHT)[1]) as (url, asked):
+        process = subprocess.Popen(
+            [sys.executable, "-m", "evaluator", *command(url, out, "--limit 5")], cwd=PROJECT
+        )
+        wait_until(lambda: len(asked) == 3)
+        assert "Another run is writing" in generate(RIGHT).said
+        process.send_signal(number)
+        assert process.wait(10) in (130, -9)
+        released.set()
+    with out.open("a") as file:
+        file.write('{"task_id": "HumanEval/2", "comple')
+    done = generate(RIGHT, options="--limit 5")
+    assert (len(done.asked), [row["task_id"][-1] for row in done.rows]) == (3, list("01234"))
+    changed = generate(RIGHT, options="--limit 6 --temperature 1")
+    assert (changed.status, changed.rows, "temperature 0.0, not 1.0" in changed.said) == (
+        2,
+        done.rows,
+        True,
+    )
+
+
+def test_another_file_is_never_touched(out):
+    out.write_text("my notes")
+    with model_server(RIGHT) as (url, asked):
+        assert (main(command(url, out, "")), asked, out.read_text()) == (2, [], "my notes")
+
+
+@pytest.mark.parametrize(
+    ("setting", "diagrams", "models"),
+    [
+        ("", [True], "m"),
+        ("-v2t2c", [True, False], "m m"),
+        ("-v2t2c-4o", [True, False], "m gpt-4o"),
+        ("-gt-t2c", [False], "m"),
+    ],
+)
+def test_v_sends_the_diagram_where_its_setting_has_one(
+    generate, tmp_path, setting, diagrams, models
+):
+    (path := tmp_path / "v.parquet").write_bytes(parquet(own_v_tasks()))
+    done = generate(
+        says("A picture."), options=f"--problem-file {path} --benchmark humaneval-v{setting}"
+    )
+    assert ["data:image/png;base64," in str(each.body) for each in done.asked] == diagrams
+    assert [each.body["model"] for each in done.asked] == models.split()
+    assert ("A picture." in str(done.asked[-1].body)) != diagrams[-1]
+
+
+def test_a_translation_shows_the_source_and_its_file_says_so(generate, out, mirror, capsys):
+    done = generate(
+        says("    return False"), options="--benchmark humaneval-x-python --source-language go"
+    )
+    assert "func HasCloseElements" in done.asked[0].body["messages"][0]["content"]
+    main(["score", str(out), "--json"])
+    assert json.loads(capsys.readouterr().out)["benchmark"] == "humaneval-x-python-from-go"
+
+
+def test_a_teams_prompts_need_no_tests(generate, tmp_path):
+    (path := tmp_path / "p.jsonl").write_text(
+        '{"task_id": "t/1", "prompt": "def f():\\n", "entry_point": "f"}'
+    )
+    assert generate(RIGHT, options=f"--prompts {path}").rows[0]["task_id"] == "t/1"

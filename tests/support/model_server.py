@@ -1,0 +1,49 @@
+"""An OpenAI-compatible server that does as a test tells it."""
+
+import json
+import time
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+from types import SimpleNamespace
+
+
+def says(text, finish_reason="stop"):
+    choice = {"message": {"content": text}, "text": text, "finish_reason": finish_reason}
+    return 200, json.dumps({"choices": [choice]}), {}
+
+
+@contextmanager
+def model_server(*script):
+    """Each request gets the next status, body and headers, or what the next function returns.
+
+    The last is repeated. Yields the address and the requests.
+    """
+    asked = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            asked.append(
+                SimpleNamespace(
+                    path=self.path, headers=self.headers, body=body, at=time.monotonic()
+                )
+            )
+            step = script[min(len(asked), len(script)) - 1]
+            status, text, headers = step() if callable(step) else step
+            with suppress(ConnectionError):
+                self.send_response(status)
+                for name, value in {"Content-Length": len(text.encode()), **headers}.items():
+                    self.send_header(name, str(value))
+                self.end_headers()
+                self.wfile.write(text.encode())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/v1", asked
+        finally:
+            server.shutdown()
