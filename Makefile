@@ -1,6 +1,8 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
+# Much of the tests' time is spent waiting, so two files run at once.
+SPREAD := -n 2 --dist loadfile
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
 .PHONY: run install test test-production verify perf lint
@@ -11,15 +13,15 @@ run: install
 install: .venv/installed
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest -m "not sweep" $(ARGS)
+	$(BIN)/python -m pytest $(SPREAD) -m "not sweep" $(ARGS)
 
 # The site's tests again, on PostgreSQL and Redis servers that they start themselves.
 test-production: .venv/installed-dev
-	TEST_STACK=production $(BIN)/python -m pytest -m "not sweep" $(or $(ARGS),tests/leaderboard tests/end_to_end)
+	TEST_STACK=production $(BIN)/python -m pytest $(SPREAD) -m "not sweep" $(or $(ARGS),tests/leaderboard tests/end_to_end)
 
 # The whole-benchmark sweeps, which are too long for every run.
 verify: .venv/installed-dev
-	$(BIN)/python -m pytest -m sweep $(ARGS)
+	$(BIN)/python -m pytest -n 2 -m sweep $(ARGS)
 
 perf: .venv/installed-dev
 	$(BIN)/python -m perf $(ARGS)

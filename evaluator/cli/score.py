@@ -66,7 +66,8 @@ def run(options: argparse.Namespace) -> int:
                     write(judged)
             if not options.json:
                 print(summary.as_text(card, ks, cleaned=cleaned))
-                took = f"{time.monotonic() - started:.1f} s ({pool.languages[benchmark.language].name})"
+                confinement = pool.languages[benchmark.language].name
+                took = f"{time.monotonic() - started:.1f} s ({confinement})"
                 print(f"\nRead as {source.findings.format}. Judged in {took}.", flush=True)
             taken = kept.take(pool) if options.all_measures else {}
     if options.json:

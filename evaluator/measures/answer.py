@@ -65,16 +65,21 @@ def words(answer: Answer) -> list[str]:
 
 def shape(answer: Answer) -> list[str]:
     """Its tokens, with each name replaced by the order of its first use."""
-    tree = own_tree(answer)
-    bound = _bound_names(tree) if tree else None
-    numbers: dict[str, int] = {}
-    tokens = _TOKEN.findall(ast.unparse(tree)) if tree else words(answer)
-    return [
-        f"#{numbers.setdefault(token, len(numbers))}"
-        if (token.isidentifier() if bound is None else token in bound and before not in ".'")
-        else token
-        for before, token in zip([" ", *tokens], tokens, strict=False)
-    ]
+    numbers: dict[str, str] = {}
+
+    def numbered(name: str) -> str:
+        return numbers.setdefault(name, f"_{len(numbers)}")
+
+    if (tree := own_tree(answer)) is None:
+        return [numbered(each) if each.isidentifier() else each for each in words(answer)]
+    bound = _bound_names(tree)
+    for node in ast.walk(tree):
+        for field in ("id", "name") if isinstance(node, ast.keyword) else ("id", "name", "arg"):
+            if (name := getattr(node, field, None)) in bound:
+                setattr(node, field, numbered(name))
+        if isinstance(node, (ast.Global, ast.Nonlocal)):
+            node.names = list(map(numbered, node.names))
+    return _TOKEN.findall(ast.unparse(tree))
 
 
 def _bound_names(tree: ast.Module) -> set[str]:

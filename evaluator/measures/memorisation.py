@@ -11,7 +11,7 @@ from evaluator.benchmarks import Problem
 from evaluator.measures.answer import Answer, reference_of, shape, words
 
 # A reference of fewer tokens, its header included, is one that anyone might write.
-SHORTEST_TOKENS = 50
+SHORTEST_TOKENS = 40
 BINS = 10
 # Above these shares of the longer problems, a file is flagged.
 _MOSTLY_REFERENCES, _COPIED = 0.5, 0.8

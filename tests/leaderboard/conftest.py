@@ -74,6 +74,7 @@ def scored(name, passes, *, n=1, benchmark="humaneval", submission=None, **field
         submission = Submission.objects.create(
             upload=upload, model=model_of(name), benchmark=answered.name, **fields
         )
+    Submission.objects.filter(pk=submission.pk).update(is_screened=True)
     tallies = {
         task_id: {
             kind: count

@@ -35,7 +35,7 @@ def test_the_daily_quota_is_each_users_own_and_runs_out(limit, owner, stranger, 
     limit(daily_submissions=2)
     for user in (owner, owner, stranger, staff, staff, staff):
         submit(ONE, user)
-    with pytest.raises(LimitReached, match=r"2 submissions in 24 hours.* Try again in 24 hours"):
+    with pytest.raises(LimitReached, match=r"2 submissions that 24 hours.* Try again in 24 hours"):
         submit(ONE, owner)
     assert owner.submissions.count() == 2
     Charge.objects.update(created_at=timezone.now() - timedelta(days=1))
