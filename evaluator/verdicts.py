@@ -65,4 +65,5 @@ def official_result(verdict: Verdict, detail: Detail) -> str:
     if verdict is Verdict.WRONG_ANSWER and message.startswith("It returned the wrong value"):
         return "failed: "  # A bare assertion has no message.
     # The official harness gives an exception's message without its type.
-    return f"failed: {message.partition(': ')[2] if 'traceback' in detail else message}"
+    kind, _, rest = message.partition(": ")
+    return f"failed: {rest if 'traceback' in detail and kind.isidentifier() else message}"

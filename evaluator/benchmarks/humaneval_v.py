@@ -23,6 +23,13 @@ SETTINGS = {
     f"{FAMILY}-v2t2c-4o": "V2T2C-4o",
     f"{FAMILY}-gt-t2c": "GT-T2C",
 }
+_MEANINGS = {
+    "V2C": "The model writes the code from the diagram.",
+    "V2C-CoT": "The model reasons about the diagram, and then writes the code.",
+    "V2T2C": "The model describes the diagram, and then writes the code from its description.",
+    "V2T2C-4o": "The model describes the diagram, and GPT-4o writes the code.",
+    "GT-T2C": "The model writes the code from the authors’ description, with no diagram.",
+}
 IMAGE_TYPES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg"}
 _OFFICIAL_TASKS, _OFFICIAL_BYTES = 253, 32_012_630
 _COLUMNS = {
@@ -124,7 +131,8 @@ def benchmark(name: str, version: str, count: int, load: Callable[[], list[Probl
         load,
         family=FAMILY,
         track=SETTINGS[name],
-        about="HumanEval-V is by its authors (Apache-2.0)." + part * (count != _OFFICIAL_TASKS),
+        about=f"{_MEANINGS[SETTINGS[name]]} HumanEval-V is under Apache-2.0."
+        + part * (count != _OFFICIAL_TASKS),
         ks=(1, 3),
     )
 

@@ -19,7 +19,7 @@ _UNIMPORTED = (
     "Its tests use the package {} and do not import it. As submitted, an answer builds only if it "
     "mentions that package itself."
 )
-# The problems stay as they were published, so that scores compare. Tests check each of these.
+# The problems stay as they were published, so that scores compare.
 ERRATA = {
     "HumanEval/32": ("The helper's docstring has xs[1] * x^2 where its code rightly uses xs[2]."),
     "HumanEval/47": (

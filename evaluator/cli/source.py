@@ -51,7 +51,11 @@ def open_source(
                 if not follow or benchmark.name in other.names:
                     raise
                 source = _checked(read, follow(other.names[0]), is_guess=False)
-                source.findings.note(f"The file answers {source.benchmark.title}.")
+                others = ", ".join(other.names[1:])
+                source.findings.note(
+                    f"Read as {source.benchmark.title}."
+                    + f" Other settings are {others}." * bool(others)
+                )
         except OSError as error:
             raise BadInput(f"{path} cannot be read: {error.strerror}.") from error
         except BadInput as error:

@@ -78,6 +78,8 @@ def run(options: argparse.Namespace) -> int:
     score = _score(status, options.benchmark)
     for note in status["notes_on_file"]:
         _say(f"note: {note}")
+    if status["flag"]:
+        _say(f"note: it is flagged, so only the site's staff can list it. {status['flag']}")
     if options.json:
         print(json.dumps({**status, **(score or {})}))
     else:
@@ -140,7 +142,7 @@ def _follow(client: "Client", status: Any, options: argparse.Namespace, *, waits
         if status["status"] == "over_quota":
             raise CannotJudge(" ".join(status["errors"]))
         waited = time.monotonic() - started
-        if _score(status, options.benchmark):
+        if _score(status, options.benchmark) and (status["screened"] or waited > options.timeout):
             return status
         if not waits and (status["status"] != "reading" or waited > _READING_SECONDS):
             return status

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import random
+import sys
 import time
 from collections import Counter
 from contextlib import suppress
@@ -19,7 +20,9 @@ _KEY_VARIABLES = {
     "generativelanguage.googleapis.com": "GEMINI_API_KEY",
 }
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS, _LONGEST_WAIT_SECONDS = 0.5, 60, 900
-_EMPTY_ATTEMPTS = 3
+_EMPTY_ATTEMPTS, _SILENT_WAIT_SECONDS = 3, 5
+# With any other reason, such as a content filter, it was the server that ended the reply.
+_OWN_ENDINGS = ("", "stop", "length", "eos", "eos_token", "end_turn", "stop_sequence")
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,10 @@ class Reply:
 
 class RequestFailed(Exception):
     """This one request got no answer. Others may."""
+
+
+class NoAnswer(RequestFailed):
+    """The server works, but the model said nothing."""
 
 
 class _TryAgain(Exception):
@@ -84,9 +91,11 @@ class Endpoint:
             if reply.text.strip() or keep_empty:
                 return reply
             if reply.finish_reason == "length":
-                raise RequestFailed("The tokens ran out before any answer. Raise --max-tokens.")
+                raise NoAnswer(
+                    "The tokens ran out before any answer. Raise --max-tokens, or use --keep-empty."
+                )
             self.retried["an empty reply"] += 1
-        raise RequestFailed(
+        raise NoAnswer(
             f"The reply is empty ({reply.finish_reason or 'no reason given'}). "
             "If that is the model's own answer, use --keep-empty."
         )
@@ -123,7 +132,7 @@ class Endpoint:
         if status == 400 and limit_name == "max_tokens" and "max_completion_tokens" in said:
             self._limit_name = "max_completion_tokens"  # OpenAI's reasoning models take only this.
             return await self._once(body)
-        if status in (401, 403):
+        if status in (401, 403) or (status == 400 and "API key" in said):  # The last is Gemini's.
             raise BadInput(f"The server refused the key in {self._key_variable} ({status}): {said}")
         if status in (404, 405) or response.is_redirect:
             raise BadInput(
@@ -136,6 +145,11 @@ class Endpoint:
             raise RequestFailed(f"The server refused it ({status}): {said}{hint}")
         if (wait := _retry_after(response.headers.get("Retry-After", ""))) > _LONGEST_WAIT_SECONDS:
             raise CannotJudge(f"The server asks for a wait of {wait / 60:,.0f} minutes: {said}")
+        if (
+            time.monotonic() + wait
+            > max(self._quiet_until, time.monotonic()) + _SILENT_WAIT_SECONDS
+        ):
+            print(f"note: waiting {wait:.0f} s, as the server asks.", file=sys.stderr, flush=True)
         self._quiet_until = max(self._quiet_until, time.monotonic() + wait)
         raise _TryAgain(f"status {status}", said)
 
@@ -146,11 +160,13 @@ class Endpoint:
             if isinstance(text, list):
                 text = "".join(part["text"] for part in text if part.get("type") == "text")
             reason = str(choice.get("finish_reason") or "")[:40]
-            if isinstance(text, str) and reason not in ("error", "abort"):
+            if isinstance(text, str) and reason.lower() in _OWN_ENDINGS:
                 return Reply(self._redacted(text), reason)
         except (ValueError, LookupError, TypeError, AttributeError):
             pass
-        raise _TryAgain("a malformed reply", " ".join(self._redacted(response.text).split())[:300])
+        raise _TryAgain(
+            "a malformed or broken-off reply", " ".join(self._redacted(response.text).split())[:300]
+        )
 
     def _redacted(self, text: str) -> str:
         """A short one is a local server's placeholder, and may well be a word of an answer."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from evaluator.benchmarks import Benchmark, Problem
 from evaluator.errors import CannotJudge, EvaluatorError
 from evaluator.generation import prompts
-from evaluator.generation.endpoint import Endpoint, Reply, RequestFailed
+from evaluator.generation.endpoint import Endpoint, NoAnswer, Reply, RequestFailed
 from evaluator.generation.samples_file import SamplesFile
 
 # So many failures with no success between them mean a fault that the next request would meet too.
@@ -25,7 +25,7 @@ class Run:
     advance: Callable[[], object]
     # A task_id, and why a sample of it is missing.
     failures: list[tuple[str, str]] = field(default_factory=list)
-    _in_a_row: int = 0
+    _in_a_row: set[str] = field(default_factory=set)
 
     async def answer(self, wanted: Iterable[Problem], concurrency: int) -> None:
         waiting = iter(wanted)
@@ -45,14 +45,15 @@ class Run:
                 reply = await self._ask(problem)
             except RequestFailed as failure:
                 self.failures.append((problem.task_id, str(failure)))
-                self._in_a_row += 1
-                if self._in_a_row >= _FAILURES_IN_A_ROW:
+                if not isinstance(failure, NoAnswer):
+                    self._in_a_row.add(problem.task_id)
+                if len(self._in_a_row) >= _FAILURES_IN_A_ROW:
                     raise CannotJudge(
-                        f"{self._in_a_row} requests in a row failed. {failure}"
+                        f"{_FAILURES_IN_A_ROW} problems in a row failed. {failure}"
                     ) from None
             else:
                 self.file.add(problem.task_id, reply.text, reply.finish_reason)
-                self._in_a_row = 0
+                self._in_a_row.clear()
             self.advance()
 
     async def _ask(self, problem: Problem) -> Reply:

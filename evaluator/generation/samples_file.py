@@ -39,6 +39,12 @@ class SamplesFile:
             try:
                 row = json.loads(line)
                 differing = [key for key, value in self._settings.items() if row[key] != value]
+                # A reply that ended by itself would have been the same under a higher limit.
+                if (
+                    row["max_tokens"] < self._settings["max_tokens"]
+                    and row["finish_reason"] != "length"
+                ):
+                    differing.remove("max_tokens")
                 self._count(row)
             except (ValueError, LookupError, TypeError) as error:
                 is_torn = isinstance(error, ValueError) and not line.endswith(b"\n")

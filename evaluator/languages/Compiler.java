@@ -23,6 +23,9 @@ public class Compiler {
             String source = new String(in.readNBytes(in.readInt()), StandardCharsets.UTF_8);
             Map<String, ByteArrayOutputStream> classes = new TreeMap<>();
             String error = compile(javac, inMemory(files, classes), source);
+            if (classes.keySet().stream().anyMatch(name -> name.length() > 1000)) {
+                error = "A class's name is too long for a file's.";
+            }
             byte[] reply = error == null ? jar(classes) : error.getBytes(StandardCharsets.UTF_8);
             out.writeInt(reply.length + 1);
             out.writeBoolean(error == null);

@@ -79,18 +79,15 @@ def _failure(
         return Failure("wrong_answer", message)
     if is_proven and ending.status == 0:
         return None
-    if ending.status in (128 + signal.SIGKILL, -signal.SIGKILL):
-        message = "The sample was killed from outside; the machine may be short of memory."
-        return Failure("judge_error", message, reusable=False)
     errors = ending.errors
     if len(errors) > 2 * _READ_BYTES:
         errors = errors[:_READ_BYTES] + b"\n" + errors[-_READ_BYTES:]
-    if errors.startswith(b"bwrap: ") and ending.status == 1:
-        return Failure("judge_error", errors.decode(errors="replace"), reusable=False)
     if explained := toolchain.explain(errors.decode(errors="replace"), source):
         return explained
     if 128 < ending.status < 128 + signal.SIGRTMIN:
-        return Failure("runtime_error", f"It crashed: {signal.strsignal(ending.status - 128)}.")
+        number = ending.status - 128
+        message = f"It crashed: {signal.strsignal(number)}."
+        return Failure("runtime_error", message, reusable=number != signal.SIGKILL)
     when = "after" if is_proven else "before"
     return Failure(
         "runtime_error", f"It exited with status {ending.status} {when} the tests ended."

@@ -17,7 +17,7 @@ from evaluator.verdicts import Verdict
 _TESTIFY = "github.com/stretchr/testify/assert"
 # The official harness imports each of these for an answer that mentions it.
 _ON_DEMAND = "math strings fmt strconv time bytes regexp sort math/rand crypto/md5"
-_IMPORT = re.compile(r'(?:(?<!\w)(?!import\b)([\w.]+)[ \t]+)?"([\w./-]{1,100})"')
+_IMPORT = re.compile(r'(?:(?<![\w.])(?!import\b)([\w.]{1,50}+)[ \t]{1,50}+)?"([\w./-]{1,100})"')
 _VET = "-atomic -bool -buildtags -errorsas -ifaceassert -nilfunc -printf -stringintconv"
 _SCRIPT = f"""set -e
 "$1/compile" -p answer -complete -dwarf=false -importcfg "$2" -pack -o answer.a main_test.go >&2
@@ -49,10 +49,11 @@ def _preface(problem: Problem, parts: Parts) -> str:
     given, offered = re.findall(r'"(.+)"', problem.setup), _ON_DEMAND.split()
     if parts.is_cleaned:
         own = _IMPORT.findall("\n".join(parts.imports))
-        named = {_short(path): f'"{path}"' for path in offered}
+        code = mask(parts.prompt + parts.answer, "go") + mask(problem.test, "go")
+        local = {*re.findall(r"\bvar (\w+)", code), *re.findall(r"\b(\w++) :=", code)}
+        named = {_short(path): f'"{path}"' for path in offered if _short(path) not in local}
         named |= {name or _short(path): f'{name} "{path}"'.strip() for name, path in own}
         named |= {_short(path): f'"{path}"' for path in given}
-        code = mask(parts.prompt + parts.answer, "go") + mask(problem.test, "go")
         used = {".", *re.findall(r"(?<![\w.])(\w++)\.", code)}
         imports = [line for name, line in named.items() if name in used]
     else:

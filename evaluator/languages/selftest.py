@@ -4,11 +4,13 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import evaluator
 from evaluator.benchmarks.languages import LANGUAGES
 from evaluator.errors import CannotJudge
 from evaluator.languages import TOOLCHAINS
+from evaluator.languages.toolchain import stamp
 from evaluator.sandbox.confinement import BUBBLEWRAP_REMEDY, Confinement
 from evaluator.sandbox.jobs import Job, Limits, Suite
 from evaluator.sandbox.pool import Pool
@@ -34,18 +36,27 @@ def missing_tools(language: str) -> str:
     return ""
 
 
+def still_holds(proof: Confinement) -> bool:
+    """False once a package has been added to, changed in or taken from its tools' folders."""
+    try:
+        return bool(repr(stamp(*proof.setup["tools"]["readable"])) == proof.setup["stamp"])
+    except OSError:
+        return False
+
+
 def prove_language(language: str) -> Confinement:
     """Raises CannotJudge with the remedy. The first call on a machine also fills a cache."""
     if remedy := missing_tools(language):
         raise CannotJudge(remedy)
     toolchain = TOOLCHAINS[language]
     try:
-        setup = {
+        setup: dict[str, Any] = {
             "language": language,
             "bubblewrap": shutil.which("bwrap"),
             "filters": compile_cell_filters(),
             "tools": toolchain.prepare(),
         }
+        setup["stamp"] = repr(stamp(*setup["tools"]["readable"]))
         root = str(Path(evaluator.__file__).resolve().parent.parent)
         command = [sys.executable, "-P", "-c", _BOOTSTRAP, root]
         confinement = Confinement("bubblewrap", command, setup, language=language)

@@ -136,7 +136,7 @@ def compiled(ending: Ending, source: str) -> bytes:
     if ending.cpu_seconds >= COMPILE_LIMITS.cpu_seconds:
         limit = COMPILE_LIMITS.cpu_seconds
         raise Failure("timeout", f"It used more than {limit:g} s of CPU time to compile.")
-    if said.startswith("bwrap: ") or ending.status == 128 + signal.SIGKILL:
+    if ending.status == 128 + signal.SIGKILL or re.match(r"\S*\+\+\S*: fatal error: Killed", said):
         raise Failure("judge_error", f"The compiler was stopped. {said}", reusable=False)
     if re.search(r"^\S*: out of memory|^virtual memory exhausted", said, re.MULTILINE):
         raise Failure("out_of_memory", "The compiler ran out of memory.")
@@ -148,7 +148,7 @@ def compile_error(said: str, source: str) -> Failure:
     found = found or re.search(r"main_test\.go:(\d{1,7}):(?:\d+:)? (.*)", said)
     if found is None:  # Such as the linker's. A temporary file's name would differ from run to run.
         reason = re.sub(r"/tmp/cc\w+\.o", "main.o", said.strip())
-        return Failure("syntax_error", "It did not compile.", traceback=reason)
+        return Failure("syntax_error", "It did not compile.", reusable=False, traceback=reason)
     return Failure("syntax_error", found[2], traceback=place(int(found[1]), source, found[2]))
 
 

@@ -97,7 +97,7 @@ def _bound_names(tree: ast.Module) -> set[str]:
 class _Bare(ast.NodeTransformer):
     def visit(self, node: ast.AST) -> ast.AST | None:
         is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-        if is_text or isinstance(node, (ast.Import, ast.ImportFrom)):
+        if is_text or isinstance(node, (ast.Import, ast.ImportFrom, ast.Pass)):
             return None
         if isinstance(node, ast.AnnAssign) and node.value:
             node = ast.copy_location(ast.Assign([node.target], node.value), node)

@@ -7,13 +7,12 @@ from statistics import fmean, stdev
 from typing import TypedDict
 
 from evaluator.benchmarks import Problem
-from evaluator.errors import CannotJudge
 from evaluator.metrics.paired import student_critical
 from evaluator.sandbox.jobs import Job
 from evaluator.sandbox.pool import Pool
-from evaluator.verdicts import Outcome, Verdict
+from evaluator.verdicts import Outcome
 
-ROUNDS = 3
+ROUNDS, _FEWEST_FOR_INTERVAL = 3, 5
 # Where both sides are below these, a run is mostly the interpreter and the passing of inputs.
 LEAST_MILLISECONDS, LEAST_MEGABYTES = 10, 20
 # A run this long is made once, and such a reference's stands for a while.
@@ -76,10 +75,7 @@ def _run(problem: Problem, program: str, pool: Pool, tick: Callable[[], object])
     pool.submit(Job(program, problem.suite, problem.limits))
     while not (ended := pool.collect()):
         tick()
-    outcome = ended[0][1]
-    if outcome.verdict is Verdict.JUDGE_ERROR:
-        raise CannotJudge(f"{problem.task_id} could not be timed. {outcome.detail['message']}")
-    return outcome
+    return ended[0][1]
 
 
 def time_ratio(timing: Timing) -> float:
@@ -103,7 +99,11 @@ def _mean(ratios: list[float]) -> Ratio | None:
     if not (logs := [math.log(each) for each in ratios]):
         return None
     middle, count = fmean(logs), len(logs)
-    reach = student_critical(count - 1) * stdev(logs) / math.sqrt(count) if count > 1 else None
+    reach = (
+        student_critical(count - 1) * stdev(logs) / math.sqrt(count)
+        if count >= _FEWEST_FOR_INTERVAL
+        else None
+    )
     interval = (
         None if reach is None else [round(math.exp(middle + way * reach), 3) for way in (-1, 1)]
     )

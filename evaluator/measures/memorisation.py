@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from difflib import SequenceMatcher
 from statistics import fmean
 from typing import TypedDict
@@ -15,7 +15,7 @@ SHORTEST_TOKENS = 40
 BINS = 10
 # Above these shares of the longer problems, a file is flagged.
 _MOSTLY_REFERENCES, _COPIED = 0.5, 0.8
-_FEWEST_PROBLEMS, _COMPARED_TOKENS = 3, 1500
+_FEWEST_PROBLEMS, _COMPARED_TOKENS = 3, 500
 # By task_id, a short hash of each answer's shape.
 Prints = dict[str, list[str]]
 
@@ -34,7 +34,9 @@ def _print(tokens: list[str]) -> str:
 
 
 def measure(
-    answers: Iterable[Answer], also: Mapping[str, Problem] | None = None
+    answers: Iterable[Answer],
+    also: Mapping[str, Problem] | None = None,
+    tick: Callable[[], object] = lambda: None,
 ) -> tuple[Memorisation, Prints]:
     """`also` has further references to the same problems, which count only towards the flag."""
     groups: dict[str, list[Answer]] = defaultdict(list)
@@ -44,6 +46,7 @@ def measure(
     prints: Prints = {}
     shares, wider_shares = [], []
     for task_id, group in groups.items():
+        tick()
         reference = reference_of(group[0].problem)
         matcher = SequenceMatcher(b=words(reference)[:_COMPARED_TOKENS], autojunk=False)
         for answer in group:
@@ -56,7 +59,9 @@ def measure(
         own = [_print(tokens) if (tokens := shape(each)) else "" for each in group]
         other = _print(shape(reference_of(also[task_id]))) if also else None
         shares.append(fmean(each == _print(known) for each in own))
-        wider_shares.append(fmean(each in (_print(known), other) for each in own))
+        # Wrong answers put beside the references do not thin them out.
+        passing = [each for each, answer in zip(own, group, strict=True) if answer.passed] or own
+        wider_shares.append(fmean(each in (_print(known), other) for each in passing))
         prints[task_id] = sorted(set(own) - {""})
     result: Memorisation = {
         "problems": len(shares),

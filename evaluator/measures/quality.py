@@ -43,7 +43,7 @@ _BRANCHES = (
     ast.comprehension,
     ast.match_case,
 )
-_AT_ONCE, _SECONDS, _MOST_FAILURES, _MOST_FINDINGS = 200, 10, 20, 100
+_AT_ONCE, _SECONDS, _MOST_FAILURES, _MOST_FINDINGS = 200, 5, 12, 100
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ def analyse(answers: Sequence[Answer]) -> list[Analysis | None]:
         for row in reported:
             at, line = int(Path(row["filename"]).stem[1:]), row["location"]["row"]
             family = _family(row["code"] or "")
-            if family and line > answers[at].given_lines and len(found[at]) < _MOST_FINDINGS:
+            if family and _is_own(answers[at], line) and len(found[at]) < _MOST_FINDINGS:
                 found[at].append(Finding(line, row["code"], family, row["message"][:200]))
     return [Analysis(found[at], *sizes[at]) if at in found else None for at in range(len(answers))]
 
@@ -114,6 +114,14 @@ def measure(answers: Sequence[Answer]) -> Quality | None:
         "mean_complexity": round(fmean(each.complexity for each in analyses), 2),
         "mean_lines": round(fmean(each.lines for each in analyses), 2),
     }
+
+
+def _is_own(answer: Answer, line: int) -> bool:
+    """A chat model repeats the prompt's imports and header, and is not to blame for those."""
+    text = "".join(answer.code.split("\n", line)[line - 1 : line]).strip()
+    given = map(str.strip, answer.problem.prompt.split("\n"))
+    is_header = text.startswith(f"def {answer.problem.entry_point}(")
+    return line > answer.given_lines and not is_header and text not in given
 
 
 def _size(tree: ast.Module) -> tuple[int, int]:

@@ -7,7 +7,7 @@ import tarfile
 import tempfile
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO
 
@@ -54,6 +54,7 @@ class Reading:
         field: str = "",
         limits: FileLimits | None = None,
         is_guess: bool = False,
+        teams_own: Sequence[Benchmark] = (),
     ) -> None:
         self.findings = Findings()
         self.samples_per_problem: Counter[str] = Counter()
@@ -61,6 +62,7 @@ class Reading:
         self._context = Context(
             benchmark, limits or limits_from_environment(), field, self.findings
         )
+        self._teams_own = teams_own
         self._is_in_doubt = is_guess and benchmark is HUMANEVAL
 
     def __iter__(self) -> Iterator[Sample]:
@@ -100,6 +102,10 @@ class Reading:
                 )
         task_id = task_ids.resolve(record.task_id, benchmark)
         if task_id is None:
+            teams = () if self.samples_per_problem else self._teams_own
+            if names := [each.name for each in teams if record.task_id in list(each.outline)]:
+                message = f"The file answers a team’s benchmark. Choose {' or '.join(names)}."
+                raise recognising.OtherBenchmark(message, names)
             known = list(benchmark.outline)
             message = f"unknown task_id {record.task_id!r:.60}. Use {known[0]} to {known[-1]}."
             return Fault(record.place, message)

@@ -18,7 +18,7 @@ from evaluator.samples import task_ids
 from evaluator.samples.formats.record import Record
 
 _V_ID = re.compile(r"q\d{1,4}(?:-\d{1,2})?")
-_TARGET_IN_NAME = re.compile(r"-to-(python|cpp|go|java|js|javascript)\b")
+_TARGET_IN_NAME = re.compile(r"[-_]to[-_](python|cpp|go|java|js|javascript)(?![a-z])")
 _TARGET_IN_PROMPT = re.compile(r"^(Python|C\+\+|Go|Java|JavaScript):$", re.MULTILINE)
 _STATED = [*(name for name, each in BENCHMARKS.items() if not each.extends), *humaneval_v.SETTINGS]
 _BY_TITLE = {each.title: name for name, each in LANGUAGES.items()}
@@ -74,8 +74,11 @@ def _x_track(language: str, benchmark: Benchmark, prompt: str, file_name: str) -
 
 
 def mismatch(names: list[str], benchmark: Benchmark) -> OtherBenchmark:
-    title = "HumanEval-V" if len(names) > 1 else title_of(names[0])
-    remedy = f"Choose {' or '.join(names)} as its benchmark."
+    if len(names) > 1:
+        listed = ", ".join(names)
+        return OtherBenchmark(f"The file answers HumanEval-V. Choose its setting: {listed}.", names)
+    title = title_of(names[0])
+    remedy = f"Choose {names[0]} as its benchmark."
     other = BENCHMARKS.get(names[0])
     if (
         other

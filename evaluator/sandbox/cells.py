@@ -46,7 +46,7 @@ class Ending:
     errors: bytes
     cpu_seconds: float
     peak_memory_bytes: int
-    # Why it was stopped, if it was.
+    # Why it was stopped, or never started, if so.
     overrun: Failure | None
 
 
@@ -80,7 +80,7 @@ class Running:
         self, walls: Walls, cell: Cell, limits: Limits, pipes: tuple[int, int] | None = None
     ) -> None:
         """With `pipes` for its input and output it is a server, and has no lifetime CPU limit."""
-        self._walls, self._cell = walls, cell
+        self._walls, self._cell, self._kills_before = walls, cell, _kills_for_memory()
         self._output, self._errors, self._info = (_memory_file() for _ in range(3))
         files = {path: _memory_file(content) for path, content in cell.files.items()}
         rules = _memory_file(walls.filters["compiler" if cell.is_compiler else "program"])
@@ -125,7 +125,7 @@ class Running:
             allowance.check(self.cpu_seconds(), time.monotonic())
             printed = sum(os.fstat(each).st_size for each in (self._output, self._errors))
             if printed > MAX_OUTPUT_BYTES and not self._cell.is_compiler:
-                raise Failure("runtime_error", f"It printed more than {MAX_OUTPUT_BYTES >> 20} MB.")
+                raise _printed_too_much()
 
     def cpu_seconds(self) -> float:
         with contextlib.suppress(OSError):
@@ -142,15 +142,24 @@ class Running:
         output, errors = (
             os.pread(each, MAX_FILE_BYTES, 0) for each in (self._output, self._errors)
         )
+        has_run = b'"exit-code"' in os.pread(self._info, 4096, 0)
         for descriptor in (self._output, self._errors, self._info, self._exit):
             os.close(descriptor)
+        # A sample can exit with any status and print anything, so neither shows a fault of ours.
+        if overrun is None and not has_run:
+            said = errors[:300].decode(errors="replace")
+            overrun = Failure("judge_error", f"Its cell failed. {said}", reusable=False)
+        elif overrun is None and code and _kills_for_memory() > self._kills_before:
+            overrun = Failure("judge_error", "The machine ran out of memory.", reusable=False)
+        elif len(output) + len(errors) > MAX_OUTPUT_BYTES and not self._cell.is_compiler:
+            overrun = _printed_too_much()
         seconds = usage.ru_utime + usage.ru_stime
         return Ending(code, output, errors, seconds, usage.ru_maxrss * 1024, overrun)
 
     def _first_process(self) -> int | None:
-        """bubblewrap writes this, and closes the descriptor before the command starts."""
+        """bubblewrap reports this, on a descriptor that the command does not get."""
         try:
-            return int(json.loads(os.pread(self._info, 4096, 0))["child-pid"])
+            return int(json.loads(os.pread(self._info, 4096, 0).split(b"\n")[0])["child-pid"])
         except ValueError:
             return None
 
@@ -158,7 +167,7 @@ class Running:
         cell = self._cell
         command = [self._walls.bubblewrap, "--unshare-all", "--as-pid-1", "--die-with-parent"]
         command += ["--new-session", "--cap-drop", "ALL", "--hostname", "sandbox"]
-        command += ["--seccomp", str(rules), "--info-fd", str(self._info)]
+        command += ["--seccomp", str(rules), "--json-status-fd", str(self._info)]
         command += ["--tmpfs" if cell.is_compiler else "--dir", "/tmp", "--chdir", "/tmp"]
         for path in cell.readable:
             real = os.path.realpath(path)
@@ -169,6 +178,16 @@ class Running:
         for path, descriptor in files.items():
             command += ["--perms", "0555", "--file", str(descriptor), path]
         return [*command, "--remount-ro", "/", "--", *cell.command]
+
+
+def _printed_too_much() -> Failure:
+    return Failure("runtime_error", f"It printed more than {MAX_OUTPUT_BYTES >> 20} MB.")
+
+
+def _kills_for_memory() -> int:
+    with contextlib.suppress(OSError, IndexError), open("/proc/vmstat") as counts:
+        return int(counts.read().split("\noom_kill ")[1].partition("\n")[0])
+    return 0
 
 
 def _memory_file(content: bytes = b"") -> int:

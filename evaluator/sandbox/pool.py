@@ -110,20 +110,20 @@ class Pool:
         slow_before = time.monotonic() - SLOW_SECONDS
         quick = sum(slot.job is not None and slot.since > slow_before for slot in self._slots)
         room = self.workers - quick
-        starting = [slot.language for slot in self._slots if not slot.ready]
+        starting = [slot.confinement for slot in self._slots if not slot.ready]
         for job in list(islice(self._waiting, max(room, 0))):
-            language = job.suite.language
+            kind = self.languages[job.suite.language]
             idle = [slot for slot in self._slots if slot.idle]
-            if slot := next((each for each in idle if each.language == language), None):
+            if slot := next((each for each in idle if each.confinement is kind), None):
                 self._waiting.remove(job)
                 slot.start(job)
-            elif language in starting:
-                starting.remove(language)
+            elif kind in starting:
+                starting.remove(kind)
             elif len(self._slots) < self.max_slots or idle:
                 if len(self._slots) >= self.max_slots:
                     idle[0].close()
                     self._slots.remove(idle[0])
-                self._slots.append(Slot(self.languages[language], self._free_core()))
+                self._slots.append(Slot(kind, self._free_core()))
 
     def _free_core(self) -> int | None:
         """A slot's processes take turns, which is quicker on one core than across two.

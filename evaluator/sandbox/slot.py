@@ -25,7 +25,7 @@ _PATIENCE = 10
 
 class Slot:
     def __init__(self, confinement: Confinement, core: int | None = None) -> None:
-        self.core, self.language = core, confinement.language
+        self.core, self.confinement = core, confinement
         self.job: Job | None = None
         self.ready = self.closed = False
         self.since = time.monotonic()

@@ -54,6 +54,7 @@ class Status(Measured):
     visibility: Literal["private", "link", "review", "listed"] | None = None
     review_note: str | None = None
     flag: str | None = Field(None, description="Why only staff can list it.")
+    screened: bool = Field(False, description="It has been checked for copying, and can be ranked.")
     reports: list[UpheldReport] = []
     queue_position: int | None = Field(None, description="1 has the next turn.")
     seconds_remaining: float | None = Field(None, description="A rough estimate.")
@@ -136,5 +137,6 @@ def _describe(request: HttpRequest, submission: Submission, progress: Progress) 
         ],
         "flag": submission.flag if submission.is_managed_by(request.user) else None,
         "scores": [],
+        "screened": submission.is_screened,
         "reports": [],
     }

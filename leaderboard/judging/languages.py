@@ -5,7 +5,6 @@ site's start nor anyone's Python waits for a compiler. The host leaves the queue
 """
 
 import ctypes
-import os
 import time
 from collections.abc import Callable
 from multiprocessing.sharedctypes import RawArray, RawValue
@@ -16,7 +15,7 @@ from celery import bootsteps
 
 from evaluator.errors import CannotJudge
 from evaluator.languages import TOOLCHAINS
-from evaluator.languages.selftest import missing_tools, prove_language
+from evaluator.languages.selftest import missing_tools, prove_language, still_holds
 from evaluator.sandbox.confinement import Confinement
 
 _RETEST_SECONDS, _ADJUST_SECONDS = 120, 2
@@ -48,11 +47,9 @@ class Proofs:
             Thread(target=self._prove, args=[language], daemon=True).start()
 
     def review(self) -> None:
-        """Forgets a proof whose tools have gone, and tries again what failed."""
+        """Forgets a proof whose tools have changed, and tries again what failed."""
         for language, confinement in list(self.proven.items()):
-            if missing_tools(language) or not all(
-                map(os.path.exists, confinement.setup["tools"]["readable"])
-            ):
+            if missing_tools(language) or not still_holds(confinement):
                 del self.proven[language]
         for language, fault in _faults.items():
             if fault.value:

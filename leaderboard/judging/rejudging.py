@@ -59,8 +59,12 @@ def rejudge_outdated() -> None:
         pk__gt=OuterRef("pk"),
         from_snapshot=False,
     )
+    outdated = _outdated()
     due = Evaluation.objects.filter(
-        _outdated(), ~Exists(newer), published=True, from_snapshot=False
+        outdated,
+        ~Exists(newer.exclude(outdated & Q(status__in=Evaluation.STOPPED))),
+        published=True,
+        from_snapshot=False,
     )
     for old in list(
         due.select_related("submission").defer("tallies").order_by("stage")[:_PER_SWEEP]

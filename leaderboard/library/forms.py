@@ -54,6 +54,15 @@ class BenchmarkForm(forms.Form):
             self.fields["file"].required = False
             self.fields["file"].label = "New problems file"
 
+    def clean(self) -> None:
+        is_unhiding = (
+            "name" not in self.fields
+            and self.initial["hides_tests"]
+            and not self.cleaned_data["hides_tests"]
+        )
+        if is_unhiding and not self.files:
+            self.add_error("hides_tests", "To show hidden tests, upload their file again.")
+
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]
         if name.startswith("humaneval") or name in ("custom", "new"):

@@ -44,6 +44,10 @@ def add(
     own.filter(state__in=_UNUSED).delete()
     if own.filter(state=State.CURRENT, digest=digest, hides_tests=hides_tests).exists():
         return None
+    if hides_tests and (shown := own.filter(state=State.CURRENT, hides_tests=False).first()):
+        _hide(shown)
+        if shown.digest == digest:
+            return None
     number = own.count() + 1
     version = benchmark.versions.create(
         number=number,
@@ -56,6 +60,16 @@ def add(
     for task_id, content in (diagrams or {}).items():
         Diagram.objects.create(version=version, task_id=task_id, content=content)
     return version
+
+
+def _hide(shown: Version) -> None:
+    """At once, and not when a new file has passed its check."""
+    number = shown.number + 1
+    kept = {name: getattr(shown, name) for name in ("benchmark", "digest", "rows", "problem_count")}
+    hidden = Version.objects.create(
+        **kept, number=number, label=f"{number}-{shown.digest[:8]}", hides_tests=True
+    )
+    _make_current(shown.benchmark_id, hidden.pk)
 
 
 def add_humaneval_v(content: bytes) -> Version | None:
@@ -110,9 +124,13 @@ def _record(version: Version, vetting: Vetting) -> None:
         | {"erratum": vetting.faults.get(row["task_id"], "") if is_official else ""}
         for row in version.rows
     ]
+    faults = [
+        (task_id, fault.partition(". ")[0].rstrip(".") + "." if version.hides_tests else fault)
+        for task_id, fault in vetting.faults.items()
+    ]
     _lock(version.benchmark_id)
     waiting = Version.objects.filter(pk=version.pk, state=State.WAITING)
-    is_recorded = waiting.update(state=State.FAULTY, rows=rows, faults=list(vetting.faults.items()))
+    is_recorded = waiting.update(state=State.FAULTY, rows=rows, faults=faults)
     if is_recorded and (is_official or not vetting.faults):
         _make_current(version.benchmark_id, version.pk)
 

@@ -9,7 +9,7 @@ from leaderboard.submissions.admin import MadeByTheSite
 
 @admin.register(Report)
 class ReportAdmin(MadeByTheSite):
-    list_display = ["reason", "answer", "note", "reporter", "status", "created_at"]
+    list_display = ["reason", "status", "answer", "start_of_note", "reporter"]
     list_filter = ["status", "reason"]
     list_select_related = ["submission__model", "submission__owner", "sample", "reporter"]
     fields = ["answer", "reporter", "reason", "note", "status"]
@@ -30,10 +30,18 @@ class ReportAdmin(MadeByTheSite):
         parts = (report.get_absolute_url(), report.sample.task_id, report.submission.title)
         return format_html('<a href="{}">{} by {}</a>', *parts)
 
+    def start_of_note(self, report: Report) -> str:
+        return " ".join(word[:25] for word in report.note.split()[:20])
+
+    def _decide(self, request: HttpRequest, reports: QuerySet[Report], status: str) -> None:
+        for report in list(reports):
+            self.log_change(request, report, status.capitalize())
+        self.message_user(request, f"Reports {status}: {reports.update(status=status)}.")
+
     @admin.action(description="Uphold the selected reports")
     def uphold(self, request: HttpRequest, reports: QuerySet[Report]) -> None:
-        reports.update(status=Report.Status.UPHELD)
+        self._decide(request, reports, Report.Status.UPHELD)
 
     @admin.action(description="Dismiss the selected reports")
     def dismiss(self, request: HttpRequest, reports: QuerySet[Report]) -> None:
-        reports.update(status=Report.Status.DISMISSED)
+        self._decide(request, reports, Report.Status.DISMISSED)

@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from evaluator.benchmarks import HUMANEVAL_PLUS
 from leaderboard.judging.models import Evaluation
+from leaderboard.measures import flags
 from leaderboard.measures.models import Measure
 from leaderboard.submissions.models import Submission, new_key
 
@@ -39,13 +40,22 @@ def due(kinds: Iterable[str]) -> QuerySet[Measure]:
     return Measure.objects.filter(is_done=False, kind__in=kinds, lease_until__lte=timezone.now())
 
 
-def claim(kinds: Iterable[str]) -> Measure | None:
-    """Users' before the site's own. One that keeps stopping its worker is left without a result."""
+def under_way(kinds: Iterable[str]) -> int:
+    return Measure.objects.filter(
+        is_done=False, kind__in=kinds, lease_until__gt=timezone.now()
+    ).count()
+
+
+def claim(kinds: Iterable[str], *, only_screening: bool = False) -> Measure | None:
+    """Screening first, then users', then the site's own. One that keeps failing has no result."""
     waiting = due(kinds).filter(submission__is_deleted=False, evaluation__published=True)
     in_turn = waiting.alias(
-        is_own=Exists(Submission.objects.filter(pk=OuterRef("submission"), owner=None))
-    )
-    for pk in in_turn.order_by("is_own", "lease_until", "pk").values_list("pk", flat=True)[:20]:
+        is_urgent=Q(kind=Kind.MEMORISATION, submission__is_screened=False),
+        is_own=Q(submission__owner=None),
+    ).order_by("-is_urgent", "is_own", "lease_until", "pk")
+    if only_screening:
+        in_turn = in_turn.filter(kind=Kind.MEMORISATION, submission__is_screened=False)
+    for pk in in_turn.values_list("pk", flat=True)[:20]:
         lease = new_key()
         changes = {
             "lease": lease,
@@ -56,7 +66,7 @@ def claim(kinds: Iterable[str]) -> Measure | None:
         if due(kinds).filter(pk=pk).update(**changes) and (row := rows.filter(pk=pk).first()):
             if row.attempts <= _MAX_ATTEMPTS:
                 return row
-            finish(row, None, {})
+            finish(row, None, {}, flags.UNCHECKED if row.kind == Kind.MEMORISATION else "")
     return None
 
 
@@ -64,9 +74,17 @@ def held(measure: Measure) -> QuerySet[Measure]:
     return Measure.objects.filter(pk=measure.pk, lease=measure.lease, is_done=False)
 
 
+def renew(measure: Measure) -> None:
+    if measure.lease_until < timezone.now() + LEASE / 2:
+        measure.lease_until = timezone.now() + LEASE
+        held(measure).update(lease_until=measure.lease_until)
+
+
 @transaction.atomic
-def finish(measure: Measure, result: object, by_problem: object) -> bool:
-    changes: dict[str, object] = {"measured_at": timezone.now()}
+def finish(measure: Measure, result: object, by_problem: object, flag: str = "") -> bool:
+    if flag and not measure.submission.is_screened:
+        flags.raise_flag(measure.submission_id, flag)
+    changes: dict[str, object] = {"measures_taken": F("measures_taken") + 1}
     if measure.kind == Kind.MEMORISATION:
         changes["is_screened"] = True
     Submission.objects.filter(pk=measure.submission_id).update(**changes)

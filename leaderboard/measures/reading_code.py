@@ -1,44 +1,39 @@
-"""The measures that only read the code, and the flags that follow from them."""
+"""The measures that only read the code."""
 
-import logging
+from functools import partial
 
-from django.db import transaction
-from django.db.models import F, Q, Window
+from django.db.models import F, Window
 from django.db.models.functions import RowNumber
-from django.utils import timezone
 
 from evaluator.benchmarks import HUMANEVAL, HUMANEVAL_PLUS, Benchmark
 from evaluator.measures import memorisation, quality
 from evaluator.measures.answer import MAX_CHARACTERS, SAMPLES_PER_PROBLEM, Answer
-from evaluator.metrics.wording import percent
-from leaderboard.configuration.logs import event
+from leaderboard.judging import workers
 from leaderboard.judging.models import Evaluation, Verdict
 from leaderboard.library import files, shelf
-from leaderboard.measures import claims
+from leaderboard.measures import claims, flags
 from leaderboard.measures.models import Measure
-from leaderboard.submissions.models import Submission, Visibility
 
-logger = logging.getLogger(__name__)
 KINDS = (Measure.Kind.MEMORISATION, Measure.Kind.QUALITY)
 _ROWS_PER_QUERY = 50
 
 
-def take_all() -> None:
+def take_one() -> bool:
+    """False if it took none. Only screening may crowd the readers, which uploads need too."""
     claims.plan()
-    while measure := claims.claim(KINDS):
-        evaluation = measure.evaluation
-        assert evaluation
-        benchmark = shelf.at_version(evaluation.benchmark, evaluation.benchmark_version)
-        # Likeness to a hidden reference would tell of it.
-        is_secret = (
-            measure.kind == Measure.Kind.MEMORISATION and benchmark and benchmark.hides_tests
-        )
-        if benchmark is None or is_secret:
-            claims.finish(measure, None, {})
-        elif measure.kind == Measure.Kind.QUALITY:
-            claims.finish(measure, quality.measure(_answers(evaluation, benchmark)), {})
-        else:
-            _screen(measure, benchmark, _answers(evaluation, benchmark))
+    hosts = workers.heard_lately().values("host").distinct().count()
+    measure = claims.claim(KINDS, only_screening=claims.under_way(KINDS) >= max(hosts, 1))
+    if measure is None:
+        return False
+    evaluation = measure.evaluation
+    assert evaluation
+    if (benchmark := shelf.at_version(evaluation.benchmark, evaluation.benchmark_version)) is None:
+        claims.finish(measure, None, {})
+    elif measure.kind == Measure.Kind.QUALITY:
+        claims.finish(measure, quality.measure(_answers(evaluation, benchmark)), {})
+    else:
+        _screen(measure, benchmark, _answers(evaluation, benchmark))
+    return True
 
 
 def first_verdicts(evaluation: Evaluation, most: int, **which: object) -> list[int]:
@@ -67,33 +62,10 @@ def _answers(evaluation: Evaluation, benchmark: Benchmark) -> list[Answer]:
 
 def _screen(measure: Measure, benchmark: Benchmark, answers: list[Answer]) -> None:
     has_plus = benchmark is HUMANEVAL and files.gather(HUMANEVAL_PLUS.sources)
-    result, prints = memorisation.measure(answers, HUMANEVAL_PLUS.problems if has_plus else None)
-    submission = measure.submission
-    flag = "" if submission.is_screened else flag_for(submission, result, prints)
-    with transaction.atomic():
-        if claims.finish(measure, result, prints) and flag:
-            own = Submission.objects.filter(pk=submission.pk)
-            own.update(flag=flag, updated_at=timezone.now())
-            own.filter(visibility=Visibility.LISTED).update(visibility=Visibility.REVIEW)
-            logger.warning(
-                "Flagged %s", submission, extra=event("flagged", submission=submission.pk)
-            )
-
-
-def flag_for(
-    submission: Submission, result: memorisation.Memorisation, prints: memorisation.Prints
-) -> str:
-    """Why staff should look at it before it is listed, or nothing."""
-    if result["mostly_references"]:
-        return "Most of its answers are the reference solutions, up to names, comments and layout."
-    others = Measure.objects.filter(
-        ~Q(submission__owner=submission.owner_id, submission__model=submission.model_id),
-        kind=Measure.Kind.MEMORISATION,
-        submission__benchmark=submission.benchmark,
-        submission__visibility=Visibility.LISTED,
-    )
-    for key, theirs in others.values_list("submission__key", "by_problem").iterator(100):
-        if memorisation.is_copy(prints, theirs):
-            share = percent(memorisation.shared_share(prints, theirs))
-            return f"{share}% of its longer answers are those of the listed submission {key}."
-    return ""
+    also = HUMANEVAL_PLUS.problems if has_plus else None
+    result, prints = memorisation.measure(answers, also, partial(claims.renew, measure))
+    flag = flags.REFERENCES * result["mostly_references"]
+    if not flag and not measure.submission.is_screened:
+        flag = flags.copied_from(measure.submission, prints)
+    # Likeness to a hidden reference would tell of it.
+    claims.finish(measure, None if benchmark.hides_tests else result, prints, flag)

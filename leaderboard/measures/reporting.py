@@ -1,5 +1,7 @@
 """Making a report, and finding those that staff have upheld."""
 
+from typing import Any
+
 from django import forms
 from django.db.models import QuerySet
 
@@ -21,12 +23,20 @@ class ReportForm(forms.Form):
         help_text="Such as an input that it gets wrong. Others see this if staff uphold it.",
     )
 
+    def __init__(self, *args: Any, passed: bool) -> None:
+        super().__init__(*args)
+        choices = [
+            each for each in Report.Reason.choices if passed or each[0] != Report.Reason.WRONG
+        ]
+        self.fields["reason"].choices = choices  # type: ignore[attr-defined]
+
 
 def make(submission: Submission, sample: Sample, number: int, user: User, form: ReportForm) -> bool:
-    """False if the user has reported it before. Raises LimitReached."""
+    """Replaces the user's open one. False if theirs has been decided. Raises LimitReached."""
     _LIMIT.spend(user.pk)
     details = {**form.cleaned_data, "submission": submission, "number": number}
-    return Report.objects.get_or_create(sample=sample, reporter=user, defaults=details)[1]
+    report, _ = Report.objects.get_or_create(sample=sample, reporter=user, defaults=details)
+    return bool(Report.objects.filter(pk=report.pk, status=Report.Status.OPEN).update(**details))
 
 
 def upheld(**which: object) -> QuerySet[Report]:

@@ -15,7 +15,8 @@ from leaderboard.measures import claims, reading_code, timing
 
 @app.task  # type: ignore[untyped-decorator]
 def read_code() -> None:
-    reading_code.take_all()
+    if reading_code.take_one():
+        send(read_code)
 
 
 @app.task  # type: ignore[untyped-decorator]

@@ -35,14 +35,17 @@ def answers(request: HttpRequest, key: str, task_id: str) -> HttpResponse:
     task_ids = list(result.scores.tallies)
     place = task_ids.index(task_id)
     link = answers_link(shown.evaluation)
-    form = reporting.ReportForm(request.POST if request.method == "POST" else None)
+    passed = answer is not None and answer.verdict.kind == "passed"
+    form = reporting.ReportForm(request.POST if request.method == "POST" else None, passed=passed)
     if form.is_bound and not request.user.is_authenticated:
         return redirect_to_login(request.get_full_path())
     if answer and form.is_valid():
         is_new = reporting.make(submission, answer.sample, answer.number, signed_in(request), form)
         messages.success(
             request,
-            "Reported. Staff will decide." if is_new else "You have reported this sample before.",
+            "Reported. Staff will decide."
+            if is_new
+            else "Staff have already decided on your report.",
         )
         return redirect(request.get_full_path())
     shows_code = may_show_code(submission, request.user)

@@ -98,7 +98,9 @@ def own_submissions(request: HttpRequest) -> HttpResponse:
 
 def _progress(found: Submission) -> dict[str, Any]:
     [progress] = progress_of([found])
-    is_screening = not found.is_screened and any(each.published for each in progress.evaluations)
+    is_screening = not found.is_screened and any(
+        each.published and each.stage == 0 for each in progress.evaluations
+    )
     parts = [str(each.pk) for each in progress.unfinished] + ["screening"] * is_screening
     return {"progress": progress, "state": "-".join(parts), "is_screening": is_screening}
 

@@ -74,7 +74,7 @@ def current_listing() -> Listing:
         Sum("pk"),
         Max("submission__updated_at"),
         Max("submission__model__updated_at"),
-        Max("submission__measured_at"),
+        Sum("submission__measures_taken"),
     )
     listing = _current
     if listing.stamp != stamp:

@@ -53,11 +53,11 @@ class TopicScore:
     problems: int
     score: float
     # The ranked models' mean on the same problems.
-    typical: float
+    typical: float | None
 
 
 def by_topic(scores: Scores, everyone: list[Difficulty]) -> list[TopicScore]:
-    rates = scores.per_problem()
+    rates, is_ranked = scores.per_problem(), any(each.solvers for each in everyone)
     groups: dict[str, list[Difficulty]] = defaultdict(list)
     for each in everyone:
         if each.topic and each.problem.task_id in rates:
@@ -67,7 +67,7 @@ def by_topic(scores: Scores, everyone: list[Difficulty]) -> list[TopicScore]:
             topic,
             len(group),
             fmean(rates[each.problem.task_id] for each in group),
-            fmean(each.pass_rate for each in group),
+            fmean(each.pass_rate for each in group) if is_ranked else None,
         )
         for topic, group in groups.items()
     ]

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
+from django.dispatch import Signal
 from django.utils import timezone
 
 from leaderboard.accounts.models import User
@@ -14,6 +15,7 @@ from leaderboard.submissions.models import Model, Submission, Visibility, releas
 from leaderboard.submissions.naming import model_named
 
 logger = logging.getLogger(__name__)
+edited = Signal()
 
 
 def resolve(
@@ -47,6 +49,7 @@ def edit(submission: Submission, details: dict[str, Any], editor: User) -> None:
             fields["visibility"] = Visibility.REVIEW  # Correcting it is not approving it.
     current.update(**fields, updated_at=timezone.now())
     forget_unused_model(before["model_id"])
+    edited.send(Submission, submission=current.get())
     submission.refresh_from_db()
 
 

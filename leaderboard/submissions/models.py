@@ -169,8 +169,8 @@ class Submission(models.Model):
     review_note = models.CharField(max_length=500, blank=True, help_text="Why it was not listed.")
     # It joins the board a moment after its score, once it has been looked at for copying.
     is_screened = models.BooleanField(default=True, editable=False)
-    flag = models.CharField(max_length=200, blank=True, help_text="Why only staff can list it.")
-    measured_at = models.DateTimeField(null=True, editable=False)
+    flag = models.CharField(max_length=500, blank=True, help_text="Why only staff can list it.")
+    measures_taken = models.PositiveIntegerField(default=0, editable=False)
     cpu_budget = models.FloatField(null=True, blank=True, help_text="In seconds. Empty for none.")
     # Its rows may be millions, so the sweeper removes them a few at a time.
     is_deleted = models.BooleanField(default=False, editable=False)

@@ -71,11 +71,12 @@ def read_draft(upload_id: int) -> Upload | None:
     if (benchmark := shelf.find(upload.benchmark)) is None:
         storage.reject(held, ["Its benchmark was deleted."])
         return None
-    renew = partial(_renew, held)
+    renew, known = partial(_renew, held), shelf.open_to(upload.owner)
     reading = Reading(
         storage.open_draft(upload, before_chunk=renew),
         with_texts(benchmark),
         is_guess=upload.is_guess,
+        teams_own=[each for each in known.values() if each.family == "custom" and upload.is_guess],
         name=upload.file_name,
         field=upload.field,
         limits=settings.FILE_LIMITS,
@@ -96,7 +97,8 @@ def read_draft(upload_id: int) -> Upload | None:
             storage.delete_samples(upload, renew)
             raise BadInput(DISK_FULL) from error
     except BadInput as error:
-        choices = _offered(error.names) if isinstance(error, OtherBenchmark) else []
+        names = error.names if isinstance(error, OtherBenchmark) else []
+        choices = [name for name in names if shelf.takes_answers(known[name])]
         if len(choices) == 1 and upload.is_guess and benchmark is HUMANEVAL:
             held.update(benchmark=choices[0], attempts=0, lease_until=timezone.now())
             return read_draft(upload_id)
@@ -113,11 +115,6 @@ def read_draft(upload_id: int) -> Upload | None:
     except _LeaseLost:
         return None
     return held.first()
-
-
-def _offered(names: list[str]) -> list[str]:
-    known = shelf.open_to()
-    return [name for name in names if shelf.takes_answers(known[name])]
 
 
 def _renew(held: QuerySet[Upload]) -> None:

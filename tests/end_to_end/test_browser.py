@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.end_to_end.conftest import JUDGED, send_file, sign_up, upload
-from tests.support.files import answers, jsonl, real_file
+from tests.support.files import answers, jsonl, own_answers, real_file
 
 
 def board_row(page, site, name):
@@ -14,9 +14,10 @@ def board_row(page, site, name):
 def test_from_sign_up_to_a_rank_a_chart_and_a_comparison(page, site, tmp_path):
     sign_up(page, site)
     for name, solved in (("Strong <b>model</b>", 123), ("Weak model", 41)):
-        (tmp_path / "samples.jsonl").write_bytes(jsonl(answers(range(solved))))
+        (tmp_path / "samples.jsonl").write_bytes(jsonl(own_answers(range(solved), name)))
         upload(page, site, tmp_path / "samples.jsonl", name)
         expect(page.locator(".card .as-submitted").first).to_be_visible(timeout=JUDGED)
+        expect(page.get_by_text("Rank on HumanEval")).to_be_visible(timeout=JUDGED)
         expect(page.locator(".js-plotly-plot .bars .point")).to_have_count(164)
 
     expect(board_row(page, site, "Weak model").locator(".score")).to_have_text("25.0")
@@ -63,7 +64,7 @@ def test_real_files_show_their_published_scores(page, site):
     expect(page.locator(".card .as-submitted").first).to_have_text(
         "As submitted 89.0", timeout=JUDGED
     )
-    expect(board_row(page, site, "Uploaded Gemini").locator(".score")).to_have_text("89.0")
+    expect(page.get_by_text("are those of Gemini 1.5 Pro")).to_be_visible(timeout=JUDGED)
     upload(page, site, neo, "Uploaded Neo")
     expect(page.locator("[data-score='humaneval@1'] .as-submitted")).to_have_text(
         "As submitted 0.12", timeout=JUDGED

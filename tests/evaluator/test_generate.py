@@ -80,6 +80,7 @@ FAULTS = {
     "no choices": (200, '{"error": "overloaded"}', {}),
     "empty": says(""),
     "null": says(None, "content_filter"),
+    "filtered": says("def has", "content_filter"),
     "aborted": says("def", "abort"),
 }
 
@@ -131,6 +132,11 @@ def test_a_reasoning_model_gets_max_completion_tokens(generate):
     done = generate((400, "Use 'max_completion_tokens' instead.", {}), RIGHT, options="--limit 2")
     assert ["max_tokens" in each.body for each in done.asked] == [True, False, False]
     assert done.asked[-1].body["max_completion_tokens"] == 2048
+
+
+def test_a_higher_token_limit_fills_in_what_ran_out(generate):
+    assert len(generate(*[says("", "length")] * 9, RIGHT, options="--limit 10").rows) == 1
+    assert len(generate(RIGHT, options="--limit 10 --max-tokens 9000").rows) == 10
 
 
 def test_requests_go_out_together(generate):

@@ -15,7 +15,8 @@ from hypothesis import strategies as st
 from evaluator.benchmarks import HUMANEVAL
 from evaluator.errors import BadInput
 from evaluator.samples.limits import FileLimits
-from evaluator.samples.reading import Reading, UnsupportedBenchmark
+from evaluator.samples.reading import Reading
+from evaluator.samples.recognising import OtherBenchmark
 from tests.support.files import PROJECT, jsonl, real_file, reference_data
 
 PAIRS = [
@@ -334,5 +335,7 @@ def test_every_real_file_is_recognised_with_no_options():
             problems = 5 if entry["name"] == "inspect-log" else 164
             assert len(read(content)) == problems * entry["n_per_problem"], entry["name"]
         else:
-            with pytest.raises(UnsupportedBenchmark, match=r"16[45] HumanEval-X samples in"):
+            with pytest.raises(
+                OtherBenchmark, match=f"Choose humaneval-x-{entry['benchmark'].split()[1]} "
+            ):
                 read(content)

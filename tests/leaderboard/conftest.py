@@ -46,7 +46,8 @@ def work(pool):
     def shift(benchmarks=(HUMANEVAL,)):
         while Shift(pool, lambda: list(benchmarks), call_for_help=lambda: None).work():
             pass
-        reading_code.take_all()
+        while reading_code.take_one():
+            pass
 
     return shift
 

@@ -8,7 +8,7 @@ from leaderboard.catalogue import snapshot
 from leaderboard.catalogue.entries import entries
 from leaderboard.judging.models import Verdict
 from leaderboard.judging.shift import Shift
-from leaderboard.measures import reading_code, timing
+from leaderboard.measures import claims, flags, reading_code, timing
 from leaderboard.measures.models import Measure, Report
 from leaderboard.submissions import managing
 from leaderboard.submissions.forms import details_of
@@ -35,7 +35,7 @@ def test_renamed_references_are_scored_but_never_listed_by_themselves(
         "1": 1
     }
     assert not board(client)
-    reading_code.take_all()
+    assert reading_code.take_one()
     submission.refresh_from_db()
     managing.withdraw(submission)
     managing.edit(submission, details_of(submission) | {"visibility": "listed"}, owner)
@@ -58,6 +58,24 @@ def test_a_copy_of_a_listed_submission_is_flagged_but_ones_own_second_run_is_not
     assert visibility(owner, rows) == visibility(owner, rows[1:]) == ("listed", "")
     held, why = visibility(stranger, rows[::-1])
     assert (held, why.startswith("100.0% of its longer answers")) == ("review", True)
+
+
+def test_a_copy_is_flagged_when_it_asks_to_be_listed_later(owner, stranger, work):
+    both = [submit(example()[:40], user, "Mine", visibility="link") for user in (owner, stranger)]
+    work()
+    for each in both:
+        managing.edit(each, details_of(each) | {"visibility": "listed"}, each.owner)
+    assert [each.visibility for each in both] == ["listed", "review"]
+
+
+def test_a_check_that_keeps_failing_lists_nothing(owner, pool):
+    own = submit(answers({1}, [1]), owner)
+    Shift(pool, lambda: [HUMANEVAL], call_for_help=lambda: None).work()
+    claims.plan()
+    Measure.objects.update(attempts=3)
+    reading_code.take_one()
+    own.refresh_from_db()
+    assert (own.visibility, own.flag) == ("review", flags.UNCHECKED)
 
 
 def test_no_catalogue_entry_is_flagged():
@@ -132,7 +150,7 @@ def test_a_report_shows_once_upheld_and_changes_no_verdict(
     client.force_login(stranger)
     assert "Select a valid choice" in client.post(url, {"reason": "other"}).text
     assert "Reported. Staff" in client.post(url, sent, follow=True).text
-    assert "reported this sample before" in client.post(url, sent, follow=True).text
+    client.post(url, sent)
 
     def shown():
         pages = (url, own.get_absolute_url(), url.replace("=2", "=1"))

@@ -10,7 +10,8 @@ from leaderboard.judging import sweeper
 from leaderboard.judging.models import Verdict
 from leaderboard.library import shelf, versions
 from leaderboard.library.models import StoredBenchmark
-from leaderboard.submissions.models import Sample
+from leaderboard.submissions.models import Sample, Upload
+from leaderboard.submissions.reading import read_draft
 from tests.leaderboard.conftest import submit
 from tests.support.files import PROJECT, jsonl
 
@@ -182,6 +183,22 @@ def test_outsiders_see_no_trace_of_it_until_they_are_members(owner, stranger, sa
     assert {outsider.get(path).status_code for path in paths} == {200}
     assert outsider.get("/benchmarks/team/").status_code == 403
     assert "Sekrit" not in Client().get("/").text
+
+
+def test_a_faulty_file_hides_the_tests_all_the_same_and_shows_none_of_its_own(client, save):
+    save()
+    page = save(
+        [PROBLEMS[0] | {"canonical_solution": "    return 'hello-world'"}], hides_tests=True
+    ).text
+    page += client.get("/problems/team/slug?benchmark=team").text
+    assert ("Its reference fails." in page, any(each in page for each in SECRETS)) == (True, False)
+    assert "upload their file again" in save(None).text
+
+
+def test_a_members_file_is_recognised(client, save):
+    save()
+    client.post("/upload/", {"file": SimpleUploadedFile("s.jsonl", jsonl(SAMPLES))})
+    assert read_draft(Upload.objects.get().pk).benchmark == "team"
 
 
 def test_deleting_it_deletes_its_submissions(client, owner, save, judge):

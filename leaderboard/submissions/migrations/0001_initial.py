@@ -193,10 +193,10 @@ class Migration(migrations.Migration):
                 (
                     "flag",
                     models.CharField(
-                        blank=True, help_text="Why only staff can list it.", max_length=200
+                        blank=True, help_text="Why only staff can list it.", max_length=500
                     ),
                 ),
-                ("measured_at", models.DateTimeField(editable=False, null=True)),
+                ("measures_taken", models.PositiveIntegerField(default=0, editable=False)),
                 (
                     "cpu_budget",
                     models.FloatField(

@@ -11,9 +11,11 @@ REPLIES = {
         "```c++\nint one() { return 1; }\ntemplate <class T>\nT add(T a) { return a + a; }\nint twice(int n) { return add(n) * one(); }\n```",
         "    return 2 * n;\n}\n\nint main() {\n    return 0;\n}\nint unfinished(",
         "    return 2 * n;\n",
+        "Add:\n```cpp\n#include <numeric>\n```\nThen:\n```cpp\nconst int A = 1, B = 2;\nint twice(int n) { return B * accumulate(&n, &n + 1, 0); }\n```",
     ],
     "go": [
         '```go\npackage main\n\nimport (\n\t"fmt"\n\t"unicode"\n)\n\nfunc Twice(n int) int {\n\t// One at a time.\n\tif unicode.IsUpper(\'a\') {\n\t\treturn 0\n\t}\n\treturn pair{n}.sum()\n}\n\ntype pair struct{ n int }\n\nfunc (p pair) sum() int { return 2 * p.n }\n\nfunc main() {\n\tfmt.Println(Twice(2))\n}\n```',
+        "```go\nfunc Twice(n int) int {\n\tvar bytes strings.Builder\n\treturn 2 * n + bytes.Len()\n}\n```",
         "Sure, here it is:\n\nfunc Twice(n int) int {\n\treturn 2 * n * One()\n}\n\nThat doubles it.",
         "    return 2 * n\n}\n\nfunc TestTwice(t *testing.T) {\n}\n",
     ],
@@ -21,11 +23,14 @@ REPLIES = {
         "```java\nimport java.util.stream.*;\n\npublic class Solution {\n    private static final int TWO = 2;\n\n    public int twice(int n) {\n        return IntStream.of(n).sum() * TWO * new Unit().size * one();\n    }\n\n    public static void main(String[] args) {\n        System.out.println(new Solution().twice(2));\n    }\n}\n\nclass Unit { int size = 1; }\n\npublic class Main {\n}\n```",
         "```\n@SuppressWarnings(\"all\")\npublic int twice(int n) {\n    return add(n);\n}\nprivate int add(int n) { return n + n; }\n```",
         "        return 2 * n;\n    }\n",
+        "```java\npublic class Main {\n    static int twice(int n) {\n        return n == 0 ? 0 : 2 + Main.twice(n - 1);\n    }\n}\n```",
         "        return add(n);\n    }\n    int add(int n) { return n + n; }\n}\npublic class Main {\n}\n",
     ],
     "js": [
         "<think>Use `function twice`.</think>\n```js\nconst twice = (n) => n\n```\nThat is wrong. Rather:\n```javascript\nexport function twice(n) {\n  const result = /[}'\"]/.test(`${n}`) ? 0 : n * TWO;\n  return result;\n}\nconst TWO = 2;\nconst result = twice(2);\nconsole.log(result);\nmodule.exports = twice;\n```",
         "```js\nconst add = n =>\n  n + n\n```\nThen:\n```js\nconst twice = (n) => {\n  return add(n)\n}\n```",
+        "```js\n  return 2 * n\n}\n```\nFor example:\n```js\ntwice(1) // returns 2\n```",
+        "```js\nimport path from 'path'\nconst twice = n => n * 2 * path.sep.length\n```\n```js\nconst twice = (n) => {\n  // ... as above\n}\n```",
         "  return 2 * n;\n};\n\nconsole.log(twice(2))\n",
         "  return 2 * n\n}\n```\nThis doubles n.",
     ],
@@ -45,6 +50,11 @@ def test_a_plain_body_is_left_alone_and_prose_is_no_code(language):
     assert both[0] == both[1]
     assert build_program(problem, "I can't help with that.", cleaned=True).code is None
     assert "cut_off" in build_program(problem, "  if (n) {\n  return (", cleaned=True).steps
+
+
+def test_a_function_of_another_name_fails_for_that_reason(judge):
+    outcome = judge("js", "```js\nfunction double(n) {\n  return 2 * n\n}\n```", cleaned=True)
+    assert outcome.detail["message"] == "ReferenceError: twice is not defined"
 
 
 PIECES = ["{", "}", "(", ")", "\n", "```", "twice", "Twice", "func ", "class ", "const ", "/*", '"']

@@ -6,7 +6,12 @@ from tests.support.family import COMPILED, closed, twice
 
 CASES = {
     "cpp": {
-        "runtime_error": ["vector<int> v; return v.at(3);", "return *(int*) 0;", "exit(0);"],
+        "runtime_error": [
+            "vector<int> v; return v.at(3);",
+            "return *(int*) 0;",
+            "exit(0);",
+            "exit(137);",
+        ],
         "syntax_error": ["return m;", "set<int> s; return 2 * n;"],
         "timeout": ["for (;;) {}"],
         "out_of_memory": ["vector<char> v(5L << 30); return 0;"],
@@ -38,7 +43,7 @@ CASES = {
         "runtime_error": [
             "return m",
             "process.exit(0)",
-            "process.exit(1)",
+            "console.error('bwrap: x'); process.exit(1)",
             "return JSON.parse('{')",
         ],
         "syntax_error": ["return )"],

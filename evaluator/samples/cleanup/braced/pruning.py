@@ -48,6 +48,6 @@ def _is_needed(item: Item, words: set[str], names: set[str], entry_point: str) -
     if item.name:
         # The answer's name again is an overload or a prototype, except where neither exists.
         is_repeat = item.name == entry_point and item.language in ("go", "js")
-        return item.name in words and not is_repeat
+        return bool(item.names & words) and not is_repeat
     is_set_up = item.language == "js" and not {entry_point, "console", "module"} & item.words
     return is_set_up and bool(names & item.words)

@@ -15,6 +15,10 @@ _MAX_BLOCKS, _MAX_ITEMS = 12, 300
 _PROSE = re.compile(
     r"^(?:#{1,4} |[*\d.-]{1,3} )?\**[A-Z][a-z'’]*[,!:]?(?: [^\s;{}=]+){1,200}+$", re.M
 )
+_IMPORT = re.compile(
+    r"""^import (?:\* as )?([\w$]{1,50}|\{[\w$, ]{1,200}\}) from (['"][\w:/-]{1,50}['"])""", re.M
+)
+_RETURNS = re.compile(r"\b(?:return|throw|panic)\b|=> *[^\s{]")
 _EXPORT = re.compile(r"^export (?:default )?(?=function|const|let|class|async)", re.MULTILINE)
 
 
@@ -48,10 +52,18 @@ def clean(text: str, prompt: str, entry_point: str, language: str) -> Parts:
     blocks = _blocks(text.replace("\r\n", "\n"), language, steps)
     read = [(block, _read(block.text, entry_point, language)) for block in blocks]
     whole = [(block, code) for block, code in read if code.definition(entry_point)]
-    bodies = [each for each in blocks if "return" in each.text or "throw" in each.text]
+    bodies = [each for each in blocks if _RETURNS.search(mask(each.text, language))]
     if _is_continuation(blocks[0], entry_point, language):
         whole, bodies = [], blocks[:1]
-    answer, imports = "", list[Item]()
+    answer = ""
+    # Such as "First add this header". Another answer's imports are that answer's own.
+    imports = [
+        item
+        for each, code in read
+        if each.is_fenced and not code.definition(entry_point)
+        for item in code.items
+        if item.is_import
+    ]
     if whole:
         block, code = max(
             reversed(whole), key=lambda pair: _standing(pair[0], pair[1], entry_point)
@@ -59,10 +71,32 @@ def clean(text: str, prompt: str, entry_point: str, language: str) -> Parts:
         others = [other for each, other in read if each.is_fenced and each is not block]
         steps.update(["last_answer"] * (len(whole) > 1))
         prompt, answer = _whole_function(code, others, prompt, entry_point, steps)
-        imports = [each for each in code.outside + code.items if each.is_import]
+        imports += [each for each in code.outside + code.items if each.is_import]
     elif bodies := [each for each in bodies if each.is_fenced] or bodies[:1]:
         block = bodies[-1]
-        answer = _body(block.text, prompt, entry_point, language, steps)
+        items = _read(block.text, entry_point, language).items
+        own = [
+            each
+            for each in items
+            if not each.is_import and not each.head.startswith(("using", "package"))
+        ]
+        if (
+            block.is_fenced
+            and own
+            and own[0].name
+            and own[0].has_body
+            and all(_is_outside(each) for each in own)
+        ):
+            steps.add(
+                "no_function"
+            )  # It runs all the same, so that its failure says what is missing.
+            opening, given = _given(prompt, language)
+            prompt = opening + "".join(each.text for each in given)
+            answer = "".join(each.text for each in own if each.name != "main") + "}" * (
+                language == "java"
+            )
+        else:
+            answer = _body(block.text, prompt, entry_point, language, steps)
     else:
         steps.add("no_function" if blocks[-1].is_closed else "cut_off")
     if answer and block.is_fenced:
@@ -72,6 +106,15 @@ def clean(text: str, prompt: str, entry_point: str, language: str) -> Parts:
     )
     new = tuple(line.strip() for line in lines if line.strip() not in prompt)
     return Parts(prompt, answer, new, tuple(step for step in STEPS if step in steps), True)
+
+
+def _is_outside(item: Item) -> bool:
+    """A body has a `return` of its own, or the brace that closes its function."""
+    return (
+        item.is_closed
+        and bool(item.name or "console" in item.words)
+        and closing(item.masked)[0] is None
+    )
 
 
 def _blocks(text: str, language: str, steps: set[str]) -> list[Block]:
@@ -107,12 +150,16 @@ def _is_continuation(block: Block, entry_point: str, language: str) -> bool:
 
 
 def _read(text: str, entry_point: str, language: str) -> _Code:
-    items = split_items(_EXPORT.sub("", text) if language == "js" else text, language)[:_MAX_ITEMS]
+    if language == "js":
+        text = _IMPORT.sub(r"const \1 = require(\2)", _EXPORT.sub("", text))
+    items = split_items(text, language)[:_MAX_ITEMS]
     if language == "java":
         for each in (each for each in items if re.match(r"(?:\w+ )*class ", each.head)):
             start = each.masked.find("{") + 1
             end, _ = closing(each.masked[start:])
             inner = each.text[start : end and start + end - 1]
+            if each.name:  # Its members move to the prompt's class.
+                inner = re.sub(rf"\b{each.name}(?=\.|::|\(\))", "Solution", inner)
             members = _Code(
                 split_items(inner, language)[:_MAX_ITEMS], [i for i in items if i is not each]
             )
@@ -125,7 +172,7 @@ def _standing(block: Block, code: _Code, entry_point: str) -> tuple[bool, ...]:
     """The reply's last word, unless that is unfinished or a sketch."""
     answer = code.definition(entry_point)
     assert answer
-    returns = "return" in answer.words or "=>" in answer.head
+    returns = bool(_RETURNS.search(answer.masked)) or "{" not in answer.masked
     return answer.is_closed and returns, answer.is_closed, block.is_fenced
 
 

@@ -4,18 +4,17 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-_COMMON = r"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.){0,4000}+"|"""
+# A string that is never closed takes the rest with it, or each quote in it would be tried anew.
+_COMMON = r"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*+"?|"""
 _CHARACTER = r"'(?:[^'\\\n]|\\.[^'\n]{0,8})'"
 _REGEX = (
     r"(?:(?<=[(,=:!&|?\[])|(?<=return))[ ]?/(?![/*])(?:[^/\\\n\[]|\\.|\[[^\]\n]{0,200}\]){1,300}+/"
 )
 _OPAQUE = {
-    "cpp": re.compile(r'R"\(.{0,4000}?\)"|' + _COMMON + _CHARACTER, re.DOTALL),
+    "cpp": re.compile(r'R"\(.*?(?:\)"|\Z)|' + _COMMON + _CHARACTER, re.DOTALL),
     "go": re.compile(_COMMON + _CHARACTER + r"|`[^`]{0,4000}+`", re.DOTALL),
-    "java": re.compile(r'""".{0,4000}?"""|' + _COMMON + _CHARACTER, re.DOTALL),
-    "js": re.compile(
-        _COMMON + r"'(?:[^'\\\n]|\\.){0,4000}+'|`(?:[^`\\]|\\.){0,4000}+`|" + _REGEX, re.DOTALL
-    ),
+    "java": re.compile(r'""".*?(?:"""|\Z)|' + _COMMON + _CHARACTER, re.DOTALL),
+    "js": re.compile(_COMMON + r"'(?:[^'\\\n]|\\.)*+'?|`(?:[^`\\]|\\.)*+`?|" + _REGEX, re.DOTALL),
 }
 _BRACKET_OR_LINE = re.compile(r"[(){}\[\]\n]")
 _GOES_ON = re.compile(r"\s{0,200}+(?:[{.?:;&|+]|(?:else|catch|finally)\b)")
@@ -65,6 +64,11 @@ class Item:
     def name(self) -> str:
         found = None if _STATEMENT.match(self.head) else _DEFINES[self.language].match(self.head)
         return next(filter(None, found.groups()), "") if found and not self.is_import else ""
+
+    @cached_property
+    def names(self) -> set[str]:
+        """With the others of a declaration such as `int a = 1, b = 2`."""
+        return {self.name, *re.findall(r", *\*?([\w$]+) *=(?![=>])", self.head.partition("{")[0])}
 
     @property
     def is_import(self) -> bool:
