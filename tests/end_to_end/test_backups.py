@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from tests.support.api import Api
-from tests.support.files import answers, jsonl
+from tests.support.files import answers, jsonl, own_answers
 from tests.support.machine import wait_until
 from tests.support.servers import IS_PRODUCTION, PostgreSQL
 from tests.support.site import Site
@@ -38,7 +38,7 @@ def backup(tmp_path_factory):
     folder = tmp_path_factory.mktemp("source")
     with Site(folder) as site:
         api = Api(site.url, *site.tokens("ada"))
-        keys = [api.submit(jsonl(answers(range(90))), model="Listed", visibility="listed")]
+        keys = [api.submit(jsonl(own_answers(range(90), "me")), model="Listed", visibility="listed")]
         keys.append(api.submit(jsonl([AWKWARD]), notes="Zoë’s\nnotes"))
         for key in keys:
             api.wait_until_done(key)
