@@ -12,6 +12,8 @@ SIZES = {
     "medium": ("10B to 40B", 10, 40),
     "large": ("40B and over", 40, float("inf")),
 }
+# A model that solves only a few easy problems would otherwise head the order by time.
+_FEWEST_TIMED = 10
 SORTS: dict[str, Callable[[Row], Any]] = {
     "rank": lambda row: row.rank,
     "model": lambda row: row.model.name.casefold(),
@@ -20,7 +22,11 @@ SORTS: dict[str, Callable[[Row], Any]] = {
     "base": lambda row: row.base,
     "plus": lambda row: row.plus,
     "drop": lambda row: row.drop,
-    "time": lambda row: _measure(row, "efficiency", "time", "ratio"),
+    "time": lambda row: (
+        _measure(row, "efficiency", "time", "ratio")
+        if (_measure(row, "efficiency", "time", "problems") or 0) >= _FEWEST_TIMED
+        else None
+    ),
     "memory": lambda row: _measure(row, "efficiency", "memory", "ratio"),
     "findings": lambda row: _measure(row, "quality", "findings_per_100_lines"),
     "complexity": lambda row: _measure(row, "quality", "mean_complexity"),

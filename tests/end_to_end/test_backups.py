@@ -38,7 +38,9 @@ def backup(tmp_path_factory):
     folder = tmp_path_factory.mktemp("source")
     with Site(folder) as site:
         api = Api(site.url, *site.tokens("ada"))
-        keys = [api.submit(jsonl(own_answers(range(90), "me")), model="Listed", visibility="listed")]
+        keys = [
+            api.submit(jsonl(own_answers(range(90), "me")), model="Listed", visibility="listed")
+        ]
         keys.append(api.submit(jsonl([AWKWARD]), notes="Zoë’s\nnotes"))
         for key in keys:
             api.wait_until_done(key)
