@@ -35,7 +35,7 @@ PUBLIC = {"LEADERBOARD_URL": "https://board.example.org", "LEADERBOARD_SECRET_KE
         ("web", DOWN | PUBLIC | {"LEADERBOARD_SECRET_KEY": ""}, "the same on every web host"),
         ("web", DOWN | PUBLIC, "The database cannot be opened. Check DATABASE_URL"),
         ("prepare", DOWN, "Redis cannot be reached. Check CELERY_BROKER_URL"),
-        ("sweeper", {}, "Run `prepare` first"),
+        ("sweeper", {}, "`sweeper` needs DATABASE_URL"),
     ],
 )
 @pytest.mark.embedded

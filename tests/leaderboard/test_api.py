@@ -92,8 +92,8 @@ def test_the_api_cannot_skip_review_or_a_quota(api, settings):
     keys = [post(api, answers({}, [n]), visibility="listed").json()["id"] for n in (0, 1)]
     read_all()
     first, second = (api.get(f"{URL}/{key}").json() for key in keys)
-    assert (first["visibility"], second["status"]) == ("review", "rejected")
-    assert "1 submission in 24 hours" in second["errors"][0]
+    assert (first["visibility"], second["status"]) == ("review", "over_quota")
+    assert "1 submission that 24 hours allow" in second["errors"][0]
     refused = post(api, answers({}, [2]))
     assert (refused.status_code, refused.has_header("Retry-After")) == (429, True)
 

@@ -1,4 +1,5 @@
 import json
+from datetime import date
 
 import pytest
 
@@ -12,6 +13,7 @@ from leaderboard.measures import claims, flags, reading_code, timing
 from leaderboard.measures.models import Measure, Report
 from leaderboard.submissions import managing
 from leaderboard.submissions.forms import details_of
+from leaderboard.submissions.models import Model
 from tests.leaderboard.conftest import scored, solving, submit
 from tests.support.files import answers, renamed_references
 
@@ -97,7 +99,9 @@ def test_the_snapshot_fills_every_view_of_the_measures(client):
         row["quality"] and row["memorisation"] and row["efficiency"] for row in rows.values()
     )
     page = client.get("/measures/?sort=time").text
-    assert (page.count("data-figure="), "before HumanEval" in page) == (4, True)
+    assert (page.count("data-figure="), "May 2025, after HumanEval" in page) == (4, True)
+    Model.objects.filter(slug="gpt-4o").update(training_cutoff=date(2021, 1, 1))
+    assert "Trained to Jan 2021, before HumanEval" in client.get("/models/gpt-4o/").text
     assert len(client.get("/measures/?format=json").json()["rows"]) == len(rows)
     assert "The slowest correct answers" in client.get("/problems/HumanEval/31").text
 
