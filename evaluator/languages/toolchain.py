@@ -95,8 +95,10 @@ def ask(*command: str, **environment: str) -> str:
 
 def cached(name: str, version: object, fill: Callable[[Path], object]) -> str:
     """A folder that is filled once for each version, however many processes ask at once."""
-    digest = hashlib.sha256(repr(version).encode()).hexdigest()[:12]
-    folder = (data_folder() / "cache" / "toolchains" / f"{name}-{digest}").resolve()
+    caches = (data_folder() / "cache" / "toolchains").resolve()
+    # With its own place, which Go's holds, in case the data folder is moved.
+    digest = hashlib.sha256(repr((version, str(caches))).encode()).hexdigest()[:12]
+    folder = caches / f"{name}-{digest}"
     try:
         if not (folder / "whole").exists():
             folder.mkdir(parents=True, exist_ok=True)
