@@ -18,9 +18,11 @@ from evaluator.sandbox.confinement import Confinement
 from evaluator.sandbox.inside.kernel import adopt_orphans
 from evaluator.sandbox.pool import Pool
 from evaluator.scoring import judge_samples
+from perf.peers import confined
 from perf.timing import our_environment
 from tests.support.files import real_file
 
+Side = Callable[[list[Sample]], list[bool]]
 # The real file, its source's name, and the official commands.
 _OFFICIAL = {
     "cpp": ("x-cpp-gpt-4o", "test.cpp", "g++ -std=c++11 test.cpp $LIBRARIES && timeout 5 ./a.out"),
@@ -28,6 +30,7 @@ _OFFICIAL = {
     "java": ("x-java", "Main.java", "javac Main.java && timeout 5 java -cp . Main"),
 }
 
+# An endless loop costs both sides the same five seconds, so the ratio is also given without it.
 _ENDLESS = {"CPP/100"}
 
 
@@ -39,20 +42,29 @@ def against_official(folder: Path, runs: int) -> None:
         benchmark, confinement = BENCHMARKS[f"humaneval-x-{language}"], prove_language(language)
         with real_file(name).open("rb") as file:
             samples = list(Reading(file, benchmark))
+        sides = partial(_ours, confinement, benchmark), partial(_official, folder, benchmark)
+        sides[1](samples[:1])
+        ending = [each for each in samples if each.task_id not in _ENDLESS]
+        endless = [each for each in samples if each.task_id in _ENDLESS]
+        totals = [0.0, 0.0, 0.0, 0.0]
+        for group, label in ((ending, ""), (endless, ", with the endless one")):
+            if group:
+                totals = [a + b for a, b in zip(totals, _race(sides, group, runs), strict=True)]
+                own, official, differ, count = totals
+                print(
+                    f"  {benchmark.language_title + label:<27}{1000 * own / count:6.0f} ms against "
+                    f"{1000 * official / count:5.0f} ms{official / own:6.2f}×   "
+                    f"{differ:.0f} of {count:.0f} verdicts differ",
+                    flush=True,
+                )
 
-        # An endless loop costs both the same five seconds, which says nothing of either.
-        samples = [each for each in samples if each.task_id not in _ENDLESS]
-        ours = partial(_ours, confinement, benchmark, samples)
-        theirs = partial(_official, folder, benchmark)
-        theirs(samples[:1])
-        taken = [(_cpu(ours), _cpu(partial(theirs, samples))) for _ in range(runs)]
-        own, official = (1000 * median(run[at][0] for run in taken) / len(samples) for at in (0, 1))
-        differ = sum(a != b for a, b in zip(taken[0][0][1], taken[0][1][1], strict=True))
-        print(
-            f"  {benchmark.language_title:<6}{own:6.0f} ms against {official:5.0f} ms"
-            f"{official / own:6.2f}×   {differ} of {len(samples)} verdicts differ",
-            flush=True,
-        )
+
+def _race(sides: tuple[Side, Side], samples: list[Sample], runs: int) -> tuple[float, ...]:
+    """Our CPU seconds, theirs, the verdicts that differ, and the samples."""
+    taken = [[_cpu(partial(side, samples)) for side in sides] for _ in range(runs)]
+    own, official = (median(run[at][0] for run in taken) for at in (0, 1))
+    differ = sum(a != b for a, b in zip(taken[0][0][1], taken[0][1][1], strict=True))
+    return own, official, differ, len(samples)
 
 
 def _ours(confinement: Confinement, benchmark: Benchmark, samples: list[Sample]) -> list[bool]:
@@ -88,21 +100,7 @@ def _official(folder: Path, benchmark: Benchmark, samples: list[Sample]) -> list
         (work / str(number) / source_name).write_text(f"{code}\n{problem.test}")
         libraries = "-lcrypto -lssl" * ("openssl" in code)
         script += f"(cd {number}; LIBRARIES='{libraries}'; {commands}) >/dev/null 2>&1; echo $?\n"
-    command = [
-        "bwrap",
-        "--unshare-all",
-        "--cap-drop",
-        "ALL",
-        "--ro-bind",
-        "/",
-        "/",
-        "--dev",
-        "/dev",
-    ]
-    command += ["--proc", "/proc", "--tmpfs", "/tmp", "--bind", str(work), str(work)]
-    command += ["--bind", str(cache), str(cache), "--chdir", str(work), "sh", "-c", script]
     go = {"GO111MODULE": "off", "GOPATH": "/usr/share/gocode", "GOCACHE": str(cache)}
-    done = subprocess.run(
-        command, env={"PATH": os.environ["PATH"], **go}, capture_output=True, check=True
-    )
+    command = confined(folder, "sh", "-c", f"cd {work}\n{script}", PATH=os.environ["PATH"], **go)
+    done = subprocess.run(command, capture_output=True, check=True)
     return [status == b"0" for status in done.stdout.split()]
