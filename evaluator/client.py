@@ -1,11 +1,12 @@
 """A leaderboard site's API, as `humaneval submit` uses it."""
 
-import time
 from collections.abc import Mapping
 from typing import IO, Any
 
 import httpx
+from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
 
+from evaluator.addresses import is_exposed, parse_address
 from evaluator.errors import BadInput, CannotJudge
 
 _ATTEMPTS = 3
@@ -18,18 +19,14 @@ class Unreachable(CannotJudge):
 
 class Client:
     def __init__(self, server: str, token: str) -> None:
-        try:
-            url = httpx.URL(server)
-        except httpx.InvalidURL:
-            url = httpx.URL()
-        if url.scheme not in ("http", "https") or not url.host or url.userinfo:
+        if (url := parse_address(server)) is None:
             raise BadInput(
                 "--server must be the site's address, such as https://board.example.org."
             )
         if not (token.isascii() and token.isprintable()):
             raise BadInput("LEADERBOARD_TOKEN holds characters that no token has. Copy it again.")
         self.server = server.rstrip("/").removesuffix("/api/v1")
-        self.is_exposed = url.scheme == "http" and url.host not in ("localhost", "127.0.0.1", "::1")
+        self.is_exposed = is_exposed(url)
         self._http = httpx.Client(
             base_url=f"{self.server}/api/v1",
             headers={"Authorization": f"Bearer {token}"},
@@ -50,12 +47,13 @@ class Client:
     def status(self, key: str, k: int = 1) -> Any:
         return self._ask("GET", f"/submissions/{key}", params={"k": k}).json()
 
+    @retry(
+        retry=retry_if_exception_type(Unreachable),
+        stop=stop_after_attempt(_ATTEMPTS),
+        wait=wait_exponential(0.5, exp_base=4),
+        reraise=True,
+    )
     def _insist(self, method: str, path: str, **parts: Any) -> httpx.Response:
-        for attempt in range(_ATTEMPTS - 1):
-            try:
-                return self._ask(method, path, **parts)
-            except Unreachable:
-                time.sleep(0.5 * 4**attempt)
         return self._ask(method, path, **parts)
 
     def _ask(self, method: str, path: str, **parts: Any) -> httpx.Response:

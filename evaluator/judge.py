@@ -2,10 +2,11 @@
 
 import hashlib
 import sys
-from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Generic, TypeVar
+
+from cachetools import LRUCache
 
 from evaluator.benchmarks import Problem
 from evaluator.sandbox.jobs import Job
@@ -31,7 +32,7 @@ class Judge(Generic[Ticket]):
 
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
-        self._known: OrderedDict[str, Outcome] = OrderedDict()
+        self._known: LRUCache[str, Outcome] = LRUCache(_REMEMBERED_OUTCOMES)
         self._runs: dict[Job, tuple[str, list[Ticket]]] = {}
         self._running: dict[str, Job] = {}
         self._ready: list[tuple[Ticket, Outcome]] = []
@@ -49,7 +50,6 @@ class Judge(Generic[Ticket]):
             return
         key = reuse_key(problem, code)
         if key in self._known:
-            self._known.move_to_end(key)
             self._ready.append((ticket, self._known[key]))
         elif key in self._running:
             self._runs[self._running[key]][1].append(ticket)
@@ -63,7 +63,7 @@ class Judge(Generic[Ticket]):
             if self._running.get(key) is job:
                 del self._running[key]
             if outcome.reusable:
-                self._remember(key, outcome)
+                self._known[key] = replace(outcome, wall_seconds=0)
             else:
                 while len(tickets) > 1:
                     self._run(replace(job), key, tickets.pop())
@@ -84,8 +84,3 @@ class Judge(Generic[Ticket]):
         self._runs[job] = key, [ticket]
         self._pool.submit(job)
         return job
-
-    def _remember(self, key: str, outcome: Outcome) -> None:
-        self._known[key] = replace(outcome, wall_seconds=0)
-        if len(self._known) > _REMEMBERED_OUTCOMES:
-            self._known.popitem(last=False)

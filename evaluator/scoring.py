@@ -11,7 +11,7 @@ from evaluator.judge import Judge
 from evaluator.languages import build_program
 from evaluator.languages.program import Program
 from evaluator.metrics.intervals import Estimate, score_with_interval
-from evaluator.metrics.pass_at_k import largest_k, per_problem
+from evaluator.metrics.pass_at_k import per_problem
 from evaluator.samples.sample import Sample
 from evaluator.sandbox.pool import Pool
 from evaluator.verdicts import Outcome, Verdict
@@ -78,10 +78,6 @@ class Scorecard:
     @property
     def missing(self) -> list[str]:
         return [task_id for task_id in self.benchmark.problems if task_id not in self.tallies]
-
-    @property
-    def largest_k(self) -> int:
-        return largest_k(self.tallies.values())
 
     def by_topic(self) -> dict[str, float]:
         """pass@1 on the problems of each topic."""

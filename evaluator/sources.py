@@ -113,7 +113,7 @@ def fetch(file: PinnedFile, title: str) -> bytes:
     try:
         if is_offline():
             raise OSError("LEADERBOARD_OFFLINE is set")
-        content = _with_retries(lambda: _download(file))
+        content = _download_with_retries(file)
     except OSError as error:
         reason = str(getattr(error, "reason", error))
         if (mirrored := _mirrored(file)) and mirrored.exists():
@@ -150,20 +150,23 @@ def keep(file: PinnedFile, content: bytes) -> None:
         return  # A read-only data folder costs a fetch each time, and nothing worse.
 
 
-def _with_retries(attempt: Callable[[], bytes]) -> bytes:
-    for number in range(_ATTEMPTS - 1):
-        try:
-            return attempt()
-        except OSError as error:
-            status = getattr(error, "status", None) or 500
-            if status < 500 and status != 429:
-                raise
-            time.sleep(_PAUSE_SECONDS * 2**number)
-    return attempt()
+def _may_pass(error: BaseException) -> bool:
+    status = getattr(error, "status", None) or 500
+    return isinstance(error, OSError) and (status >= 500 or status == 429)
+
+
+def _download_with_retries(file: PinnedFile) -> bytes:
+    import tenacity  # Here and below: these are slow to load, and most runs download nothing.
+
+    return tenacity.Retrying(
+        retry=tenacity.retry_if_exception(_may_pass),
+        stop=tenacity.stop_after_attempt(_ATTEMPTS),
+        wait=tenacity.wait_exponential(_PAUSE_SECONDS),
+        reraise=True,
+    )(_download, file)
 
 
 def _download(file: PinnedFile) -> bytes:
-    # Imported here because it is slow to load, and most runs download nothing.
     from http.client import HTTPException
     from urllib.request import urlopen
 

@@ -106,7 +106,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "leaderboard.pages.notices.site_notices",
+                "leaderboard.pages.shared.notices.site_notices",
             ],
         },
     }
@@ -117,7 +117,7 @@ STATICFILES_DIRS = [ASSETS / "static"]
 STATICFILES_FINDERS = [
     "django.contrib.staticfiles.finders.FileSystemFinder",
     "django.contrib.staticfiles.finders.AppDirectoriesFinder",
-    "leaderboard.pages.plotly_script.PlotlyFinder",
+    "leaderboard.pages.shared.plotly_script.PlotlyFinder",
 ]
 # Served from where they are, so there is no collection step to forget.
 WHITENOISE_USE_FINDERS = True

@@ -64,6 +64,10 @@ class Benchmark:
     hides_tests: bool = False
 
     @property
+    def is_teams_own(self) -> bool:
+        return self.family == "custom"
+
+    @property
     def language_title(self) -> str:
         return LANGUAGES[self.language].title
 

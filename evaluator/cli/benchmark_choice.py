@@ -8,10 +8,11 @@ from pathlib import Path
 
 from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark, humaneval_v, problem_file
 from evaluator.cli.source import Source, open_source
-from evaluator.cli.terminal import counted, printable
+from evaluator.cli.terminal import say
 from evaluator.errors import BadInput
 from evaluator.languages.selftest import prove_language
 from evaluator.sandbox.pool import Pool
+from evaluator.text import counted
 from evaluator.vetting import vet
 
 NAMES = [*BENCHMARKS, *humaneval_v.SETTINGS]
@@ -75,9 +76,9 @@ def made_ready(benchmark: Benchmark, pool: Pool, timeout: float | None) -> Bench
         return benchmark
     vetting = vet(problems, pool)
     for task_id, fault in list(vetting.faults.items())[:_FAULTS_SHOWN]:
-        print(printable(f"warning: {task_id}: {fault}"), file=sys.stderr)
+        say(f"warning: {task_id}: {fault}")
     if len(vetting.faults) > _FAULTS_SHOWN:
-        print(f"warning: {len(vetting.faults)} problems have such faults.", file=sys.stderr)
+        say(f"warning: {len(vetting.faults)} problems have such faults.")
     if shared := sum(each.shares_process for each in vetting.problems.values()):
         print(
             f"note: the tests of {counted(shared, 'problem')} must share the answer's process, "

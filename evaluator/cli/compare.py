@@ -13,13 +13,14 @@ from evaluator.cli.options import (
     positive_integer,
 )
 from evaluator.cli.source import Source
-from evaluator.cli.terminal import printable, with_progress
+from evaluator.cli.terminal import with_progress
 from evaluator.errors import BadInput
 from evaluator.metrics import wording
 from evaluator.metrics.intervals import score_with_interval
 from evaluator.metrics.paired import paired_test
 from evaluator.metrics.pass_at_k import per_problem
 from evaluator.scoring import Scorecard, judge_samples
+from evaluator.text import printable
 
 
 def register(subcommands: Subcommands) -> None:

@@ -4,7 +4,6 @@ import argparse
 import json
 import os
 import shlex
-import sys
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -15,8 +14,9 @@ from evaluator.benchmarks.languages import LANGUAGES
 from evaluator.benchmarks.problem_file import from_prompts
 from evaluator.cli.benchmark_choice import chosen_benchmark
 from evaluator.cli.options import Subcommands, add_benchmark_options, positive_integer, share
-from evaluator.cli.terminal import counted, printable, progress
+from evaluator.cli.terminal import progress, say
 from evaluator.errors import BadInput, CannotJudge
+from evaluator.text import counted, printable
 
 if TYPE_CHECKING:
     from evaluator.generation.prompts import Settings
@@ -104,19 +104,19 @@ def run(options: argparse.Namespace) -> int:
     if settings.coder_model and options.coder_base_url:
         coder = Endpoint(options.coder_base_url, None, **patience)
     if endpoint.is_exposed or coder.is_exposed:
-        _say("warning: the address is not https, so the key can be read on the way.")
+        say("warning: the address is not https, so the key can be read on the way.")
     problems = list(benchmark.problems.values())[: options.limit]
     with open_samples_file(options.out, settings) as file:
         # A round at a time, so that a run that is cut short has a sample of every problem.
         wanted = [p for n in range(options.n) for p in problems if file.counts[p.task_id] <= n]
         if file.counts:
-            _say(f"Going on from {counted(file.counts.total(), 'sample')}; {len(wanted):,} to go.")
+            say(f"Going on from {counted(file.counts.total(), 'sample')}; {len(wanted):,} to go.")
         try:
             with progress(len(wanted), "Generating", in_logs=True) as advance:
                 work = Run(benchmark, settings, endpoint, coder, file, options.keep_empty, advance)
                 asyncio.run(work.answer(wanted, min(options.concurrency, 256)))
         except (KeyboardInterrupt, CannotJudge):
-            _say(f"{counted(file.counts.total(), 'sample')} saved. {_RESUME}")
+            say(f"{counted(file.counts.total(), 'sample')} saved. {_RESUME}")
             raise
     _report(options, work)
     return 0
@@ -153,7 +153,7 @@ def _settings(options: argparse.Namespace, benchmark: Benchmark, host: str) -> "
     if host == "api.anthropic.com" and (temperature or 0) > 1:
         raise BadInput("Anthropic's API lowers a temperature above 1 to 1. Give 1 or less.")
     if temperature == 0 and options.n > 1:
-        _say("warning: at a temperature of 0, a problem's samples will be much the same.")
+        say("warning: at a temperature of 0, a problem's samples will be much the same.")
     given = (options.top_p, options.max_tokens, options.extra)
     settings = Settings(options.model, benchmark.name, options.mode, temperature, *given)
     return replace(settings, coder_model="gpt-4o") if benchmark.track == "V2T2C-4o" else settings
@@ -161,14 +161,14 @@ def _settings(options: argparse.Namespace, benchmark: Benchmark, host: str) -> "
 
 def _report(options: argparse.Namespace, work: "Run") -> None:
     for reason, count in work.endpoint.retried.items():
-        _say(f"note: retried {counted(count, 'time')} after {reason}.")
+        say(f"note: retried {counted(count, 'time')} after {reason}.")
     if work.file.cut_off:
-        _say(
+        say(
             f"warning: the token limit cut off {work.file.cut_off:,} of the replies. They are kept."
         )
     print(printable(f"{options.out} has {counted(work.file.counts.total(), 'sample')}."))
     for task_id, reason in work.failures[:_FAILURES_SHOWN]:
-        _say(f"{task_id}: {reason}")
+        say(f"{task_id}: {reason}")
     if work.failures:
         raise CannotJudge(
             f"{counted(len(work.failures), 'request')} failed, with nothing saved. {_RESUME}"
@@ -180,7 +180,3 @@ def _report(options: argparse.Namespace, work: "Run") -> None:
         else ["score", options.out, *own]
     )
     print(printable(f"Next: humaneval {shlex.join(next_step)}"))
-
-
-def _say(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)

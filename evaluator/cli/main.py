@@ -2,11 +2,10 @@
 
 import argparse
 import signal
-import sys
 from collections.abc import Sequence
 
 from evaluator.cli import compare, doctor, generate, score, submit
-from evaluator.cli.terminal import printable
+from evaluator.cli.terminal import say
 from evaluator.errors import BadInput, CannotJudge
 
 BAD_INPUT, CANNOT_JUDGE = 2, 3
@@ -27,10 +26,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         status: int = options.run(options)
     except BadInput as error:
         for fault in error.faults:
-            print(f"error: {printable(fault)}", file=sys.stderr)
+            say(f"error: {fault}")
         return BAD_INPUT
     except CannotJudge as error:
-        print(f"error: {printable(str(error))}", file=sys.stderr)
+        say(f"error: {error!s}")
         return CANNOT_JUDGE
     except KeyboardInterrupt:
         return 128 + signal.SIGINT

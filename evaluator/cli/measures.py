@@ -1,11 +1,10 @@
 """`score --all-measures`."""
 
-import sys
 from collections import defaultdict
 from typing import Any
 
 from evaluator.benchmarks import HUMANEVAL_PLUS, Benchmark
-from evaluator.cli.terminal import counted, printable, with_progress
+from evaluator.cli.terminal import say, with_progress
 from evaluator.errors import DataUnavailable
 from evaluator.languages import build_program
 from evaluator.measures import efficiency, memorisation, quality
@@ -13,6 +12,7 @@ from evaluator.measures.answer import SAMPLES_PER_PROBLEM, Answer
 from evaluator.metrics.wording import multiple, percent
 from evaluator.sandbox.pool import Pool
 from evaluator.scoring import Judged
+from evaluator.text import counted
 
 
 class Measures:
@@ -47,7 +47,7 @@ class Measures:
         try:
             problems = HUMANEVAL_PLUS.problems
         except DataUnavailable as error:
-            print(printable(f"warning: efficiency is not measured. {error}"), file=sys.stderr)
+            say(f"warning: efficiency is not measured. {error}")
             return None
         stopwatch, timings = efficiency.Stopwatch(), {}
         for task_id, texts in with_progress(self._passing.items(), len(self._passing), "Timing"):

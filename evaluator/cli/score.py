@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import sys
 import time
 
 from evaluator.benchmarks import HUMANEVAL
@@ -17,10 +16,11 @@ from evaluator.cli.options import (
 )
 from evaluator.cli.results_file import results_writer
 from evaluator.cli.source import Source
-from evaluator.cli.terminal import counted, with_progress
+from evaluator.cli.terminal import say, with_progress
 from evaluator.errors import BadInput
 from evaluator.metrics.pass_at_k import usual_ks
 from evaluator.scoring import Scorecard, judge_samples
+from evaluator.text import counted
 
 
 def register(subcommands: Subcommands) -> None:
@@ -93,7 +93,7 @@ def _defined_ks(asked: list[int] | None, source: Source) -> list[int]:
         )
         if not defined:
             raise BadInput(message)
-        print(f"warning: {message}", file=sys.stderr)
+        say(f"warning: {message}")
     return defined
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from evaluator.benchmarks import Benchmark
-from evaluator.cli.terminal import printable
+from evaluator.cli.terminal import say
 from evaluator.errors import BadInput
 from evaluator.samples.archives import open_folder
 from evaluator.samples.formats.record import Findings
@@ -19,6 +19,7 @@ from evaluator.samples.formats.source_files import SUFFIXES
 from evaluator.samples.limits import limits_from_environment
 from evaluator.samples.reading import Reading
 from evaluator.samples.recognising import OtherBenchmark
+from evaluator.text import printable
 
 _SAMPLE_SUFFIXES = (*SUFFIXES, ".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".gz")
 
@@ -61,7 +62,7 @@ def open_source(
         except BadInput as error:
             raise BadInput([f"{path}: {fault}" for fault in error.faults]) from error
         for note in source.findings.notes or ():
-            print(f"note: {printable(note)}", file=sys.stderr)
+            say(f"note: {note}")
         yield source
 
 

@@ -3,7 +3,6 @@
 import argparse
 import json
 import os
-import sys
 import time
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -12,10 +11,11 @@ from typing import TYPE_CHECKING, Any
 from evaluator.cli.options import Subcommands, positive_integer, share
 from evaluator.cli.source import open_as_one_file
 from evaluator.cli.summary import check_threshold
-from evaluator.cli.terminal import counted, printable
+from evaluator.cli.terminal import say
 from evaluator.errors import BadInput, CannotJudge
 from evaluator.metrics.wording import percent
 from evaluator.samples.limits import size
+from evaluator.text import counted, printable
 
 if TYPE_CHECKING:
     from evaluator.client import Client
@@ -77,9 +77,9 @@ def run(options: argparse.Namespace) -> int:
         status = _follow(client, _send(client, options), options, waits=waits)
     score = _score(status, options.benchmark)
     for note in status["notes_on_file"]:
-        _say(f"note: {note}")
+        say(f"note: {note}")
     if status["flag"]:
-        _say(f"note: it is flagged, so only the site's staff can list it. {status['flag']}")
+        say(f"note: it is flagged, so only the site's staff can list it. {status['flag']}")
     if options.json:
         print(json.dumps({**status, **(score or {})}))
     else:
@@ -92,10 +92,6 @@ def run(options: argparse.Namespace) -> int:
     return check_threshold(value, options.k, options.fail_under, lacks)
 
 
-def _say(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
-
-
 def _client(options: argparse.Namespace) -> "Client":
     from evaluator.client import Client  # Slow to load, and `score` has no use for it.
 
@@ -106,7 +102,7 @@ def _client(options: argparse.Namespace) -> "Client":
         raise BadInput(f"Set LEADERBOARD_TOKEN. Make a token at {server.rstrip('/')}/accounts/.")
     client = Client(server, token)
     if client.is_exposed:
-        _say("warning: the address is not https, so the token can be read on the way.")
+        say("warning: the address is not https, so the token can be read on the way.")
     return client
 
 
@@ -122,7 +118,7 @@ def _send(client: "Client", options: argparse.Namespace) -> Any:
         name = "samples" if options.file == "-" else Path(options.file).resolve().name
         status, is_new = client.submit(printable(name), file, fields)
     if not is_new:
-        _say("note: you have submitted this file before. This is that submission, unchanged.")
+        say("note: you have submitted this file before. This is that submission, unchanged.")
     return status
 
 
@@ -150,7 +146,7 @@ def _follow(client: "Client", status: Any, options: argparse.Namespace, *, waits
         if waited > options.timeout:
             raise CannotJudge(f"No score after {options.timeout} s. It goes on at {status['url']}")
         if news != said and waited - said_at > (10 if said else 2):
-            _say(said := news)
+            say(said := news)
             said_at = waited
         time.sleep(delay := min(delay * 1.2, 3))
 

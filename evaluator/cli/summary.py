@@ -3,11 +3,11 @@
 import sys
 
 from evaluator.benchmarks import humaneval_v
-from evaluator.cli.terminal import counted, printable
 from evaluator.judge import JUDGE_VERSION
 from evaluator.metrics.wording import percent
 from evaluator.samples.cleanup import CLEANER_VERSION, STEPS, warnings_for
 from evaluator.scoring import Scorecard
+from evaluator.text import counted, printable
 from evaluator.verdicts import SCORED_VERDICTS
 
 BELOW_THRESHOLD = 1

@@ -7,12 +7,14 @@ from functools import partial
 from itertools import count
 from typing import TypeVar
 
+from evaluator.text import printable
+
 Item = TypeVar("Item")
 
 
-def printable(text: str) -> str:
-    """A file's text must not reach the terminal as control sequences."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+def say(text: str) -> None:
+    """On standard error, which leaves standard output to the result."""
+    print(printable(text), file=sys.stderr, flush=True)
 
 
 @contextmanager
@@ -43,7 +45,3 @@ def with_progress(items: Iterable[Item], total: int, description: str) -> Iterat
         for item in items:
             advance()
             yield item
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -13,6 +13,7 @@ from typing import Any
 
 import httpx
 
+from evaluator.addresses import is_exposed, parse_address
 from evaluator.errors import BadInput, CannotJudge
 
 _KEY_VARIABLES = {
@@ -49,11 +50,8 @@ class Endpoint:
     def __init__(
         self, address: str, key_variable: str | None, *, timeout: float, retries: int
     ) -> None:
-        try:
-            url = httpx.URL(address.rstrip("/").removesuffix("/completions").removesuffix("/chat"))
-        except httpx.InvalidURL:
-            url = httpx.URL()
-        if url.scheme not in ("http", "https") or not url.host or url.userinfo or url.query:
+        url = parse_address(address.rstrip("/").removesuffix("/completions").removesuffix("/chat"))
+        if url is None:
             raise BadInput(
                 "--base-url must be like http://localhost:11434/v1, with no password or query. "
                 "A key comes from the environment."
@@ -65,11 +63,7 @@ class Endpoint:
             self._key.isascii() and self._key.isprintable()
         ):
             raise BadInput("The key's variable is not set, or holds characters that no key has.")
-        self.is_exposed = (
-            bool(self._key)
-            and url.scheme == "http"
-            and url.host not in ("localhost", "127.0.0.1", "::1")
-        )
+        self.is_exposed = bool(self._key) and is_exposed(url)
         self._http = httpx.AsyncClient(
             base_url=self.url,
             headers={"Authorization": f"Bearer {self._key}"} if self._key else {},

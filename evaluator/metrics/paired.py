@@ -16,9 +16,6 @@ class PairedTest:
     difference: Estimate
     p_value: float
     method: str
-    # The numbers of problems on which each does better.
-    first_ahead: int
-    second_ahead: int
 
     @property
     def significant(self) -> bool:
@@ -75,5 +72,4 @@ def paired_test(first: Sequence[float], second: Sequence[float]) -> PairedTest:
     low, high = max(-1.0, centre - half), min(1.0, centre + half)
     if p_value >= SIGNIFICANCE:  # The exact test is the more cautious, and the two must agree.
         low, high = min(low, 0.0), max(high, 0.0)
-    difference = Estimate(mean, low, high)
-    return PairedTest(difference, p_value, method, ahead, behind)
+    return PairedTest(Estimate(mean, low, high), p_value, method)

@@ -39,7 +39,7 @@ def title_of(name: str) -> str:
 
 def answered_by(record: Record, benchmark: Benchmark, file_name: str) -> list[str]:
     """The benchmarks that the record shows that it answers. Empty if it shows nothing."""
-    if benchmark.family == "custom":
+    if benchmark.is_teams_own:
         return []
     if (stated := record.fields.get("benchmark")) in _STATED:  # As `generate` writes it.
         return [str(stated)]

@@ -12,7 +12,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from evaluator.cli.terminal import counted
+from evaluator.text import counted
 from leaderboard.accounts.models import AttemptCount
 
 HOUR = timedelta(hours=1)

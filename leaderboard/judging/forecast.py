@@ -7,7 +7,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from evaluator.benchmarks import BENCHMARKS
-from leaderboard.judging import leases, workers
+from leaderboard.judging import heartbeats, leases
 from leaderboard.judging.models import Evaluation
 
 # Before these, an evaluation's own pace says less than its benchmark's usual one.
@@ -25,7 +25,7 @@ class Forecast:
 
 def forecasts() -> dict[int, Forecast]:
     """By submission, in the order of their turns, for all with work that a worker could do."""
-    judgeable = ~Q(benchmark__in=workers.lacking_everywhere())
+    judgeable = ~Q(benchmark__in=heartbeats.lacking_everywhere())
     order = leases.in_turn(judgeable)
     rows = Evaluation.objects.select_related("submission").defer("tallies").in_bulk(order)
     work: dict[int, float] = defaultdict(float)
@@ -41,7 +41,7 @@ def forecasts() -> dict[int, Forecast]:
     for key, seconds in work.items():
         by_owner[owners[key]].append(seconds)
     totals = [sum(each) for owner, each in by_owner.items() if owner is not None]
-    processes = workers.heard_lately().filter(problem="").count()
+    processes = heartbeats.heard_lately().filter(problem="").count()
     found = {}
     for position, (key, seconds) in enumerate(work.items(), start=1):
         # With equal turns, everyone else gets as much done meanwhile, unless they finish first.

@@ -3,7 +3,7 @@
 from pathlib import PurePath
 from typing import IO, Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from evaluator.benchmarks import HUMANEVAL
 from leaderboard.accounts.models import User
@@ -41,35 +41,28 @@ def receive(
     return draft
 
 
+def _same_file(draft: Upload) -> QuerySet[Upload]:
+    """Only the user's own: anyone else's would reveal who holds which file."""
+    alike = Q(benchmark=draft.benchmark)
+    if draft.is_guess:
+        alike |= Q(is_guess=True)
+    same = Upload.objects.filter(alike, owner=draft.owner, sha256=draft.sha256, field=draft.field)
+    return same.exclude(pk=draft.pk)
+
+
 def _on_its_way(draft: Upload) -> Upload | None:
     """A program that got no answer sends its file again, perhaps before the first has been read."""
-    same = Upload.objects.filter(
-        Q(benchmark=draft.benchmark) | Q(is_guess=True)
-        if draft.is_guess
-        else Q(benchmark=draft.benchmark),
-        owner=draft.owner,
-        sha256=draft.sha256,
-        field=draft.field,
-    )
-    unattended = same.filter(pk__lt=draft.pk, submit_as__isnull=False, submission=None)
+    unattended = _same_file(draft).filter(pk__lt=draft.pk, submit_as__isnull=False, submission=None)
     return unattended.exclude(state=Upload.State.REJECTED).first()
 
 
 def earlier_submission(draft: Upload) -> Submission | None:
-    """Only the user's own: anyone else's would reveal who holds which file."""
-    same = Submission.objects.filter(
-        Q(benchmark=draft.benchmark) | Q(upload__is_guess=True)
-        if draft.is_guess
-        else Q(benchmark=draft.benchmark),
-        owner=draft.owner,
-        upload__sha256=draft.sha256,
-        upload__field=draft.field,
-    )
+    same = Submission.objects.filter(upload__in=_same_file(draft))
     given_up = Evaluation.objects.filter(
         Q(status=Evaluation.Status.CANCELLED, stage=0) | Q(status=Evaluation.Status.FAILED),
         is_rejudge=False,
     )
-    return same.exclude(upload=draft).exclude(pk__in=given_up.values("submission")).last()
+    return same.exclude(pk__in=given_up.values("submission")).last()
 
 
 def submit_unattended(draft: Upload) -> None:

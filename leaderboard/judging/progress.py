@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from leaderboard.judging.forecast import Forecast, forecasts
+from leaderboard.judging.heartbeats import lacking_everywhere
 from leaderboard.judging.models import Evaluation
-from leaderboard.judging.workers import lacking_everywhere
 from leaderboard.submissions.models import Submission
 
 Status = Evaluation.Status

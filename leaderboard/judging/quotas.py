@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from evaluator.cli.terminal import counted
+from evaluator.text import counted
 from leaderboard.accounts.models import User
 from leaderboard.accounts.rate_limits import HOUR, LimitReached, RateLimit
 from leaderboard.judging.models import Charge

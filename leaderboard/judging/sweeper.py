@@ -11,7 +11,7 @@ from django.utils import timezone
 from leaderboard.accounts.rate_limits import forget_old_attempts
 from leaderboard.celery import send
 from leaderboard.configuration.logs import event
-from leaderboard.judging import intake, leases, quotas, rejudging, tasks, workers
+from leaderboard.judging import heartbeats, intake, leases, quotas, rejudging, tasks
 from leaderboard.judging.models import Batch, Evaluation, Sweep, Worker
 from leaderboard.judging.publishing import publish, ready_to_publish
 from leaderboard.judging.purging import purge
@@ -88,13 +88,13 @@ def _take_up_versions() -> None:
 
 def _wake_workers() -> None:
     """A call also makes a worker that failed its self-test try again."""
-    if workers.heard_lately().exclude(problem="").exists() or leases.claimable().exists():
+    if heartbeats.heard_lately().exclude(problem="").exists() or leases.claimable().exists():
         tasks.wake_workers()
 
 
 def _report() -> None:
-    now, host = timezone.now(), workers.host_name()
-    if not Sweep.objects.filter(host=host, seen_at__gt=now - workers.HEARTBEAT).exists():
+    now, host = timezone.now(), heartbeats.host_name()
+    if not Sweep.objects.filter(host=host, seen_at__gt=now - heartbeats.HEARTBEAT).exists():
         Sweep.objects.update_or_create(host=host, defaults={"seen_at": now})
         for kind in (Sweep, Worker):
             kind.objects.filter(seen_at__lt=now - _FORGET_HOSTS_AFTER).delete()

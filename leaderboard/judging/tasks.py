@@ -5,12 +5,11 @@ from celery.signals import worker_process_init
 from django.db import connection
 
 from evaluator.benchmarks import BENCHMARKS
-from evaluator.errors import CannotJudge
 from leaderboard.celery import app, send
-from leaderboard.judging import intake, leases, workers
-from leaderboard.judging.bench import Bench
-from leaderboard.judging.languages import LanguageQueues, queue_of
-from leaderboard.judging.shift import Shift
+from leaderboard.judging import heartbeats, intake, leases
+from leaderboard.judging.worker.languages import LanguageQueues, queue_of
+from leaderboard.judging.worker.process import WorkerProcess
+from leaderboard.judging.worker.shift import Shift
 from leaderboard.library import versions
 from leaderboard.submissions.models import Upload
 from leaderboard.submissions.reading import read_draft, unread_drafts
@@ -26,13 +25,13 @@ def _wake_after_proof(language: str) -> None:
 
 
 app.steps["consumer"].add(LanguageQueues)
-bench = Bench(on_proof=_wake_after_proof)
+this_process = WorkerProcess(on_proof=_wake_after_proof)
 
 
 @worker_process_init.connect  # type: ignore[untyped-decorator]
-def _open_bench(**_: object) -> None:
+def _open_sandbox(**_: object) -> None:
     if "judging" in app.amqp.queues.consume_from:
-        bench.open(number=current_process().index + 1)
+        this_process.open(number=current_process().index + 1)
 
 
 @app.task  # type: ignore[untyped-decorator]
@@ -48,27 +47,19 @@ def read_upload(upload_id: int) -> None:
 
 @app.task  # type: ignore[untyped-decorator]
 def judge_batches(language: str = "python") -> None:
-    if (pool := bench.pool()) is None:
+    if (pool := this_process.pool()) is None:
         return
-    bench.proofs.want(language)
-    try:
-        if Shift(pool, bench.benchmarks, call_for_help=wake_workers).work():
+    this_process.proofs.want(language)
+    with this_process.guarded():
+        if Shift(pool, this_process.benchmarks, call_for_help=wake_workers).work():
             wake_workers()
-    except CannotJudge as error:
-        bench.give_up(error)
-    except BaseException:
-        pool.close()  # Its jobs belong to a shift that is over. Their leases will run out.
-        raise
 
 
 @app.task  # type: ignore[untyped-decorator]
 def check_version(version_id: int) -> None:
-    if pool := bench.pool():
-        try:
+    if pool := this_process.pool():
+        with this_process.guarded():
             versions.check(version_id, pool)
-        except BaseException:
-            pool.close()
-            raise
 
 
 def ask_to_read(upload: Upload) -> None:
@@ -82,7 +73,7 @@ def wake_workers() -> None:
     compiled = [BENCHMARKS[name] for name in waiting if name in BENCHMARKS]
     compiled = [each for each in compiled if each.language != "python"]
     # A queue that nobody listens to would only fill up.
-    if compiled and workers.heard_lately().exists():
-        lacking = workers.lacking_everywhere()
+    if compiled and heartbeats.heard_lately().exists():
+        lacking = heartbeats.lacking_everywhere()
         for language in {each.language for each in compiled if each.name not in lacking}:
             _wake(language)

@@ -8,7 +8,7 @@ from django.db.models.functions import RowNumber
 from evaluator.benchmarks import HUMANEVAL, HUMANEVAL_PLUS, Benchmark
 from evaluator.measures import memorisation, quality
 from evaluator.measures.answer import MAX_CHARACTERS, SAMPLES_PER_PROBLEM, Answer
-from leaderboard.judging import workers
+from leaderboard.judging import heartbeats
 from leaderboard.judging.models import Evaluation, Verdict
 from leaderboard.library import files, shelf
 from leaderboard.measures import claims, flags
@@ -21,7 +21,7 @@ _ROWS_PER_QUERY = 50
 def take_one() -> bool:
     """False if it took none. Only screening may crowd the readers, which uploads need too."""
     claims.plan()
-    hosts = workers.heard_lately().values("host").distinct().count()
+    hosts = heartbeats.heard_lately().values("host").distinct().count()
     measure = claims.claim(KINDS, only_screening=claims.under_way(KINDS) >= max(hosts, 1))
     if measure is None:
         return False

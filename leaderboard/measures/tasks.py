@@ -3,12 +3,11 @@
 from django.dispatch import receiver
 
 from evaluator.benchmarks import HUMANEVAL_PLUS
-from evaluator.errors import CannotJudge
 from leaderboard.celery import app, send
 from leaderboard.judging import leases
 from leaderboard.judging.models import Evaluation
 from leaderboard.judging.publishing import score_published
-from leaderboard.judging.tasks import bench
+from leaderboard.judging.tasks import this_process
 from leaderboard.library import versions
 from leaderboard.measures import claims, reading_code, timing
 
@@ -21,21 +20,16 @@ def read_code() -> None:
 
 @app.task  # type: ignore[untyped-decorator]
 def time_answers() -> None:
-    if (pool := bench.pool()) is None or HUMANEVAL_PLUS not in bench.benchmarks():
+    if (pool := this_process.pool()) is None or HUMANEVAL_PLUS not in this_process.benchmarks():
         return
-    try:
+    with this_process.guarded():
         if timing.take_turn(pool, _has_judging_to_do):
             send(time_answers)
-    except CannotJudge as error:
-        bench.give_up(error)
-    except BaseException:
-        pool.close()
-        raise
 
 
 def _has_judging_to_do() -> bool:
     return (
-        leases.claimable().exclude(benchmark__in=bench.lacking()).exists()
+        leases.claimable().exclude(benchmark__in=this_process.lacking()).exists()
         or versions.unchecked().exists()
     )
 

@@ -1,1 +1,1 @@
-"""Thin views, one module per page."""
+"""Thin views, one module for each page. They share only what is in `shared`."""

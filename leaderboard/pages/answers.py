@@ -9,8 +9,8 @@ from evaluator.benchmarks import judged_on
 from leaderboard.accounts.views import signed_in
 from leaderboard.catalogue.licensing import may_show_code
 from leaderboard.measures import reporting
-from leaderboard.pages import parameters
-from leaderboard.pages.submission import answers_link
+from leaderboard.pages.shared import parameters
+from leaderboard.pages.shared.links import answers_link
 from leaderboard.rankings.answers import analysis_of, find_answer
 from leaderboard.rankings.results import result_of
 

@@ -16,23 +16,23 @@ from evaluator.benchmarks import humaneval_v
 from evaluator.benchmarks.problem_file import COLUMNS
 from leaderboard.accounts.views import signed_in
 from leaderboard.celery import send
-from leaderboard.judging import tasks, workers
+from leaderboard.judging import heartbeats, tasks
 from leaderboard.library import shelf, versions
 from leaderboard.library.forms import BenchmarkForm
 from leaderboard.library.models import StoredBenchmark, Version
-from leaderboard.pages.downloads import attachment
-from leaderboard.pages.live import finished
+from leaderboard.pages.shared.downloads import attachment
+from leaderboard.pages.shared.live import finished
 from leaderboard.rankings.board import build_board
 from leaderboard.rankings.listing import current_listing
 
 
 def overview(request: HttpRequest) -> HttpResponse:
     known, listing = shelf.open_to(request.user), current_listing()
-    lacking = workers.lacking_everywhere()
+    lacking = heartbeats.lacking_everywhere()
     rows = [
         (each, len(build_board(each, 1, listing).rows), lacking.get(each.name))
         for each in known.values()
-        if each.family != "custom" and not each.translates_from
+        if not each.is_teams_own and not each.translates_from
         if each.family != humaneval_v.FAMILY or each.name == humaneval_v.FAMILY
     ]
     stored = (

@@ -1,9 +1,5 @@
-"""The leaderboard's three tabs, which share their filters."""
+"""The ranked table."""
 
-from dataclasses import astuple, fields
-from typing import Any
-
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
@@ -12,38 +8,17 @@ from evaluator.benchmarks import humaneval_x
 from leaderboard.catalogue.models import ReportedScore
 from leaderboard.judging.models import Evaluation
 from leaderboard.library import shelf
-from leaderboard.pages import parameters
-from leaderboard.pages.downloads import Table, download
-from leaderboard.rankings import board_charts, measure_charts
-from leaderboard.rankings.board import Row, build_board
-from leaderboard.rankings.filters import SIZES, Filters, in_order
-from leaderboard.rankings.listing import Listing, current_listing
-from leaderboard.rankings.measures import as_record, beyond
+from leaderboard.pages.shared import parameters
+from leaderboard.pages.shared.downloads import download
+from leaderboard.pages.shared.tabs import tab_context
+from leaderboard.rankings.board import Row
+from leaderboard.rankings.listing import current_listing
+from leaderboard.rankings.measures import as_record
 from leaderboard.rankings.reported import reported_scores
 from leaderboard.rankings.results import outdated_results
 from leaderboard.submissions.models import Submission
 
-PAGE_SIZE = 50
 _QUEUE_SHOWN = 5
-
-
-def _common(request: HttpRequest, listing: Listing) -> dict[str, Any]:
-    benchmark, k = parameters.chosen_benchmark(request), parameters.chosen_k(request)
-    filters = Filters(*(request.GET.get(each.name, "").strip() for each in fields(Filters)))
-    table = build_board(benchmark, k, listing)
-    return {
-        "benchmark": benchmark,
-        "k": k,
-        "ks": parameters.k_choices(benchmark, table.largest_k, k),
-        "board": table,
-        "filters": filters,
-        "is_filtered": any(astuple(filters)),
-        "sizes": [(key, size[0]) for key, size in SIZES.items()],
-        "organisations": sorted(
-            {row.model.organisation for row in table.rows} - {""}, key=str.casefold
-        ),
-        "rows": in_order(filters.narrow(table.rows), request.GET.get("sort", "")),
-    }
 
 
 def board(request: HttpRequest) -> HttpResponse:
@@ -52,17 +27,17 @@ def board(request: HttpRequest) -> HttpResponse:
     listing = current_listing()
     benchmark = parameters.chosen_benchmark(request)
     if response := download(
-        request, benchmark.name, lambda: map(_as_record, _common(request, listing)["rows"])
+        request, benchmark.name, lambda: map(_as_record, tab_context(request, listing)["rows"])
     ):
         return response
 
     def content() -> str:
-        context = _common(request, listing)
+        context = tab_context(request, listing)
         if request.GET.get("reported") and context["k"] == 1:
             context["rows"] = _among(
                 context["rows"], reported_scores(benchmark, context["filters"]), request
             )
-        page = Paginator(context["rows"], PAGE_SIZE).get_page(request.GET.get("page"))
+        page = parameters.chosen_page(request, context["rows"])
         context["outdated"] = listing.remember(
             ("outdated", benchmark.key),
             lambda: outdated_results(Submission.objects.listed(), benchmark),
@@ -70,7 +45,7 @@ def board(request: HttpRequest) -> HttpResponse:
         return render_to_string("board/table.html", {**context, "page": page}, request)
 
     # Drawing the table is most of the page's cost. Only its menu differs between visitors.
-    own = [each.key for each in shelf.open_to(request.user).values() if each.family == "custom"]
+    own = [each.key for each in shelf.open_to(request.user).values() if each.is_teams_own]
     key = ("page", request.GET.urlencode(), benchmark.key, *own)
     table = content() if request.GET.get("reported") else listing.remember(key, content)
     queued = Evaluation.objects.filter(
@@ -85,82 +60,6 @@ def board(request: HttpRequest) -> HttpResponse:
     )
     context = {"benchmark": benchmark, "table": table, "in_progress": in_progress[:_QUEUE_SHOWN]}
     return render(request, "board/page.html", context)
-
-
-def charts(request: HttpRequest) -> HttpResponse:
-    listing = current_listing()
-    context = _common(request, listing)
-    rows, k = context["rows"], context["k"]
-    context["page"] = page = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
-    context["charts"] = listing.remember(
-        ("charts", request.GET.urlencode(), context["benchmark"].key),
-        lambda: {
-            "intervals": board_charts.scores_with_intervals(list(page), k) if rows else None,
-            "plus": board_charts.base_against_plus(rows),
-            "size": board_charts.score_against_size(rows, k),
-            "date": board_charts.score_against_date(rows, k),
-        },
-    )
-    return render(request, "board/charts.html", context)
-
-
-def measures(request: HttpRequest) -> HttpResponse:
-    listing = current_listing()
-    context = _common(request, listing)
-    rows, name = context["rows"], f"{context['benchmark'].name}-measures"
-    if response := download(request, name, lambda: _measures_table(request, listing, rows)):
-        return response
-    context["page"] = page = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
-    context["beyond"] = beyond(listing, page)
-    context["charts"] = listing.remember(
-        ("measures", request.GET.urlencode(), context["benchmark"].key),
-        lambda: {
-            "time": measure_charts.time_against_reference(list(page)),
-            "findings": measure_charts.findings_by_family(list(page)),
-            "references": measure_charts.reference_shares(list(page)),
-            "similarity": measure_charts.similarity(rows),
-        },
-    )
-    return render(request, "board/measures.html", context)
-
-
-def _measures_table(request: HttpRequest, listing: Listing, rows: list[Row]) -> Table:
-    if request.GET.get("table") == "similarity":
-        counts = measure_charts.similarity_counts(rows)
-        both = enumerate(zip(counts["passed"], counts["failed"], strict=True))
-        return ({"from_percent": 10 * at, "passed": own[0], "failed": own[1]} for at, own in both)
-    return (
-        {"model": each.row.title, "score": each.row.score.value}
-        | as_record(each.row.result.measures)
-        | {"drop_to_plus": each.row.drop, "drop_to_next": each.drop_to_next}
-        for each in beyond(listing, rows)
-    )
-
-
-def reported(request: HttpRequest) -> HttpResponse:
-    context = _common(request, current_listing())
-    benchmark = context["benchmark"]
-    claims = reported_scores(benchmark, context["filters"])
-    columns = (
-        "name",
-        "organisation",
-        "benchmark",
-        "share",
-        "origin",
-        "caveat",
-        "source_url",
-        "seen_in",
-    )
-    records = (
-        {name.replace("share", "score"): getattr(claim, name) for name in columns}
-        for claim in claims
-    )
-    if response := download(request, f"{benchmark.name}-reported", lambda: records):
-        return response
-    makers = ReportedScore.objects.exclude(organisation="").values_list("organisation", flat=True)
-    context |= {"ks": [], "organisations": sorted(set(makers), key=str.casefold)}
-    context["page"] = Paginator(claims, PAGE_SIZE).get_page(request.GET.get("page"))
-    return render(request, "board/reported.html", context)
 
 
 def _among(

@@ -9,12 +9,13 @@ from django.utils.http import urlencode
 
 from evaluator.benchmarks import HUMANEVAL, Benchmark
 from leaderboard.catalogue.licensing import may_show_code
-from leaderboard.pages import parameters
-from leaderboard.pages.downloads import Table, download
-from leaderboard.pages.submission import answers_link
-from leaderboard.rankings import board_charts, charts, comparison
+from leaderboard.pages.shared import parameters
+from leaderboard.pages.shared.downloads import Table, download
+from leaderboard.pages.shared.links import answers_link
+from leaderboard.rankings import comparison
 from leaderboard.rankings.answers import find_answer
 from leaderboard.rankings.board import Row, build_board
+from leaderboard.rankings.charts import by_model, by_problem
 from leaderboard.rankings.comparison import MAX_COMPARED
 from leaderboard.rankings.listing import current_listing
 from leaderboard.rankings.results import Result, results_of
@@ -58,10 +59,10 @@ def compare(request: HttpRequest) -> HttpResponse:
             context | _answers(request, compared, benchmark, task_id),
         )
     if compared:
-        table = _by_pair if request.GET.get("table") == "pairs" else _by_problem
+        table = _pairs_table if request.GET.get("table") == "pairs" else _problems_table
         if response := download(request, "comparison", lambda: table(compared)):
             return response
-        context["curves"] = board_charts.pass_at_k_curves(
+        context["curves"] = by_model.pass_at_k_curves(
             [
                 (each.label, each.result.submission.model.organisation, each.scores)
                 for each in compared.contenders
@@ -70,7 +71,7 @@ def compare(request: HttpRequest) -> HttpResponse:
         query = request.GET.urlencode()
         context["ks"] = parameters.k_choices(benchmark, compared.largest_k, compared.k)
         context["problem_url"] = prefix = f"{request.path}?{query}&"
-        context["chart"] = charts.comparison_heat_map(
+        context["chart"] = by_problem.comparison_heat_map(
             compared, lambda task_id: prefix + urlencode({"problem": task_id})
         )
     return render(request, "compare/summary.html", context | _picker(request, benchmark, results))
@@ -125,7 +126,7 @@ def _suggestions(rows: list[Row]) -> list[tuple[Row, Row]]:
     return [(rows[0], rival) for rival in list(distinct.values())[:4]]
 
 
-def _by_problem(compared: comparison.Comparison) -> Table:
+def _problems_table(compared: comparison.Comparison) -> Table:
     return (
         {"task_id": task_id, "model": each.label, "k": compared.k, "pass_at_k": score}
         for each in compared.contenders
@@ -133,7 +134,7 @@ def _by_problem(compared: comparison.Comparison) -> Table:
     )
 
 
-def _by_pair(compared: comparison.Comparison) -> Table:
+def _pairs_table(compared: comparison.Comparison) -> Table:
     return (
         {
             "first": pair.first.label,

@@ -8,8 +8,8 @@ from django.shortcuts import render
 
 from leaderboard.catalogue.licensing import may_show_code
 from leaderboard.judging.models import Evaluation
-from leaderboard.pages import parameters
-from leaderboard.pages.downloads import attachment
+from leaderboard.pages.shared import parameters
+from leaderboard.pages.shared.downloads import attachment
 from leaderboard.rankings.answers import sample_results
 from leaderboard.rankings.results import Result, result_of
 

@@ -1,14 +1,12 @@
 """HumanEval-X's board, with a column for each language."""
 
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from evaluator.benchmarks import humaneval_x
 from evaluator.benchmarks.languages import LANGUAGES
-from leaderboard.pages import parameters
-from leaderboard.pages.board import PAGE_SIZE
-from leaderboard.pages.downloads import download
+from leaderboard.pages.shared import parameters
+from leaderboard.pages.shared.downloads import download
 from leaderboard.rankings.board import build_board
 from leaderboard.rankings.languages import by_language, targets
 from leaderboard.rankings.listing import current_listing
@@ -44,6 +42,6 @@ def languages(request: HttpRequest) -> HttpResponse:
         "columns": columns,
         "k": k,
         "ks": parameters.k_choices(columns[0], largest_k, k),
-        "page": Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page")),
+        "page": parameters.chosen_page(request, rows),
     }
     return render(request, "board/languages.html", context)

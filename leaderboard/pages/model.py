@@ -8,11 +8,11 @@ from django.shortcuts import get_object_or_404, render
 
 from leaderboard.library import shelf
 from leaderboard.library.files import with_texts
-from leaderboard.pages import parameters
-from leaderboard.pages.downloads import download
-from leaderboard.pages.submission import answers_link
-from leaderboard.rankings import board_charts, charts
+from leaderboard.pages.shared import parameters
+from leaderboard.pages.shared.downloads import download
+from leaderboard.pages.shared.links import answers_link
 from leaderboard.rankings.board import build_board
+from leaderboard.rankings.charts import by_model, by_problem
 from leaderboard.rankings.languages import by_language
 from leaderboard.rankings.listing import current_listing
 from leaderboard.rankings.problems import by_topic, difficulties
@@ -68,7 +68,7 @@ def model(request: HttpRequest, slug: str) -> HttpResponse:
         ],
         "reported": found.reported_scores.order_by("benchmark", "-origin"),
         "topics": topics,
-        "chart": charts.verdicts_by_problem(shown.scores, answers_link(shown.evaluation)),
-        "curve": board_charts.pass_at_k_curves([(found.name, found.organisation, shown.scores)]),
+        "chart": by_problem.verdicts_by_problem(shown.scores, answers_link(shown.evaluation)),
+        "curve": by_model.pass_at_k_curves([(found.name, found.organisation, shown.scores)]),
     }
     return render(request, "model.html", context)

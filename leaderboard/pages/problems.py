@@ -1,18 +1,17 @@
 """All the problems by difficulty, and one problem with every model's answers."""
 
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
 from evaluator.benchmarks import humaneval_v, judged_on
 from leaderboard.library.models import Diagram, Version
-from leaderboard.pages import parameters
-from leaderboard.pages.board import PAGE_SIZE
-from leaderboard.pages.downloads import download
-from leaderboard.pages.submission import answers_link
-from leaderboard.rankings import board_charts, charts
+from leaderboard.pages.shared import parameters
+from leaderboard.pages.shared.downloads import download
+from leaderboard.pages.shared.links import answers_link
 from leaderboard.rankings.board import build_board
+from leaderboard.rankings.charts import by_model, by_problem
+from leaderboard.rankings.charts.drawing import Figure
 from leaderboard.rankings.listing import current_listing
 from leaderboard.rankings.measures import extremes
 from leaderboard.rankings.problems import difficulties
@@ -35,17 +34,15 @@ def problems(request: HttpRequest) -> HttpResponse:
     )
     if response := download(request, f"{benchmark.name}-problems", lambda: records):
         return response
-    page = Paginator(build_board(benchmark, 1, listing).rows, PAGE_SIZE).get_page(
-        request.GET.get("page")
-    )
+    page = parameters.chosen_page(request, build_board(benchmark, 1, listing).rows)
 
     def link(task_id: str) -> str:
         return f"{reverse('problem', args=[task_id])}?benchmark={benchmark.name}"
 
-    def heat_map() -> charts.Figure | None:
+    def heat_map() -> Figure | None:
         rows = [(row.title, row.result.scores) for row in page]
         task_ids = [each.problem.task_id for each in reversed(shown)]
-        return charts.heat_map(rows, task_ids, link, row_height=18) if rows and shown else None
+        return by_problem.heat_map(rows, task_ids, link, row_height=18) if rows and shown else None
 
     context = {
         "benchmark": benchmark,
@@ -91,8 +88,8 @@ def problem(request: HttpRequest, task_id: str) -> HttpResponse:
         "difficulty": found,
         "extremes": extremes(listing, benchmark, task_id),
         "problem": found.problem,
-        "page": Paginator(answers, PAGE_SIZE).get_page(request.GET.get("page")),
-        "chart": board_charts.models_on_problem(rows, task_id, links) if rows else None,
+        "page": parameters.chosen_page(request, answers),
+        "chart": by_model.models_on_problem(rows, task_id, links) if rows else None,
     }
     return render(request, "problems/detail.html", context)
 

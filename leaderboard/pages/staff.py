@@ -1,4 +1,4 @@
-"""The operator's view: what waits for review, the queue, and the workers."""
+"""The staff page, and what only staff can do: review, rejudge, and fetch a catalogue file."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -16,14 +16,16 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from evaluator.cli.terminal import counted
+from evaluator.text import counted
 from leaderboard.accounts.text_fields import NameField
-from leaderboard.celery import broker_fault
-from leaderboard.judging import rejudging, tasks, workers
+from leaderboard.catalogue.licensing import entry_of
+from leaderboard.catalogue.tasks import fetch_catalogue
+from leaderboard.celery import broker_fault, send
+from leaderboard.judging import heartbeats, rejudging, tasks
 from leaderboard.judging.forecast import forecasts
 from leaderboard.judging.models import Evaluation, Sweep, Worker
 from leaderboard.measures.models import Report
-from leaderboard.pages import parameters
+from leaderboard.pages.shared import parameters
 from leaderboard.submissions import managing
 from leaderboard.submissions.models import Submission, Upload, Visibility
 
@@ -48,7 +50,7 @@ def staff_only(view: View) -> View:
 def overview(request: HttpRequest) -> HttpResponse:
     submissions = Submission.objects.select_related("model", "owner", "upload")
     queue = forecasts()
-    lacking = workers.lacking_everywhere()
+    lacking = heartbeats.lacking_everywhere()
     unfinished = Q(
         evaluations__in=Evaluation.objects.filter(status__in=Evaluation.UNFINISHED).exclude(
             benchmark__in=lacking
@@ -66,7 +68,7 @@ def overview(request: HttpRequest) -> HttpResponse:
     )
     scoreless = evaluations.filter(stage=0, is_rejudge=False, status__in=Evaluation.STOPPED)
     rejudged = evaluations.filter(published=True, changes__isnull=False)
-    silent_before = timezone.now() - workers.SILENT_AFTER
+    silent_before = timezone.now() - heartbeats.SILENT_AFTER
     context = {
         "for_review": submissions.filter(visibility=Visibility.REVIEW)
         .exclude(pk__in=scoreless.values("submission"))
@@ -77,7 +79,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         "unread": Upload.objects.filter(state__in=("waiting", "reading")).count(),
         "lacking": dict.fromkeys(lacking.values()),
         "hosts": _hosts(silent_before),
-        "processes": workers.heard_lately().filter(problem="").count(),
+        "processes": heartbeats.heard_lately().filter(problem="").count(),
         "sweep": Sweep.objects.filter(seen_at__gte=silent_before).order_by("-seen_at").first(),
         "broker_fault": broker_fault(),
         "stopped": stopped.order_by("-pk")[:_SHOWN],
@@ -133,3 +135,16 @@ def rejudge(request: HttpRequest, key: str = "") -> HttpResponse:
         f"{counted(queued, 'submission')} queued. Each score stands until its new one is whole.",
     )
     return redirect(chosen[0] if key else "staff")
+
+
+@require_POST
+def fetch(request: HttpRequest, key: str) -> HttpResponse:
+    submission = parameters.visible_submission(request, key)
+    entry = entry_of(submission)
+    if entry is None or not request.user.is_staff:
+        raise PermissionDenied
+    send(fetch_catalogue, entry.key, expires=None)
+    messages.info(
+        request, "A worker will fetch the file and judge it. If it cannot, the log says why."
+    )
+    return redirect(submission)

@@ -1,35 +1,30 @@
-from collections.abc import Callable
+"""One submission, its progress, and the list of a user's own."""
+
 from typing import Any
-from urllib.parse import quote
 
 from django.contrib.auth.decorators import login_required
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import reverse
-from django.utils.http import urlencode
 from django.views.decorators.cache import never_cache
 
-from evaluator.benchmarks import HUMANEVAL, Benchmark, judged_on
+from evaluator.benchmarks import Benchmark, judged_on
 from evaluator.samples.cleanup import STEPS, warnings_for
 from evaluator.verdicts import SCORED_VERDICTS
 from leaderboard.accounts.views import signed_in
 from leaderboard.judging import stopping
-from leaderboard.judging.models import Evaluation
 from leaderboard.judging.progress import progress_of
 from leaderboard.library import shelf
 from leaderboard.measures import reporting
-from leaderboard.pages import parameters
-from leaderboard.pages.downloads import download
-from leaderboard.pages.live import finished
-from leaderboard.rankings import charts
+from leaderboard.pages.shared import parameters
+from leaderboard.pages.shared.downloads import download
+from leaderboard.pages.shared.links import answers_link
+from leaderboard.pages.shared.live import finished
 from leaderboard.rankings.board import build_board
+from leaderboard.rankings.charts import by_problem
 from leaderboard.rankings.listing import current_listing
 from leaderboard.rankings.problems import by_topic, difficulties
 from leaderboard.rankings.results import Result, outdated_results, result_of, results_of
 from leaderboard.submissions.models import Submission, Upload
-
-_PAGE_SIZE = 50
 
 
 def submission(request: HttpRequest, key: str) -> HttpResponse:
@@ -80,7 +75,7 @@ def progress(request: HttpRequest, key: str) -> HttpResponse:
 def own_submissions(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     own = Submission.objects.open_to(user).filter(owner=user).select_related("model", "upload")
-    page = Paginator(own.order_by("-created_at"), _PAGE_SIZE).get_page(request.GET.get("page"))
+    page = parameters.chosen_page(request, own.order_by("-created_at"))
     shown = Submission.objects.filter(pk__in=[each.pk for each in page])
     known = shelf.everything()
     answered = [known[name] for name in {each.benchmark for each in page} if name in known]
@@ -124,7 +119,7 @@ def _scored(request: HttpRequest, result: Result, benchmark: Benchmark) -> dict[
         "row": next((row for row in rows if row.result.submission == result.submission), None),
         "ranked": len(rows),
         "missing": [task for task in benchmark.outline if task not in result.scores.tallies],
-        "chart": charts.verdicts_by_problem(shown.scores, link),
+        "chart": by_problem.verdicts_by_problem(shown.scores, link),
         "kind": kind,
         "reports": reporting.upheld(submission=result.submission)[:100],
         "topics": by_topic(shown.scores, difficulties(current_listing(), benchmark)),
@@ -141,12 +136,3 @@ def _scored(request: HttpRequest, result: Result, benchmark: Benchmark) -> dict[
             if not kind or kind in tally
         ],
     }
-
-
-def answers_link(evaluation: Evaluation) -> Callable[[str], str]:
-    query = {} if evaluation.benchmark == HUMANEVAL.name else {"benchmark": evaluation.benchmark}
-    if not evaluation.cleaned:
-        query["mode"] = "as-submitted"
-    suffix = f"?{urlencode(query)}" if query else ""
-    prefix = reverse("answers", args=[evaluation.submission.key, "_"]).removesuffix("_")
-    return lambda task_id: prefix + quote(task_id) + suffix

@@ -16,9 +16,9 @@ from leaderboard.catalogue import fetching
 from leaderboard.catalogue.entries import TEMPLATE, entries
 from leaderboard.judging import intake, planning, quotas, tasks
 from leaderboard.library import shelf
-from leaderboard.pages import parameters
-from leaderboard.pages.downloads import attachment
-from leaderboard.pages.live import finished
+from leaderboard.pages.shared import parameters
+from leaderboard.pages.shared.downloads import attachment
+from leaderboard.pages.shared.live import finished
 from leaderboard.submissions import storage
 from leaderboard.submissions.forms import DetailsForm, UploadForm
 from leaderboard.submissions.models import Model, Submission, Upload

@@ -11,7 +11,7 @@ from leaderboard.rankings.results import Result
 from leaderboard.submissions.models import Model
 
 # Scores that are equal on paper can differ in a float's last bits.
-_TIE_DIGITS = 12
+TIE_DIGITS = 12
 
 
 @dataclass(frozen=True)
@@ -110,4 +110,4 @@ def _value(result: Result | None, k: int) -> float | None:
 
 
 def _level(result: Result, k: int) -> float:
-    return round(result.scores.at(k).value, _TIE_DIGITS)
+    return round(result.scores.at(k).value, TIE_DIGITS)

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from evaluator.benchmarks import HUMANEVAL_X, Benchmark
 from evaluator.metrics.intervals import Estimate, score_with_interval
-from leaderboard.rankings.board import Row, build_board
+from leaderboard.rankings.board import TIE_DIGITS, Row, build_board
 from leaderboard.rankings.listing import Listing
 from leaderboard.submissions.models import Submission
 
@@ -38,10 +38,10 @@ def _rows(listing: Listing, benchmarks: list[Benchmark], k: int) -> list[Languag
         for row in build_board(benchmark, k, listing).rows:
             found[row.model.pk, row.result.submission.owner_id][column] = row
     means = [_mean(cells, k) for cells in found.values()]
-    levels = [round(mean.value, 12) for mean in means if mean]
+    levels = [round(mean.value, TIE_DIGITS) for mean in means if mean]
     rows = [
         LanguagesRow(
-            1 + sum(level > round(mean.value, 12) for level in levels) if mean else None,
+            1 + sum(level > round(mean.value, TIE_DIGITS) for level in levels) if mean else None,
             mean,
             cells,
         )

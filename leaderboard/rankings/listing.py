@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable
 from threading import RLock
 from typing import Any, TypeVar
 
+from cachetools import LRUCache
 from django.db.models import Count, Max, QuerySet, Sum
 
 from evaluator.benchmarks import Benchmark
@@ -21,15 +22,14 @@ class Listing:
 
     def __init__(self, stamp: object) -> None:
         self.stamp = stamp
-        self._remembered: dict[Hashable, Any] = {}
+        self._remembered: LRUCache[Hashable, Any] = LRUCache(_MAX_REMEMBERED)
         self._lock = RLock()
 
     def remember(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         with self._lock:
-            value: Value = self._remembered.pop(key) if key in self._remembered else compute()
-            self._remembered[key] = value
-            if len(self._remembered) > _MAX_REMEMBERED:
-                del self._remembered[next(iter(self._remembered))]
+            if key not in self._remembered:
+                self._remembered[key] = compute()
+            value: Value = self._remembered[key]
             return value
 
     def results(self, benchmark: Benchmark) -> list[Result]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from evaluator.benchmarks import Benchmark, Problem
-from leaderboard.rankings.board import Row, build_board
+from leaderboard.rankings.board import build_board
 from leaderboard.rankings.listing import Listing
 from leaderboard.rankings.scores import Scores
 
@@ -16,7 +16,6 @@ class Difficulty:
     # The mean of the ranked models' pass@1 on it.
     pass_rate: float
     solvers: int
-    best_solver: Row | None
     # Solved, but by no model in the better half of the table: luck, or a fault in the problem.
     only_weak: bool
 
@@ -39,9 +38,8 @@ def difficulties(listing: Listing, benchmark: Benchmark) -> list[Difficulty]:
         for task_id, problem in benchmark.outline.items():
             solvers = [row for row, rate in zip(rows, rates, strict=True) if rate[task_id]]
             mean = fmean(rate[task_id] for rate in rates) if rows else 0
-            best = solvers[0] if solvers else None
-            only_weak = best is not None and best.rank > (len(rows) + 1) / 2
-            found.append(Difficulty(problem, mean, len(solvers), best, only_weak))
+            only_weak = bool(solvers) and solvers[0].rank > (len(rows) + 1) / 2
+            found.append(Difficulty(problem, mean, len(solvers), only_weak))
         return sorted(found, key=lambda each: each.pass_rate)
 
     return listing.remember(("difficulties", benchmark.key), compute)

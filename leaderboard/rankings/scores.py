@@ -1,12 +1,14 @@
 """A published evaluation's tallies, and every figure that follows from them."""
 
 import re
-from collections import Counter, OrderedDict
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from functools import cache, cached_property
 from threading import Lock
 from typing import Any
+
+from cachetools import LRUCache
 
 from evaluator.metrics.intervals import Estimate, score_with_interval
 from evaluator.metrics.pass_at_k import Tally, largest_k, per_problem
@@ -68,7 +70,7 @@ class Scores:
         return self._estimates[k]
 
 
-_cache: OrderedDict[tuple[int, datetime | None], Scores] = OrderedDict()
+_cache: LRUCache[tuple[int, datetime | None], Scores] = LRUCache(_CACHED_EVALUATIONS)
 _cache_lock = Lock()
 
 
@@ -82,7 +84,5 @@ def scores_of(evaluations: Iterable[Evaluation]) -> dict[int, Scores]:
         fetched = {pk: Scores(tallies) for pk, tallies in rows}
         with _cache_lock:
             _cache.update((keys[pk], scores) for pk, scores in fetched.items())
-            while len(_cache) > _CACHED_EVALUATIONS:
-                _cache.popitem(last=False)
         found |= fetched
     return found

@@ -106,10 +106,6 @@ def join_site(command: str) -> None:
     ):
         if is_unset:
             raise CommandError(f"`{command}` needs {name}. Set it, or run everything with `serve`.")
-    require_prepared()
-
-
-def require_prepared() -> None:
     if _is_behind():
         raise CommandError("The database is not ready for this version. Run `prepare` first.")
 

@@ -11,10 +11,10 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from evaluator.benchmarks import HUMANEVAL
-from evaluator.cli.terminal import printable
 from evaluator.errors import BadInput
 from evaluator.samples.reading import Reading
 from evaluator.samples.recognising import OtherBenchmark
+from evaluator.text import printable
 from leaderboard.library import shelf
 from leaderboard.library.files import with_texts
 from leaderboard.submissions import storage
@@ -76,7 +76,7 @@ def read_draft(upload_id: int) -> Upload | None:
         storage.open_draft(upload, before_chunk=renew),
         with_texts(benchmark),
         is_guess=upload.is_guess,
-        teams_own=[each for each in known.values() if each.family == "custom" and upload.is_guess],
+        teams_own=[each for each in known.values() if each.is_teams_own and upload.is_guess],
         name=upload.file_name,
         field=upload.field,
         limits=settings.FILE_LIMITS,

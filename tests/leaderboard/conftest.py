@@ -7,7 +7,7 @@ from evaluator.benchmarks import BENCHMARKS, HUMANEVAL
 from leaderboard.accounts.models import User
 from leaderboard.judging import planning
 from leaderboard.judging.models import Evaluation
-from leaderboard.judging.shift import Shift
+from leaderboard.judging.worker.shift import Shift
 from leaderboard.library import shelf
 from leaderboard.measures import reading_code
 from leaderboard.rankings import listing

@@ -4,10 +4,11 @@ from django.utils import timezone
 from evaluator.benchmarks import HUMANEVAL
 from evaluator.verdicts import Outcome, judge_error
 from evaluator.verdicts import Verdict as Kind
-from leaderboard.judging import assignment, leases, stopping, sweeper
-from leaderboard.judging.assignment import Assignment
+from leaderboard.judging import leases, stopping, sweeper
 from leaderboard.judging.models import Batch, Evaluation, Program, Verdict
-from leaderboard.judging.shift import Shift
+from leaderboard.judging.worker import assignment
+from leaderboard.judging.worker.assignment import Assignment
+from leaderboard.judging.worker.shift import Shift
 from tests.leaderboard.conftest import ranked_evaluation, submit
 from tests.support.files import answers
 

@@ -6,8 +6,8 @@ import pytest
 
 from evaluator.benchmarks import HUMANEVAL
 from leaderboard.judging import planning, sweeper
-from leaderboard.judging.assignment import Assignment
 from leaderboard.judging.models import Evaluation, Program, Verdict
+from leaderboard.judging.worker.assignment import Assignment
 from leaderboard.rankings.board import build_board
 from leaderboard.submissions.models import Model, Sample, Submission, Upload
 from leaderboard.submissions.reading import read_draft

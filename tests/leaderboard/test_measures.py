@@ -8,7 +8,7 @@ from evaluator.measures import memorisation
 from leaderboard.catalogue import snapshot
 from leaderboard.catalogue.entries import entries
 from leaderboard.judging.models import Verdict
-from leaderboard.judging.shift import Shift
+from leaderboard.judging.worker.shift import Shift
 from leaderboard.measures import claims, flags, reading_code, timing
 from leaderboard.measures.models import Measure, Report
 from leaderboard.submissions import managing

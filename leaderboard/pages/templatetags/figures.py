@@ -7,15 +7,15 @@ from django.templatetags.static import static
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from evaluator.cli.terminal import counted
 from evaluator.measures.quality import Finding
 from evaluator.metrics import wording
 from evaluator.metrics.intervals import Estimate
 from evaluator.samples import limits
+from evaluator.text import counted
 from evaluator.verdicts import Verdict
 from leaderboard.catalogue.licensing import entry_of
-from leaderboard.pages import highlighting, plotly_script
-from leaderboard.rankings.colours import colour_of
+from leaderboard.pages.shared import highlighting, plotly_script
+from leaderboard.rankings.charts.colours import colour_of
 from leaderboard.rankings.measures import exposure
 from leaderboard.rankings.scores import Scores
 

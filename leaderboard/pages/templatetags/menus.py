@@ -46,7 +46,7 @@ def benchmark_menu(context: template.Context, is_board: bool = False) -> dict[st
         rows["Benchmark"].append(
             (label, url, is_current or known[name].family == family != "humaneval")
         )
-    if own := [choice(each.title, name) for name, each in known.items() if each.family == "custom"]:
+    if own := [choice(each.title, name) for name, each in known.items() if each.is_teams_own]:
         rows["Teams’ own"] = own
     if family == humaneval_v.FAMILY:
         rows["Setting"] = [choice(label, name) for name, label in humaneval_v.SETTINGS.items()]

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from leaderboard.accounts.views import signed_in
 from leaderboard.judging import stopping, tasks
-from leaderboard.pages import parameters
+from leaderboard.pages.shared import parameters
 from leaderboard.submissions import managing
 from leaderboard.submissions.forms import DetailsForm, details_of
 from leaderboard.submissions.models import Submission

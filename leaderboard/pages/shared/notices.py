@@ -1,7 +1,7 @@
 from django.conf import settings
 from django.http import HttpRequest
 
-from leaderboard.judging.workers import judging_problem
+from leaderboard.judging.heartbeats import judging_problem
 
 
 def site_notices(request: HttpRequest) -> dict[str, object]:

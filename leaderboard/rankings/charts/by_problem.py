@@ -1,50 +1,17 @@
-"""Plotly figures. The page's script adds the colours of text and grid, for light or dark."""
+"""Charts in which each column is a problem."""
 
-import html
 from collections.abc import Callable
 from typing import Any
 
 import plotly.graph_objects as go
 
 from evaluator.verdicts import Verdict
+from leaderboard.rankings.charts.colours import VERDICT_COLOURS
+from leaderboard.rankings.charts.drawing import Figure, figure, label, row_axis
 from leaderboard.rankings.comparison import Comparison
 from leaderboard.rankings.scores import Scores
 
-Figure = dict[str, Any]
-
-# The same as the stylesheet's. Blue against orange stays apart for most kinds of colour blindness.
-VERDICT_COLOURS = {
-    Verdict.PASSED: "#3b74d9",
-    Verdict.WRONG_ANSWER: "#e08a1e",
-    Verdict.RUNTIME_ERROR: "#c8452d",
-    Verdict.SYNTAX_ERROR: "#9a5fb5",
-    Verdict.NO_CODE: "#8b939e",
-    Verdict.TIMEOUT: "#a68a2d",
-    Verdict.OUT_OF_MEMORY: "#c2548a",
-}
 _PASS_RATE_COLOURS = [[0, "#e9a44e"], [0.001, "#c5d7f5"], [1, "#3b74d9"]]
-_LABEL_CHARACTERS = 26
-
-
-def label(text: str) -> str:
-    """Plotly reads a subset of HTML in labels, and would show `&quot;` as it is."""
-    return html.escape(text, quote=False)
-
-
-def short_label(text: str) -> str:
-    """Shortened in the middle, since names tend to differ at their ends."""
-    half = _LABEL_CHARACTERS // 2
-    is_long = len(text) > _LABEL_CHARACTERS
-    return label(f"{text[: half - 1]}…{text[-half:]}" if is_long else text)
-
-
-def figure(traces: list[Any], height: int, **layout: Any) -> Figure:
-    margin = {"l": 8, "r": 8, "t": 8, "b": 8}
-    legend = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}
-    defaults = {"height": height, "margin": margin, "legend": legend}
-    # Not through go.Figure, which would copy and check every point a second time.
-    data = [trace.to_plotly_json() for trace in traces]
-    return {"data": data, "layout": go.Layout({**defaults, **layout}).to_plotly_json()}
 
 
 def _problem_axis(task_ids: list[str]) -> dict[str, Any]:
@@ -97,17 +64,6 @@ def verdicts_by_problem(scores: Scores, link: Callable[[str], str]) -> Figure:
         xaxis=_problem_axis(task_ids),
         yaxis=shares,
     )
-
-
-def row_axis(names: list[str]) -> dict[str, Any]:
-    """By position, since two rows may have one name."""
-    return {
-        "tickvals": list(range(len(names))),
-        "ticktext": [short_label(name) for name in names],
-        "range": [len(names) - 0.5, -0.5],
-        "showgrid": False,
-        "zeroline": False,
-    }
 
 
 def heat_map(

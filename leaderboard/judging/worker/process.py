@@ -2,7 +2,8 @@
 
 import logging
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from threading import Thread
 
 from django.db import Error, connection
@@ -15,10 +16,10 @@ from evaluator.languages import TOOLCHAINS
 from evaluator.sandbox.pool import Pool
 from evaluator.sandbox.selftest import open_pool
 from leaderboard.configuration.logs import event
-from leaderboard.judging.data import BenchmarkData
-from leaderboard.judging.languages import Proofs, fault_of
+from leaderboard.judging.heartbeats import HEARTBEAT, host_name
 from leaderboard.judging.models import Worker
-from leaderboard.judging.workers import HEARTBEAT, host_name
+from leaderboard.judging.worker.benchmark_data import BenchmarkData
+from leaderboard.judging.worker.languages import Proofs, fault_of
 from leaderboard.library import shelf
 
 logger = logging.getLogger(__name__)
@@ -27,7 +28,7 @@ _RETEST_SECONDS = 10
 _LOOK_SECONDS = 0.5
 
 
-class Bench:
+class WorkerProcess:
     def __init__(self, on_proof: Callable[[str], object]) -> None:
         self.proofs = Proofs(on_proof)
         self._data = BenchmarkData()
@@ -47,7 +48,7 @@ class Bench:
                 self._pool, self._problem = open_pool(workers=1), ""
                 self._pool.max_slots += 1  # One uploader's slow samples never take this one.
             except CannotJudge as error:
-                self.give_up(error)
+                self._give_up(error)
         return self._pool
 
     def benchmarks(self) -> list[Benchmark]:
@@ -62,9 +63,19 @@ class Bench:
             if self._data.has(each) and each.language in ("python", *proven)
         ]
 
-    def give_up(self, error: CannotJudge) -> None:
-        if self._pool:
-            self._pool.close()
+    @contextmanager
+    def guarded(self) -> Iterator[None]:
+        """Around a task that uses the pool, so that none of its jobs is left for the next."""
+        try:
+            yield
+        except BaseException as error:
+            if self._pool:
+                self._pool.close()
+            if not isinstance(error, CannotJudge):
+                raise
+            self._give_up(error)
+
+    def _give_up(self, error: CannotJudge) -> None:
         self._pool, self._problem = None, str(error)
         self._test_at = time.monotonic() + _RETEST_SECONDS
 

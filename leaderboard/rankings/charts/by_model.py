@@ -8,8 +8,8 @@ import plotly.graph_objects as go
 
 from evaluator.metrics.wording import percent
 from leaderboard.rankings.board import Row
-from leaderboard.rankings.charts import Figure, figure, label, row_axis
-from leaderboard.rankings.colours import colour_of
+from leaderboard.rankings.charts.colours import GREY, colour_of
+from leaderboard.rankings.charts.drawing import Figure, error_bars, figure, label, row_axis
 from leaderboard.rankings.scores import Scores
 
 _LEGEND_ENTRIES = 12
@@ -26,13 +26,7 @@ def scores_with_intervals(rows: list[Row], k: int) -> Figure:
     dots = go.Scatter(
         x=[100 * score.value for score in scores],
         y=list(range(len(rows))),
-        error_x={
-            "array": [100 * (score.high - score.value) for score in scores],
-            "arrayminus": [100 * (score.value - score.low) for score in scores],
-            "color": "#8b939e",
-            "thickness": 1.2,
-            "width": 0,
-        },
+        error_x=error_bars([(100 * s.value, 100 * s.low, 100 * s.high) for s in scores]),
         mode="markers",
         marker={"color": _colours(rows), "size": 10},
         hovertext=[f"{label(row.title)}: {percent(row.score.value)}" for row in rows],
@@ -87,7 +81,7 @@ def scatter(
 
 
 def base_against_plus(rows: list[Row]) -> Figure | None:
-    line = {"color": "#8b939e", "width": 1, "dash": "dot"}
+    line = {"color": GREY, "width": 1, "dash": "dot"}
     return scatter(
         rows,
         lambda row: None if row.base is None else 100 * row.base,

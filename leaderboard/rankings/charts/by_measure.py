@@ -10,11 +10,11 @@ from evaluator.measures.quality import FAMILIES
 from evaluator.metrics.wording import multiple, percent
 from evaluator.verdicts import Verdict
 from leaderboard.rankings.board import Row
-from leaderboard.rankings.charts import VERDICT_COLOURS, Figure, figure, label, row_axis
-from leaderboard.rankings.colours import colour_of
+from leaderboard.rankings.charts.colours import GREY, VERDICT_COLOURS, colour_of
+from leaderboard.rankings.charts.drawing import Figure, error_bars, figure, label, row_axis
 from leaderboard.rankings.filters import SORTS, in_order
 
-_FAMILY_COLOURS = ("#c8452d", "#e08a1e", "#9a5fb5", "#8b939e")
+_FAMILY_COLOURS = ("#c8452d", "#e08a1e", "#9a5fb5", GREY)
 _TICKS = [0.1, 0.25, 0.5, 0.75, 1, 1.5, 2, 4, 10]
 
 
@@ -46,13 +46,7 @@ def time_against_reference(rows: list[Row]) -> Figure | None:
     ends = [(each["ratio"], *(each["interval"] or [each["ratio"]] * 2)) for each in found]
     dots = go.Scatter(
         x=[ratio for ratio, _, _ in ends],
-        error_x={
-            "array": [high - ratio for ratio, _, high in ends],
-            "arrayminus": [ratio - low for ratio, low, _ in ends],
-            "color": "#8b939e",
-            "thickness": 1.2,
-            "width": 0,
-        },
+        error_x=error_bars(ends),
         mode="markers",
         marker={"color": [colour_of(row.model.organisation) for row in rows], "size": 10},
         **_marks(

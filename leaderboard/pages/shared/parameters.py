@@ -1,5 +1,10 @@
 """What the address asks for. A value that makes no sense falls back, or is not found."""
 
+from collections.abc import Sequence
+from typing import Any
+
+from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
@@ -9,10 +14,16 @@ from leaderboard.library import shelf
 from leaderboard.library.files import with_texts
 from leaderboard.submissions.models import Submission
 
+_PAGE_SIZE = 50
+
 
 def whole_number(request: HttpRequest, name: str) -> int | None:
     text = request.GET.get(name, "")
     return int(text) if text.isdecimal() and len(text) < 10 and int(text) > 0 else None
+
+
+def chosen_page(request: HttpRequest, items: Sequence[Any] | QuerySet[Any]) -> "Page[Any]":
+    return Paginator(items, _PAGE_SIZE).get_page(request.GET.get("page"))
 
 
 def chosen_k(request: HttpRequest) -> int:

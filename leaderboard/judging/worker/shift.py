@@ -8,8 +8,8 @@ from evaluator.benchmarks import Benchmark
 from evaluator.judge import Judge
 from evaluator.sandbox.pool import SLOW_SECONDS, Pool
 from leaderboard.judging import budget, leases
-from leaderboard.judging.assignment import Assignment, Item
 from leaderboard.judging.publishing import publish
+from leaderboard.judging.worker.assignment import Assignment, Item
 
 # After this it takes no new batch, so that a worker can be stopped or upgraded between tasks.
 _SHIFT_SECONDS = 30

@@ -1,7 +1,20 @@
-"""Each organisation has one colour, on every chart and table."""
+"""Each organisation and each verdict has one colour, on every chart and table."""
 
 import zlib
 
+from evaluator.verdicts import Verdict
+
+GREY = "#8b939e"
+# The same as the stylesheet's. Blue against orange stays apart for most kinds of colour blindness.
+VERDICT_COLOURS = {
+    Verdict.PASSED: "#3b74d9",
+    Verdict.WRONG_ANSWER: "#e08a1e",
+    Verdict.RUNTIME_ERROR: "#c8452d",
+    Verdict.SYNTAX_ERROR: "#9a5fb5",
+    Verdict.NO_CODE: GREY,
+    Verdict.TIMEOUT: "#a68a2d",
+    Verdict.OUT_OF_MEMORY: "#c2548a",
+}
 _KNOWN = {
     "anthropic": "#d0704a",
     "openai": "#159a7b",

@@ -1,0 +1,19 @@
+"""Addresses that pages make by the hundred."""
+
+from collections.abc import Callable
+from urllib.parse import quote
+
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from evaluator.benchmarks import HUMANEVAL
+from leaderboard.judging.models import Evaluation
+
+
+def answers_link(evaluation: Evaluation) -> Callable[[str], str]:
+    query = {} if evaluation.benchmark == HUMANEVAL.name else {"benchmark": evaluation.benchmark}
+    if not evaluation.cleaned:
+        query["mode"] = "as-submitted"
+    suffix = f"?{urlencode(query)}" if query else ""
+    prefix = reverse("answers", args=[evaluation.submission.key, "_"]).removesuffix("_")
+    return lambda task_id: prefix + quote(task_id) + suffix

@@ -1,0 +1,56 @@
+"""The parts that every chart is made of."""
+
+import html
+from typing import Any
+
+import plotly.graph_objects as go
+
+from leaderboard.rankings.charts.colours import GREY
+
+Figure = dict[str, Any]
+
+
+_LABEL_CHARACTERS = 26
+
+
+def label(text: str) -> str:
+    """Plotly reads a subset of HTML in labels, and would show `&quot;` as it is."""
+    return html.escape(text, quote=False)
+
+
+def short_label(text: str) -> str:
+    """Shortened in the middle, since names tend to differ at their ends."""
+    half = _LABEL_CHARACTERS // 2
+    is_long = len(text) > _LABEL_CHARACTERS
+    return label(f"{text[: half - 1]}…{text[-half:]}" if is_long else text)
+
+
+def figure(traces: list[Any], height: int, **layout: Any) -> Figure:
+    margin = {"l": 8, "r": 8, "t": 8, "b": 8}
+    legend = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}
+    defaults = {"height": height, "margin": margin, "legend": legend}
+    # Not through go.Figure, which would copy and check every point a second time.
+    data = [trace.to_plotly_json() for trace in traces]
+    return {"data": data, "layout": go.Layout({**defaults, **layout}).to_plotly_json()}
+
+
+def row_axis(names: list[str]) -> dict[str, Any]:
+    """By position, since two rows may have one name."""
+    return {
+        "tickvals": list(range(len(names))),
+        "ticktext": [short_label(name) for name in names],
+        "range": [len(names) - 0.5, -0.5],
+        "showgrid": False,
+        "zeroline": False,
+    }
+
+
+def error_bars(ends: list[tuple[float, float, float]]) -> dict[str, Any]:
+    """From each mark's value, and the low and high ends of its interval."""
+    return {
+        "array": [high - value for value, _, high in ends],
+        "arrayminus": [value - low for value, low, _ in ends],
+        "color": GREY,
+        "thickness": 1.2,
+        "width": 0,
+    }
