@@ -1,11 +1,12 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
-# Much of the tests' time is spent waiting, so two files run at once.
-SPREAD := -n 2 --dist loadfile
+# Much of the tests' time is spent waiting, so more files run at once than two cores would suggest.
+SPREAD := -n 3 --dist loadfile --no-loadscope-reorder
+QUICK := -m "not sweep and not install"
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run install test test-production verify perf lint
+.PHONY: run install test test-production test-install verify verify-subset perf lint
 
 run: install
 	@exec $(BIN)/python manage.py serve --port $(PORT)
@@ -13,15 +14,22 @@ run: install
 install: .venv/installed
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest $(SPREAD) -m "not sweep" $(ARGS)
+	$(BIN)/python -m pytest $(SPREAD) $(QUICK) $(ARGS)
 
 # The site's tests again, on PostgreSQL and Redis servers that they start themselves.
 test-production: .venv/installed-dev
-	TEST_STACK=production $(BIN)/python -m pytest $(SPREAD) -m "not sweep" $(or $(ARGS),tests/leaderboard tests/end_to_end)
+	TEST_STACK=production $(BIN)/python -m pytest $(SPREAD) $(QUICK) $(or $(ARGS),tests/end_to_end tests/leaderboard tests/releases)
+
+# Installs the wheel, and the last commit, into new environments of $(PYTHON), and uses them.
+test-install: .venv/installed-dev
+	INSTALL_PYTHON=$(PYTHON) $(BIN)/python -m pytest -n 2 -m install tests/end_to_end/test_packaging.py $(ARGS)
 
 # The whole-benchmark sweeps, which are too long for every run.
 verify: .venv/installed-dev
 	$(BIN)/python -m pytest -n 2 -m sweep $(ARGS)
+
+verify-subset: .venv/installed-dev
+	$(BIN)/python -m pytest -n 2 -m subset $(ARGS)
 
 perf: .venv/installed-dev
 	$(BIN)/python -m perf $(ARGS)

@@ -13,6 +13,11 @@ def checkout() -> Path | None:
     return _PROJECT if all((_PROJECT / mark).is_file() for mark in marks) else None
 
 
+def examples_folder() -> Path:
+    """In a wheel, they are inside this package."""
+    return (checkout() or Path(__file__).resolve().parent) / "examples"
+
+
 def data_folder() -> Path:
     if chosen := os.environ.get("LEADERBOARD_HOME"):
         return Path(chosen).expanduser().resolve()

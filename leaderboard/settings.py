@@ -12,7 +12,7 @@ variables.refuse_misspellings()
 variables.choice("LEADERBOARD_CONFINEMENT", ("landlock", "bubblewrap"), default="landlock")
 
 HOME = home.writable_folder()
-# In a wheel, templates, static files and examples are inside this package.
+# In a wheel, templates and static files are inside this package.
 ASSETS = checkout() or Path(__file__).resolve().parent
 DATABASES = {"default": servers.database(HOME)}
 EMBEDDED_DATABASE = not variables.text("DATABASE_URL")
@@ -158,9 +158,8 @@ else:
     # Or a busy worker would sit on a call that an idle one could take.
     CELERY_WORKER_DISABLE_PREFETCH = True
     if CELERY_BROKER_URL.startswith("rediss:") and "ssl_cert_reqs" not in CELERY_BROKER_URL:
-        CELERY_BROKER_USE_SSL = {
-            "ssl_cert_reqs": ssl.CERT_REQUIRED
-        }  # Celery's default checks none.
+        # Celery's default checks no certificate.
+        CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False

@@ -1,24 +1,27 @@
-"""Fills an empty SQLite site with made-up models. `pages` imports it in a Django shell."""
+"""Fills an empty SQLite site with made-up models. `pages` calls it in a Django shell."""
 
 import random
 from datetime import date, timedelta
+from typing import Any
 
 from django.db import connection, transaction
 from django.utils import timezone
 
-from evaluator.benchmarks import BENCHMARKS, HUMANEVAL
+from evaluator.benchmarks import HUMANEVAL, judged_on
 from evaluator.judge import JUDGE_VERSION
+from leaderboard.catalogue import snapshot
 from leaderboard.judging.models import Evaluation, Program
+from leaderboard.measures.models import Measure
 from leaderboard.submissions.models import Model, Submission, Upload
 
-MODELS, SAMPLES_PER_PROBLEM = 500, 25
+SAMPLES_PER_PROBLEM = 25
 _TOTAL = 164 * SAMPLES_PER_PROBLEM
 _PROBLEM = HUMANEVAL.problems["HumanEval/0"]
 _SAMPLES = f"""
     with recursive counter(position) as
         (select 0 union all select position + 1 from counter limit {_TOTAL})
-    insert into submissions_sample (upload_id, position, task_id, length, text)
-    select %s, position, 'HumanEval/' || (position / {SAMPLES_PER_PROBLEM}), 0, %s from counter
+    insert into submissions_sample (upload_id, position, task_id, length, text, imports)
+    select %s, position, 'HumanEval/' || (position / {SAMPLES_PER_PROBLEM}), 0, %s, x'' from counter
 """
 _VERDICTS = """
     insert into judging_verdict
@@ -28,7 +31,7 @@ _VERDICTS = """
 """
 
 
-def _add(number: int, draw: random.Random) -> None:
+def _add(number: int, draw: random.Random, measures: list[dict[str, Any]]) -> None:
     model = Model.objects.create(
         slug=f"model-{number}",
         name=f"Model {number}",
@@ -40,7 +43,7 @@ def _add(number: int, draw: random.Random) -> None:
     submission = Submission.objects.create(upload=upload, model=model, benchmark=HUMANEVAL.name)
     skill = draw.random()
     evaluations: list[Evaluation] = []
-    for benchmark in BENCHMARKS.values():
+    for benchmark in judged_on(HUMANEVAL):
         for cleaner_version in (1, 0):
             passes = (
                 round(SAMPLES_PER_PROBLEM * draw.random() ** (1.1 / (skill + 0.1) - 1))
@@ -70,14 +73,25 @@ def _add(number: int, draw: random.Random) -> None:
                     published=True,
                 )
             )
+    Measure.objects.bulk_create(
+        Measure(
+            submission=submission,
+            evaluation=evaluations[2 if row["kind"] == "efficiency" else 0],
+            is_done=True,
+            **{name: row[name] for name in ("kind", "result", "by_problem")},
+        )
+        for row in measures
+    )
     with connection.cursor() as cursor:
         cursor.execute(_SAMPLES, [upload.pk, _PROBLEM.reference.encode()])
         cursor.execute(_VERDICTS, [evaluations[0].pk, upload.pk])
 
 
-with transaction.atomic():
+@transaction.atomic
+def fill(models: int) -> None:
+    measures = [row for row in snapshot.read_measures() if row["key"] == "gpt-4o"]
     Program.objects.create(
         sha256="one", code=_PROBLEM.prompt + _PROBLEM.reference, prompt_length=len(_PROBLEM.prompt)
     )
-    for index in range(MODELS):
-        _add(index, random.Random(index))
+    for index in range(models):
+        _add(index, random.Random(index), measures)

@@ -12,12 +12,13 @@ from statistics import quantiles
 
 from tests.support.site import Site
 
-_REQUESTS, _CLIENTS, _LOAD_REQUESTS = 40, 8, 2000
+_MODELS, _REQUESTS, _CLIENTS, _LOAD_REQUESTS = 500, 40, 8, 2000
 
 
 def large_site(folder: Path, runs: int) -> None:
     site = Site(folder, LEADERBOARD_OFFLINE="1", LEADERBOARD_MIRROR="")
-    for arguments in (("migrate",), ("shell", "-c", "import perf.large_site")):
+    fill = f"from perf.large_site import fill; fill({_MODELS})"
+    for arguments in (("migrate",), ("shell", "-c", fill)):
         if (done := site.manage(*arguments)).returncode:
             raise SystemExit(done.stderr)
     with closing(sqlite3.connect(site.home / "leaderboard.sqlite3")) as database:
@@ -31,6 +32,9 @@ def large_site(folder: Path, runs: int) -> None:
         ),
         "with reported scores": lambda: "/?reported=1",
         "charts": lambda: "/charts/",
+        "beyond pass@k": lambda: "/measures/",
+        "benchmarks": lambda: "/benchmarks/",
+        "API, leaderboard": lambda: "/api/v1/leaderboard",
         "reported": lambda: "/reported/",
         "compare two": lambda: "/compare/?s={}&s={}".format(*draw.sample(keys, 2)),
         "compare six": lambda: "/compare/?s=" + "&s=".join(draw.sample(keys, 6)),
@@ -48,7 +52,7 @@ def large_site(folder: Path, runs: int) -> None:
     }
     with site:
         host = site.url.removeprefix("http://")
-        time.sleep(8)  # The examples are judged at start.
+        time.sleep(8)  # The workers test their sandboxes at start.
         first = _get(host, "/")
         with ThreadPoolExecutor(_CLIENTS) as clients:
             list(

@@ -12,6 +12,12 @@ PROJECT = Path(__file__).resolve().parent.parent
 REFERENCE_DATA = Path(os.environ.get("REFERENCE_DATA", PROJECT.parent / "shared")).resolve()
 MIRROR = REFERENCE_DATA / "data"
 MIXED = MIRROR / "mixed-n10.jsonl"
+# A site as it first starts with no network: it judges the two examples, and is then idle.
+NEW_SITE = {
+    "LEADERBOARD_OFFLINE": "1",
+    "LEADERBOARD_MIRROR": "",
+    "LEADERBOARD_FETCH_CATALOGUE": "1",
+}
 
 
 def our_environment(folder: Path) -> dict[str, str]:

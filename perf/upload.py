@@ -5,7 +5,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from perf.timing import MIXED, our_environment, race, score_command, seconds
+from perf.timing import MIXED, NEW_SITE, our_environment, race, score_command, seconds
 from tests.support.site import Site
 from tests.support.visitor import Visitor
 
@@ -20,9 +20,7 @@ def upload_to_score(folder: Path, runs: int) -> None:
 
 def _through_the_site(folder: Path) -> float:
     """On a new site each time, so that no verdict can be reused."""
-    with Site(
-        Path(tempfile.mkdtemp(dir=folder)), LEADERBOARD_OFFLINE="1", LEADERBOARD_MIRROR=""
-    ) as site:
+    with Site(Path(tempfile.mkdtemp(dir=folder)), **NEW_SITE) as site:
         visitor = Visitor(site.url)
         visitor.sign_up("perf")
         while site.get("/?provenance=run_here&format=csv").count("run_here") < 2:

@@ -11,12 +11,11 @@ from typing import Any
 
 import psutil
 
-from perf.timing import MIXED
+from perf.timing import MIXED, NEW_SITE
 from tests.support.api import Api, judged
 from tests.support.machine import wait_until
 from tests.support.site import ProductionSite, Site
 
-_QUIET = {"LEADERBOARD_OFFLINE": "1", "LEADERBOARD_MIRROR": ""}
 _COPIES = 4
 _BUSY = "select 1 from judging_evaluation where benchmark = 'humaneval' and status != 'done'"
 _STATISTICS = """select active_time + idle_in_transaction_time, pg_database_size(datname),
@@ -54,7 +53,7 @@ def one_against_two(folder: Path, runs: int) -> None:
     for _ in range(runs):
         for hosts in taken:
             home = Path(tempfile.mkdtemp(dir=folder))
-            with ProductionSite(home, hosts=hosts, fsync=True, **_QUIET) as site:
+            with ProductionSite(home, hosts=hosts, fsync=True, **NEW_SITE) as site:
                 taken[hosts].append(_throughput(site))
     for name in taken[1][0]:
         one, two = (median(run[name] for run in each) for each in taken.values())
@@ -99,7 +98,7 @@ def small_behind_huge(folder: Path, runs: int) -> None:
     }
     print(f"\nFrom upload to score for 164 samples, behind another user's file (median of {runs})")
     for name, kind in (("SQLite", Site), ("PostgreSQL and Redis", ProductionSite)):
-        with kind(Path(tempfile.mkdtemp(dir=folder)), **_QUIET) as site:
+        with kind(Path(tempfile.mkdtemp(dir=folder)), **NEW_SITE) as site:
             first, second = _settled(site, "first", "second")
             times = {what: _behind(first, second, content, runs) for what, content in ahead.items()}
         for what, seconds in times.items():

@@ -13,6 +13,8 @@ for name in list(os.environ):
     if name.startswith("LEADERBOARD_") or name in ("DATABASE_URL", "CELERY_BROKER_URL"):
         del os.environ[name]
 os.environ["LEADERBOARD_OFFLINE"] = "1"
+# The tests start hundreds of processes, and each would compile the project again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ["LEADERBOARD_HOME"] = tempfile.mkdtemp(prefix="leaderboard-tests-")
 atexit.register(shutil.rmtree, os.environ["LEADERBOARD_HOME"], ignore_errors=True)
 # Kept between runs, since Go's packages take a while to build.

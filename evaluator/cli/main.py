@@ -1,29 +1,43 @@
 """Picks the subcommand, and turns errors into exit statuses."""
 
 import argparse
+import os
 import signal
+import sys
 from collections.abc import Sequence
 
-from evaluator.cli import compare, doctor, generate, score, submit
+from evaluator import __version__
+from evaluator.cli import compare, doctor, examples, generate, score, submit
 from evaluator.cli.terminal import say
 from evaluator.errors import BadInput, CannotJudge
 
 BAD_INPUT, CANNOT_JUDGE = 2, 3
-_COMMANDS = (generate, score, compare, submit, doctor)
+_COMMANDS = (score, compare, generate, submit, examples, doctor)
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="humaneval",
         description="Score model-written code on HumanEval, in a sandbox.",
         epilog="Exit status: 0 scored, 1 below --fail-under, 2 bad input, 3 cannot judge here.",
     )
+    parser.add_argument("--version", action="version", version=__version__)
     subcommands = parser.add_subparsers(required=True, metavar="COMMAND")
     for command in _COMMANDS:
         command.register(subcommands)
-    options = parser.parse_args(arguments)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    options = build_parser().parse_args(arguments or ["--help"])
     try:
         status: int = options.run(options)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has gone, as `head` does. Python would try to flush again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
     except BadInput as error:
         for fault in error.faults:
             say(f"error: {fault}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from math import comb, fsum
+from math import comb
 
 # The count of each verdict, for one problem.
 Tally = Mapping[str, int]
@@ -25,14 +25,6 @@ def largest_k(tallies: Iterable[Tally]) -> int:
 
 def per_problem(tallies: Iterable[Tally], k: int) -> list[float]:
     return [estimate(sum(tally.values()), tally.get("passed", 0), k) for tally in tallies]
-
-
-def pass_at_k(tallies: Iterable[Tally], k: int) -> float | None:
-    """The mean over problems. None where any problem has fewer than k samples."""
-    tallies = list(tallies)
-    if k > largest_k(tallies):
-        return None
-    return fsum(per_problem(tallies, k)) / len(tallies)
 
 
 def usual_ks(largest: int, also: Iterable[int] = ()) -> list[int]:

@@ -1,14 +1,14 @@
 """The catalogue: public files of real models' samples, and the project's own two examples."""
 
+import hashlib
 import json
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from django.conf import settings
-
+from evaluator.home import examples_folder
 from evaluator.sources import PinnedFile, PinnedFolder
 from leaderboard.submissions.models import Model
 
@@ -32,7 +32,13 @@ class Entry:
 
     @property
     def example_path(self) -> Path:
-        return Path(settings.ASSETS, "examples", f"{self.key}.jsonl")
+        return examples_folder() / f"{self.key}.jsonl"
+
+    @cached_property
+    def sha256(self) -> str:
+        if self.source:
+            return self.source.sha256
+        return hashlib.sha256(self.example_path.read_bytes()).hexdigest()
 
     @property
     def web_url(self) -> str:

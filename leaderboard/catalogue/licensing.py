@@ -11,6 +11,10 @@ def entry_of(submission: Submission) -> Entry | None:
     return entries().get(submission.source or "")
 
 
+def entry_with_file(sha256: str) -> Entry | None:
+    return next((entry for entry in entries().values() if entry.sha256 == sha256), None)
+
+
 def may_show_code(submission: Submission, visitor: Visitor) -> bool:
     entry = entry_of(submission)
     is_licensed = submission.source is None or (entry is not None and entry.licence)

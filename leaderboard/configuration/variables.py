@@ -6,10 +6,11 @@ from difflib import get_close_matches
 from django.core.exceptions import ImproperlyConfigured
 
 _PREFIX = "LEADERBOARD_"
-_KNOWN = """ALLOWED_HOSTS CONFINEMENT CPU_MINUTES DAILY_SAMPLES DAILY_SUBMISSIONS EMAIL_FROM
+_NAMES = """ALLOWED_HOSTS CONFINEMENT CPU_MINUTES DAILY_SAMPLES DAILY_SUBMISSIONS EMAIL_FROM
     EMAIL_URL FETCH_CATALOGUE FILES_URL HOME HOURLY_UPLOADS LEASE_SECONDS LOG_FORMAT MAX_NESTING
     MAX_SAMPLES MAX_SAMPLE_KB MAX_UNPACKED_MB MAX_UPLOAD_MB MIRROR OFFLINE PROXIES REVIEW
     SECRET_KEY SERVER SHOW_UNLICENSED_CODE SIGN_UP STORED_MB TOKEN URL WORKER_NAME"""
+KNOWN = [_PREFIX + name for name in _NAMES.split()]
 
 
 def text(name: str) -> str:
@@ -42,7 +43,7 @@ def choice(name: str, choices: tuple[str, ...], *, default: str) -> str:
 
 def refuse_misspellings() -> None:
     """Only near misses: an orchestrator may add variables of its own with this prefix."""
-    known = _KNOWN.split()
+    known = _NAMES.split()
     for name in os.environ:
         tail = name.removeprefix(_PREFIX)
         if (

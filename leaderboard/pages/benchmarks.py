@@ -2,7 +2,6 @@
 
 import json
 
-from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
@@ -14,6 +13,7 @@ from django.views.decorators.http import require_POST
 
 from evaluator.benchmarks import humaneval_v
 from evaluator.benchmarks.problem_file import COLUMNS
+from evaluator.home import examples_folder
 from leaderboard.accounts.views import signed_in
 from leaderboard.celery import send
 from leaderboard.judging import heartbeats, tasks
@@ -47,7 +47,7 @@ def overview(request: HttpRequest) -> HttpResponse:
 
 
 def download_example(request: HttpRequest) -> FileResponse:
-    path = settings.ASSETS / "examples" / "team-problems.jsonl"
+    path = examples_folder() / "team-problems.jsonl"
     return FileResponse(path.open("rb"), as_attachment=True, content_type="application/jsonl")
 
 

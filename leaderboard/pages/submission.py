@@ -107,7 +107,8 @@ def _scored(request: HttpRequest, result: Result, benchmark: Benchmark) -> dict[
     link = answers_link(shown.evaluation)
     steps = result.evaluation.cleanup
     kind = request.GET.get("verdict", "")
-    rows = build_board(benchmark, 1).rows
+    board = build_board(benchmark, 1)
+    rows = board.rows
     return {
         "result": result,
         "shown": shown,
@@ -118,6 +119,7 @@ def _scored(request: HttpRequest, result: Result, benchmark: Benchmark) -> dict[
         ),
         "row": next((row for row in rows if row.result.submission == result.submission), None),
         "ranked": len(rows),
+        "would_rank": board.rank_of(result, 1),
         "missing": [task for task in benchmark.outline if task not in result.scores.tallies],
         "chart": by_problem.verdicts_by_problem(shown.scores, link),
         "kind": kind,

@@ -14,6 +14,7 @@ from leaderboard.accounts.rate_limits import LimitReached
 from leaderboard.accounts.views import signed_in
 from leaderboard.catalogue import fetching
 from leaderboard.catalogue.entries import TEMPLATE, entries
+from leaderboard.catalogue.licensing import entry_with_file
 from leaderboard.judging import intake, planning, quotas, tasks
 from leaderboard.library import shelf
 from leaderboard.pages.shared import parameters
@@ -111,6 +112,7 @@ def draft(request: HttpRequest, key: str) -> HttpResponse:
     context = {
         "upload": stored,
         "form": form,
+        "original": entry_with_file(stored.sha256),
         "earlier": intake.earlier_submission(stored),
         "benchmark": benchmark,
         "known_models": Model.objects.filter(owner=None).order_by("name"),

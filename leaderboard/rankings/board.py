@@ -50,6 +50,10 @@ class Board:
     too_few_samples: int
     largest_k: int
 
+    def rank_of(self, result: Result, k: int) -> int:
+        """The rank that a result would have, whether or not it is here."""
+        return 1 + sum(_level(row.result, k) > _level(result, k) for row in self.rows)
+
 
 def build_board(benchmark: Benchmark, k: int, listing: Listing | None = None) -> Board:
     public = listing or current_listing()

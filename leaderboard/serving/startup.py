@@ -72,7 +72,7 @@ def schema() -> MigrationExecutor:
         executor.loader.check_consistent_history(connection)
     except InconsistentMigrationHistory:
         raise CommandError(
-            "The database is from before the first release, and cannot be upgraded. "
+            "The database was not made by any release, and cannot be upgraded. "
             "Set LEADERBOARD_HOME or DATABASE_URL to an empty one."
         ) from None
     return executor
@@ -116,6 +116,7 @@ def prepare() -> None:
     migrate()
     fill()
     if settings.FETCH_CATALOGUE:
+        add_examples()
         send(fetch_catalogue, expires=None)
 
 
@@ -128,4 +129,3 @@ def fill() -> None:
     """What a site shows from its first second. Nothing is added twice."""
     snapshot.load()
     reported.load()
-    add_examples()

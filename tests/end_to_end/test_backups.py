@@ -45,7 +45,7 @@ def backup(tmp_path_factory):
         for key in keys:
             api.wait_until_done(key)
         unfinished = "select 1 from judging_evaluation where stage < 2 and status != 'done'"
-        wait_until(lambda: len(api.rows("/leaderboard", provenance="run_here")) == 3)
+        wait_until(lambda: len(api.rows("/leaderboard", provenance="run_here")) == 1)
         wait_until(lambda: not site.query(unfinished))
         assert site.manage("backup", folder / "site.zip").returncode == 0
         assert "never overwrites" in site.manage("backup", folder / "site.zip").stderr

@@ -1,5 +1,6 @@
 """A real browser against the real `serve`: gunicorn, Celery workers and the sandbox."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.end_to_end.conftest import JUDGED, send_file, sign_up, upload
@@ -39,6 +40,7 @@ def test_the_example_can_be_tried(page, site):
         "As submitted 0.00", timeout=JUDGED
     )
     expect(page.locator("h1")).to_contain_text("Unlisted")
+    expect(page.locator(".card", has_text="If it were listed")).to_contain_text("of 27")
 
 
 def test_a_broken_file_is_explained(page, site, tmp_path):
@@ -57,6 +59,8 @@ def test_it_all_works_without_javascript(browser, site, tmp_path):
         expect(page.locator(".card strong").first).to_have_text("50.0", timeout=JUDGED)
 
 
+@pytest.mark.sweep
+@pytest.mark.subset
 def test_real_files_show_their_published_scores(page, site):
     gemini, neo = real_file("gemini-1.5-pro"), real_file("gpt-neo-125m-n10")
     sign_up(page, site)

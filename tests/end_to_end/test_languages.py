@@ -19,7 +19,11 @@ def test_a_language_waits_for_its_toolchain_and_holds_nothing_up(tmp_path, mirro
     problem = BENCHMARKS["humaneval-x-js"].problems["JavaScript/0"]
     rows = [{"task_id": problem.task_id, "generation": text} for text in (problem.reference, "}")]
     path = f"{tools}{os.pathsep}/sbin"  # With ldconfig, by which Python finds libseccomp.
-    with ThisStack(tmp_path, PATH=path, LEADERBOARD_FETCH_CATALOGUE="0") as site:
+    # Alone in a mirror, so that the site has no HumanEval+ to judge on as well.
+    [data] = BENCHMARKS["humaneval-x-js"].sources
+    (copy := tmp_path / "mirror" / data.place).parent.mkdir(parents=True)
+    copy.symlink_to(mirror / data.place)
+    with ThisStack(tmp_path, PATH=path, LEADERBOARD_MIRROR=str(tmp_path / "mirror")) as site:
         api = Api(site.url, *site.tokens("staff"))
         key = api.submit(jsonl(rows))
         waiting = api.wait_for(key, lambda s: s["evaluations"] and s["evaluations"][0]["blocked"])

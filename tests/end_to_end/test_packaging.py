@@ -1,21 +1,86 @@
+"""The project away from its checkout, as a wheel or installed from git."""
+
+import json
+import os
+import re
 import subprocess
 import sys
 import zipfile
 
+import pytest
+
+from evaluator import __version__
+from tests.support.api import Api
 from tests.support.files import PROJECT
+from tests.support.site import Site
+from tests.support.visitor import Visitor
+
+pytestmark = pytest.mark.embedded
 
 
-def test_the_wheel_carries_the_site_and_both_commands(tmp_path):
-    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path]
-    subprocess.run(build, cwd=PROJECT, check=True, capture_output=True)
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        names = set(wheel.namelist())
-        scripts = wheel.read(next(name for name in names if name.endswith("entry_points.txt")))
-    for folder in ("templates", "static", "examples"):
-        files = [path for path in (PROJECT / folder).rglob("*") if path.is_file()]
-        assert {f"leaderboard/{path.relative_to(PROJECT)}" for path in files} <= names
-    assert b"humaneval = " in scripts
-    assert b"humaneval-leaderboard = " in scripts
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", folder, cwd=PROJECT)
+    return next(folder.glob("*.whl"))
+
+
+def test_the_wheel_has_every_file_that_the_site_needs(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        packed = {name for name in archive.namelist() if ".dist-info/" not in name}
+    places = {"evaluator": "", "leaderboard": "", "examples": "evaluator/"}
+    places |= dict.fromkeys(("templates", "static"), "leaderboard/")
+    assert packed == {
+        f"{prefix}{path.relative_to(PROJECT)}"
+        for folder, prefix in places.items()
+        for path in (PROJECT / folder).rglob("*")
+        if path.is_file() and "__pycache__" not in path.parts
+    }
+
+
+@pytest.mark.install
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_installed_it_does_the_main_job(origin, wheel, tmp_path):
+    """From git it is the last commit that is installed, and not the working tree."""
+    run(os.environ.get("INSTALL_PYTHON") or sys.executable, "-m", "venv", tmp_path / "env")
+    programs = tmp_path / "env" / "bin"
+    run(programs / "pip", "install", wheel if origin == "wheel" else f"git+{PROJECT.as_uri()}")
+    (home := tmp_path / "user").mkdir()
+    bare = {"HOME": str(home), "PATH": "/usr/bin:/bin", "LEADERBOARD_OFFLINE": "1"}
+
+    def humaneval(*arguments):
+        return run(programs / "humaneval", *arguments, env=bare, cwd=home)
+
+    assert humaneval("--version") == f"{__version__}\n"
+    humaneval("examples")
+    example = home / "examples" / "granite-4.0-350m.jsonl"
+    report = json.loads(humaneval("score", example, "--json", "--all-measures"))
+    assert (report["verdicts"]["passed"], report["quality"]["samples"] > 150) == (54, True)
+
+    site = Site(tmp_path, command=[programs / "humaneval-leaderboard"])
+    site.environment = bare
+    with site:
+        assert f"Its data is in {home}/.local/share/humaneval-leaderboard." in site.output
+        assets = re.findall(r'(?:href|src)="(/static/[^"]+)"', site.get("/charts/"))
+        assert {asset.rpartition(".")[2] for asset in assets if site.get(asset)} == {
+            "css",
+            "js",
+            "svg",
+        }
+        assert site.get("/upload/example.jsonl") == example.read_text()
+        visitor = Visitor(site.url)
+        visitor.sign_up("ada")
+        api = Api(site.url, visitor.make_token())
+        status = api.wait_until_done(api.submit(example.read_bytes()))
+        assert status["scores"][0]["pass_at_k"] == report["pass_at_k"]
+        api.wait_for(status["id"], lambda later: later["quality"])
+    assert "Traceback" not in site.output
 
 
 def test_make_names_the_package_that_a_python_without_venv_needs(tmp_path):

@@ -4,8 +4,9 @@ import socket
 import psutil
 import pytest
 
+from evaluator import __version__
 from tests.support.machine import still_running, wait_until, without_confinement
-from tests.support.site import Site
+from tests.support.site import WITH_EXAMPLES, Site
 
 pytestmark = pytest.mark.embedded
 
@@ -16,7 +17,7 @@ def examples_are_ranked(site):
 
 
 def test_first_start_ctrl_c_and_second_start(tmp_path):
-    with Site(tmp_path) as site:
+    with Site(tmp_path, **WITH_EXAMPLES) as site:
         assert re.search(
             r"Log in as admin \(works once\): http://127.0.0.1:\d+/accounts/link/", site.output
         )
@@ -58,13 +59,19 @@ def test_a_taken_port_comes_with_the_remedy(tmp_path):
     assert f"Port {port} is taken. Choose another: `make run PORT={port + 1}`" in done.stderr
 
 
+def test_help_lists_the_sites_own_commands_first(tmp_path):
+    site = Site(tmp_path)
+    assert site.manage().stdout.splitlines()[2].split()[:2] == ["serve", "Runs"]
+    assert site.manage("--version").stdout == f"{__version__}\n"
+
+
 def test_a_bad_setting_comes_with_the_remedy(tmp_path):
     done = Site(tmp_path, LEADERBOARD_MAX_UPLOAD_MB="lots").manage("serve")
     assert done.stderr.startswith("error: LEADERBOARD_MAX_UPLOAD_MB is 'lots'. Set it to")
 
 
 def test_with_no_confinement_uploads_wait_and_a_banner_says_why(tmp_path):
-    with Site(tmp_path, preexec_fn=without_confinement) as site:
+    with Site(tmp_path, preexec_fn=without_confinement, **WITH_EXAMPLES) as site:
         wait_until(lambda: "Nothing here can confine a sample" in site.get("/"))
         assert "lsm=" in site.get("/upload/")
         wait_until(

@@ -5,6 +5,21 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.end_to_end.conftest import JUDGED, sign_up
+from tests.support.marks import SWEEP, SWEEP_IN_CI
+from tests.support.site import WITH_EXAMPLES, ThisStack
+
+# One of each kind of page. The rest are made of the same parts.
+MAIN_PAGES = "/ /charts/ /upload/ /accounts/login/"
+OTHER_PAGES = """/?reported=1 /reported/ /compare/ /problems/ /problems/HumanEval/47 /method/
+    /models/llama-3-1-n20/ /submissions/ /accounts/signup/ /accounts/ /accounts/reset/ /measures/
+    /benchmarks/ /humaneval-x/ /?benchmark=humaneval-x-cpp /?benchmark=humaneval-v"""
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    with ThisStack(tmp_path_factory.mktemp("site"), **WITH_EXAMPLES) as running:
+        yield running
+    assert "Traceback" not in running.output
 
 
 def test_the_first_page_is_full(page, site):
@@ -33,17 +48,18 @@ def walk(page, site):
     return visited
 
 
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 390)])
-def test_pages_are_accessible_and_never_scroll_sideways(page, site, walk, scheme, width):
+@pytest.mark.parametrize(
+    ("scheme", "width", "paths"),
+    [
+        pytest.param("dark", 390, MAIN_PAGES, id="main"),
+        pytest.param("dark", 390, OTHER_PAGES, id="other", marks=SWEEP_IN_CI),
+        pytest.param("light", 1280, f"{MAIN_PAGES} {OTHER_PAGES}", id="wide", marks=SWEEP),
+    ],
+)
+def test_pages_are_accessible_and_never_scroll_sideways(page, site, walk, scheme, width, paths):
     sign_up(page, site)
     page.emulate_media(color_scheme=scheme)
     page.set_viewport_size({"width": width, "height": 800})
-    paths = (
-        "/ /?reported=1 /charts/ /reported/ /compare/ /problems/ /problems/HumanEval/47 /method/"
-    )
-    paths += " /models/llama-3-1-n20/ /upload/ /submissions/ /accounts/login/ /accounts/signup/"
-    paths += " /accounts/ /accounts/reset/ /measures/ /benchmarks/ /humaneval-x/"
-    paths += " /?benchmark=humaneval-x-cpp /?benchmark=humaneval-v"
     faults = []
     for address in [*walk, *(site.url + path for path in paths.split())]:
         page.goto(address)
@@ -53,7 +69,9 @@ def test_pages_are_accessible_and_never_scroll_sideways(page, site, walk, scheme
             faults.append((address, "scrolls sideways"))
         faults += [
             (address, found["id"], found["nodes"][0]["html"][:150])
-            for found in Axe().run(page).response["violations"]
+            for found in Axe()
+            .run(page, options={"resultTypes": ["violations"]})
+            .response["violations"]
             if found["impact"] in ("serious", "critical")
         ]
     assert faults == []

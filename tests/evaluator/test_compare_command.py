@@ -4,11 +4,15 @@ import pytest
 
 from evaluator.cli.main import main
 from tests.support.files import answers, jsonl, real_file
+from tests.support.marks import SWEEP_IN_CI
 
 
 @pytest.mark.parametrize(
     ("first", "second", "split", "p_value"),
-    [("claude-sonnet-4", "gpt-4o", [11, 0], 0.00098), ("gpt-4o", "gemini-1.5-pro", [9, 5], 0.42)],
+    [
+        pytest.param("claude-sonnet-4", "gpt-4o", [11, 0], 0.00098, marks=SWEEP_IN_CI),
+        ("gpt-4o", "gemini-1.5-pro", [9, 5], 0.42),
+    ],
 )
 def test_real_pairs(first, second, split, p_value, capsys):
     main(["compare", str(real_file(first)), str(real_file(second)), "--as-submitted", "--json"])

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -8,7 +9,11 @@ from tests.support.machine import without_confinement
 
 
 def evaluator(tmp_path, *arguments, **options):
-    environment = {**os.environ, "LEADERBOARD_HOME": str(tmp_path)}
+    # With no compiler, whose cache would take long to fill. Python needs ldconfig.
+    (tools := tmp_path / "bin").mkdir()
+    if bubblewrap := shutil.which("bwrap"):
+        (tools / "bwrap").symlink_to(bubblewrap)
+    environment = {**os.environ, "LEADERBOARD_HOME": str(tmp_path), "PATH": f"{tools}:/sbin"}
     command = [sys.executable, "-m", "evaluator", *arguments]
     return subprocess.run(
         command, cwd=PROJECT, env=environment, capture_output=True, text=True, **options
@@ -22,6 +27,7 @@ def test_missing_data_is_named_and_does_not_stop_judging(tmp_path):
     assert (done.returncode, report["can_judge"], checks["humaneval"]["ok"]) == (0, True, True)
     assert not checks["humaneval-plus"]["ok"]
     assert "LEADERBOARD_MIRROR" in checks["humaneval-plus"]["note"]
+    assert (checks["go"]["ok"], "apt install golang-go" in checks["go"]["note"]) == (False, True)
 
 
 def test_a_machine_that_cannot_confine_is_told_both_remedies(tmp_path):

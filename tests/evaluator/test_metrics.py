@@ -9,7 +9,7 @@ from scipy import stats
 from evaluator.metrics import wording
 from evaluator.metrics.intervals import score_with_interval
 from evaluator.metrics.paired import paired_test
-from evaluator.metrics.pass_at_k import estimate, pass_at_k
+from evaluator.metrics.pass_at_k import estimate, largest_k, per_problem
 from evaluator.metrics.ranks import rank_ranges
 
 
@@ -27,7 +27,9 @@ def test_pass_at_k_copes_with_large_counts():
 
 def test_pass_at_k_is_undefined_where_a_problem_has_too_few_samples():
     tallies = [{"passed": 1, "timeout": 1}, {"wrong_answer": 1}]
-    assert (pass_at_k(tallies, 1), pass_at_k(tallies, 2)) == (0.25, None)
+    assert (largest_k(tallies), per_problem(tallies, 1)) == (1, [0.5, 0])
+    with pytest.raises(ValueError, match="pass@2 is undefined"):
+        per_problem(tallies, 2)
 
 
 @given(st.integers(0, 164))

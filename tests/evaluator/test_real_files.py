@@ -9,10 +9,7 @@ import pytest
 
 from evaluator.cli.main import main
 from tests.support.files import PROJECT, expected, real_file
-
-
-def subset(always, in_sweeps):
-    return [*always, *(pytest.param(name, marks=pytest.mark.sweep) for name in in_sweeps.split())]
+from tests.support.marks import tiers
 
 
 def judged(path, folder, *options):
@@ -35,8 +32,9 @@ def differences(rows, verdicts):
 
 @pytest.mark.parametrize(
     "name",
-    subset(
-        ["gemini-1.5-pro", "gemini-1.5-pro-raw", "gpt-4o", "bigcode-generations", "lm-eval-log"],
+    tiers(
+        "gemini-1.5-pro-raw lm-eval-log",
+        "gemini-1.5-pro gpt-4o bigcode-generations",
         """bard-2023 claude-3-haiku claude-opus-4 claude-plus-2023 claude-sonnet-4
         codegemma-7b-damaged deepseek-coder-33b gemini-pro gemma-4-31b gpt-3.5-turbo gpt-4-0613
         gpt-4-2023 gpt-4-turbo gpt-4o-mini gpt-neo-125m-n10 llama-3.1-n20 llama-3.3-70b o3-high
@@ -66,8 +64,9 @@ def test_the_examples_score_at_least_what_evalplus_finds(name, floor, tmp_path):
 
 @pytest.mark.parametrize(
     "name",
-    subset(
-        ["starcoder2-15b-instruct"],
+    tiers(
+        "",
+        "starcoder2-15b-instruct",
         """claude-opus-4 claude-sonnet-4 gemini-1.5-pro gpt-3.5-turbo gpt-4o qwen2.5-coder-7b-base
         qwen3.8-27b""",
     ),
@@ -77,7 +76,7 @@ def test_humaneval_plus_as_submitted(name, tmp_path, mirror):
     assert differences(rows, expected(name)["humaneval_plus_as_submitted"]["verdicts"]) == []
 
 
-@pytest.mark.parametrize("name", subset(["gemini-1.5-pro"], "gpt-neo-125m-n10 bard-2023"))
+@pytest.mark.parametrize("name", tiers("gemini-1.5-pro", "", "gpt-neo-125m-n10 bard-2023"))
 def test_verdicts_do_not_change_beside_four_busy_loops(name, tmp_path):
     path = real_file(name)
     quiet = judged(path, tmp_path, "--as-submitted")

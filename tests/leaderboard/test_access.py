@@ -6,7 +6,6 @@ import re
 import pytest
 from django.db import transaction
 from django.test import Client
-from django.urls import URLResolver, get_resolver
 
 from leaderboard.accounts import tokens
 from leaderboard.accounts.models import Token
@@ -16,6 +15,7 @@ from leaderboard.library.models import StoredBenchmark
 from leaderboard.submissions.models import Submission
 from leaderboard.submissions.reading import read_draft
 from tests.leaderboard.conftest import draft_of, scored, solving, submit
+from tests.releases.interfaces import every_route
 from tests.support.files import answers, jsonl
 
 SECRET = "Sekrit"
@@ -110,12 +110,6 @@ ROUTES = {
     "api/v1/submissions/<id>/retry": {"POST": ("401 404 409 409", "401 403 409 409")},
     "api/v1/submissions/<id>/results": {"GET": READ},
 }
-
-
-def every_route(resolver=None, prefix=""):
-    for entry in (resolver or get_resolver()).url_patterns:
-        route = prefix + str(entry.pattern)
-        yield from every_route(entry, route) if isinstance(entry, URLResolver) else [route]
 
 
 def test_every_route_is_known():

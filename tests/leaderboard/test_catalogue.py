@@ -15,6 +15,7 @@ from leaderboard.judging.models import Evaluation
 from leaderboard.rankings.board import build_board
 from leaderboard.submissions.models import Submission, Upload
 from tests.support.file_server import serving
+from tests.support.marks import SWEEP, SWEEP_IN_CI, tiers
 
 
 def judge_here(key, work, benchmarks=(HUMANEVAL,)):
@@ -43,7 +44,12 @@ def test_the_snapshot_alone_ranks_every_entry(benchmark):
 AT_THE_TIME_LIMIT = {"claude-opus-4": 129, "gpt-4-2023": 129, "qwen2.5-coder-n20": 129}
 
 
-QUICK = ("granite-4.0-350m", "claude-sonnet-4", "gemini-1.5-pro", "gemma-4-31b", "next-phi1")
+def marks_for(key):
+    """CI leaves out only those with many samples a problem, and the other benchmarks'."""
+    if key in ("granite-4.0-350m", "next-phi1"):
+        return []
+    is_long = entries()[key].benchmark != "humaneval" or key.endswith(("-n10", "-n20"))
+    return SWEEP if is_long else SWEEP_IN_CI
 
 
 def fresh_and_shipped(key, benchmark):
@@ -58,7 +64,7 @@ def fresh_and_shipped(key, benchmark):
 
 @pytest.mark.parametrize(
     "key",
-    [pytest.param(key, marks=[pytest.mark.sweep] * (key not in QUICK)) for key in entries()],
+    [pytest.param(key, marks=marks_for(key)) for key in entries()],
 )
 def test_the_snapshot_is_what_a_fresh_run_gives(key, work, pool_for, mirror):
     benchmark = BENCHMARKS[entries()[key].benchmark]
@@ -69,8 +75,7 @@ def test_the_snapshot_is_what_a_fresh_run_gives(key, work, pool_for, mirror):
     assert fresh == shipped
 
 
-@pytest.mark.sweep
-@pytest.mark.parametrize("key", ["smollm2-360m-instruct", "starcoder2-15b-instruct"])
+@pytest.mark.parametrize("key", tiers(in_ci="smollm2-360m-instruct starcoder2-15b-instruct"))
 def test_the_humaneval_plus_snapshot_is_what_a_fresh_run_gives(key, work, mirror):
     judge_here(key, work, [HUMANEVAL_PLUS])
     fresh, shipped = fresh_and_shipped(key, HUMANEVAL_PLUS)
@@ -104,7 +109,7 @@ def test_a_snapshot_row_links_its_source_and_only_staff_may_fetch(client, admin_
 
 
 def test_a_public_site_keeps_unlicensed_code_to_itself(client, work, mirror, settings):
-    submission = judge_here("gpt-4o", work)
+    submission = judge_here("gemini-1.5-pro", work)
     url, other = submission.get_absolute_url(), judge_here("granite-4.0-350m", work)
 
     def shows_code():

@@ -1,7 +1,7 @@
 import pytest
 
 from leaderboard.judging.models import Evaluation
-from tests.leaderboard.conftest import submit
+from tests.leaderboard.conftest import scored, solving, submit
 from tests.support.files import answers
 
 MARKUP = "<script>alert(1)</script><b>"
@@ -95,3 +95,12 @@ def test_patterns_are_warned_of_and_each_sample_shows_its_clean_up(client, owner
     assert ("2 replies are empty." in page, "1 was cut off." in page) == (True, True)
     answer = client.get(f"{url}answers/HumanEval/53?sample=4").text
     assert ("Restored the indentation" in answer, "Sure." in answer) == (True, True)
+
+
+@pytest.mark.parametrize(("solved", "rank"), [(101, 1), (100, 1), (99, 2), (10, 3)])
+def test_an_unlisted_submission_shows_the_rank_that_it_would_have(client, solved, rank):
+    scored("First", solving(100))
+    scored("Second", solving(50))
+    own = scored("Mine", solving(solved), visibility="link")
+    card = client.get(own.get_absolute_url()).text.partition("If it were listed")[2]
+    assert card.split()[1] == f"<strong>{rank}</strong>"

@@ -7,6 +7,8 @@ from evaluator.samples.limits import FileLimits
 from leaderboard.catalogue.entries import TEMPLATE, entries
 from leaderboard.judging import tasks
 from leaderboard.submissions.models import Model, Submission, Upload
+from leaderboard.submissions.reading import read_draft
+from tests.leaderboard.conftest import draft_of
 from tests.support.files import answers, jsonl
 
 GOOD = jsonl(answers({0}, [0]))
@@ -140,3 +142,13 @@ def test_prompts_download_exactly_and_without_solutions(client):
     rows = [json.loads(line) for line in client.get("/upload/prompts.jsonl").text.splitlines()]
     assert [row["prompt"] for row in rows] == [each.prompt for each in HUMANEVAL.problems.values()]
     assert rows[0].keys() == {"task_id", "prompt", "entry_point"}
+
+
+def test_a_file_of_the_catalogues_is_named_before_it_is_judged(client, owner):
+    client.force_login(owner)
+    example = b"".join(client.get("/upload/example.jsonl").streaming_content)
+    pages = [
+        client.get(read_draft(draft_of(content, owner).pk).get_absolute_url()).text
+        for content in (example, example + b"\n")
+    ]
+    assert ["on the leaderboard, as Granite 4.0 350M" in page for page in pages] == [True, False]

@@ -1,8 +1,8 @@
 """A local stand-in for the hosts that files are downloaded from."""
 
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
+
+from tests.support.http_server import QuietHandler, running
 
 
 @contextmanager
@@ -13,7 +13,7 @@ def serving(*replies):
     """
     asked = []
 
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(QuietHandler):
         def do_GET(self):
             reply = replies[min(len(asked), len(replies) - 1)]
             asked.append(self.path)
@@ -26,12 +26,5 @@ def serving(*replies):
             self.end_headers()
             self.wfile.write(body)
 
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}", asked
-        finally:
-            server.shutdown()
+    with running(Handler) as url:
+        yield url, asked

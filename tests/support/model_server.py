@@ -3,9 +3,9 @@
 import json
 import time
 from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
 from types import SimpleNamespace
+
+from tests.support.http_server import QuietHandler, running
 
 
 def says(text, finish_reason="stop"):
@@ -21,7 +21,7 @@ def model_server(*script):
     """
     asked = []
 
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(QuietHandler):
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             asked.append(
@@ -38,12 +38,5 @@ def model_server(*script):
                 self.end_headers()
                 self.wfile.write(text.encode())
 
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}/v1", asked
-        finally:
-            server.shutdown()
+    with running(Handler) as url:
+        yield f"{url}/v1", asked

@@ -17,6 +17,7 @@ from tests.support.files import PROJECT
 from tests.support.machine import wait_until
 from tests.support.servers import IS_PRODUCTION, PostgreSQL, Redis, free_port
 
+WITH_EXAMPLES = {"LEADERBOARD_FETCH_CATALOGUE": "1"}
 _MAKE_TOKENS = """
 from leaderboard.accounts import tokens
 from leaderboard.accounts.models import User
@@ -28,7 +29,10 @@ for name in {names}:
 def site_environment(home, **variables):
     ours = ("DJANGO_SETTINGS_MODULE", "DATABASE_URL", "CELERY_BROKER_URL")
     inherited = {name: value for name, value in os.environ.items() if name not in ours}
-    return {**inherited, "LEADERBOARD_HOME": str(home), **variables}
+    # Judging the examples would be half of the cost of a start.
+    return (
+        inherited | {"LEADERBOARD_HOME": str(home), "LEADERBOARD_FETCH_CATALOGUE": "0"} | variables
+    )
 
 
 class Site:

@@ -1,5 +1,6 @@
 """How numbers, verdicts and code appear in templates."""
 
+import re
 from collections.abc import Sequence
 
 from django import template
@@ -43,6 +44,13 @@ def pass_label(k: int) -> str:
 @register.filter
 def before(text: str, mark: str) -> str:
     return text.partition(mark)[0]
+
+
+@register.filter
+def with_link(flag: str) -> str:
+    """The flag of a copy ends with the path of its original."""
+    found = re.fullmatch(r"(.*), at (/submissions/\w+/)\.", flag)
+    return format_html('{} (<a href="{}">see it</a>).', *found.groups()) if found else flag
 
 
 @register.filter

@@ -15,7 +15,7 @@ from leaderboard.serving import startup
 
 
 class Command(BaseCommand):
-    help = "Imports HumanEval-V from its Parquet file, and checks each problem in the sandbox."
+    help = "Imports HumanEval-V from its Parquet file, and checks its problems."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", nargs="?", type=Path, help="default: fetch the pinned revision")

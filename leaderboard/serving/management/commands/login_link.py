@@ -9,7 +9,7 @@ from leaderboard.accounts.models import User
 
 
 class Command(BaseCommand):
-    help = "Prints a one-time link with which a user can log in and choose a new password."
+    help = "Prints a one-time link with which a user can log in and set a password."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("username")

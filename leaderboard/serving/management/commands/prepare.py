@@ -7,7 +7,7 @@ from leaderboard.serving import startup
 
 
 class Command(BaseCommand):
-    help = "Migrates the database and loads the catalogue. Run it at first, and after an upgrade."
+    help = "Migrates the database and loads the catalogue, as `serve` does at start."
     requires_system_checks: list[str] = []
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -12,7 +12,7 @@ from leaderboard.serving import startup
 
 
 class Command(BaseCommand):
-    help = "Runs the sweeper, which takes up what a crash left behind. A site needs at least one."
+    help = "Runs only the sweeper, which takes up what a crash left behind."
     requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:

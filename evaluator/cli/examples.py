@@ -1,0 +1,41 @@
+"""`humaneval examples`."""
+
+import argparse
+import shlex
+from pathlib import Path
+
+from evaluator.cli.options import Subcommands
+from evaluator.errors import BadInput
+from evaluator.home import examples_folder
+from evaluator.text import printable
+
+
+def register(subcommands: Subcommands) -> None:
+    purpose = "copy the example files into a folder"
+    parser = subcommands.add_parser("examples", help=purpose, description=purpose)
+    parser.add_argument(
+        "folder", nargs="?", type=Path, default="examples", help="default: %(default)s"
+    )
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> int:
+    folder: Path = options.folder
+    files = {folder / path.name: path.read_bytes() for path in examples_folder().glob("*.jsonl")}
+    try:
+        for target, content in files.items():
+            if target.exists() and target.read_bytes() != content:
+                raise BadInput(f"{target} exists, and differs. Name another folder.")
+        folder.mkdir(parents=True, exist_ok=True)
+        for target, content in files.items():
+            if not target.exists():
+                target.write_bytes(content)
+    except OSError as error:
+        raise BadInput(
+            f"{error.filename or folder} cannot be written: {error.strerror}."
+        ) from error
+    for target in sorted(files):
+        print(printable(str(target)))
+    first = shlex.quote(str(folder / "granite-4.0-350m.jsonl"))
+    print(printable(f"Next: humaneval score {first}"))
+    return 0

@@ -1,0 +1,112 @@
+"""Fills a site with a little of everything. `make` calls it in a Django shell."""
+
+import hashlib
+import io
+import json
+
+from django.contrib.admin.models import ADDITION, LogEntry
+from django.contrib.auth.models import Group, Permission
+
+from evaluator.benchmarks import HUMANEVAL, humaneval_v, problem_file
+from evaluator.home import examples_folder
+from evaluator.sandbox.selftest import open_pool
+from leaderboard.accounts import tokens
+from leaderboard.accounts.models import User
+from leaderboard.judging import leases, planning
+from leaderboard.judging.models import NEVER, Batch
+from leaderboard.judging.worker.shift import Shift
+from leaderboard.library import shelf, versions
+from leaderboard.library.models import DataFile, StoredBenchmark
+from leaderboard.measures import reading_code
+from leaderboard.measures.models import Report
+from leaderboard.submissions.models import Upload
+from leaderboard.submissions.reading import read_draft
+from leaderboard.submissions.storage import store_draft
+from tests.support.family import own_v_tasks, parquet
+from tests.support.files import jsonl
+
+PASSWORD = "a long and odd phrase"
+ADDING = [
+    {"task_id": "HumanEval/53", "completion": text}
+    for text in ("```python\ndef add(x, y):\n    return y + x\n```\né \0 \ud800", "    return 0")
+]
+
+
+def _draft(rows, owner, benchmark="humaneval", **fields):
+    content = rows if isinstance(rows, bytes) else jsonl(rows)
+    return store_draft(io.BytesIO(content), "s.jsonl", owner=owner, benchmark=benchmark, **fields)
+
+
+def _details(name, visibility):
+    return {"model_name": name, "organisation": "Lab", "visibility": visibility} | {
+        "temperature": 0.2,
+        "prompt_style": "chat",
+        "notes": "Zoë’s\nnotes",
+    }
+
+
+def _submit(rows, owner, name, visibility, benchmark="humaneval"):
+    return planning.accept(
+        read_draft(_draft(rows, owner, benchmark).pk), _details(name, visibility)
+    )
+
+
+def _add_benchmarks(owner, member, pool):
+    team = StoredBenchmark.objects.create(name="team", title="Team tasks", owner=owner)
+    team.members.add(member)
+    rows = problem_file.read_rows((examples_folder() / "team-problems.jsonl").read_bytes())
+    for version in (
+        versions.add(team, rows, hides_tests=True),
+        versions.add_humaneval_v(parquet(own_v_tasks())),
+    ):
+        versions.check(version.pk, pool)
+
+
+def fill():
+    """Prints what a test needs in order to find it all again."""
+    owner = User.objects.create_user("owner", "owner@example.org", PASSWORD)
+    member = User.objects.create_user("member", may_add_benchmarks=True)
+    staff = User.objects.create_user("staff", is_staff=True)
+    permission = Permission.objects.get(codename="view_model")
+    staff.user_permissions.add(permission)
+    staff.groups.create(name="Readers").permissions.add(permission)
+    LogEntry.objects.log_actions(staff.pk, Group.objects.all(), ADDITION)
+    DataFile.objects.create(sha256=hashlib.sha256(b"\0\xff").hexdigest(), content=b"\0\xff")
+
+    team_samples = (examples_folder() / "team-samples.jsonl").read_bytes()
+    v_answer = {"qid": "q1", "predictions": ["```python\ndef solution(x):\n    return sum(x)\n```"]}
+    with open_pool(workers=1) as pool:
+        _add_benchmarks(owner, member, pool)
+        done = {
+            "private": _submit(ADDING, owner, "Private model", "private"),
+            "shared": _submit(ADDING[:1], owner, "Shared model", "link"),
+            "team": _submit(team_samples, member, "Team model", "listed", "team"),
+            "v": _submit([v_answer], owner, "Seeing model", "listed", humaneval_v.FAMILY),
+        }
+        offered = [each for each in shelf.everything().values() if not each.sources]
+        Shift(pool, lambda: offered, call_for_help=lambda: None).work()
+    while reading_code.take_one():
+        pass
+    Report.objects.create(
+        submission=done["shared"],
+        sample=done["shared"].upload.samples.get(),
+        number=1,
+        reporter=member,
+        reason=Report.Reason.TEST,
+        note="Too few cases.",
+        status=Report.Status.UPHELD,
+    )
+
+    # As a crash leaves them: a batch that a worker had claimed, and a file that none had read.
+    claimed = _submit(ADDING * 2, owner, "Claimed model", "private")
+    leases.claim([HUMANEVAL])
+    unread = _draft(ADDING * 3, owner, submit_as=_details("Unread model", "private"))
+    for leased in (Batch, Upload):
+        leased.objects.update(lease_until=NEVER)
+    found = {
+        "password": PASSWORD,
+        "tokens": {user.username: tokens.issue(user, "ci") for user in (owner, member, staff)},
+        "done": {name: submission.key for name, submission in done.items()},
+        "unfinished": [claimed.key, unread.key],
+    }
+    print(json.dumps(found))

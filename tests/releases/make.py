@@ -1,0 +1,65 @@
+"""`python -m tests.releases.make` writes this version's folder. It never replaces one."""
+
+import gzip
+import json
+import shutil
+import sqlite3
+import sys
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from evaluator import __version__
+from tests.support.api import Api
+from tests.support.site import Site
+
+# Not those that an upgrade may rightly change, such as versions, measures and the site's address.
+_LASTING = """id benchmark created_at uploader model organisation temperature prompt_style notes
+    visibility reports scores submission mode provenance samples complete pass_at_k verdicts task_id
+    sample reason note rows passed verdict completion rank prompt entry_point topic"""
+
+
+def _lasting(value, is_data=False):
+    if isinstance(value, dict) and not is_data:
+        kept = (name for name in value if name in _LASTING.split())
+        return {name: _lasting(value[name], name in ("pass_at_k", "verdicts")) for name in kept}
+    return list(map(_lasting, value)) if isinstance(value, list) else value
+
+
+def _shell(site, module, code):
+    done = site.manage("shell", "-v0", "-c", f"from tests.releases.{module} import *; {code}")
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def main():
+    target = Path(__file__).with_name(__version__)
+    if target.exists():
+        sys.exit(f"{target} exists, and a release's files never change. Raise __version__.")
+    with tempfile.TemporaryDirectory() as scratch:
+        (made := Path(scratch, "made")).mkdir()
+        site = Site(Path(scratch), LEADERBOARD_OFFLINE="1", LEADERBOARD_MIRROR="")
+        assert site.manage("prepare").returncode == 0
+        known = json.loads(_shell(site, "contents", "fill()"))
+        listed = _shell(site, "interfaces", "print(*sorted(interfaces()), sep='\\n')")
+        (made / "interfaces.txt").write_text(listed)
+        assert site.manage("backup", made / "backup.zip").returncode == 0
+        with closing(sqlite3.connect(path := site.home / "leaderboard.sqlite3")) as database:
+            database.execute("vacuum")
+        (made / "leaderboard.sqlite3.gz").write_bytes(gzip.compress(path.read_bytes()))
+
+        paths = ["/leaderboard?benchmark=team", "/problems?benchmark=team"]
+        for key in known["done"].values():
+            paths += [f"/submissions/{key}", f"/submissions/{key}/results"]
+        with site:
+            api = Api(site.url, known["tokens"]["staff"])
+            known["answers"] = {
+                each: _lasting(api.http.get(each).raise_for_status().json()) for each in paths
+            }
+        (made / "expected.json").write_text(json.dumps(known, indent=1) + "\n")
+        shutil.copytree(made, target, copy_function=shutil.copyfile)
+    print(f"Wrote {target}.")
+
+
+if __name__ == "__main__":
+    main()
