@@ -40,7 +40,7 @@ def test_the_example_can_be_tried(page, site):
         "As submitted 0.00", timeout=JUDGED
     )
     expect(page.locator("h1")).to_contain_text("Unlisted")
-    expect(page.locator(".card", has_text="If it were listed")).to_contain_text("of 27")
+    expect(page.locator(".card", has_text="If it were listed")).to_contain_text("would be its rank")
 
 
 def test_a_broken_file_is_explained(page, site, tmp_path):
