@@ -3,7 +3,6 @@ PORT ?= 8000
 BIN := .venv/bin
 # Much of the tests' time is spent waiting, so more files run at once than two cores would suggest.
 SPREAD := -n 3 --dist loadfile --no-loadscope-reorder
-QUICK := -m "not sweep and not install"
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
 .PHONY: run install test test-production test-install verify verify-subset perf lint
@@ -14,22 +13,23 @@ run: install
 install: .venv/installed
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest $(SPREAD) $(QUICK) $(ARGS)
+	$(BIN)/python -m pytest $(SPREAD) -m "not (sweep or drill or install)" $(ARGS)
 
-# The site's tests again, on PostgreSQL and Redis servers that they start themselves.
+# The site's tests again, drills included, on PostgreSQL and Redis servers that they start themselves.
 test-production: .venv/installed-dev
-	TEST_STACK=production $(BIN)/python -m pytest $(SPREAD) $(QUICK) $(or $(ARGS),tests/end_to_end tests/leaderboard tests/releases)
+	TEST_STACK=production $(BIN)/python -m pytest $(SPREAD) -m "not (sweep or install)" \
+		$(or $(ARGS),tests/end_to_end tests/leaderboard tests/releases)
 
-# Installs the wheel, and the last commit, into new environments of $(PYTHON), and uses them.
+# Installs the wheel, and the last commit, into new environments of each of PYTHONS, and uses them.
 test-install: .venv/installed-dev
-	INSTALL_PYTHON=$(PYTHON) $(BIN)/python -m pytest -n 2 -m install tests/end_to_end/test_packaging.py $(ARGS)
+	INSTALL_PYTHONS="$(or $(PYTHONS),$(PYTHON))" $(BIN)/python -m pytest -n 2 -m install tests/end_to_end/test_packaging.py $(ARGS)
 
-# The whole-benchmark sweeps, which are too long for every run.
+# The whole-benchmark sweeps and the drills, which are too long for every run.
 verify: .venv/installed-dev
-	$(BIN)/python -m pytest -n 2 -m sweep $(ARGS)
+	$(BIN)/python -m pytest -n 2 -m "sweep or drill" $(ARGS)
 
 verify-subset: .venv/installed-dev
-	$(BIN)/python -m pytest -n 2 -m subset $(ARGS)
+	$(BIN)/python -m pytest $(SPREAD) -m "subset or drill" $(ARGS)
 
 perf: .venv/installed-dev
 	$(BIN)/python -m perf $(ARGS)

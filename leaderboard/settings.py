@@ -1,5 +1,7 @@
 """With no environment variables set, this is the embedded site: SQLite and a filesystem broker."""
 
+import gc
+import importlib.metadata
 import ssl
 from datetime import timedelta
 from pathlib import Path
@@ -8,6 +10,8 @@ from evaluator.benchmarks import languages
 from evaluator.home import checkout
 from leaderboard.configuration import address, allowances, home, logs, servers, variables
 
+# At the default of 700, a quarter of each process's start goes on collecting.
+gc.set_threshold(20_000)
 variables.refuse_misspellings()
 variables.choice("LEADERBOARD_CONFINEMENT", ("landlock", "bubblewrap"), default="landlock")
 
@@ -73,7 +77,6 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
-    "ninja",  # Or the API's documentation would load its scripts from another host.
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -113,7 +116,9 @@ TEMPLATES = [
 ]
 
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [ASSETS / "static"]
+# Swagger UI comes with django-ninja. As an installed app, that would load pydantic in every worker.
+_ninja = Path(str(importlib.metadata.distribution("django-ninja").locate_file("ninja")))
+STATICFILES_DIRS = [ASSETS / "static", _ninja / "static"]
 STATICFILES_FINDERS = [
     "django.contrib.staticfiles.finders.FileSystemFinder",
     "django.contrib.staticfiles.finders.AppDirectoriesFinder",

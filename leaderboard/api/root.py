@@ -4,11 +4,12 @@ from collections import defaultdict
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
-from ninja import NinjaAPI, Swagger
+from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
 from leaderboard.api import benchmarks, rankings, submissions
 from leaderboard.api.conventions import Invalid
+from leaderboard.api.documentation import Documentation
 from leaderboard.gateway.errors import refusal
 from leaderboard.gateway.receiving import NEEDS_TOKEN
 
@@ -21,7 +22,7 @@ api = NinjaAPI(
         "token on your account page. Scores are shares from 0 to 1. Lists come in pages: follow "
         "`next` until it is null."
     ),
-    docs=Swagger(settings={"validatorUrl": None, "defaultModelsExpandDepth": 0}),
+    docs=Documentation(),
 )
 api.add_router("", rankings.router, tags=["Rankings"])
 api.add_router("", benchmarks.router, tags=["Benchmarks"])

@@ -6,6 +6,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.site import ThisStack
 
+# The whole browser would load its toolbar's pages for each test, which doubles the cost.
+_LEAN = ["--disable-gpu", "--disable-features=InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup"]
 _numbers = itertools.count(1)
 # For waiting on workers.
 JUDGED = 120_000
@@ -21,11 +23,11 @@ def site(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium = shutil.which("chromium")
+    chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
     if chromium is None:
-        pytest.skip("needs `chromium` on PATH")
+        pytest.skip("needs Chromium: apt install chromium-headless-shell")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=chromium, args=_LEAN)
 
 
 @pytest.fixture

@@ -83,7 +83,10 @@ def test_a_wrong_token_or_server_is_named(submit):
     assert (down.returncode, "cannot be reached" in down.stderr) == (3, True)
 
 
-@pytest.mark.parametrize("examples", [12, pytest.param(300, marks=pytest.mark.sweep)])
+@pytest.mark.parametrize(
+    "examples",
+    [pytest.param(12, marks=pytest.mark.drill), pytest.param(300, marks=pytest.mark.sweep)],
+)
 def test_schemathesis_finds_no_fault(site, api, tmp_path, examples):
     keys = [api.submit(jsonl(answers({0}, [0]) * n), model=f"n{n}") for n in (examples, 2)]
     for key in keys:

@@ -11,6 +11,8 @@ from tests.support.machine import wait_until
 from tests.support.servers import IS_PRODUCTION, PostgreSQL
 from tests.support.site import Site
 
+pytestmark = pytest.mark.drill
+
 AWKWARD = {
     "task_id": "HumanEval/53",
     "completion": "    raise Exception('\\0\\ud800') # \0 \ud800 é",

@@ -91,6 +91,7 @@ def test_a_dropped_file_is_sent_and_described(page, site):
     expect(page.locator(".facts")).to_contain_text("CSV")
 
 
+@pytest.mark.embedded
 def test_the_apis_documentation_loads_from_this_site_alone(page, site):
     page.goto(site.url + "/api/v1/docs")
     page.get_by_text("Get Leaderboard").click()

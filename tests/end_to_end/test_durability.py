@@ -93,11 +93,11 @@ def restart_postgresql(site):
 @pytest.mark.parametrize(
     "fault",
     [
-        kill_a_pool_child,
         kill_the_whole_worker,
-        kill_the_web_server,
-        empty_the_broker,
         deliver_every_message_twice,
+        pytest.param(kill_a_pool_child, marks=pytest.mark.drill),
+        pytest.param(kill_the_web_server, marks=pytest.mark.drill),
+        pytest.param(empty_the_broker, marks=pytest.mark.drill),
         pytest.param(restart_redis, marks=pytest.mark.production),
         pytest.param(restart_postgresql, marks=pytest.mark.production),
     ],
@@ -132,6 +132,7 @@ def test_a_file_sent_while_redis_is_down_is_judged_when_it_is_back(site, users):
     assert users[0].wait_until_done(key)["scores"][0]["pass_at_k"] == {"1": 1}
 
 
+@pytest.mark.drill
 def test_twenty_uploads_at_once_all_finish(site, users):
     logged = len(site.output)
 
@@ -148,6 +149,7 @@ def test_twenty_uploads_at_once_all_finish(site, users):
 @pytest.mark.parametrize(
     ("pause", "count", "user"), [(0.01, 20_000, 0), (0.01, 20_000, 1), (999, 500, 1)]
 )
+@pytest.mark.drill
 def test_a_small_file_does_not_wait_for_a_huge_one(users, pause, count, user):
     """Measured in the huge file's progress, and not by the clock. perf/ has the seconds."""
     huge = users[0].submit(distinct_samples(["passed"] * count, pause))

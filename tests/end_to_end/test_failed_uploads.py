@@ -14,6 +14,8 @@ from tests.support.files import PROJECT, answers, jsonl
 from tests.support.site import Site, ThisStack
 from tests.support.visitor import Visitor
 
+pytestmark = pytest.mark.drill
+
 SMALL = jsonl(answers({0}, [0]))
 
 

@@ -11,6 +11,7 @@ from tests.support.files import answers, jsonl
 from tests.support.site import ThisStack
 
 
+@pytest.mark.drill
 def test_a_language_waits_for_its_toolchain_and_holds_nothing_up(tmp_path, mirror):
     if not (node := shutil.which("node")):
         pytest.skip("needs Node: apt install nodejs")

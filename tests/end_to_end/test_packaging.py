@@ -46,9 +46,10 @@ def test_the_wheel_has_every_file_that_the_site_needs(wheel):
 
 @pytest.mark.install
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_installed_it_does_the_main_job(origin, wheel, tmp_path):
+@pytest.mark.parametrize("python", os.environ.get("INSTALL_PYTHONS", sys.executable).split())
+def test_installed_it_does_the_main_job(python, origin, wheel, tmp_path):
     """From git it is the last commit that is installed, and not the working tree."""
-    run(os.environ.get("INSTALL_PYTHON") or sys.executable, "-m", "venv", tmp_path / "env")
+    run(python, "-m", "venv", tmp_path / "env")
     programs = tmp_path / "env" / "bin"
     run(programs / "pip", "install", wheel if origin == "wheel" else f"git+{PROJECT.as_uri()}")
     (home := tmp_path / "user").mkdir()

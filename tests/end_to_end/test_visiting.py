@@ -56,6 +56,7 @@ def walk(page, site):
         pytest.param("light", 1280, f"{MAIN_PAGES} {OTHER_PAGES}", id="wide", marks=SWEEP),
     ],
 )
+@pytest.mark.embedded
 def test_pages_are_accessible_and_never_scroll_sideways(page, site, walk, scheme, width, paths):
     sign_up(page, site)
     page.emulate_media(color_scheme=scheme)

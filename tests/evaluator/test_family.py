@@ -13,6 +13,7 @@ from evaluator.scoring import judge_samples
 from evaluator.vetting import vet
 from tests.support.family import COMPILED, closed, parquet, real_v_tasks
 from tests.support.files import expected, real_file, reference_data
+from tests.support.marks import SWEEP_IN_CI
 
 pytestmark = pytest.mark.usefixtures("mirror")
 LANGUAGES = ["python", *COMPILED]
@@ -95,7 +96,9 @@ def test_x_throwing_or_exiting_passes_nothing(pool_for, language, body, numbers)
     assert unbuilt <= notes.ERRATA.keys()
 
 
-@pytest.mark.parametrize("numbers", [pytest.param((0, 38, 142), id="few"), SIZES[1]])
+@pytest.mark.parametrize(
+    "numbers", [pytest.param((0, 38, 142), id="few", marks=SWEEP_IN_CI), SIZES[1]]
+)
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_translation_builds_on_the_declaration(pool_for, language, numbers):
     benchmark = BENCHMARKS[f"humaneval-x-{language}-from-{'go' if language == 'js' else 'js'}"]

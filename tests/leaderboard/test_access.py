@@ -17,6 +17,7 @@ from leaderboard.submissions.reading import read_draft
 from tests.leaderboard.conftest import draft_of, scored, solving, submit
 from tests.releases.interfaces import every_route
 from tests.support.files import answers, jsonl
+from tests.support.marks import tiers
 
 SECRET = "Sekrit"
 # The statuses for an anonymous visitor, another user, the owner and staff. L leads to log-in.
@@ -147,7 +148,7 @@ def ask(client, method, url):
     return "L" if to_log_in else str(response.status_code), text, response
 
 
-@pytest.mark.parametrize("visibility", ["private", "link", "review", "listed"])
+@pytest.mark.parametrize("visibility", tiers(always="private", in_ci="link review listed"))
 def test_each_route_lets_in_only_whom_it_should(visitors, owner, work, visibility):
     public = scored("Public", solving(50))
     rows = [{"task_id": 0, "completion": f"    return {SECRET!r}"}]

@@ -47,7 +47,7 @@ AT_THE_TIME_LIMIT = {"claude-opus-4": 129, "gpt-4-2023": 129, "qwen2.5-coder-n20
 def marks_for(key):
     """CI leaves out only those with many samples a problem, and the other benchmarks'."""
     if key in ("granite-4.0-350m", "next-phi1"):
-        return []
+        return SWEEP_IN_CI if key == "next-phi1" else []
     is_long = entries()[key].benchmark != "humaneval" or key.endswith(("-n10", "-n20"))
     return SWEEP if is_long else SWEEP_IN_CI
 
