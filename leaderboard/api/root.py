@@ -20,7 +20,7 @@ api = NinjaAPI(
     description=(
         "Reading what is listed needs no token. To submit, or to see your private work, make a "
         "token on your account page. Scores are shares from 0 to 1. Lists come in pages: follow "
-        "`next` until it is null."
+        "“next” until it is null."
     ),
     docs=Documentation(),
 )
