@@ -118,6 +118,8 @@ def fetch(file: PinnedFile, title: str) -> bytes:
         reason = str(getattr(error, "reason", error))
         if (mirrored := _mirrored(file)) and mirrored.exists():
             reason += "; the mirror's copy has the wrong checksum"
+        elif mirrored:
+            reason += f"; there is no {mirrored}"
         remedy = f"Set LEADERBOARD_MIRROR to a folder that has {file.place}"
         if not isinstance(file, PinnedFolder):
             remedy += f", or download {file.url} to {_kept(file)}"

@@ -7,6 +7,7 @@ from pathlib import Path
 import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands, load_command_class
+from django.db import DatabaseError
 
 from evaluator import __version__
 
@@ -26,6 +27,13 @@ def main() -> None:
             execute_from_command_line(sys.argv)
     except ImproperlyConfigured as error:
         sys.exit(f"error: {error}")
+    except DatabaseError as error:
+        if "--traceback" in arguments:
+            raise
+        sys.exit(
+            f"error: the database said: {str(error).strip()}\nCheck DATABASE_URL, and that its "
+            "user owns the database. `--traceback` shows where this happened."
+        )
 
 
 def _own_commands() -> str:

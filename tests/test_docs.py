@@ -8,7 +8,7 @@ import pytest
 
 from evaluator.cli.main import build_parser
 from leaderboard.configuration.variables import KNOWN
-from tests.releases.interfaces import interfaces
+from tests.releases.interfaces import commands
 from tests.support.files import PROJECT
 
 PAGES = [PROJECT / "README.md", PROJECT / "examples" / "README.md", *PROJECT.glob("docs/*.md")]
@@ -39,7 +39,7 @@ def test_the_settings_described_are_the_settings_read():
 
 
 def test_every_option_described_exists():
-    options = {line.split()[-1] for line in interfaces()}
+    options = {line.split()[-1] for line in commands()}
     assert set(re.findall(r"`(--[\w-]+)", MANUAL)) <= options | {"--parallel"}  # EvalPlus's.
 
 

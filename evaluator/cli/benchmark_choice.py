@@ -1,7 +1,6 @@
 """From `--benchmark` and `--problem-file`, or else from the samples, to a benchmark to judge on."""
 
 import argparse
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,16 +15,16 @@ from evaluator.text import counted
 from evaluator.vetting import vet
 
 NAMES = [*BENCHMARKS, *humaneval_v.SETTINGS]
+NAMES_IN_BRIEF = (
+    ", ".join(name for name in NAMES if "-from-" not in name)
+    + ", or a translation such as humaneval-x-go-from-cpp"
+)
 _FAULTS_SHOWN = 20
 
 
 def benchmark_name(text: str) -> str:
     if text not in NAMES:
-        main = [name for name in NAMES if "-from-" not in name]
-        raise argparse.ArgumentTypeError(
-            f"{text!r} is none of {', '.join(main)}, "
-            "nor a translation such as humaneval-x-go-from-cpp"
-        )
+        raise argparse.ArgumentTypeError(f"{text!r} is unknown. Use {NAMES_IN_BRIEF}")
     return text
 
 
@@ -80,9 +79,8 @@ def made_ready(benchmark: Benchmark, pool: Pool, timeout: float | None) -> Bench
     if len(vetting.faults) > _FAULTS_SHOWN:
         say(f"warning: {len(vetting.faults)} problems have such faults.")
     if shared := sum(each.shares_process for each in vetting.problems.values()):
-        print(
+        say(
             f"note: the tests of {counted(shared, 'problem')} must share the answer's process, "
-            "where a determined answer could fake a pass.",
-            file=sys.stderr,
+            "where a determined answer could fake a pass."
         )
     return benchmark.with_problems(list(vetting.problems.values()))

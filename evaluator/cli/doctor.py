@@ -20,7 +20,7 @@ from evaluator.languages import TOOLCHAINS
 from evaluator.languages.selftest import prove_language
 from evaluator.sandbox.confinement import CONFINEMENTS
 from evaluator.sandbox.pool import usable_cores
-from evaluator.sandbox.selftest import check_machine, open_pool, prove
+from evaluator.sandbox.selftest import check_machine, open_pool, prove_named
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def _check(name: str, probe: Callable[[], str]) -> Check:
 
 def _confinement(name: str) -> str:
     check_machine()
-    prove(CONFINEMENTS[name](), workers=1).close()
+    prove_named(name, workers=1).close()
     return "It passed the self-test."
 
 

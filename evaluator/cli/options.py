@@ -4,7 +4,7 @@ import argparse
 from contextlib import suppress
 from typing import TypeAlias
 
-from evaluator.cli.benchmark_choice import benchmark_name
+from evaluator.cli.benchmark_choice import NAMES_IN_BRIEF, benchmark_name
 from evaluator.errors import CannotJudge
 from evaluator.sandbox.pool import Pool, usable_cores
 from evaluator.sandbox.selftest import open_pool, open_unconfined_pool
@@ -30,8 +30,7 @@ def add_benchmark_options(parser: argparse.ArgumentParser, default: str) -> None
         "--benchmark",
         type=benchmark_name,
         metavar="NAME",
-        help="humaneval, humaneval-plus, humaneval-next, humaneval-v, humaneval-x-{python,cpp,go,"
-        f"java,js}}, or a translation such as humaneval-x-go-from-cpp (default: {default})",
+        help=f"{NAMES_IN_BRIEF} (default: {default})",
     )
     parser.add_argument(
         "--problem-file",

@@ -118,7 +118,10 @@ def _send(client: "Client", options: argparse.Namespace) -> Any:
         name = "samples" if options.file == "-" else Path(options.file).resolve().name
         status, is_new = client.submit(printable(name), file, fields)
     if not is_new:
-        say("note: you have submitted this file before. This is that submission, unchanged.")
+        say(
+            "note: you have submitted this file before. This is that submission, and no option "
+            f"changes it. To rename or list it, press Edit at {status['url']}"
+        )
     return status
 
 

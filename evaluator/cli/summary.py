@@ -1,8 +1,7 @@
 """A scorecard, for a person and for a program."""
 
-import sys
-
 from evaluator.benchmarks import humaneval_v
+from evaluator.cli.terminal import say
 from evaluator.judge import JUDGE_VERSION
 from evaluator.metrics.wording import percent
 from evaluator.samples.cleanup import CLEANER_VERSION, STEPS, warnings_for
@@ -73,5 +72,5 @@ def check_threshold(score: float, k: int, threshold: float, lacks: str) -> int:
     if not lacks and round(score, 12) >= threshold:
         return 0
     reason = f"the file lacks {lacks}" if lacks else f"pass@{k} is {score:.4f}"
-    print(f"--fail-under {threshold:g} is not met: {reason}.", file=sys.stderr)
+    say(f"--fail-under {threshold:g} is not met: {reason}.")
     return BELOW_THRESHOLD

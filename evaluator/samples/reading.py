@@ -108,6 +108,8 @@ class Reading:
                 raise recognising.OtherBenchmark(message, names)
             known = list(benchmark.outline)
             message = f"unknown task_id {record.task_id!r:.60}. Use {known[0]} to {known[-1]}."
+            if self._is_in_doubt and not self.samples_per_problem:
+                message += " For other problems, name their benchmark or their --problem-file."
             return Fault(record.place, message)
         imports = benchmark.family == HUMANEVAL_NEXT.family and record.fields.get("imports")
         if not isinstance(imports := imports or "", str):

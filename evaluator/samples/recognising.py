@@ -18,8 +18,9 @@ from evaluator.samples import task_ids
 from evaluator.samples.formats.record import Record
 
 _V_ID = re.compile(r"q\d{1,4}(?:-\d{1,2})?")
-_TARGET_IN_NAME = re.compile(r"[-_]to[-_](python|cpp|go|java|js|javascript)(?![a-z])")
-_TARGET_IN_PROMPT = re.compile(r"^(Python|C\+\+|Go|Java|JavaScript):$", re.MULTILINE)
+_TARGET_IN_NAME = re.compile(rf"[-_]to[-_]({'|'.join(LANGUAGES)}|javascript)(?![a-z])")
+_TITLES = "|".join(re.escape(each.title) for each in LANGUAGES.values())
+_TARGET_IN_PROMPT = re.compile(rf"^({_TITLES}):$", re.MULTILINE)
 _STATED = [*(name for name, each in BENCHMARKS.items() if not each.extends), *humaneval_v.SETTINGS]
 _BY_TITLE = {each.title: name for name, each in LANGUAGES.items()}
 

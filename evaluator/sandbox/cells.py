@@ -99,7 +99,7 @@ class Running:
         # bubblewrap's first step is to start a process, so it waits at the gate meanwhile.
         _set_limits(self._process.pid, limits, is_server=bool(pipes))
         self._gate = walls.gate
-        self._exit = os.pidfd_open(self._process.pid)
+        self._exit = kernel.process_descriptor(self._process.pid)
 
     def wait(self, limits: Limits, readable: int | None = None) -> bool:
         """True once `readable` is, and False once the command ends. Raises Failure at a limit."""
@@ -191,7 +191,7 @@ def _kills_for_memory() -> int:
 
 
 def _memory_file(content: bytes = b"") -> int:
-    descriptor = os.memfd_create("cell")
+    descriptor = kernel.memory_file(b"cell")
     with open(descriptor, "wb", closefd=False) as file:
         file.write(content)
     os.lseek(descriptor, 0, os.SEEK_SET)

@@ -77,6 +77,16 @@ def prove(
     return pool
 
 
+def prove_named(name: str, workers: int, *, numpy: bool = True) -> Pool:
+    try:
+        return prove(CONFINEMENTS[name](), workers, numpy=numpy)
+    except CannotJudge:
+        raise
+    except Exception as error:  # An odd machine or Python. A worker must report it, not die.
+        cause = f"{type(error).__name__}: {error}"
+        raise CannotJudge(f"The sandbox did not start ({cause}).") from error
+
+
 def check_machine() -> None:
     if sys.platform != "linux":
         raise CannotJudge("Judging needs Linux. Use a Linux virtual machine, container or WSL 2.")
@@ -103,7 +113,7 @@ def open_pool(workers: int, *, numpy: bool = True) -> Pool:
     reasons = {}
     for name in [chosen] if chosen else CONFINEMENTS:
         try:
-            return prove(CONFINEMENTS[name](), workers, numpy=numpy)
+            return prove_named(name, workers, numpy=numpy)
         except CannotJudge as error:
             reasons[name] = str(error)
     if len(reasons) > 1 and len(shared := set(reasons.values())) == 1:

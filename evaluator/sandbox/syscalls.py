@@ -67,7 +67,7 @@ class _Rules:
             self._filter.add_rule(action, name, *conditions)
 
     def compile(self) -> bytes:
-        with open(os.memfd_create("seccomp"), "w+b", buffering=0) as file:
+        with open(kernel.memory_file(b"seccomp"), "w+b", buffering=0) as file:
             self._filter.export_bpf(file)
             file.seek(0)
             return file.read()

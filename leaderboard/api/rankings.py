@@ -8,6 +8,7 @@ from ninja import Field, Query, Router, Schema
 from ninja.errors import HttpError
 
 from evaluator.benchmarks import HUMANEVAL
+from evaluator.benchmarks.languages import LANGUAGES
 from leaderboard.api.conventions import (
     TOKEN_OPTIONAL,
     Invalid,
@@ -170,7 +171,7 @@ def get_leaderboard(
 def get_languages(
     request: HttpRequest,
     paging: Query[Paging],
-    translates_from: Literal["", "python", "cpp", "go", "java", "js"] = "",
+    translates_from: Literal["", *LANGUAGES] = "",  # type: ignore[valid-type]
     k: Annotated[int, Query(ge=1, le=10**6)] = 1,
 ) -> object:
     """Each model's pass@k in every language, and their mean."""

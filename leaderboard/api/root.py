@@ -51,7 +51,8 @@ def _unauthenticated(request: HttpRequest, error: Any) -> HttpResponse:
 
 @api.exception_handler(HttpError)
 def _refused(request: HttpRequest, error: HttpError) -> HttpResponse:
-    return refusal(request, error.status_code, error.message)
+    hint = ". Send it as JSON." if error.message.startswith("Cannot parse") else ""
+    return refusal(request, error.status_code, error.message + hint)
 
 
 @api.exception_handler(Http404)

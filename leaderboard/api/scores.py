@@ -39,7 +39,7 @@ def describe_score(result: Result, k: int = 1) -> dict[str, Any]:
         "submission": result.submission.key,
         "benchmark": evaluation.benchmark,
         "benchmark_version": evaluation.benchmark_version,
-        "mode": "cleaned" if evaluation.cleaned else "as_submitted",
+        "mode": evaluation.mode,
         "provenance": evaluation.provenance,
         "samples": evaluation.total,
         "complete": evaluation.complete,

@@ -126,7 +126,7 @@ def _describe(request: HttpRequest, submission: Submission, progress: Progress) 
         "evaluations": [
             {
                 "benchmark": each.benchmark,
-                "mode": "cleaned" if each.cleaned else "as_submitted",
+                "mode": each.mode,
                 "status": each.status,
                 "judged": each.total if each.published else each.judged,
                 "total": each.total,

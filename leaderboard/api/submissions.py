@@ -74,8 +74,8 @@ class SampleResult(Schema):
     verdict: str
     result: str = Field(description="In the words of openai/human-eval.")
     cleanup: list[str]
-    cpu_seconds: float
-    peak_memory_bytes: int
+    cpu_seconds: float | None
+    peak_memory_bytes: int | None
     completion: str | None = Field(None, description="Null where the source states no licence.")
     detail: dict[str, str] | None = None
 

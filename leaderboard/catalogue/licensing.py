@@ -11,8 +11,9 @@ def entry_of(submission: Submission) -> Entry | None:
     return entries().get(submission.source or "")
 
 
-def entry_with_file(sha256: str) -> Entry | None:
-    return next((entry for entry in entries().values() if entry.sha256 == sha256), None)
+def listed_with_file(sha256: str) -> Submission | None:
+    keys = [key for key, entry in entries().items() if entry.sha256 == sha256]
+    return Submission.objects.listed().filter(source__in=keys).first()
 
 
 def may_show_code(submission: Submission, visitor: Visitor) -> bool:

@@ -59,7 +59,7 @@ class Evaluation(models.Model):
         indexes = [models.Index(fields=["submission", "published"], name="published_scores")]
 
     def __str__(self) -> str:
-        return f"{self.benchmark_title}, {self.mode}"
+        return f"{self.benchmark_title}, {self.mode.replace('_', ' ')}"
 
     @property
     def cleaned(self) -> bool:
@@ -71,7 +71,7 @@ class Evaluation(models.Model):
 
     @property
     def mode(self) -> str:
-        return "cleaned" if self.cleaned else "as submitted"
+        return "cleaned" if self.cleaned else "as_submitted"
 
     @property
     def benchmark_title(self) -> str:

@@ -119,7 +119,7 @@ def _scored(request: HttpRequest, result: Result, benchmark: Benchmark) -> dict[
         ),
         "row": next((row for row in rows if row.result.submission == result.submission), None),
         "ranked": len(rows),
-        "would_rank": board.rank_of(result, 1),
+        "place": board.place_of(result, 1),
         "missing": [task for task in benchmark.outline if task not in result.scores.tallies],
         "chart": by_problem.verdicts_by_problem(shown.scores, link),
         "kind": kind,

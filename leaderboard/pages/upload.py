@@ -14,7 +14,7 @@ from leaderboard.accounts.rate_limits import LimitReached
 from leaderboard.accounts.views import signed_in
 from leaderboard.catalogue import fetching
 from leaderboard.catalogue.entries import TEMPLATE, entries
-from leaderboard.catalogue.licensing import entry_with_file
+from leaderboard.catalogue.licensing import listed_with_file
 from leaderboard.judging import intake, planning, quotas, tasks
 from leaderboard.library import shelf
 from leaderboard.pages.shared import parameters
@@ -22,7 +22,7 @@ from leaderboard.pages.shared.downloads import attachment
 from leaderboard.pages.shared.live import finished
 from leaderboard.submissions import storage
 from leaderboard.submissions.forms import DetailsForm, UploadForm
-from leaderboard.submissions.models import Model, Submission, Upload
+from leaderboard.submissions.models import Model, Submission, Upload, Visibility
 from leaderboard.submissions.reading import read_again
 
 
@@ -98,6 +98,8 @@ def draft(request: HttpRequest, key: str) -> HttpResponse:
 
     found = {"model_name": stored.findings["model"], "temperature": stored.findings["temperature"]}
     found["prompt_style"] = stored.findings["prompt_style"]
+    if original := listed_with_file(stored.sha256):
+        found |= {"model_name": original.model.name, "visibility": Visibility.LINK}
     form = DetailsForm(request.POST if request.method == "POST" else None, initial=found)
     if form.is_valid():
         try:
@@ -112,7 +114,7 @@ def draft(request: HttpRequest, key: str) -> HttpResponse:
     context = {
         "upload": stored,
         "form": form,
-        "original": entry_with_file(stored.sha256),
+        "original": original,
         "earlier": intake.earlier_submission(stored),
         "benchmark": benchmark,
         "known_models": Model.objects.filter(owner=None).order_by("name"),

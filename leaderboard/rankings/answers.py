@@ -77,8 +77,9 @@ def sample_results(
             "verdict": verdict.kind,
             "result": official_result(Kind(verdict.kind), verdict.detail),
             "cleanup": verdict.cleanup.split(),
-            "cpu_seconds": verdict.cpu_seconds,
-            "peak_memory_bytes": verdict.peak_memory_bytes,
+            # Stored as 0 where nothing ran, or the tests are hidden.
+            "cpu_seconds": verdict.cpu_seconds or None,
+            "peak_memory_bytes": verdict.peak_memory_bytes or None,
         }
         | ({"completion": verdict.sample.text, "detail": verdict.detail} if with_code else {})
         for verdict in verdicts.select_related("sample").order_by("sample__position")

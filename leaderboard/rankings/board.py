@@ -50,9 +50,10 @@ class Board:
     too_few_samples: int
     largest_k: int
 
-    def rank_of(self, result: Result, k: int) -> int:
-        """The rank that a result would have, whether or not it is here."""
-        return 1 + sum(_level(row.result, k) > _level(result, k) for row in self.rows)
+    def place_of(self, result: Result, k: int) -> tuple[int, int]:
+        """The rank that a result would have, and out of how many, in place of its own row."""
+        rivals = [row.result for row in self.rows if _row_key(row.result) != _row_key(result)]
+        return 1 + sum(_level(each, k) > _level(result, k) for each in rivals), 1 + len(rivals)
 
 
 def build_board(benchmark: Benchmark, k: int, listing: Listing | None = None) -> Board:
@@ -60,11 +61,14 @@ def build_board(benchmark: Benchmark, k: int, listing: Listing | None = None) ->
     return public.remember(("board", benchmark.key, k), lambda: _build(public, benchmark, k))
 
 
+def _row_key(result: Result) -> tuple[int, int | None]:
+    return result.submission.model_id, result.submission.owner_id
+
+
 def _build(listing: Listing, benchmark: Benchmark, k: int) -> Board:
     attempts: dict[tuple[int, int | None], list[Result]] = defaultdict(list)
     for result in listing.results(benchmark):
-        submission = result.submission
-        attempts[submission.model_id, submission.owner_id].append(result)
+        attempts[_row_key(result)].append(result)
 
     standing, partial = [], []
     for results in attempts.values():

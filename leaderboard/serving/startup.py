@@ -78,6 +78,14 @@ def schema() -> MigrationExecutor:
     return executor
 
 
+def require_site() -> None:
+    if not schema().loader.applied_migrations:
+        raise CommandError(
+            f"There is no site in the database {settings.DATABASES['default']['NAME']}. "
+            "Check DATABASE_URL and LEADERBOARD_HOME."
+        )
+
+
 def _is_behind() -> bool:
     executor = schema()
     return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))

@@ -40,7 +40,9 @@ def test_the_example_can_be_tried(page, site):
         "As submitted 0.00", timeout=JUDGED
     )
     expect(page.locator("h1")).to_contain_text("Unlisted")
-    expect(page.locator(".card", has_text="If it were listed")).to_contain_text("would be its rank")
+    expect(page.locator(".card", has_text="if it were listed")).to_contain_text(
+        "on the leaderboard"
+    )
 
 
 def test_a_broken_file_is_explained(page, site, tmp_path):

@@ -6,7 +6,7 @@ import secrets
 import shutil
 import ssl
 import subprocess
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import httpx
 import pytest
@@ -15,7 +15,7 @@ import yaml
 from tests.support.api import Api
 from tests.support.files import PROJECT, answers, jsonl
 from tests.support.machine import wait_until
-from tests.support.servers import free_port
+from tests.support.servers import PostgreSQL, free_port
 from tests.support.site import ProductionSite, Site
 
 KEY = secrets.token_urlsafe(50)
@@ -35,12 +35,14 @@ PUBLIC = {"LEADERBOARD_URL": "https://board.example.org", "LEADERBOARD_SECRET_KE
         ("web", DOWN | PUBLIC | {"LEADERBOARD_SECRET_KEY": ""}, "the same on every web host"),
         ("web", DOWN | PUBLIC, "The database cannot be opened. Check DATABASE_URL"),
         ("prepare", DOWN, "Redis cannot be reached. Check CELERY_BROKER_URL"),
+        ("login_link admin", {}, "There is no site in the database"),
+        ("login_link admin", DOWN | PUBLIC, "The database cannot be opened"),
         ("sweeper", {}, "`sweeper` needs DATABASE_URL"),
     ],
 )
 @pytest.mark.embedded
 def test_a_command_that_cannot_run_says_why(tmp_path, command, variables, remedy):
-    done = Site(tmp_path, **variables).manage(command)
+    done = Site(tmp_path, **variables).manage(*command.split())
     assert (done.returncode, remedy in done.stderr) == (1, True), done.stderr
     assert "hunter2" not in done.stderr
     assert "Traceback" not in done.stderr
@@ -114,3 +116,15 @@ def test_a_public_site_behind_nginx(tmp_path):
     assert {"started", "request", "accepted", "scored"} <= {line.get("event") for line in lines}
     assert {line["client"] for line in lines if "client" in line} == {"127.0.0.1"}
     assert not any(secret in site.output for secret in (key, api.token, KEY))
+
+
+@pytest.mark.production
+def test_a_database_that_its_user_does_not_own_is_explained(tmp_path):
+    with closing(PostgreSQL()) as server:
+        url = server.new_database()
+        Site(tmp_path, DATABASE_URL=url).query(
+            "create role guest login password 'x'; commit; select 1"
+        )
+        done = Site(tmp_path, DATABASE_URL=re.sub("//[^@]*@", "//guest:x@", url)).manage("prepare")
+    assert "that its user owns the database" in done.stderr
+    assert "Traceback" not in done.stderr

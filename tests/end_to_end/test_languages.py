@@ -13,8 +13,8 @@ from tests.support.site import ThisStack
 
 @pytest.mark.drill
 def test_a_language_waits_for_its_toolchain_and_holds_nothing_up(tmp_path, mirror):
-    if not (node := shutil.which("node")):
-        pytest.skip("needs Node: apt install nodejs")
+    if not (node := shutil.which("node")) or not shutil.which("bwrap"):
+        pytest.skip("needs Node and bubblewrap: apt install nodejs bubblewrap")
     (tools := tmp_path / "bin").mkdir()
     (tools / "bwrap").symlink_to(shutil.which("bwrap"))
     problem = BENCHMARKS["humaneval-x-js"].problems["JavaScript/0"]

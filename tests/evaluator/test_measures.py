@@ -133,3 +133,9 @@ def test_all_measures_on_the_command_line(tmp_path, capsys, mirror):
     main(["score", str(path), "--all-measures"])
     text = capsys.readouterr().out
     assert text.index("pass@1") < text.index("Efficiency") < text.index("Likely bugs")
+
+
+def test_fingerprints_stay_as_sites_have_stored_them():
+    """If they must change, a migration has to retake every stored one, or copies go unnoticed."""
+    prints = memorisation.measure([reference_of(HUMANEVAL.problems["HumanEval/0"])])[1]
+    assert prints == {"HumanEval/0": ["844572"]}

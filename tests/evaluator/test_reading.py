@@ -339,3 +339,13 @@ def test_every_real_file_is_recognised_with_no_options():
                 OtherBenchmark, match=f"Choose humaneval-x-{entry['benchmark'].split()[1]} "
             ):
                 read(content)
+
+
+@pytest.mark.parametrize("rows_after", [0, 1, 3])
+def test_a_row_cut_at_any_place_is_the_one_that_is_blamed(rows_after):
+    row = '{"task_id": "HumanEval/0", "n": [1, {"a": null}], "completion": "x"}'
+    for length in range(1, len(row)):
+        content = "\n".join([row, row[:length], *[row] * rows_after]) + "\n"
+        with pytest.raises(BadInput) as refusal:
+            list(Reading(io.BytesIO(content.encode()), HUMANEVAL))
+        assert [fault[:7] for fault in refusal.value.faults] == ["Line 2:"], row[:length]

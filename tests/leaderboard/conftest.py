@@ -4,6 +4,8 @@ import pytest
 from django.utils import timezone
 
 from evaluator.benchmarks import BENCHMARKS, HUMANEVAL
+from evaluator.judge import JUDGE_VERSION
+from evaluator.samples.cleanup import CLEANER_VERSION
 from leaderboard.accounts.models import User
 from leaderboard.judging import planning
 from leaderboard.judging.models import Evaluation
@@ -88,8 +90,8 @@ def scored(name, passes, *, n=1, benchmark="humaneval", submission=None, **field
         submission=submission,
         benchmark=benchmark,
         benchmark_version=BENCHMARKS[benchmark].version,
-        cleaner_version=1,
-        judge_version=1,
+        cleaner_version=CLEANER_VERSION,
+        judge_version=JUDGE_VERSION,
         stage=0,
         total=n * len(passes),
         status="done",

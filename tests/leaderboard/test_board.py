@@ -49,3 +49,15 @@ def test_a_model_with_too_few_samples_has_no_rank_at_that_k(client):
 
 def test_an_empty_board_says_what_to_do(client):
     assert "No model is ranked yet" in client.get("/").text
+
+
+def test_unlisted_work_is_placed_as_listing_would_place_it(client, owner):
+    scored("A", solving(100), owner=owner)
+    scored("B", solving(50))
+    for name, count, rank, total in (("A", 80, 1, 2), ("C", 10, 3, 3)):
+        page = client.get(
+            scored(name, solving(count), owner=owner, visibility="link").get_absolute_url()
+        )
+        assert f'<strong>{rank}</strong> <span class="quiet">of {total} on' in " ".join(
+            page.text.split()
+        )

@@ -6,6 +6,7 @@ import pytest
 
 from evaluator import sources
 from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, HUMANEVAL_PLUS
+from evaluator.judge import JUDGE_VERSION
 from leaderboard.catalogue import reported, snapshot
 from leaderboard.catalogue.entries import entries
 from leaderboard.catalogue.fetching import fetch_entries
@@ -177,8 +178,10 @@ def test_a_deleted_snapshot_row_is_not_brought_back_by_its_file(queued_first):
 
 def test_a_new_releases_snapshot_replaces_the_old(tmp_path, monkeypatch):
     snapshot.load()
-    changed = snapshot.PATH.read_text().replace('"judge_version": 1', '"judge_version": 2')
+    changed = snapshot.PATH.read_text().replace(
+        f'"judge_version": {JUDGE_VERSION}', '"judge_version": 99'
+    )
     monkeypatch.setattr(snapshot, "PATH", tmp_path / "snapshot.json")
     snapshot.PATH.write_text(changed)
     snapshot.load()
-    assert list(Evaluation.objects.values_list("judge_version", flat=True)) == [2] * 128
+    assert list(Evaluation.objects.values_list("judge_version", flat=True)) == [99] * 128

@@ -62,12 +62,14 @@ def test_a_copy_of_a_listed_submission_is_flagged_but_ones_own_second_run_is_not
     assert (held, why.startswith("100.0% of its longer answers")) == ("review", True)
 
 
-def test_a_copy_is_flagged_when_it_asks_to_be_listed_later(owner, stranger, work):
+def test_a_copy_is_flagged_when_it_asks_to_be_listed_later(client, owner, stranger, work):
     both = [submit(example()[:40], user, "Mine", visibility="link") for user in (owner, stranger)]
     work()
     for each in both:
         managing.edit(each, details_of(each) | {"visibility": "listed"}, each.owner)
     assert [each.visibility for each in both] == ["listed", "review"]
+    client.force_login(stranger)
+    assert f'<a href="{both[0].get_absolute_url()}">' in client.get(both[1].get_absolute_url()).text
 
 
 def test_a_check_that_keeps_failing_lists_nothing(owner, pool):

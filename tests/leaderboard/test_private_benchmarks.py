@@ -138,7 +138,7 @@ def test_hidden_tests_are_revealed_nowhere(client, owner, save, judge, shown_at_
         pages = (
             b"".join(client.get(f"{path}benchmark=team{mode}")).decode()
             for path in paths
-            for mode in ("", "&mode=as-submitted", "&format=json")
+            for mode in ("", "&mode=as_submitted", "&format=json")
         )
         return {secret for page in pages for secret in SECRETS if secret in page}
 

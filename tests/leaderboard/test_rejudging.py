@@ -2,6 +2,7 @@ import pytest
 from django.db.models import Q
 
 from evaluator.benchmarks import HUMANEVAL
+from evaluator.judge import JUDGE_VERSION
 from leaderboard.judging import leases, rejudging, stopping, sweeper
 from leaderboard.judging.models import Charge, Evaluation, Verdict
 from leaderboard.rankings.board import build_board
@@ -38,7 +39,7 @@ def test_after_an_upgrade_the_old_score_stands_until_the_new_is_whole(client, mi
     assert (board(), Verdict.objects.count(), Charge.objects.count()) == ([0.5], 164, 1)
     page = client.get(misjudged.get_absolute_url()).text
     assert "went from 49.4 to 50.0, and 1 problem changed" in page
-    assert "The judge went from version 0 to 1." in page
+    assert f"The judge went from version 0 to {JUDGE_VERSION}." in page
 
 
 def test_a_score_on_an_earlier_benchmark_is_shown_but_not_ranked(client, misjudged, work):

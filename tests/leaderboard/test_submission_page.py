@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from leaderboard.judging.models import Evaluation
@@ -71,7 +73,7 @@ def test_only_the_owner_can_retry_a_failed_evaluation(client, owner, stranger):
 
 
 @pytest.mark.parametrize(
-    "query", ["k=0", "k=x", "k=" + "9" * 5000, "k=²", "verdict=x", "mode=x", "k=7"]
+    "query", ["k=0", "k=x", "k=" + "9" * 5000, "k=²", "verdict=x", "mode=", "k=7"]
 )
 def test_odd_parameters_are_harmless(client, owner, work, query):
     submission = submit(answers({0}, [0]), owner)
@@ -92,7 +94,7 @@ def test_patterns_are_warned_of_and_each_sample_shows_its_clean_up(client, owner
     ).get_absolute_url()
     work()
     page = client.get(url).text
-    assert ("2 replies are empty." in page, "1 was cut off." in page) == (True, True)
+    assert ("2 replies are empty." in page, "1 reply was cut off." in page) == (True, True)
     answer = client.get(f"{url}answers/HumanEval/53?sample=4").text
     assert ("Restored the indentation" in answer, "Sure." in answer) == (True, True)
 
@@ -102,5 +104,14 @@ def test_an_unlisted_submission_shows_the_rank_that_it_would_have(client, solved
     scored("First", solving(100))
     scored("Second", solving(50))
     own = scored("Mine", solving(solved), visibility="link")
-    card = client.get(own.get_absolute_url()).text.partition("If it were listed")[2]
+    card = client.get(own.get_absolute_url()).text.partition("if it were listed")[2]
     assert card.split()[1] == f"<strong>{rank}</strong>"
+
+
+def test_a_mode_is_spelt_as_in_the_api_and_never_guessed(client, owner, work):
+    own = submit([{"task_id": 53, "completion": "```\ndef add(x, y): return x + y\n```"}], owner)
+    work()
+    url = f"{own.get_absolute_url()}results.jsonl?mode="
+    verdicts = [b"".join(client.get(url + mode)) for mode in ("cleaned", "as_submitted")]
+    assert [json.loads(each)["verdict"] for each in verdicts] == ["passed", "syntax_error"]
+    assert client.get(url + "raw").status_code == 404

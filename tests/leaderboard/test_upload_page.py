@@ -1,9 +1,11 @@
 import json
+import re
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evaluator.benchmarks import HUMANEVAL
 from evaluator.samples.limits import FileLimits
+from leaderboard.catalogue import snapshot
 from leaderboard.catalogue.entries import TEMPLATE, entries
 from leaderboard.judging import tasks
 from leaderboard.submissions.models import Model, Submission, Upload
@@ -146,9 +148,14 @@ def test_prompts_download_exactly_and_without_solutions(client):
 
 def test_a_file_of_the_catalogues_is_named_before_it_is_judged(client, owner):
     client.force_login(owner)
+    snapshot.load()
     example = b"".join(client.get("/upload/example.jsonl").streaming_content)
     pages = [
         client.get(read_draft(draft_of(content, owner).pk).get_absolute_url()).text
         for content in (example, example + b"\n")
     ]
     assert ["on the leaderboard, as Granite 4.0 350M" in page for page in pages] == [True, False]
+    assert [re.search(r'value="(\w+)"[^>]* checked', page)[1] for page in pages] == [
+        "link",
+        "listed",
+    ]

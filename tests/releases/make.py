@@ -56,6 +56,10 @@ def main():
             known["answers"] = {
                 each: _lasting(api.http.get(each).raise_for_status().json()) for each in paths
             }
+            tables = ["/", "/problems/", "/measures/", "/reported/"]
+            known["columns"] = {
+                each: site.get(f"{each}?format=csv").splitlines()[0].split(",") for each in tables
+            }
         (made / "expected.json").write_text(json.dumps(known, indent=1) + "\n")
         shutil.copytree(made, target, copy_function=shutil.copyfile)
     print(f"Wrote {target}.")

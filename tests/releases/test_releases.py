@@ -13,11 +13,15 @@ from tests.releases.interfaces import interfaces
 from tests.support.api import Api
 from tests.support.family import PNG
 from tests.support.files import PROJECT
+from tests.support.machine import wait_until
 from tests.support.servers import IS_PRODUCTION, PostgreSQL
 from tests.support.site import Site
 from tests.support.visitor import Visitor
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/expected.json"))
+_SWEEP = "from leaderboard.judging.sweeper import sweep; sweep()"
+_JUDGING = """select 1 from judging_evaluation
+    where status in ('waiting', 'running') and benchmark != 'humaneval-plus'"""
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 
 
@@ -31,8 +35,14 @@ def cut_to(found, wanted):
 
 
 def assert_whole(site, release):
+    assert site.manage("shell", "-c", _SWEEP).returncode == 0
     known = json.loads((release / "expected.json").read_text())
     owner, member, staff = (Api(site.url, token) for token in known["tokens"].values())
+    # If this version has a later judge, it is its scores that must agree.
+    wait_until(lambda: not site.query(_JUDGING), every=0.2)
+    assert site.query("select error from judging_evaluation where status = 'failed'") == []
+    for path, columns in known["columns"].items():
+        assert set(columns) <= set(site.get(f"{path}?format=csv").splitlines()[0].split(","))
     found = {path: staff.http.get(path).json() for path in known["answers"]}
     assert cut_to(found, known["answers"]) == known["answers"]
     for key in known["unfinished"]:

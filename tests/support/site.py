@@ -91,6 +91,10 @@ class Site:
         return done.stdout.split()
 
     def query(self, sql):
+        if url := self.environment.get("DATABASE_URL"):
+            with closing(psycopg2.connect(url)) as connection, connection.cursor() as cursor:
+                cursor.execute(sql)
+                return cursor.fetchall()
         with closing(sqlite3.connect(self.home / "leaderboard.sqlite3", timeout=30)) as database:
             return database.execute(sql).fetchall()
 
@@ -158,12 +162,6 @@ class ProductionSite(Site):
     def stop(self):
         with self._servers:
             _interrupt(self._services.values())
-
-    def query(self, sql):
-        with closing(psycopg2.connect(self.environment["DATABASE_URL"])) as connection:
-            cursor = connection.cursor()
-            cursor.execute(sql)
-            return cursor.fetchall()
 
     def processes(self):
         roots = [psutil.Process(each.pid) for each in self._services.values()]

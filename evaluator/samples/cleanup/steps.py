@@ -30,7 +30,11 @@ _WARNINGS = {
         "{} replies are empty.",
         "Check the stop strings, and whether reasoning used up the token limit.",
     ),
-    "cut_off": ("{} was cut off.", "{} were cut off.", "A higher token limit may raise the score."),
+    "cut_off": (
+        "{} reply was cut off.",
+        "{} replies were cut off.",
+        "A higher token limit may raise the score.",
+    ),
     "no_function": (
         "{} reply does not define the function that was asked for.",
         "{} replies do not define the function that was asked for.",

@@ -132,6 +132,10 @@ class JsonStream:
     def _malformed(self, error: json.JSONDecodeError) -> Malformed:
         if self._buffer.startswith("{'", self._at):
             return Malformed(self.line, "this is Python, not JSON. Write it with json.dumps.")
+        # A row that stops where a value should come takes the next row for that value.
+        if (again := self._buffer.find("\n" + self.upcoming(8), self._at, error.pos)) >= 0:
+            line = self.line + self._buffer.count("\n", self._at, again)
+            return Malformed(line, "this row is cut off before its end. Fix or remove it.")
         # A row that lacks its end shows only at the start of the next.
         at = (
             len(self._buffer[: error.pos].rstrip())

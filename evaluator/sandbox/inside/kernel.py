@@ -1,4 +1,4 @@
-"""The Linux calls that confine the calling process. None of them can be undone."""
+"""The Linux calls that `os` lacks. Those that confine the calling process cannot be undone."""
 
 import ctypes
 import errno
@@ -18,10 +18,11 @@ _ioctl.argtypes = [ctypes.c_int, ctypes.c_ulong, ctypes.c_void_p]
 
 _PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 4, 22, 38
 _PR_SET_CHILD_SUBREAPER = 36
-_SIGKILL = 9
+_SIGKILL, _MFD_CLOEXEC = 9, 1
 _CAPABILITY_VERSION_3 = 0x20080522
 
-# These three have the same numbers on every architecture.
+# These four have the same numbers on every architecture.
+_PIDFD_OPEN = 434
 _LANDLOCK_CREATE_RULESET, _LANDLOCK_ADD_RULE, _LANDLOCK_RESTRICT_SELF = 444, 445, 446
 _READ_FILE, _READ_DIR = 1 << 2, 1 << 3
 
@@ -45,6 +46,15 @@ def _call(number: int, *arguments: object) -> int:
 # Without Python's own steps around a fork, which only a process with threads needs. They touch
 # dozens of pages, and every page that a child touches is copied.
 bare_fork = ctypes.PyDLL(None).fork
+
+
+# `os` has these two only if it was built against a recent C library, and conda's Python was not.
+def memory_file(name: bytes) -> int:
+    return _checked(_libc.memfd_create(name, _MFD_CLOEXEC), "memfd_create")
+
+
+def process_descriptor(pid: int) -> int:
+    return _checked(_call(_PIDFD_OPEN, pid, 0), "pidfd_open")
 
 
 def die_with_parent(parent: int, signal_number: int = _SIGKILL) -> None:

@@ -13,7 +13,7 @@ from leaderboard.judging.models import Evaluation
 def answers_link(evaluation: Evaluation) -> Callable[[str], str]:
     query = {} if evaluation.benchmark == HUMANEVAL.name else {"benchmark": evaluation.benchmark}
     if not evaluation.cleaned:
-        query["mode"] = "as-submitted"
+        query["mode"] = evaluation.mode
     suffix = f"?{urlencode(query)}" if query else ""
     prefix = reverse("answers", args=[evaluation.submission.key, "_"]).removesuffix("_")
     return lambda task_id: prefix + quote(task_id) + suffix

@@ -45,7 +45,10 @@ def benchmark_named(request: HttpRequest, name: str) -> Benchmark:
 
 
 def wants_as_submitted(request: HttpRequest) -> bool:
-    return request.GET.get("mode") == "as-submitted"
+    """A misspelt mode is not found, since falling back would give other verdicts in silence."""
+    if (mode := request.GET.get("mode", "")) not in ("", "cleaned", "as_submitted"):
+        raise Http404
+    return mode == "as_submitted"
 
 
 def visible_submission(request: HttpRequest, key: str) -> Submission:

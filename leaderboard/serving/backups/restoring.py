@@ -6,6 +6,7 @@ import zlib
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.management import CommandError, call_command
 from django.core.management.color import no_style
 from django.db import connection, transaction
@@ -46,9 +47,11 @@ def _build_schema(manifest: dict[str, Any]) -> dict[str, type[Model]]:
         for table in set(connection.introspection.table_names()) - set(_MADE_BY_DJANGO):
             cursor.execute(f"SELECT 1 FROM {connection.ops.quote_name(table)} LIMIT 1")
             if cursor.fetchone():
+                place = "DATABASE_URL at a new database"
+                if settings.EMBEDDED_DATABASE:
+                    place = "LEADERBOARD_HOME at a new folder"
                 raise CommandError(
-                    "The database is not empty, and a restore never overwrites. Point DATABASE_URL "
-                    "at a new database, or LEADERBOARD_HOME at a new folder."
+                    f"The database is not empty, and a restore never overwrites. Point {place}."
                 )
     later = executor.loader.applied_migrations.keys() - set(had)
     for app in {app for app, _ in later}:

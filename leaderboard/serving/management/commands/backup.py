@@ -3,7 +3,6 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from django.db import Error
 
@@ -23,11 +22,7 @@ class Command(BaseCommand):
             raise CommandError(
                 f"{path} exists, and a backup never overwrites. Choose another name."
             )
-        if not startup.schema().loader.applied_migrations:
-            raise CommandError(
-                f"There is no site in the database {settings.DATABASES['default']['NAME']}. "
-                "Check DATABASE_URL and LEADERBOARD_HOME."
-            )
+        startup.require_site()
         try:
             rows = write_backup(path)
         except (OSError, Error, sqlite3.Error) as error:
