@@ -78,6 +78,8 @@ def bubblewrap() -> Confinement:
     own_code = [str(package_folder("msgpack")), str(_INSIDE)]
     for path in (runtime.python, *runtime.other_files, *own_code):
         command += ["--ro-bind", path, path]
+    # With no /proc, the loader could not find the libraries that lie beside conda's Python.
+    command += ["--setenv", "LD_ORIGIN_PATH", os.path.dirname(runtime.python)]
     command += ["--remount-ro", "/", "--", *_python_command(runtime)]
     return Confinement("bubblewrap", command, _setup(runtime, filters, None), BUBBLEWRAP_REMEDY)
 

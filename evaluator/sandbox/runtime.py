@@ -90,8 +90,10 @@ def shared_libraries(program: str, extensions: Sequence[Path] = ()) -> list[str]
         ).stdout
         paths = re.findall(r"^\s*(?:\S+ => )?(/.*) \(0x[0-9a-f]+\)$", listing, re.MULTILINE)
         preloaded = set(preload.split(":"))
+        # Links stay unresolved, since the loader will ask for a library by the link's name.
+        named = {f"/proc/self/fd/{number}": str(folder) for folder, number in folders.items()}
         return [
-            os.path.realpath(path) if path.startswith("/proc/") else os.path.normpath(path)
+            os.path.normpath(re.sub(r"^/proc/self/fd/\d+", lambda found: named[found[0]], path))
             for path in paths
             if path not in preloaded
         ]

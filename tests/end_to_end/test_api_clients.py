@@ -88,7 +88,9 @@ def test_a_wrong_token_or_server_is_named(submit):
     [pytest.param(12, marks=pytest.mark.drill), pytest.param(300, marks=pytest.mark.sweep)],
 )
 def test_schemathesis_finds_no_fault(site, api, tmp_path, examples):
-    keys = [api.submit(jsonl(answers({0}, [0]) * n), model=f"n{n}") for n in (examples, 2)]
+    keys = [
+        api.submit(jsonl(answers({0}, [0]) * n), model=f"n{n}") for n in (examples, examples + 1)
+    ]
     for key in keys:
         api.wait_until_done(key)
     # Most requests name a real submission, so that they get past the 404.

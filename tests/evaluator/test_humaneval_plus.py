@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 
@@ -12,6 +13,8 @@ from tests.support.files import real_file
 pytestmark = pytest.mark.usefixtures("mirror")
 # The references for these take seconds each.
 HEAVY = {15, 36, 59, 83, 94, 130, 139}
+# Its Newton's method depends on how `sum` rounds.
+ASTRAY = {"HumanEval/32"} if sys.version_info >= (3, 12) else set()
 
 
 def problems(numbers):
@@ -27,7 +30,8 @@ def test_references_pass_and_an_answer_equal_to_everything_does_not(pool, number
     for text, passes in ((None, True), (ALWAYS_EQUAL, False)):
         samples = [Sample(each.task_id, text or each.reference) for each in problems(numbers)]
         found = outcomes(pool, samples, HUMANEVAL_PLUS)
-        assert [each.passed for each in found] == [passes] * len(numbers)
+        odd = {s.task_id for s, each in zip(samples, found, strict=True) if each.passed != passes}
+        assert odd <= (ASTRAY if passes else set())
 
 
 def test_it_has_humanevals_ids_and_functions():

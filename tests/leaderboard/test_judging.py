@@ -35,7 +35,7 @@ def test_a_submission_is_judged_cleaned_and_as_submitted(owner, work):
         each.mode: sum(tally.get("passed", 0) for tally in each.tallies.values())
         for each in submission.evaluations.filter(published=True, complete=True)
     }
-    assert passes == {"cleaned": 100, "as submitted": 99}
+    assert passes == {"cleaned": 100, "as_submitted": 99}
     assert not Batch.objects.exists()
 
 

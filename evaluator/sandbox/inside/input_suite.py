@@ -6,7 +6,7 @@ cost more than most answers do.
 
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from . import digests, frames, wire
@@ -37,6 +37,8 @@ class InputSuite:
 
     def _reference(self, name: str) -> Callable[..., Any]:
         if not self._namespace:
+            if self._definition["root_of"]:
+                self._namespace["sum"] = _plain_sum
             exec(self._definition["reference"], self._namespace)
         function: Callable[..., Any] = self._namespace[name]
         return function
@@ -144,6 +146,14 @@ class InputSuite:
         import numpy
 
         return numpy.allclose(value, expected, rtol=_RTOL, atol=self._atol)
+
+
+def _plain_sum(terms: Iterable[float]) -> float:
+    """Python 3.11's. From 3.12 `sum` rounds otherwise, which changes what counts as a root."""
+    total = 0.0
+    for term in terms:
+        total += term
+    return total
 
 
 def _holds(condition: Callable[[], object]) -> bool:

@@ -98,6 +98,11 @@ def test_any_root_will_do(judge):
     assert not judge("return 0\ndef poly(xs, x):\n    return 0", reference, **options).passed
 
 
+def test_a_root_is_judged_alike_on_every_python(judge):
+    reference = "return 0\ndef poly(xs, x):\n    return sum([1e17, x, -1e17])"
+    assert judge("return 1.0", reference, base=[[0]], extra=[], atol=1e-4, root_of="poly").passed
+
+
 SPEND = "end = time.process_time() + {}\n    while time.process_time() < end: pass"
 
 

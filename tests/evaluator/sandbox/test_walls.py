@@ -100,7 +100,7 @@ def test_cannot_connect(run, family, tmp_path_factory):
     "code",
     [
         "os.kill(PID, 9)",
-        "os.pidfd_open(PID)",
+        "(os.pidfd_open if hasattr(os, 'pidfd_open') else os.getpgid)(PID)",
         "open('/proc/PID/environ').read()",
         "os.readlink('/proc/PID/cwd')",
         "os.setpriority(os.PRIO_PROCESS, PID, 19)",
