@@ -103,6 +103,7 @@ TEMPLATES = [
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.static",
                 "leaderboard.pages.templatetags.figures",
+                "leaderboard.pages.templatetags.long_lists",
                 "leaderboard.pages.templatetags.menus",
             ],
             "context_processors": [

@@ -1,3 +1,4 @@
+from leaderboard.pages.templatetags.long_lists import problem_links
 from tests.leaderboard.conftest import scored, solving, submit
 from tests.support.files import answers
 
@@ -50,3 +51,17 @@ def test_answers_stand_side_by_side_with_the_failing_call(client, owner, work):
     page = compare(client, *pair, problem="HumanEval/53").text
     assert page.index("Passed") < page.index("Wrong answer") < page.index("add(0, 1)")
     assert compare(client, *pair, problem="HumanEval/0").status_code == 404
+
+
+def test_the_picker_marks_the_chosen_and_keeps_names_as_text(client):
+    first, second = scored('<i>"A"', solving(9)), scored("B", solving(8))
+    page = compare(client, first, second).text
+    assert page.count(f'"{first.key}" selected>&lt;i&gt;&quot;A&quot;</option>') == 1
+    assert page.count(f'"{first.key}">&lt;i&gt;&quot;A&quot;</option>') == 2
+
+
+def test_a_teams_task_id_stays_text_in_its_link():
+    assert problem_links(['Own/<a> "&'], '?s="&') == (
+        '<a href="?s=&quot;&amp;problem=Own/%3Ca%3E%20%22%26" '
+        'aria-label="Own/&lt;a&gt; &quot;&amp;">&lt;a&gt; &quot;&amp;</a>'
+    )

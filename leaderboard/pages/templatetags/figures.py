@@ -54,11 +54,6 @@ def with_link(flag: str) -> str:
 
 
 @register.filter
-def short_id(task_id: str) -> str:
-    return task_id.rpartition("/")[2]
-
-
-@register.filter
 def duration(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 1 else f"{1000 * seconds:.1f} ms"
 
