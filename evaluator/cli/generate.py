@@ -97,7 +97,11 @@ def run(options: argparse.Namespace) -> int:
 
     if not (address := options.base_url or os.environ.get("OPENAI_BASE_URL")):
         raise BadInput("Name the server with --base-url, such as http://localhost:11434/v1.")
-    patience = {"timeout": options.timeout, "retries": options.retries}
+    patience = {
+        "timeout": options.timeout,
+        "retries": options.retries,
+        "on_long_wait": lambda seconds: say(f"note: waiting {seconds:.0f} s, as the server asks."),
+    }
     endpoint = coder = Endpoint(address, options.api_key_env, **patience)
     benchmark = _benchmark(options)
     settings = _settings(options, benchmark, endpoint.url.host)

@@ -3,9 +3,9 @@
 import asyncio
 import os
 import random
-import sys
 import time
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
@@ -48,7 +48,13 @@ class Endpoint:
     """Its methods raise BadInput or CannotJudge where every other request would fail too."""
 
     def __init__(
-        self, address: str, key_variable: str | None, *, timeout: float, retries: int
+        self,
+        address: str,
+        key_variable: str | None,
+        *,
+        timeout: float,
+        retries: int,
+        on_long_wait: Callable[[float], None] = lambda _: None,
     ) -> None:
         url = parse_address(address.rstrip("/").removesuffix("/completions").removesuffix("/chat"))
         if url is None:
@@ -71,6 +77,7 @@ class Endpoint:
             limits=httpx.Limits(max_connections=None),
         )
         self._retries = retries
+        self._on_long_wait = on_long_wait
         self._limit_name = "max_tokens"
         # A rate limit is the account's, so one request's 429 holds all of them back.
         self._quiet_until = 0.0
@@ -143,7 +150,7 @@ class Endpoint:
             time.monotonic() + wait
             > max(self._quiet_until, time.monotonic()) + _SILENT_WAIT_SECONDS
         ):
-            print(f"note: waiting {wait:.0f} s, as the server asks.", file=sys.stderr, flush=True)
+            self._on_long_wait(wait)
         self._quiet_until = max(self._quiet_until, time.monotonic() + wait)
         raise _TryAgain(f"status {status}", said)
 

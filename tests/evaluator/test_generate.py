@@ -100,6 +100,11 @@ def test_retry_after_is_honoured(generate, header):
     assert second.at - first.at >= 0.95
 
 
+def test_a_long_wait_is_announced(generate, monkeypatch):
+    monkeypatch.setattr(endpoint, "_SILENT_WAIT_SECONDS", 0.5)
+    assert "waiting 1 s" in generate((429, "", {"Retry-After": "1"}), RIGHT).said
+
+
 def test_a_reply_at_the_token_limit_is_kept_and_marked_unless_it_is_empty(generate):
     assert "Raise --max-tokens" in generate(says("", "length")).said
     done = generate(says("def has", "length"))
