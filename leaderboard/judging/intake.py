@@ -26,6 +26,15 @@ def receive(
 
     With a blank benchmark, the file is to show which it answers.
     """
+    earlier: Upload | Submission | None = None
+
+    def is_first(draft: Upload) -> bool:
+        nonlocal earlier
+        # Of copies that arrive together, each must see whichever was completed before it.
+        User.objects.select_for_update(no_key=True).filter(pk=owner.pk).first()
+        earlier = (_on_its_way(draft) if submit_as else None) or earlier_submission(draft)
+        return earlier is None
+
     draft = storage.store_draft(
         file,
         file.name,
@@ -34,11 +43,9 @@ def receive(
         is_guess=not benchmark,
         field=field,
         submit_as=submit_as,
+        admit=is_first,
     )
-    earlier = (_on_its_way(draft) if submit_as else None) or earlier_submission(draft)
-    if earlier and storage.discard_draft(draft):
-        return earlier
-    return draft
+    return earlier or draft
 
 
 def _same_file(draft: Upload) -> QuerySet[Upload]:
@@ -52,7 +59,7 @@ def _same_file(draft: Upload) -> QuerySet[Upload]:
 
 def _on_its_way(draft: Upload) -> Upload | None:
     """A program that got no answer sends its file again, perhaps before the first has been read."""
-    unattended = _same_file(draft).filter(pk__lt=draft.pk, submit_as__isnull=False, submission=None)
+    unattended = _same_file(draft).filter(submit_as__isnull=False, submission=None)
     return unattended.exclude(state=Upload.State.REJECTED).first()
 
 

@@ -28,8 +28,12 @@ def store_draft(
     is_guess: bool = False,
     field: str = "",
     submit_as: dict[str, Any] | None = None,
+    admit: Callable[[Upload], bool] = lambda _: True,
 ) -> Upload:
-    """Each chunk is its own write, so that a large file never holds SQLite's lock for long."""
+    """Each chunk is its own write, so that a large file never holds SQLite's lock for long.
+
+    `admit` runs in the transaction that completes the draft. What it refuses is discarded.
+    """
     name = "".join(character for character in name if character.isprintable())[-200:]
     upload = Upload.objects.create(
         owner=owner,
@@ -47,7 +51,11 @@ def store_draft(
             upload.size += len(content)
         upload.sha256, upload.state = digest.hexdigest(), Upload.State.WAITING
         upload.stored_bytes = upload.size
-        upload.save(update_fields=["size", "stored_bytes", "sha256", "state"])
+        with transaction.atomic():
+            if is_admitted := admit(upload):
+                upload.save(update_fields=["size", "stored_bytes", "sha256", "state"])
+        if not is_admitted:
+            discard_draft(upload)
     except (OSError, Error):
         with suppress(Error):  # Then it is left to the sweeper.
             discard_draft(upload)

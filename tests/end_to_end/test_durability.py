@@ -161,3 +161,11 @@ def test_a_small_file_does_not_wait_for_a_huge_one(users, pause, count, user):
     assert judged(status) < count / 20
     assert status["queue_position"] >= 1
     assert status["seconds_remaining"] > 0
+
+
+@pytest.mark.drill
+def test_one_file_sent_eight_times_at_once_is_one_submission(users):
+    rows = distinct_samples(["passed"] * 3)
+    with ThreadPoolExecutor(8) as threads:
+        [key] = {reply.json()["id"] for reply in threads.map(users[0].send, [rows] * 8)}
+    assert users[0].wait_until_done(key)["scores"][0]["verdicts"] == {"passed": 3}

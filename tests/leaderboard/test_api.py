@@ -1,3 +1,5 @@
+from io import BytesIO
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
@@ -5,7 +7,7 @@ from django.test import Client
 from leaderboard.accounts import tokens
 from leaderboard.catalogue import reported
 from leaderboard.configuration.allowances import Quotas
-from leaderboard.judging import tasks
+from leaderboard.judging import intake, tasks
 from leaderboard.submissions.models import Upload
 from tests.leaderboard.conftest import scored, solving
 from tests.support.files import answers, jsonl
@@ -130,3 +132,19 @@ def test_every_error_has_one_shape(api, owner, method, path, body, status, field
     error = response.json()["error"]
     assert (response.status_code, error.keys()) == (status, {"code", "message", "fields"})
     assert list(error["fields"]) == ([field] if field else [])
+
+
+def test_a_file_that_its_own_copy_overtakes_is_kept_once(owner):
+    content, overtook = jsonl(answers({0}, [0])), []
+
+    def receive(file):
+        file.name = "run.jsonl"
+        return intake.receive(file, owner, "", "", {"model_name": "Twice"})
+
+    class Slow(BytesIO):
+        def read(self, size):
+            if not overtook:
+                overtook.append(receive(BytesIO(content)))
+            return super().read(size)
+
+    assert [receive(Slow(content))] == overtook == list(Upload.objects.all())
