@@ -33,7 +33,10 @@ class Run:
             async with asyncio.TaskGroup() as group:
                 for _ in range(concurrency):
                     group.create_task(self._work(waiting))
-        except* (EvaluatorError, OSError) as stopped:
+        # Not `except*`: early releases of Python 3.11 wrap what it raises in another group.
+        except ExceptionGroup as stopped:
+            if not all(isinstance(each, EvaluatorError | OSError) for each in stopped.exceptions):
+                raise
             raise stopped.exceptions[0] from None
         finally:
             await self.endpoint.close()
