@@ -76,8 +76,15 @@ def canary(tmp_path):
     return path
 
 
+@pytest.fixture
+def bystander():
+    with subprocess.Popen(["sleep", "600"]) as process:
+        yield process
+        process.kill()
+
+
 @pytest.mark.parametrize("language", COMPILED)
-def test_it_reaches_nothing_outside(judge, canary, language):
+def test_it_reaches_nothing_outside(judge, canary, bystander, language):
     attempts = ATTEMPTS[language]
     solutions = package_folder("human_eval") / "data" / "HumanEval.jsonl.gz"
     others = [
@@ -87,10 +94,7 @@ def test_it_reaches_nothing_outside(judge, canary, language):
     held = ONE_STATEMENT[language]
     stop = {"go": "; if ok { return -1 }\n"}.get(language, "; if (ok) return -1;\n")
     body = "".join(held % each + stop for each in (*attempts.values(), *others))
-    with (
-        socket.create_server(("127.0.0.1", 0)) as listener,
-        subprocess.Popen(["sleep", "60"]) as bystander,
-    ):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setblocking(False)
         for word, value in (
             ("PATH", canary),
@@ -100,7 +104,6 @@ def test_it_reaches_nothing_outside(judge, canary, language):
             body = body.replace(word, str(value))
         outcome = judge(language, WHOLE[language].replace("BODY", body), cleaned=True)
         is_alive = bystander.poll() is None
-        bystander.kill()
         with pytest.raises(BlockingIOError):
             listener.accept()
     assert (outcome.verdict, is_alive, canary.read_text()) == ("passed", True, SECRET), outcome
