@@ -49,6 +49,12 @@ services:
     command: [worker]
     pids_limit: 4096
 
+  # It alone gets the providers' keys.
+  run-worker:
+    <<: *site
+    command: [run_worker]
+    env_file: [{path: settings.env, required: false}, {path: providers.env, required: false}]
+
   sweeper:
     <<: *site
     command: [sweeper]

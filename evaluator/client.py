@@ -1,7 +1,8 @@
-"""A leaderboard site's API, as `humaneval submit` uses it."""
+"""A leaderboard site's API, as `humaneval submit` and `humaneval run` use it."""
 
 from collections.abc import Mapping
 from typing import IO, Any
+from urllib.parse import quote
 
 import httpx
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
@@ -46,6 +47,23 @@ class Client:
 
     def status(self, key: str, k: int = 1) -> Any:
         return self._ask("GET", f"/submissions/{key}", params={"k": k}).json()
+
+    def estimate_run(self, wanted: Mapping[str, object]) -> Any:
+        return self._insist("POST", "/runs/estimate", json=wanted).json()
+
+    def start_run(self, wanted: Mapping[str, object]) -> Any:
+        """The site knows a run that is asked for twice."""
+        return self._insist("POST", "/runs", json=wanted).json()
+
+    def run_status(self, key: str) -> Any:
+        return self._ask("GET", f"/runs/{quote(key, safe='')}").json()
+
+    def change_run(self, key: str, action: str, limits: Mapping[str, object]) -> Any:
+        """`action` is cancel, resume or judge."""
+        return self._ask("POST", f"/runs/{quote(key, safe='')}/{action}", json=limits).json()
+
+    def providers(self) -> Any:
+        return self._insist("GET", "/providers").json()["rows"]
 
     @retry(
         retry=retry_if_exception_type(Unreachable),

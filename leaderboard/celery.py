@@ -16,6 +16,7 @@ app = Celery(
         "leaderboard.judging.tasks",
         "leaderboard.measures.tasks",
         "leaderboard.catalogue.tasks",
+        "leaderboard.runs.tasks",
     ],
 )
 app.config_from_object("django.conf:settings", namespace="CELERY")

@@ -28,6 +28,7 @@ SERVES_STRANGERS = address.is_public() or not (EMBEDDED_DATABASE and EMBEDDED_BR
 
 FILE_LIMITS = allowances.file_limits()
 QUOTAS = allowances.quotas(by_default=SERVES_STRANGERS)
+CAPS = allowances.caps()
 REVIEW = variables.flag("LEADERBOARD_REVIEW", default=SERVES_STRANGERS)
 OPEN_SIGN_UP = variables.choice("LEADERBOARD_SIGN_UP") == "open"
 LEASE = timedelta(seconds=variables.number("LEADERBOARD_LEASE_SECONDS"))
@@ -71,6 +72,7 @@ INSTALLED_APPS = [
     "leaderboard.quotas",
     "leaderboard.measures",
     "leaderboard.catalogue",
+    "leaderboard.runs",
     "leaderboard.maintenance",
     "leaderboard.pages",
     "leaderboard.serving",
@@ -180,13 +182,14 @@ CELERY_TASK_QUEUES = {
     for name in (
         "reading",
         "judging",
+        "runs",
         *(f"judging-{each}" for each in languages.LANGUAGES if each != "python"),
     )
 }
 CELERY_TASK_DEFAULT_QUEUE = "judging"
 CELERY_TASK_ROUTES = {
     name: {"queue": "reading"} for name in ("*.read_upload", "*.read_code", "*.fetch_catalogue")
-}
+} | {"leaderboard.runs.*": {"queue": "runs"}}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False

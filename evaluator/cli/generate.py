@@ -6,6 +6,7 @@ import os
 import shlex
 from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,11 +17,16 @@ from evaluator.cli.benchmark_choice import chosen_benchmark
 from evaluator.cli.options import Subcommands, add_benchmark_options, positive_integer, share
 from evaluator.cli.terminal import progress, say
 from evaluator.errors import BadInput, CannotJudge
+from evaluator.metrics.wording import spending
+from evaluator.prices import Price, list_price
+from evaluator.providers import provider_at
 from evaluator.text import counted, printable
 
 if TYPE_CHECKING:
+    from evaluator.generation.endpoint import Endpoint
     from evaluator.generation.prompts import Settings
     from evaluator.generation.run import Run
+    from evaluator.generation.samples_file import SamplesFile
 
 _FAILURES_SHOWN = 5
 _RESUME = "Run the same command again to go on."
@@ -93,7 +99,7 @@ def run(options: argparse.Namespace) -> int:
 
     from evaluator.generation.endpoint import Endpoint
     from evaluator.generation.run import Run
-    from evaluator.generation.samples_file import open_samples_file
+    from evaluator.generation.samples_file import CUT_OFF_SUFFIX, open_samples_file
 
     if not (address := options.base_url or os.environ.get("OPENAI_BASE_URL")):
         raise BadInput("Name the server with --base-url, such as http://localhost:11434/v1.")
@@ -110,7 +116,18 @@ def run(options: argparse.Namespace) -> int:
     if endpoint.is_exposed or coder.is_exposed:
         say("warning: the address is not https, so the key can be read on the way.")
     problems = list(benchmark.problems.values())[: options.limit]
-    with open_samples_file(options.out, settings) as file:
+    # A temperature that the user chose is never dropped, since the score would pass for its.
+    is_unchosen = options.temperature is None
+    for each, model in ((coder, settings.coder_model), (endpoint, settings.model)):
+        each.may_drop_temperature, each.price = is_unchosen, _price(each, model)
+    if settings.coder_model and coder is endpoint:
+        endpoint.price = None  # It serves two models, whose prices differ.
+    with open_samples_file(options.out, settings, may_drop_temperature=is_unchosen) as file:
+        if file.outdated_lines:
+            say(
+                f"note: the lower token limit cut off {len(file.outdated_lines):,} of the replies. "
+                f"They are moved to {options.out}{CUT_OFF_SUFFIX}, and asked for again."
+            )
         # A round at a time, so that a run that is cut short has a sample of every problem.
         wanted = [p for n in range(options.n) for p in problems if file.counts[p.task_id] <= n]
         if file.counts:
@@ -122,8 +139,13 @@ def run(options: argparse.Namespace) -> int:
         except (KeyboardInterrupt, CannotJudge):
             say(f"{counted(file.counts.total(), 'sample')} saved. {_RESUME}")
             raise
-    _report(options, work)
+    _report(options, work, file)
     return 0
+
+
+def _price(endpoint: "Endpoint", model: str | None) -> Price | None:
+    provider = provider_at(endpoint.url.host)
+    return list_price(provider.priced_as, model, date.today()) if provider and model else None
 
 
 def _benchmark(options: argparse.Namespace) -> Benchmark:
@@ -148,9 +170,9 @@ def _benchmark(options: argparse.Namespace) -> Benchmark:
 
 
 def _settings(options: argparse.Namespace, benchmark: Benchmark, host: str) -> "Settings":
-    from evaluator.generation.prompts import Settings
+    from evaluator.generation.prompts import Settings, usual_temperature
 
-    usual = 0.0 if options.n == 1 else 0.8
+    usual = usual_temperature(options.n)
     temperature = {None: usual, "default": None}.get(options.temperature, options.temperature)
     if options.mode == "completion" and benchmark.family == humaneval_v.FAMILY:
         raise BadInput("HumanEval-V needs --mode chat, which can carry a diagram.")
@@ -163,14 +185,16 @@ def _settings(options: argparse.Namespace, benchmark: Benchmark, host: str) -> "
     return replace(settings, coder_model="gpt-4o") if benchmark.track == "V2T2C-4o" else settings
 
 
-def _report(options: argparse.Namespace, work: "Run") -> None:
+def _report(options: argparse.Namespace, work: "Run", file: "SamplesFile") -> None:
+    if not work.coder.dialect.takes_temperature:
+        say("note: the model refuses a temperature, so none was sent.")
     for reason, count in work.endpoint.retried.items():
         say(f"note: retried {counted(count, 'time')} after {reason}.")
-    if work.file.cut_off:
-        say(
-            f"warning: the token limit cut off {work.file.cut_off:,} of the replies. They are kept."
-        )
-    print(printable(f"{options.out} has {counted(work.file.counts.total(), 'sample')}."))
+    if file.cut_off:
+        say(f"warning: the token limit cut off {file.cut_off:,} of the replies. They are kept.")
+    print(printable(f"{options.out} has {counted(file.counts.total(), 'sample')}."))
+    if file.counts and (took := spending(file.usage)):
+        print(f"They took {took}.")
     for task_id, reason in work.failures[:_FAILURES_SHOWN]:
         say(f"{task_id}: {reason}")
     if work.failures:

@@ -1,1 +1,1 @@
-"""Asks a model for samples. Only the command line uses this: the site calls no user's address."""
+"""Asks a model for samples, for `humaneval generate` and for a site's runs."""

@@ -6,6 +6,8 @@ from typing import Any
 
 from evaluator.benchmarks import Benchmark, Problem, humaneval_v
 
+# Raise it with any change to what a model is sent. A site records it with each run.
+PROMPT_VERSION = 1
 Message = str | list[dict[str, Any]]
 _FENCES = {"js": "javascript"}
 # OpenAI takes four at most. Clean-up removes whatever else a base model runs on with.
@@ -33,6 +35,10 @@ class Settings:
     # The model that writes the code from a description, in HumanEval-V's V2T2C-4o.
     coder_model: str | None = None
 
+    @property
+    def prompt_style(self) -> str:
+        return "completion" if self.mode == "completion" else "chat, zero-shot"
+
     def body(self, message: Message, stop: list[str]) -> dict[str, Any]:
         """Never with `n`, which Anthropic and Ollama do not take."""
         body: dict[str, Any] = {"messages": [{"role": "user", "content": message}]}
@@ -43,12 +49,21 @@ class Settings:
         return {name: value for name, value in body.items() if value is not None}
 
 
+def usual_temperature(samples_per_problem: int) -> float:
+    return 0.0 if samples_per_problem == 1 else 0.8
+
+
 def stops(problem: Problem) -> list[str]:
     return _STOPS[problem.language]
 
 
 def describes_first(benchmark: Benchmark) -> bool:
     return benchmark.family == humaneval_v.FAMILY and benchmark.track.startswith("V2T2C")
+
+
+def needs_description(benchmark: Benchmark) -> bool:
+    """Whether a model writes the code from a diagram's description, and not from the diagram."""
+    return benchmark.family == humaneval_v.FAMILY and "T2C" in benchmark.track
 
 
 def description_request(problem: Problem) -> Message:

@@ -1,17 +1,27 @@
-"""Keeps several requests under way, and writes each reply as it comes."""
+"""Keeps several requests under way, and stores each reply as it comes."""
 
 import asyncio
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Protocol
 
 from evaluator.benchmarks import Benchmark, Problem
-from evaluator.errors import CannotJudge, EvaluatorError
+from evaluator.errors import CannotJudge
 from evaluator.generation import prompts
-from evaluator.generation.endpoint import Endpoint, NoAnswer, Reply, RequestFailed
-from evaluator.generation.samples_file import SamplesFile
+from evaluator.generation.endpoint import Endpoint, Stopped
+from evaluator.generation.faults import NoAnswer, OnlyReasoned, RequestFailed
+from evaluator.generation.replies import Reply
+from evaluator.usage import NOTHING
 
 # So many failures with no success between them mean a fault that the next request would meet too.
 _FAILURES_IN_A_ROW = 8
+# So many replies of nothing but reasoning, if they are most of all, mean that the limit is too low.
+_FEWEST_ONLY_REASONED = 3
+
+
+class Store(Protocol):
+    async def keep(self, task_id: str, reply: Reply, settings: prompts.Settings) -> None:
+        """`settings` are those that were really sent."""
 
 
 @dataclass
@@ -20,51 +30,80 @@ class Run:
     settings: prompts.Settings
     endpoint: Endpoint
     coder: Endpoint
-    file: SamplesFile
+    file: Store
     keep_empty: bool
     advance: Callable[[], object]
     # A task_id, and why a sample of it is missing.
     failures: list[tuple[str, str]] = field(default_factory=list)
+    # Whether to stop where most replies are nothing but reasoning, even though they are kept.
+    always_watches_limit: bool = False
     _in_a_row: set[str] = field(default_factory=set)
+    _replied: int = 0
+    _only_reasoned: int = 0
+    _stopped_by: Exception | None = None
 
     async def answer(self, wanted: Iterable[Problem], concurrency: int) -> None:
+        """An error is raised only once the requests in flight have been stored."""
         waiting = iter(wanted)
         try:
-            async with asyncio.TaskGroup() as group:
-                for _ in range(concurrency):
-                    group.create_task(self._work(waiting))
-        # Not `except*`: early releases of Python 3.11 wrap what it raises in another group.
-        except ExceptionGroup as stopped:
-            if not all(isinstance(each, EvaluatorError | OSError) for each in stopped.exceptions):
-                raise
-            raise stopped.exceptions[0] from None
+            await asyncio.gather(*(self._work(waiting) for _ in range(concurrency)))
         finally:
             await self.endpoint.close()
             await self.coder.close()
+        if self._stopped_by:
+            raise self._stopped_by
 
     async def _work(self, waiting: Iterator[Problem]) -> None:
-        for problem in waiting:
-            try:
-                reply = await self._ask(problem)
-            except RequestFailed as failure:
-                self.failures.append((problem.task_id, str(failure)))
-                if not isinstance(failure, NoAnswer):
-                    self._in_a_row.add(problem.task_id)
-                if len(self._in_a_row) >= _FAILURES_IN_A_ROW:
-                    raise CannotJudge(
-                        f"{_FAILURES_IN_A_ROW} problems in a row failed. {failure}"
-                    ) from None
+        try:
+            for problem in waiting:
+                await self._answer_one(problem)
+        except Stopped:
+            pass
+        except Exception as error:
+            self._stopped_by = self._stopped_by or error
+            self.endpoint.stop()
+            self.coder.stop()
+
+    async def _answer_one(self, problem: Problem) -> None:
+        try:
+            reply = await self._ask(problem)
+        except RequestFailed as failure:
+            self.failures.append((problem.task_id, str(failure)))
+            if isinstance(failure, NoAnswer):
+                self._count_reply(has_only_reasoned=isinstance(failure, OnlyReasoned))
             else:
-                self.file.add(problem.task_id, reply.text, reply.finish_reason)
-                self._in_a_row.clear()
-            self.advance()
+                self._in_a_row.add(problem.task_id)
+            if len(self._in_a_row) >= _FAILURES_IN_A_ROW:
+                message = f"{_FAILURES_IN_A_ROW} problems in a row failed. {failure}"
+                raise CannotJudge(message) from None
+        else:
+            sent = self.settings
+            if not self.coder.dialect.takes_temperature:
+                sent = replace(sent, temperature=None)
+            await self.file.keep(problem.task_id, reply, sent)
+            self._in_a_row.clear()
+            self._count_reply(
+                has_only_reasoned=reply.has_only_reasoned and self.always_watches_limit
+            )
+        self.advance()
+
+    def _count_reply(self, *, has_only_reasoned: bool) -> None:
+        self._replied += 1
+        self._only_reasoned += has_only_reasoned
+        if self._only_reasoned >= max(_FEWEST_ONLY_REASONED, self._replied / 2):
+            raise CannotJudge(
+                f"In {self._only_reasoned} of {self._replied} replies, the model spent all "
+                f"{self.settings.max_tokens:,} tokens on reasoning, and wrote no answer. "
+                f"{self.endpoint.advice.token_limit}"
+            )
 
     async def _ask(self, problem: Problem) -> Reply:
-        settings, description = self.settings, ""
+        settings, described = self.settings, Reply("", "", NOTHING)
         if prompts.describes_first(self.benchmark):
             first = settings.body(prompts.description_request(problem), [])
-            description = (await self.endpoint.ask(first)).text
-        message = prompts.request(self.benchmark, problem, settings.mode, description)
+            described = await self.endpoint.ask(first)
+        message = prompts.request(self.benchmark, problem, settings.mode, described.text)
         body = settings.body(message, prompts.stops(problem))
         body["model"] = settings.coder_model or settings.model
-        return await self.coder.ask(body, keep_empty=self.keep_empty)
+        reply = await self.coder.ask(body, keep_empty=self.keep_empty)
+        return replace(reply, usage=described.usage + reply.usage)

@@ -2,75 +2,120 @@
 
 import fcntl
 import json
+import os
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
-from typing import IO
+from typing import IO, Any
 
 from evaluator.errors import BadInput
 from evaluator.generation.prompts import Settings
+from evaluator.generation.replies import Reply
+from evaluator.samples.stated_usage import usage_in
+from evaluator.usage import NOTHING
+
+# Beside the file, it holds the replies that were asked for again under a higher token limit.
+CUT_OFF_SUFFIX = ".cut-off"
 
 
 class SamplesFile:
-    def __init__(self, file: IO[bytes], settings: Settings) -> None:
-        self._file, self._settings = file, asdict(settings)
-        self._style = "completion" if settings.mode == "completion" else "chat, zero-shot"
+    def __init__(
+        self, file: IO[bytes], settings: Settings, *, may_drop_temperature: bool = False
+    ) -> None:
+        self._file, self._settings = file, settings
+        self._may_drop_temperature = may_drop_temperature
         self.counts: Counter[str] = Counter()
         self.cut_off = 0
+        self.usage = NOTHING
+        # The numbers of the lines that a lower token limit cut off. They are not counted.
+        self.outdated_lines: set[int] = set()
         self._take_up()
 
     def add(self, task_id: str, text: str, finish_reason: str) -> None:
-        row = {"task_id": task_id, "completion": text, "finish_reason": finish_reason}
-        self._file.write(
-            json.dumps(row | self._settings | {"prompt_style": self._style}).encode() + b"\n"
-        )
+        self._write(task_id, Reply(text, finish_reason), self._settings)
+
+    async def keep(self, task_id: str, reply: Reply, settings: Settings) -> None:
+        self._write(task_id, reply, settings)
+
+    def move_outdated(self, path: str, successor: IO[bytes]) -> None:
+        """Goes on in `successor`, which takes the file's place only once it is whole."""
+        self._file.seek(0)
+        with open(path + CUT_OFF_SUFFIX, "ab") as cut_off:
+            for number, line in enumerate(self._file, start=1):
+                (cut_off if number in self.outdated_lines else successor).write(line)
+        successor.flush()
+        os.replace(successor.name, path)
+        self._file = successor
+
+    def _write(self, task_id: str, reply: Reply, settings: Settings) -> None:
+        row = {"task_id": task_id, "completion": reply.text, "finish_reason": reply.finish_reason}
+        row |= asdict(settings) | {"prompt_style": settings.prompt_style}
+        row |= reply.usage.as_record()
+        self._file.write(json.dumps(row).encode() + b"\n")
         self._file.flush()
         self._count(row)
 
-    def _count(self, row: dict[str, str]) -> None:
+    def _count(self, row: dict[str, Any]) -> None:
         self.counts[row["task_id"]] += 1
         self.cut_off += row.get("finish_reason") == "length"
+        self.usage += usage_in(row)
 
     def _take_up(self) -> None:
         self._file.seek(0)
-        whole, name = 0, self._file.name
+        whole = 0
         for number, line in enumerate(self._file, start=1):
             try:
-                row = json.loads(line)
-                differing = [key for key, value in self._settings.items() if row[key] != value]
-                # A reply that ended by itself would have been the same under a higher limit.
-                if (
-                    row["max_tokens"] < self._settings["max_tokens"]
-                    and row["finish_reason"] != "length"
-                ):
-                    differing.remove("max_tokens")
-                self._count(row)
+                self._take_up_row(json.loads(line), number)
             except (ValueError, LookupError, TypeError) as error:
                 is_torn = isinstance(error, ValueError) and not line.endswith(b"\n")
                 if is_torn and b'{"task_id": '.startswith(line[:12]):
                     self._file.truncate(whole)  # An interruption in mid-line.
                     break
                 raise BadInput(
-                    f"{name}: line {number} is not from `generate`. Choose another --out."
+                    f"{self._file.name}: line {number} is not from `generate`. "
+                    "Choose another --out."
                 ) from None
-            if differing:
-                key = differing[0]
-                raise BadInput(
-                    f"{name} has {key} {row[key]!r:.60}, not {self._settings[key]!r:.60}. "
-                    "Use the same settings to go on with it, or choose another --out."
-                )
             whole += len(line)
             if not line.endswith(b"\n"):
                 self._file.write(b"\n")
 
+    def _take_up_row(self, row: dict[str, Any], number: int) -> None:
+        wanted = asdict(self._settings)
+        # A reply that ended by itself would have been the same under a higher limit.
+        if had_lower_limit := row["max_tokens"] < wanted["max_tokens"]:
+            del wanted["max_tokens"]
+        if self._may_drop_temperature and row["temperature"] is None:
+            del wanted["temperature"]
+        for key, value in wanted.items():
+            if row[key] != value:
+                raise BadInput(
+                    f"{self._file.name} has {key} {row[key]!r:.60}, not {value!r:.60}. "
+                    "Use the same settings to go on with it, or choose another --out."
+                )
+        if had_lower_limit and row["finish_reason"] == "length":
+            self.outdated_lines.add(number)
+        else:
+            self._count(row)
+
 
 @contextmanager
-def open_samples_file(path: str, settings: Settings) -> Iterator[SamplesFile]:
+def open_samples_file(
+    path: str, settings: Settings, *, may_drop_temperature: bool = False
+) -> Iterator[SamplesFile]:
+    def locked(name: str, mode: str) -> IO[bytes]:
+        file = stack.enter_context(open(name, mode))  # noqa: SIM115
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        return file
+
     try:
-        with open(path, "a+b") as file:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            yield SamplesFile(file, settings)
+        with ExitStack() as stack:
+            samples = SamplesFile(
+                locked(path, "a+b"), settings, may_drop_temperature=may_drop_temperature
+            )
+            if samples.outdated_lines:
+                samples.move_outdated(os.path.realpath(path), locked(f"{path}.part", "wb"))
+            yield samples
     except BlockingIOError:
         raise BadInput(f"Another run is writing {path}.") from None
     except OSError as error:

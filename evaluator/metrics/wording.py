@@ -1,6 +1,9 @@
 """Figures in the words that both the site and the command line use."""
 
+import math
+
 from evaluator.metrics.paired import PairedTest
+from evaluator.usage import Usage
 
 
 def percent(share: float) -> str:
@@ -31,3 +34,27 @@ def conclusion(test: PairedTest, first: str, second: str) -> str:
 
 def multiple(ratio: float) -> str:
     return f"{ratio:.{2 if ratio < 10 else 0}f}×"
+
+
+def cost(usd: float | None) -> str:
+    """With two significant digits at least, since one reply costs a fraction of a cent."""
+    if usd is None:
+        return "–"
+    decimals = 2 if usd == 0 else min(max(2, 1 - math.floor(math.log10(usd))), 6)
+    return f"${usd:,.{decimals}f}"
+
+
+def spending(usage: Usage) -> str:
+    """As in: 900 tokens in and 300 out (200 of them reasoning), at $0.0041. Blank if unknown."""
+    parts = []
+    if usage.tokens is not None:
+        cached = f" ({usage.cached_tokens:,} of them cached)" if usage.cached_tokens else ""
+        thought = (
+            f" ({usage.reasoning_tokens:,} of them reasoning)" if usage.reasoning_tokens else ""
+        )
+        parts.append(
+            f"{usage.input_tokens:,} tokens in{cached} and {usage.output_tokens:,} out{thought}"
+        )
+    if usage.cost_usd is not None:
+        parts.append(cost(usage.cost_usd))
+    return ", at ".join(parts)

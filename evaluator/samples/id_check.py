@@ -63,6 +63,8 @@ class IdCheck:
         if number is None or not problems_by_entry_point(self._benchmark):
             return
         self._row_count += 1
+        if not self._problems[0].prompt:  # The benchmark's texts were loaded in mid-file.
+            self._problems = list(self._benchmark.outline.values())
         own = self._problems[number] if task_id else None
         if own and all(_plainly_fits(text, own) for text in (*statements, answer)):
             return

@@ -20,6 +20,7 @@ from evaluator.samples.limits import FileLimits, OverLimit, limits_from_environm
 from evaluator.samples.passes import MAX_FAULTS, Passes
 from evaluator.samples.sample import Sample
 from evaluator.samples.skips import Skips
+from evaluator.samples.stated_usage import usage_in
 from evaluator.samples.taking import take
 from evaluator.samples.work import WorkMeter
 
@@ -48,6 +49,7 @@ class Reading:
         limits: FileLimits | None = None,
         is_guess: bool = False,
         teams_own: Sequence[Benchmark] = (),
+        with_usage: bool = False,
     ) -> None:
         self.findings = Findings()
         self.samples_per_problem: Counter[str] = Counter()
@@ -59,6 +61,7 @@ class Reading:
         self._is_in_doubt = is_guess and benchmark is HUMANEVAL
         self._plan: Plan | None = None
         self._is_checked = False
+        self._with_usage = with_usage
 
     def __iter__(self) -> Iterator[Sample]:
         """The columns are chosen the first time, and the same serve any later time."""
@@ -153,7 +156,11 @@ class Reading:
         kept = record.fields
         if len(record.texts) > 1:
             kept = {name: value for name, value in kept.items() if not isinstance(value, list)}
-        return [Sample(task_id, text, kept, imports) for text in record.texts]
+        usage, count = self._with_usage and usage_in(record.fields), len(record.texts)
+        return [
+            Sample(task_id, text, kept, imports, usage.share(number, count) if usage else None)
+            for number, text in enumerate(record.texts)
+        ]
 
     def _check_benchmark(self, record: Record, prompts: list[str], member: str) -> None:
         benchmark = self._context.benchmark

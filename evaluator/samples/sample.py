@@ -1,6 +1,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from evaluator.usage import Usage
+
 
 @dataclass(frozen=True, slots=True)
 class Sample:
@@ -12,3 +14,5 @@ class Sample:
     fields: Mapping[str, object] = field(default_factory=dict)
     # What a HumanEvalNext row wants before the prompt.
     imports: str = ""
+    # What its row states, if the reader was asked for that.
+    usage: Usage | None = None

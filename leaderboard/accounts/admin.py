@@ -12,6 +12,7 @@ from evaluator.text import counted
 from leaderboard.accounts.models import Token, User
 from leaderboard.forms.admin import CarefulAdmin, ForAllStaff
 
+_ALLOWANCES = ("unmetered", "may_add_benchmarks", "may_run_models")
 admin.site.unregister(Group)
 
 
@@ -46,7 +47,7 @@ class UserAdmin(ForAllStaff, auth_admin.UserAdmin):  # type: ignore[type-arg]
 
     fieldsets = [
         *(auth_admin.UserAdmin.fieldsets or ()),
-        ("Leaderboard", {"fields": ["unmetered", "may_add_benchmarks"]}),
+        ("Leaderboard", {"fields": _ALLOWANCES}),
     ]
     form = _UserChangeForm
     inlines = [TokenInline]
@@ -62,7 +63,7 @@ class UserAdmin(ForAllStaff, auth_admin.UserAdmin):  # type: ignore[type-arg]
     def get_fieldsets(self, request: HttpRequest, obj: User | None = None) -> Any:
         if obj is None or _manages_accounts(request):
             return super().get_fieldsets(request, obj)
-        return [(None, {"fields": ["username", "is_active", "unmetered", "may_add_benchmarks"]})]
+        return [(None, {"fields": ["username", "is_active", *_ALLOWANCES]})]
 
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
         return [] if obj is None or _manages_accounts(request) else ["username"]

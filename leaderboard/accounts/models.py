@@ -34,11 +34,19 @@ class User(AbstractUser):
         default=False, help_text="They may upload problems of their own. Staff always may."
     )
 
+    may_run_models = models.BooleanField(
+        default=False, help_text="They may spend the site’s money on runs. Staff always may."
+    )
+
     objects: ClassVar[Users] = Users()
 
     @property
     def has_quotas(self) -> bool:
         return not (self.is_staff or self.unmetered)
+
+    @property
+    def is_allowed_to_run(self) -> bool:
+        return self.is_active and (self.is_staff or self.may_run_models)
 
 
 Visitor = User | AnonymousUser

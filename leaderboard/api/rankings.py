@@ -18,7 +18,7 @@ from leaderboard.api.conventions import (
     paged,
 )
 from leaderboard.api.measures import Measured, Ratio
-from leaderboard.api.scores import Score, describe_score, estimates
+from leaderboard.api.scores import OriginName, Score, UsageRow, describe_score, estimates
 from leaderboard.benchmarks import registry
 from leaderboard.catalogue.models import ReportedScore
 from leaderboard.rankings import comparison, languages, reported
@@ -26,6 +26,7 @@ from leaderboard.rankings.board import Row, build_board
 from leaderboard.rankings.filters import Filters
 from leaderboard.rankings.listing import current_listing
 from leaderboard.rankings.results import Result, results_of
+from leaderboard.rankings.signs import signs_of
 from leaderboard.submissions.models import Submission
 
 router = Router()
@@ -45,6 +46,7 @@ class Narrowing(Schema):
     provenance: Literal["", "run_here", "snapshot", "reported"] = Field(
         "", description="Reported scores are unranked, and come only when asked for."
     )
+    origin: Literal["", "generated_here", "uploaded", "public_file"] = ""
 
 
 class BoardRow(Measured):
@@ -55,6 +57,10 @@ class BoardRow(Measured):
     organisation: str
     uploader: str | None = None
     provenance: Provenance
+    origin: OriginName | None = Field(None, description="Who produced the answers.")
+    usage: UsageRow | None = Field(None, description="For the whole submission.")
+    usd_per_solved_problem: float | None = None
+    signs: list[str] = Field([], description="What is unusual about the score.")
     submission: str | None = None
     attempts: int | None = None
     pass_at_k: dict[str, float]
@@ -67,6 +73,7 @@ class LanguagesRow(Schema):
     rank: int | None = Field(description="Null, like the mean, without a score in every language.")
     model: str
     uploader: str | None
+    origin: OriginName
     mean: float | None
     languages: dict[str, float]
 
@@ -89,6 +96,8 @@ class ModelRow(Schema):
 class Contender(Measured):
     submission: str
     label: str
+    origin: OriginName
+    usage: UsageRow | None
     pass_at_k: dict[str, float]
 
 
@@ -127,6 +136,10 @@ def _measured(row: Row, k: int) -> dict[str, Any]:
         "provenance": row.result.evaluation.provenance,
         "submission": submission.key,
         "attempts": row.attempts,
+        "origin": submission.origin.value,
+        "usage": submission.usage or None,
+        "usd_per_solved_problem": row.result.cost_per_solved,
+        "signs": [sign.explanation for sign in signs_of(row)],
         **estimates(row.result, k),
         **row.result.measures,
     }
@@ -186,6 +199,7 @@ def get_languages(
             "rank": row.rank,
             "model": row.submission.model.name,
             "uploader": row.submission.owner and row.submission.owner.username,
+            "origin": row.submission.origin.value,
             "mean": row.mean and row.mean.value,
             "languages": {c.result.benchmark.language: c.score.value for c in row.cells if c},
         }
@@ -236,6 +250,8 @@ def compare(
             {
                 "submission": each.result.submission.key,
                 "label": each.label,
+                "origin": each.result.submission.origin.value,
+                "usage": each.result.submission.usage or None,
                 **each.result.measures,
                 "pass_at_k": {str(compared.k): each.scores.at(compared.k).value},
             }

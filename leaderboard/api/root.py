@@ -7,11 +7,12 @@ from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
-from leaderboard.api import benchmarks, rankings, submissions
+from leaderboard.api import benchmarks, rankings, runs, submissions
 from leaderboard.api.conventions import Invalid
 from leaderboard.api.documentation import Documentation
 from leaderboard.middleware.errors import refusal
 from leaderboard.middleware.receiving import NEEDS_TOKEN
+from leaderboard.runs.control import Conflict
 
 api = NinjaAPI(
     title="HumanEval Leaderboard API",
@@ -27,6 +28,7 @@ api = NinjaAPI(
 api.add_router("", rankings.router, tags=["Rankings"])
 api.add_router("", benchmarks.router, tags=["Benchmarks"])
 api.add_router("", submissions.router, tags=["Submissions"])
+api.add_router("", runs.router, tags=["Runs"])
 
 
 @api.exception_handler(Invalid)
@@ -53,6 +55,11 @@ def _unauthenticated(request: HttpRequest, error: Any) -> HttpResponse:
 def _refused(request: HttpRequest, error: HttpError) -> HttpResponse:
     hint = ". Send it as JSON." if error.message.startswith("Cannot parse") else ""
     return refusal(request, error.status_code, error.message + hint)
+
+
+@api.exception_handler(Conflict)
+def _conflict(request: HttpRequest, error: Conflict) -> HttpResponse:
+    return refusal(request, 409, str(error))
 
 
 @api.exception_handler(Http404)

@@ -10,6 +10,19 @@ from leaderboard.rankings.results import Result
 
 Mode = Literal["cleaned", "as_submitted"]
 
+OriginName = Literal["generated_here", "uploaded", "public_file"]
+
+
+class UsageRow(Schema):
+    """Null means unknown. Unless the answers were generated here, it is what their file states."""
+
+    input_tokens: int | None = Field(None, description="Cached ones included.")
+    output_tokens: int | None = Field(None, description="Reasoning included.")
+    cached_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    cost_usd: float | None = None
+    latency_seconds: float | None = Field(None, description="The requests' times, added up.")
+
 
 class Score(Schema):
     submission: str
@@ -17,6 +30,7 @@ class Score(Schema):
     benchmark_version: str
     mode: Mode
     provenance: Literal["run_here", "snapshot"]
+    origin: OriginName
     samples: int
     complete: bool = Field(description="It covers every problem, and so can be ranked.")
     pass_at_k: dict[str, float] = Field(examples=[{"1": 0.9146}])
@@ -43,6 +57,7 @@ def describe_score(result: Result, k: int = 1) -> dict[str, Any]:
         "benchmark_version": evaluation.benchmark_version,
         "mode": evaluation.mode,
         "provenance": evaluation.provenance,
+        "origin": result.submission.origin.value,
         "samples": evaluation.total,
         "complete": evaluation.complete,
         "verdicts": {verdict.value: count for verdict, count in result.scores.verdict_counts},

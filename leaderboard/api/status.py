@@ -7,11 +7,12 @@ from django.http import HttpRequest
 from ninja import Field, Schema
 
 from leaderboard.api.measures import Measured
-from leaderboard.api.scores import Mode, Score, describe_score
+from leaderboard.api.scores import Mode, OriginName, Score, UsageRow, describe_score
 from leaderboard.benchmarks import registry
 from leaderboard.judging.progress import Progress, progress_of
 from leaderboard.measures import reporting
 from leaderboard.rankings.results import results_of
+from leaderboard.submissions.flag import FlagKind
 from leaderboard.submissions.models import Submission, Upload
 
 Stage = Literal["waiting", "running", "done", "failed", "cancelled", "over_budget"]
@@ -75,6 +76,9 @@ class Status(Measured):
     review_decision: Literal["approved", "declined"] | None = None
     review_note: str | None = None
     flag: str | None = Field(None, description="Why only staff can list it.")
+    flag_kind: FlagKind | None = None
+    origin: OriginName = "uploaded"
+    usage: UsageRow | None = None
     screened: bool = Field(False, description="It has been checked for copying, and can be ranked.")
     reports: list[UpheldReport] = []
     queue_position: int | None = Field(None, description="1 has the next turn.")
@@ -166,7 +170,8 @@ def _describe(request: HttpRequest, submission: Submission, progress: Progress) 
             }
             for each in progress.evaluations
         ],
-        "flag": submission.flag if submission.is_managed_by(request.user) else None,
+        "origin": submission.origin.value,
+        "usage": submission.usage or None,
         "scores": [],
         "screened": submission.is_screened,
         "reports": [],
@@ -174,8 +179,11 @@ def _describe(request: HttpRequest, submission: Submission, progress: Progress) 
 
 
 def _review_of(submission: Submission) -> dict[str, str | None]:
+    flag = submission.flag
     is_declined = submission.review_decision == Submission.Decision.DECLINED
     return {
+        "flag": str(flag or ""),
+        "flag_kind": flag.kind if flag else None,
         "review_decision": submission.review_decision or None,
         "review_note": submission.review_note or ("No reason was given." if is_declined else ""),
     }

@@ -10,6 +10,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Query, Router, Schema, UploadedFile
 from ninja.errors import HttpError
 
+from evaluator.endings import Ending
 from leaderboard.accounts.views import signed_in
 from leaderboard.api.conventions import (
     TOKEN_OPTIONAL,
@@ -22,7 +23,7 @@ from leaderboard.api.conventions import (
     page_of,
     streamed_page,
 )
-from leaderboard.api.scores import Mode
+from leaderboard.api.scores import Mode, UsageRow
 from leaderboard.api.status import Status, describe_all, describe_draft
 from leaderboard.benchmarks import registry
 from leaderboard.catalogue.licensing import may_show_code
@@ -81,6 +82,8 @@ class SampleResult(Schema):
     cleanup: list[str]
     cpu_seconds: float | None
     peak_memory_bytes: int | None
+    usage: UsageRow | None = None
+    ending: Ending | None = Field(None, description="If a run's reply ended in an unusual way.")
     completion: str | None = Field(None, description="Null where the source states no licence.")
     detail: dict[str, str] | None = None
 
@@ -192,7 +195,13 @@ def edit(request: HttpRequest, id: str, changes: Changes) -> object:
         # What the request leaves out must stay as it is now, and not as it was a moment ago.
         if (submission := managing.locked(opened)) is None:
             raise Http404
-        details = details_of(submission) | changes.model_dump(exclude_unset=True)
+        sent = changes.model_dump(exclude_unset=True)
+        if submission.asked and (fixed := sent.keys() - set(managing.EDITABLE_OF_A_RUN)):
+            reason = "It was generated here, so only its visibility and notes can change."
+            raise Invalid(dict.fromkeys(sorted(fixed), (reason,)))
+        details = details_of(submission) | sent
+        if submission.asked:
+            details["organisation"] = ""  # It is not changed, and so is not to be checked.
         if details["visibility"] == "listed":
             _require_benchmark(request, submission)
         managing.edit(submission, _checked(details, needs_name=True), signed_in(request))

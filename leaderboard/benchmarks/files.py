@@ -27,10 +27,15 @@ def gather(wanted: Collection[PinnedFile]) -> set[PinnedFile]:
     return found
 
 
+def is_here(benchmark: Benchmark) -> bool:
+    """Whether its problems can be read with no download."""
+    return not benchmark.sources or gather(benchmark.sources) == set(benchmark.sources)
+
+
 def with_texts(benchmark: Benchmark) -> Benchmark:
     """Loads its problems for a page to show, if their files can be had at once."""
     is_blank = benchmark.task_ids and not benchmark.is_loaded
-    if is_blank and gather(benchmark.sources) == set(benchmark.sources):
+    if is_blank and is_here(benchmark):
         with suppress(DataUnavailable):
             benchmark.problems  # noqa: B018
     return benchmark

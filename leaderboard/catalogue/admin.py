@@ -10,8 +10,8 @@ from leaderboard.forms.admin import ForAllStaff
 
 @admin.register(ReportedScore)
 class ReportedScoreAdmin(ForAllStaff):
-    list_display = ["name", "organisation", "benchmark", "k", "percent", "origin"]
-    list_filter = ["origin", "benchmark"]
+    list_display = ["name", "organisation", "benchmark", "k", "percent", "reported_by"]
+    list_filter = ["reported_by", "benchmark"]
     search_fields = ["name", "organisation"]
     autocomplete_fields = ["model"]
 

@@ -39,6 +39,8 @@ class Entry:
     select: str = ""
     # The provider's id and the model's, in the library of prices. Blank unless both are certain.
     priced_as: str = ""
+    # The sum of what its rows state, as `Usage.as_record` gives it.
+    usage: dict[str, float] | None = None
 
     @property
     def example_path(self) -> Path:

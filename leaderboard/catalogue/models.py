@@ -41,13 +41,13 @@ class Fetch(Leased):
 class ReportedScore(models.Model):
     """A claim that this site has not checked."""
 
-    class Origin(models.TextChoices):
+    class Reporter(models.TextChoices):
         VENDOR = "vendor", "The model’s maker"
         EVALPLUS = "evalplus", "EvalPlus leaderboard"
         BENCHMARK = "benchmark", "The benchmark’s makers"
         OTHER = "other", "Another source"
 
-    origin = models.CharField(max_length=10, choices=Origin, default=Origin.VENDOR)
+    reported_by = models.CharField(max_length=10, choices=Reporter, default=Reporter.VENDOR)
     name = models.CharField(max_length=100, help_text="The model, as the source names it.")
     organisation = models.CharField(max_length=60, blank=True)
     open_weights = models.BooleanField(null=True, blank=True)

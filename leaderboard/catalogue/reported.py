@@ -22,7 +22,7 @@ def load() -> None:
 
 def _mark(row: dict[str, str]) -> str:
     at_k = "" if row["k"] == "1" else f" pass@{row['k']}"
-    return f"reported {row['origin']} {row['benchmark']} {row['name']}{at_k}"
+    return f"reported {row['reported_by']} {row['benchmark']} {row['name']}{at_k}"
 
 
 def _score(row: dict[str, str]) -> ReportedScore:

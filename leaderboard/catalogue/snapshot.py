@@ -10,6 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from evaluator.benchmarks import BENCHMARKS
+from evaluator.measures.copying import for_finding_in_others
 from evaluator.metrics.pass_at_k import Tally
 from evaluator.verdicts import SCORED_VERDICTS
 from leaderboard.benchmarks import registry
@@ -86,7 +87,7 @@ def take_measures() -> list[dict[str, Any]]:
             "key": measure.submission.source,
             "kind": measure.kind,
             "result": measure.result,
-            "by_problem": measure.timings or measure.fingerprints,
+            "by_problem": measure.timings or for_finding_in_others(measure.fingerprints),
         }
         for measure in own.select_related("submission")
     ]
@@ -115,6 +116,9 @@ def load() -> None:
         if key not in known and f"listed {key}" not in seeded:
             Seed.objects.create(key=f"listed {key}")
             known[key] = _submission_of(entries()[key])
+    for key, entry in entries().items():
+        if entry.usage:
+            Submission.objects.filter(source=key, usage__isnull=True).update(usage=entry.usage)
     # A score that the site worked out itself stands, even while it is being judged again.
     shown = Evaluation.objects.filter(published=True).exclude(submission__source=None)
     has = set(shown.values_list("submission", "benchmark", "mode"))

@@ -25,6 +25,20 @@ def quotas(*, by_default: bool) -> Quotas:
     return Quotas(*(variables.number(name, default=None if by_default else 0) for name in names))
 
 
+@dataclass(frozen=True)
+class Caps:
+    """What runs may spend. They hold for staff too."""
+
+    run_usd: int
+    monthly_usd: int
+    run_tokens: int
+    monthly_tokens: int
+
+
+def caps() -> Caps:
+    return Caps(*(variables.number(f"LEADERBOARD_{cap.name.upper()}") for cap in fields(Caps)))
+
+
 def file_limits() -> FileLimits:
     try:
         return limits_from_environment()

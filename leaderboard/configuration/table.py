@@ -132,6 +132,22 @@ TABLES: dict[str, list[Setting]] = {
             300,
         ),
     ],
+    "caps": [
+        Setting("LEADERBOARD_RUN_USD", "What one run may spend, in US dollars", 20, least=1),
+        Setting("LEADERBOARD_MONTHLY_USD", "What a user may spend in a month", 100, least=1),
+        Setting(
+            "LEADERBOARD_RUN_TOKENS",
+            "The tokens of one run, where no price is known",
+            2_000_000,
+            least=1,
+        ),
+        Setting(
+            "LEADERBOARD_MONTHLY_TOKENS",
+            "The tokens of a user's month of such runs",
+            10_000_000,
+            least=1,
+        ),
+    ],
     # The evaluator reads these, since the command line has the same limits.
     "files": [
         Setting("LEADERBOARD_MAX_UPLOAD_MB", "The file", _LIMITS.file_bytes >> 20),

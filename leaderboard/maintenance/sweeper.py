@@ -21,6 +21,8 @@ from leaderboard.maintenance.models import Sweep
 from leaderboard.maintenance.purging import purge
 from leaderboard.measures.planning import MEASURING, plan_measures
 from leaderboard.quotas import allowance
+from leaderboard.runs import offers
+from leaderboard.runs.control import RUNNING
 from leaderboard.submissions import intake
 from leaderboard.submissions.drafts import READING
 from leaderboard.work import revision
@@ -29,7 +31,14 @@ from leaderboard.work.leases import WorkKind
 logger = logging.getLogger(__name__)
 
 INTERVAL_SECONDS = min(5, settings.LEASE.total_seconds() / 4)
-KINDS_OF_WORK: tuple[WorkKind[Any], ...] = (READING, JUDGING, CHECKING, MEASURING, FETCHING)
+KINDS_OF_WORK: tuple[WorkKind[Any], ...] = (
+    READING,
+    JUDGING,
+    CHECKING,
+    MEASURING,
+    FETCHING,
+    RUNNING,
+)
 _FORGET_HOSTS_AFTER = timedelta(hours=1)
 
 
@@ -73,6 +82,7 @@ _STEPS: tuple[Callable[[], None], ...] = (
     plan_measures,
     *(kind.give_up_exhausted for kind in KINDS_OF_WORK),
     *(kind.wake for kind in KINDS_OF_WORK),
+    offers.wake_for_old_lists,
     purge,
     revision.fold,
     forget_old_attempts,

@@ -1,42 +1,38 @@
-"""Holds a copy of the references, or of a listed submission, for staff to look at."""
+"""Holds an upload for staff if its answers are the references, or those of listed submissions."""
 
 import logging
-from dataclasses import dataclass
+from functools import lru_cache
 
 from django.db.models import Q
 from django.dispatch import receiver
 
-from evaluator.measures import memorisation
-from evaluator.metrics.wording import percent
+from evaluator.benchmarks import Benchmark
+from evaluator.measures import copying
+from leaderboard.benchmarks import files, registry
 from leaderboard.configuration.logs import event
 from leaderboard.measures.models import Measure
+from leaderboard.submissions.flag import Flag, FlagKind, Source
 from leaderboard.submissions.managing import edited
-from leaderboard.submissions.models import Submission, Visibility
+from leaderboard.submissions.models import Origin, Submission, Visibility
 
 logger = logging.getLogger(__name__)
+_SOURCES_SHOWN, _PROBLEMS_SHOWN = 8, 20
+_REFERENCES = "the reference solutions"
 
 
-@dataclass(frozen=True)
-class Flag:
-    reason: str
-    original: Submission | None = None
+def _set_flag(submission_id: int, flag: Flag | None) -> None:
+    is_copy = flag and flag.kind is FlagKind.COPY
+    original = Submission.objects.filter(key=flag.sources[0].key) if flag and is_copy else None
+    Submission.objects.filter(pk=submission_id).update(
+        flag_record=flag and flag.as_record(), copy_of=original and original.first()
+    )
+    if flag:
+        fields = event("flagged", submission=submission_id, kind=flag.kind)
+        logger.warning("Flagged a submission. %s", flag, extra=fields)
 
 
-REFERENCES = Flag(
-    "Most of its answers are the reference solutions, up to names, comments and layout."
-)
-UNCHECKED = Flag("The site failed to compare its answers with others.")
-
-
-def _set_flag(submission_id: int, flag: Flag) -> None:
-    Submission.objects.filter(pk=submission_id).update(flag=flag.reason, copy_of=flag.original)
-    if flag.reason:
-        fields = event("flagged", submission=submission_id)
-        logger.warning("Flagged a submission. %s", flag.reason, extra=fields)
-
-
-def clear(submission_id: int, flag: Flag) -> None:
-    Submission.objects.filter(pk=submission_id, flag=flag.reason).update(flag="")
+def clear(submission_id: int, kind: FlagKind) -> None:
+    Submission.objects.filter(pk=submission_id, flag_record__kind=kind).update(flag_record=None)
 
 
 def hold_for_review(submission_id: int, flag: Flag) -> None:
@@ -45,34 +41,84 @@ def hold_for_review(submission_id: int, flag: Flag) -> None:
     listed.update(visibility=Visibility.REVIEW)
 
 
-def copied_from(submission: Submission, fingerprints: memorisation.Prints) -> Flag | None:
-    """A flag if it copies a listed submission, other than an earlier attempt at its own row."""
+def copied(submission: Submission, benchmark: Benchmark, traces: copying.Traces) -> Flag | None:
+    if (share := copying.mostly_unreadable(traces)) is not None:
+        return Flag(FlagKind.UNREADABLE, share)
+    originals, others = _originals(submission)
+    others |= _references(benchmark)
+
+    def sources(found: copying.Overlap[str]) -> list[Source]:
+        listed = (key for key in found.shares if key in originals)
+        return [Source(key, originals[key].title, found.shares[key]) for key in listed]
+
+    def evidence(found: copying.Overlap[str], only: str = "") -> dict[str, str]:
+        places = list(found.found_in.items())[:_PROBLEMS_SHOWN]
+        return {
+            task_id: f"also in {originals[key].title if key in originals else _REFERENCES}"
+            for task_id, key in places
+            if only in ("", key)
+        }
+
+    passing = copying.overlap(traces, others)
+    for found in (passing, copying.overlap(traces, others, with_failing=True)):
+        if found.is_copy:
+            nearest, share = next(iter(found.shares.items()))
+            if nearest not in originals:
+                return Flag(FlagKind.REFERENCES, share)
+            return Flag(FlagKind.COPY, share, sources(found)[:1], evidence(found, nearest))
+    if passing.is_stitched:
+        shown = sources(passing)[:_SOURCES_SHOWN]
+        return Flag(FlagKind.STITCHED, passing.with_any, shown, evidence(passing))
+    return None
+
+
+def _originals(submission: Submission) -> tuple[dict[str, Submission], dict[str, copying.Traces]]:
+    """By key: the listed submissions, other than earlier attempts at its own row."""
     # Whatever was uploaded after it was screened cannot be its original.
     could_be_original = Q(pk__lt=submission.pk) | Q(owner=None) if submission.is_screened else Q()
-    originals = Submission.objects.filter(
+    listed = Submission.objects.filter(
         could_be_original,
         benchmark=submission.benchmark_id,
         visibility=Visibility.LISTED,
-        flag="",
+        flag_record__isnull=True,
     )
-    measures = Measure.objects.filter(kind=Measure.Kind.MEMORISATION, submission__in=originals)
-    for pk, theirs in measures.values_list("submission", "fingerprints").iterator(100):
-        if memorisation.is_copy(fingerprints, theirs):
-            original = Submission.with_deleted.get(pk=pk)
-            if original.row_key != submission.row_key:
-                share = percent(memorisation.shared_share(fingerprints, theirs))
-                whose = f"{original.title}, at {original.get_absolute_url()}"
-                return Flag(f"{share}% of its longer answers are those of {whose}.", original)
-    return None
+    originals = {
+        each.key: each
+        for each in listed.select_related("model", "owner")
+        if each.row_key != submission.row_key
+    }
+    measures = Measure.objects.filter(
+        kind=Measure.Kind.MEMORISATION, is_done=True, submission__in=listed
+    ).order_by("pk")
+    traces = {
+        key: copying.for_finding_in_others(theirs)
+        for key, theirs in measures.values_list("submission__key", "fingerprints").iterator(20)
+        if key in originals
+    }
+    return originals, traces
+
+
+def _references(benchmark: Benchmark) -> dict[str, copying.Traces]:
+    """None of hidden tests: a flag would say how close an answer is to the reference."""
+    if benchmark.hides_tests:
+        return {}
+    loaded = filter(files.is_here, filter(None, (benchmark, registry.companion_of(benchmark))))
+    return {f"references of {each.name}": _traces_of_references(each) for each in loaded}
+
+
+@lru_cache(maxsize=8)
+def _traces_of_references(benchmark: Benchmark) -> copying.Traces:
+    return copying.traces_of_references(benchmark.problems.values())
 
 
 @receiver(edited)
 def _screen_again(submission: Submission, **_: object) -> None:
     """Its original may have been listed since, or it may now go by another name."""
     is_own_run_again = submission.copy_of and submission.copy_of.row_key == submission.row_key
-    if submission.owner_id is None or (submission.flag and not is_own_run_again):
+    if submission.origin != Origin.UPLOADED or (submission.flag and not is_own_run_again):
         return
     screened = submission.measures.filter(kind=Measure.Kind.MEMORISATION, is_done=True).last()
-    flag = copied_from(submission, screened.fingerprints) if screened else None
+    benchmark = registry.find(submission.benchmark_id)
+    flag = copied(submission, benchmark, screened.fingerprints) if screened and benchmark else None
     if flag or is_own_run_again:
-        _set_flag(submission.pk, flag or Flag(""))
+        _set_flag(submission.pk, flag)

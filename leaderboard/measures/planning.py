@@ -10,6 +10,7 @@ from leaderboard.judging.publishing import score_published
 from leaderboard.measures import flags
 from leaderboard.measures.models import Measure
 from leaderboard.submissions import managing
+from leaderboard.submissions.flag import Flag, FlagKind
 from leaderboard.submissions.models import Submission
 from leaderboard.work import revision
 from leaderboard.work.leases import Lease, WorkKind
@@ -47,7 +48,7 @@ def _give_up(measure: Measure, reason: str) -> None:
     kept = {name: getattr(earlier, name) for name in ("result", "timings", "fingerprints")}
     if _unfinished().filter(pk=measure.pk).update(is_done=True, **kept):
         is_screening = measure.kind == Kind.MEMORISATION
-        _take_effect(measure, flags.UNCHECKED if is_screening else None)
+        _take_effect(measure, Flag(FlagKind.UNCHECKED) if is_screening else None)
 
 
 def _wake() -> None:
@@ -96,14 +97,14 @@ def claim_next(among: Q) -> Lease[Measure] | None:
 
 
 @transaction.atomic
-def finish(lease: Lease[Measure], flag: flags.Flag | None = None, **findings: object) -> None:
+def finish(lease: Lease[Measure], flag: Flag | None = None, **findings: object) -> None:
     """Raises LeaseLost."""
     managing.locked(lease.row.submission)
     lease.release(is_done=True, **findings)
     _take_effect(lease.row, flag)
 
 
-def _take_effect(measure: Measure, flag: flags.Flag | None) -> None:
+def _take_effect(measure: Measure, flag: Flag | None) -> None:
     submission = Submission.objects.filter(pk=measure.submission_id)
     if measure.kind == Kind.MEMORISATION and submission.filter(is_screened=False).exists():
         if flag:

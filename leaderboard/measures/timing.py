@@ -11,7 +11,7 @@ from evaluator.sandbox.pool import Pool
 from leaderboard.judging.models import Verdict
 from leaderboard.measures import planning
 from leaderboard.measures.models import Measure
-from leaderboard.measures.static_analysis import first_verdicts
+from leaderboard.measures.programs import first_verdicts
 from leaderboard.work.leases import Lease
 
 _TURN_SECONDS, _LOOK_SECONDS, _SAVE_SECONDS = 20, 0.2, 5

@@ -27,6 +27,7 @@ def charts(request: HttpRequest) -> HttpResponse:
         plot = scatter.ModelPlot(view.rows, k, query)
         return {
             "price": plot.against_price(),
+            "cost": plot.against_cost(),
             "size": plot.against_size(),
             "date": plot.against_date(),
             "harder": harder and plot.base_against_harder(base.title, harder.title),

@@ -140,6 +140,7 @@ def _summary(
         "rows": [
             {
                 "contender": each,
+                "submission": each.result.submission,
                 "url": each.result.submission.get_absolute_url() + query,
                 "score": each.scores.at(compared.k),
                 "elsewhere": [(other, other.scores[place]) for other in shared],
@@ -149,6 +150,7 @@ def _summary(
         ],
         "priced_on": sorted({model.priced_on for model in models if model.priced_on}),
         "has_prices": any(model.output_price is not None for model in models),
+        "has_costs": any(each.result.cost is not None for each in contenders),
         "curves": by_model.pass_at_k_curves(
             [
                 (each.label, model.organisation, each.scores)

@@ -15,7 +15,7 @@ from leaderboard.judging import stopping
 from leaderboard.pages.shared import parameters
 from leaderboard.rankings.board import build_board
 from leaderboard.submissions import managing
-from leaderboard.submissions.forms import DetailsForm, details_of
+from leaderboard.submissions.forms import form_to_edit
 from leaderboard.submissions.models import Submission, Visibility
 
 
@@ -31,10 +31,10 @@ def edit(request: HttpRequest, key: str) -> HttpResponse:
     parameters.benchmark_named(request, submission.benchmark_id)
     if request.method == "POST":
         return _save(request, submission)
-    form = DetailsForm(initial=details_of(submission))
+    form = form_to_edit(submission)
     context = {"submission": submission, "form": form, "seen": editing.seal_of(form)}
     if "ask" in request.GET:
-        context["form"] = DetailsForm(initial={**form.initial, "visibility": Visibility.LISTED})
+        context["form"] = form_to_edit(submission, visibility=Visibility.LISTED)
     return render(request, "submission/edit.html", context)
 
 
@@ -42,7 +42,7 @@ def edit(request: HttpRequest, key: str) -> HttpResponse:
 def _save(request: HttpRequest, opened: Submission) -> HttpResponse:
     if (submission := managing.locked(opened)) is None:
         raise Http404
-    form = DetailsForm(request.POST, initial=details_of(submission))
+    form = form_to_edit(submission, request.POST)
     if refused := editing.refuse_if_stale(request, form):
         form = refused
     elif form.is_valid():

@@ -22,22 +22,22 @@ from leaderboard.rankings.listing import Listing, current_listing
 
 
 def languages(request: HttpRequest) -> HttpResponse:
-    origin, listing = request.GET.get("from", ""), current_listing()
-    if not (columns := targets(origin)):
+    source, listing = request.GET.get("from", ""), current_listing()
+    if not (columns := targets(source)):
         raise Http404
     family, k = columns[0].family, parameters.chosen_k(request)
     if request.GET.get("benchmark", family) != family:  # Another was chosen from the menu.
         return redirect(reverse("board") + kept_query(parameters.chosen_benchmark(request), k))
     largest_k = max(build_board(each, 1, listing).largest_k for each in columns)
     k = k if k <= largest_k or "format" in request.GET else 1
-    rows = by_language(listing, origin, k)
+    rows = by_language(listing, source, k)
     if response := download(request, family, lambda: (_as_record(row, columns, k) for row in rows)):
         return response
     ks = parameters.k_choices(columns[0], largest_k, k)
     context = {
         "title": columns[0].family_title,
-        "origin": LANGUAGES.get(origin),
-        "origins": _origins(listing, origin),
+        "source_language": LANGUAGES.get(source),
+        "source_choices": _source_choices(listing, source),
         "columns": columns,
         "k": k,
         "query": kept_query(columns[0], k),
@@ -52,7 +52,7 @@ def languages(request: HttpRequest) -> HttpResponse:
     return render(request, "board/languages.html", context)
 
 
-def _origins(listing: Listing, current: str) -> list[Choice]:
+def _source_choices(listing: Listing, current: str) -> list[Choice]:
     labels = {"": "From a description"} | {
         name: f"Translated from {language.title}"
         for name, language in LANGUAGES.items()

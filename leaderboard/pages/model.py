@@ -19,7 +19,7 @@ from leaderboard.rankings.languages import by_language
 from leaderboard.rankings.listing import Listing, current_listing
 from leaderboard.rankings.problems import by_topic, difficulties
 from leaderboard.rankings.results import Result
-from leaderboard.submissions.models import Model
+from leaderboard.submissions.models import Model, Origin
 
 
 def model(request: HttpRequest, slug: str) -> HttpResponse:
@@ -64,7 +64,7 @@ def model(request: HttpRequest, slug: str) -> HttpResponse:
             (each, compare_link([shown.submission, each.row.result.submission], benchmark, k))
             for each in rivals
         ],
-        "reported": found.reported_scores.order_by("benchmark", "k", "-origin"),
+        "reported": found.reported_scores.order_by("benchmark", "k", "-reported_by"),
         "topics": topics,
         "extremes": profile.strongest_and_weakest(topics),
         "chart": by_problem.verdicts_by_problem(shown.scores, answers_link(shown.evaluation, k)),
@@ -80,8 +80,9 @@ def _row_of(result: Result, rows: list[Row]) -> Row | None:
 def _standing_for(own: list[Result], listing: Listing) -> Result:
     """The site's own run comes first, so that no upload can take over a known model's page."""
     rows = build_board(own[0].benchmark, 1, listing).rows
+    best_first = [Origin.GENERATED_HERE, Origin.PUBLIC_FILE, Origin.UPLOADED]
     return min(
-        own, key=lambda each: (each.submission.owner_id is not None, not _row_of(each, rows))
+        own, key=lambda each: (best_first.index(each.submission.origin), not _row_of(each, rows))
     )
 
 

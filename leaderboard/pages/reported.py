@@ -20,7 +20,7 @@ def reported(request: HttpRequest) -> HttpResponse:
             "organisation": claim.organisation,
             "benchmark": claim.benchmark_id,
             "score": claim.share,
-            "origin": claim.origin,
+            "origin": claim.reported_by,  # The column's name since version 1.0.0.
             "caveat": claim.caveat,
             "source_url": claim.source_url,
             "seen_in": claim.seen_in,

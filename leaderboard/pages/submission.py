@@ -27,6 +27,7 @@ from leaderboard.rankings.charts import by_problem
 from leaderboard.rankings.listing import current_listing
 from leaderboard.rankings.problems import by_topic, difficulties
 from leaderboard.rankings.results import Result, outdated_results, result_of, results_of
+from leaderboard.runs.models import Run
 from leaderboard.submissions.forms import facts_for_review
 from leaderboard.submissions.models import Submission, Upload
 
@@ -96,6 +97,7 @@ def own_submissions(request: HttpRequest) -> HttpResponse:
             (each, known.get(each.benchmark_id), results.get(each.pk), progress)
             for each, progress in zip(page, progress_of(list(page)), strict=True)
         ],
+        "runs": user.runs.filter(status__in=(*Run.UNFINISHED, Run.Status.PAUSED)).order_by("-pk"),
         "drafts": user.uploads.filter(submission=None)
         .exclude(state=Upload.State.DISCARDED)
         .order_by("-pk")[:_DRAFTS_SHOWN],

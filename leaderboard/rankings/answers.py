@@ -123,6 +123,8 @@ def _results_between(
             # Stored as 0 where nothing ran, or the tests are hidden.
             "cpu_seconds": verdict.cpu_seconds or None,
             "peak_memory_bytes": verdict.peak_memory_bytes or None,
+            "usage": verdict.sample.usage,
+            "ending": verdict.sample.ending or None,
         }
         | ({"completion": verdict.sample.text, "detail": verdict.detail} if with_code else {})
         for verdict in verdicts.select_related("sample").order_by("sample__position")

@@ -23,6 +23,8 @@ SORTS: dict[str, Callable[[Row], Any]] = {
     "plus": lambda row: row.plus,
     "drop": lambda row: row.drop,
     "price": lambda row: row.model.output_price,
+    "cost": lambda row: row.result.cost,
+    "cost_per_solved": lambda row: row.result.cost_per_solved,
     "released": lambda row: row.model.release_date,
     "time": lambda row: _efficiency(row, "time"),
     "memory": lambda row: _efficiency(row, "memory"),
@@ -53,6 +55,7 @@ class Filters:
     weights: str = ""
     size: str = ""
     provenance: str = ""
+    origin: str = ""
 
     def admit(
         self,
@@ -61,6 +64,7 @@ class Filters:
         open_weights: bool | None,
         size: float | None,
         provenance: str,
+        origin: str = "",
     ) -> bool:
         _, low, high = SIZES.get(self.size, ("", 0, 0))
         return (
@@ -69,6 +73,7 @@ class Filters:
             and self.weights in ("", {True: "open", False: "closed", None: None}[open_weights])
             and (not self.size or (size is not None and low <= size < high))
             and self.provenance in ("", provenance)
+            and self.origin in ("", origin)
         )
 
     def narrow(self, rows: list[Row]) -> list[Row]:
@@ -81,6 +86,7 @@ class Filters:
                 row.model.open_weights,
                 row.model.parameters_b,
                 row.result.evaluation.provenance,
+                row.result.submission.origin,
             )
         ]
 

@@ -8,6 +8,7 @@ from django.utils.text import get_text_list
 from evaluator.text import counted
 from leaderboard.rankings.board import Row
 from leaderboard.rankings.figures import dollars, points
+from leaderboard.submissions.models import Origin
 
 # The lines of models that visitors come to look for, by the word with which their names start.
 FAMILIES = ("Claude", "GPT", "Gemini", "Granite")
@@ -62,10 +63,12 @@ def _price(rows: list[Row]) -> str:
 
 
 def best_of_families(rows: list[Row]) -> dict[str, Row]:
-    """Among the site's own runs, since an uploader may give a file any name."""
-    own = [row for row in rows if row.result.submission.owner_id is None]
-    best = {
-        family: next((row for row in own if row.model.name.startswith(family)), None)
-        for family in FAMILIES
-    }
+    """Without uploads, since an uploader may give a file any name."""
+    own = [row for row in rows if row.result.submission.origin != Origin.UPLOADED]
+    best = {family: next((row for row in own if _is_of(family, row)), None) for family in FAMILIES}
     return {family: row for family, row in best.items() if row}
+
+
+def _is_of(family: str, row: Row) -> bool:
+    """A run's model has its provider's id, such as anthropic/claude-opus-5."""
+    return row.model.name.rpartition("/")[2].casefold().startswith(family.casefold())

@@ -47,6 +47,8 @@ def is_being_timed(result: Result) -> bool:
 def source_of(result: Result) -> str:
     """Who produced the answers, in a few words."""
     submission = result.submission
+    if submission.asked:
+        return f"Generated here, through {submission.asked['provider_title']}"
     if submission.owner:
         return f"Uploaded by {submission.owner}"
     entry = entry_of(submission)

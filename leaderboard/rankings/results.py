@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from evaluator.benchmarks import Benchmark
+from evaluator.verdicts import Verdict
 from leaderboard.judging.models import Evaluation, Mode
 from leaderboard.measures.models import Measure
 from leaderboard.rankings.scores import Scores, scores_of
@@ -25,6 +26,22 @@ class Result:
     @property
     def submission(self) -> Submission:
         return self.evaluation.submission
+
+    @property
+    def cost(self) -> float | None:
+        """Of generating all of its answers, in US dollars."""
+        return self.submission.total_usage.cost_usd
+
+    @property
+    def cost_per_solved(self) -> float | None:
+        """For each passing answer, so that it is the same for any n."""
+        passed = dict(self.scores.verdict_counts).get(Verdict.PASSED)
+        return self.cost / passed if passed and self.cost is not None else None
+
+    @property
+    def is_cost_stated(self) -> bool:
+        """Whether its usage is only what its file says."""
+        return not self.submission.asked
 
 
 def published(benchmark: Benchmark) -> QuerySet[Evaluation]:

@@ -8,7 +8,7 @@ import socket
 import subprocess
 import sys
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -17,12 +17,13 @@ from django.db import connection
 
 import leaderboard
 from evaluator.sandbox.inside.kernel import adopt_orphans, die_with_parent
+from leaderboard.runs import providers
 
 logger = logging.getLogger(__name__)
 
 _MAX_QUICK_DEATHS, _QUICK_SECONDS = 4, 10
 _GRACE_SECONDS = 4
-_READERS = 3
+_READERS, _RUNS_AT_ONCE = 3, 12
 
 
 @dataclass
@@ -31,6 +32,7 @@ class Service:
     arguments: list[str]
     stop_signal: signal.Signals
     descriptors: tuple[int, ...] = ()
+    holds_keys: bool = False
     _process: subprocess.Popen[bytes] | None = None
     _deaths: list[float] = field(default_factory=list)
 
@@ -48,8 +50,7 @@ class Service:
             [sys.executable, "-m", *self.arguments],
             # Where `leaderboard` is found, and a stray gunicorn.conf.py or celery.py is not.
             cwd=Path(leaderboard.__file__).parent.parent,
-            # Silences Celery's warning about root: samples are confined alike for every user.
-            env={**os.environ, "C_FORCE_ROOT": "1", "PYTHONWARNINGS": "ignore:You're running"},
+            env=self._environment(),
             stdin=subprocess.DEVNULL,
             pass_fds=self.descriptors,
             start_new_session=True,
@@ -69,6 +70,15 @@ class Service:
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
         self._process = None
+
+    def _environment(self) -> dict[str, str]:
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if self.holds_keys or not name.startswith(providers.PREFIX)
+        }
+        # Silences Celery's warning about root: samples are confined alike for every user.
+        return inherited | {"C_FORCE_ROOT": "1", "PYTHONWARNINGS": "ignore:You're running"}
 
     def _note_death(self, status: int) -> None:
         now = time.monotonic()
@@ -93,6 +103,12 @@ def sweeper() -> Service:
 def celery_workers(judges: int) -> list[Service]:
     # Apart, so that a new upload is read at once however much there is to judge.
     return [_celery_worker("judging", judges), _celery_worker("reading", _READERS)]
+
+
+def run_worker() -> Service:
+    """A run mostly waits for its provider, so each needs only a thread."""
+    worker = _celery_worker("runs", _RUNS_AT_ONCE)
+    return replace(worker, arguments=[*worker.arguments, "--pool=threads"], holds_keys=True)
 
 
 def _celery_worker(queue: str, processes: int) -> Service:

@@ -49,6 +49,10 @@ class SubmissionAdmin(MadeByTheSite):
     autocomplete_fields = ["model"]
     readonly_fields = ["upload", "owner", "benchmark", "created_at"]
 
+    def get_readonly_fields(self, request: HttpRequest, obj: Submission | None = None) -> list[str]:
+        as_asked = ["model", "temperature", "prompt_style"] if obj and obj.asked else []
+        return [*self.readonly_fields, *as_asked]
+
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Django would load every verdict in order to list it."""
         return [str(each) for each in objs], {"submissions": len(objs)}, set(), []

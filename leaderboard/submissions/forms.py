@@ -6,11 +6,12 @@ from django.conf import settings
 from leaderboard.accounts.models import Visitor
 from leaderboard.accounts.text_fields import NameField, NotesField
 from leaderboard.benchmarks import registry
+from leaderboard.submissions.managing import EDITABLE_OF_A_RUN
 from leaderboard.submissions.models import Submission, Visibility
 from leaderboard.submissions.naming import sites_model
 
 
-def _visibilities() -> list[tuple[str, str]]:
+def visibility_choices() -> list[tuple[str, str]]:
     labels = dict(Visibility.choices)
     del labels[Visibility.REVIEW]
     if settings.REVIEW:
@@ -89,7 +90,7 @@ class DetailsForm(forms.Form):
     notes = NotesField(max_length=2000, required=False, widget=forms.Textarea(attrs={"rows": 3}))
     # None is chosen beforehand, so that nobody publishes by pressing Enter.
     visibility = forms.ChoiceField(
-        choices=_visibilities,
+        choices=visibility_choices,
         widget=forms.RadioSelect,
         error_messages={"required": "Choose who may see it."},
     )
@@ -101,6 +102,13 @@ class DetailsForm(forms.Form):
             maker = known.organisation or "an unnamed organisation"
             message = f"This site knows {known} as a model by {maker}. If yours differs, rename it."
             self.add_error("organisation", message)
+
+
+def form_to_edit(submission: Submission, data: Any = None, **initial: object) -> DetailsForm:
+    form = DetailsForm(data, initial=details_of(submission) | initial)
+    if submission.asked:
+        form.fields = {name: form.fields[name] for name in EDITABLE_OF_A_RUN}
+    return form
 
 
 def details_of(submission: Submission) -> dict[str, Any]:
@@ -121,4 +129,4 @@ def facts_for_review(submission: Submission) -> dict[str, object]:
     details = {
         f"its {name.replace('_', ' ')}": value for name, value in details_of(submission).items()
     }
-    return details | {"its visibility": submission.visibility, "its flag": submission.flag}
+    return details | {"its visibility": submission.visibility, "its flag": submission.flag_record}

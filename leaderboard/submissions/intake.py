@@ -102,10 +102,10 @@ def accept(upload: Upload, details: dict[str, Any]) -> Submission | None:
 
 def _submission_of(upload: Upload, details: dict[str, Any]) -> Submission:
     """A catalogue file joins the submission that its snapshot made, whose address then lasts."""
-    source = details.get("source")
+    source, usage = details.get("source"), upload.findings.get("usage") or None
     if source and (waiting := Submission.objects.filter(source=source, upload=None).first()):
-        waiting.upload = upload
-        waiting.save(update_fields=["upload"])
+        waiting.upload, waiting.usage = upload, usage
+        waiting.save(update_fields=["upload", "usage"])
         return waiting
     return Submission.objects.create(
         **managing.resolve(details, upload.owner, upload.owner),
@@ -113,7 +113,9 @@ def _submission_of(upload: Upload, details: dict[str, Any]) -> Submission:
         key=upload.key,
         owner=upload.owner,
         benchmark_id=upload.benchmark_id,
-        is_screened=upload.owner is None,
+        usage=usage,
+        # Only an upload can be forged.
+        is_screened=upload.owner is None or "asked" in details,
         cpu_budget=allowance.cpu_budget(upload.owner, upload.sample_count),
     )
 

@@ -24,6 +24,8 @@ logger = logging.getLogger(__name__)
 edited = Signal()
 # Sent with `submission_ids`, in the transaction that deletes them. Judging stops their work.
 deleted = Signal()
+# The rest of a run's submission is a record of what the site asked.
+EDITABLE_OF_A_RUN = ("visibility", "notes")
 
 
 def resolve(
@@ -51,6 +53,8 @@ def edit(submission: Submission, details: dict[str, Any], editor: User) -> None:
     if (before := locked(submission)) is None:
         return
     row = Submission.objects.filter(pk=submission.pk)
+    if before.asked:
+        details = {name: details[name] for name in EDITABLE_OF_A_RUN}
     fields = resolve(details, submission.owner, editor, exact=True)
     visibility = fields.pop("visibility")
     is_same = all(getattr(before, name) == value for name, value in fields.items())

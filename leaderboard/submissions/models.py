@@ -10,10 +10,13 @@ from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import timezone
 
+from evaluator.endings import Ending
+from evaluator.usage import Usage
 from leaderboard.accounts.models import User, Visitor
 from leaderboard.benchmarks import registry
 from leaderboard.benchmarks.models import BenchmarkName, StoredBenchmark, benchmark_field
 from leaderboard.submissions.fields import ExactTextField
+from leaderboard.submissions.flag import Flag
 from leaderboard.work import revision
 from leaderboard.work.models import Leased
 
@@ -153,6 +156,8 @@ class Sample(models.Model):
     length = models.PositiveIntegerField()
     text = ExactTextField(editable=False)
     imports = ExactTextField(editable=False, default="", help_text="They go before the prompt.")
+    usage = models.JSONField(null=True, editable=False, help_text="As `Usage.as_record` gives it.")
+    ending = models.CharField(max_length=10, blank=True, help_text="Only if it was unusual.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["upload", "position"], name="one_sample")]
@@ -160,6 +165,22 @@ class Sample(models.Model):
 
     def __str__(self) -> str:
         return f"Sample {self.position + 1} ({self.task_id})"
+
+    @property
+    def known_usage(self) -> Usage:
+        return Usage.from_record(self.usage)
+
+    @property
+    def ending_label(self) -> str:
+        return Ending(self.ending).label if self.ending else ""
+
+
+class Origin(models.TextChoices):
+    """Who produced a submission's answers. Who ran its tests is its provenance."""
+
+    GENERATED_HERE = "generated_here", "Generated here"
+    UPLOADED = "uploaded", "Uploaded"
+    PUBLIC_FILE = "public_file", "Public file"
 
 
 class Visibility(models.TextChoices):
@@ -231,12 +252,17 @@ class Submission(models.Model):
     notes = models.TextField(max_length=2000, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
+    # Only a run writes this: the `provider` and the `model` that it asked, and with what.
+    asked = models.JSONField(null=True, editable=False)
+    usage = models.JSONField(null=True, editable=False, help_text="The sum of its samples'.")
+    endings = models.JSONField(default=dict, editable=False, help_text="Samples, by their ending.")
+
     listing_asked_at = models.DateTimeField(default=timezone.now, editable=False)
     review_decision = models.CharField(max_length=10, choices=Decision, blank=True)
     review_note = models.CharField(max_length=500, blank=True, help_text="From staff to its owner.")
     # It joins the board a moment after its score, once it has been looked at for copying.
     is_screened = models.BooleanField(default=True, editable=False)
-    flag = models.CharField(max_length=500, blank=True, help_text="Why only staff can list it.")
+    flag_record = models.JSONField(null=True, editable=False, help_text="Why it was held.")
     copy_of = models.ForeignKey(
         "self", models.SET_NULL, null=True, editable=False, related_name="+"
     )
@@ -256,15 +282,37 @@ class Submission(models.Model):
     @property
     def title(self) -> str:
         """For wherever a name stands alone, so that no upload can pass for the site's own run."""
-        return f"{self.model.name} (from {self.owner})" if self.owner else self.model.name
+        is_upload = self.origin == Origin.UPLOADED
+        return f"{self.model.name} (from {self.owner})" if is_upload else self.model.name
+
+    @property
+    def origin(self) -> Origin:
+        if self.asked:
+            return Origin.GENERATED_HERE
+        return Origin.UPLOADED if self.owner_id else Origin.PUBLIC_FILE
+
+    @property
+    def flag(self) -> Flag | None:
+        """Why only staff can list it."""
+        return Flag.from_record(self.flag_record) if self.flag_record else None
+
+    @property
+    def total_usage(self) -> Usage:
+        return Usage.from_record(self.usage)
+
+    @property
+    def unusual_endings(self) -> list[tuple[str, int]]:
+        return [(each.label, self.endings[each]) for each in Ending if each in self.endings]
 
     @property
     def benchmark_title(self) -> str:
         return registry.title_of(self.benchmark_id)
 
     @property
-    def row_key(self) -> tuple[int | None, str]:
-        """Submissions that share it are attempts at one row of a board."""
+    def row_key(self) -> tuple[object, ...]:
+        """Submissions that share it are attempts at one row. No upload can share a run's."""
+        if self.asked:
+            return self.owner_id, self.asked["provider"], self.asked["model"]
         return self.owner_id, self.model.name.casefold() if self.owner_id else self.model.slug
 
     def is_managed_by(self, visitor: Visitor) -> bool:

@@ -22,8 +22,12 @@ def model_named(name: str, organisation: str, owner: User | None, *, exact: bool
     if not exact:
         alike = Q(name__iexact=name, submissions__visibility=Visibility.LISTED)
         same |= alike & Q(organisation__iexact=organisation) if organisation else alike
-    if model := sites_model(name) or Model.objects.filter(same, owner=owner).order_by("pk").first():
-        return model
+    # An upload takes neither the page nor the price of a model that its owner has run here.
+    own = Model.objects.filter(same, owner=owner).exclude(submissions__asked__has_key="model")
+    return sites_model(name) or own.order_by("pk").first() or new_model(name, organisation, owner)
+
+
+def new_model(name: str, organisation: str, owner: User | None) -> Model:
     while True:
         # The suffix keeps plain slugs for the site's models, and reveals nothing of private ones.
         slug = f"{slugify(name)[:100] or 'model'}-{new_key()[:6]}"

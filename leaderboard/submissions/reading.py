@@ -11,6 +11,7 @@ from evaluator.errors import BadInput
 from evaluator.samples.reading import Reading
 from evaluator.samples.recognising import OtherBenchmark
 from evaluator.text import printable
+from evaluator.usage import NOTHING, Usage
 from leaderboard.benchmarks import registry
 from leaderboard.benchmarks.files import with_texts
 from leaderboard.quotas import allowance
@@ -50,6 +51,7 @@ def _read(lease: Lease[Upload]) -> bool:
         id_field=upload.id_field,
         select=upload.select,
         limits=settings.FILE_LIMITS,
+        with_usage=True,
     )
     try:
         _write_all_or_none(lease, reading)
@@ -119,11 +121,15 @@ def _write_samples(lease: Lease[Upload], reading: Reading) -> None:
             text=one.text,
             imports=one.imports,
             length=len(one.text) + len(one.imports),
+            usage=one.usage.as_record() if one.usage else None,
         )
         for at, one in enumerate(reading)
     )
     room, stored = allowance.room_left(upload.owner) + upload.stored_bytes, 0
+    usage = NOTHING
     for group in _in_groups(rows):
+        if usage:  # Once nothing of the sum is known, no further row can change that.
+            usage = sum((Usage.from_record(row.usage) for row in group), usage)
         if (stored := stored + sum(row.length for row in group)) > room:
             raise BadInput(allowance.no_room())
         with transaction.atomic():
@@ -133,7 +139,7 @@ def _write_samples(lease: Lease[Upload], reading: Reading) -> None:
     lease.release(
         state=State.READY,
         settled_at=timezone.now(),
-        findings=_storable(reading),
+        findings=_storable(reading) | {"usage": usage.as_record()},
         stored_bytes=stored,
         sample_count=counts.total(),
         problem_count=len(counts),

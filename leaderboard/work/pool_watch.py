@@ -20,7 +20,7 @@ class PoolWatch(bootsteps.StartStopStep):  # type: ignore[misc]
     requires = ("celery.worker.components:Pool",)
 
     def start(self, worker: Any) -> None:
-        if not worker.use_eventloop:
+        if not worker.use_eventloop and "processes" in worker.pool.info:
             first_processes = set(worker.pool.info["processes"])
             Thread(target=_watch, args=[worker.pool, first_processes], daemon=True).start()
 

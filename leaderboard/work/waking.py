@@ -22,6 +22,8 @@ class Task(StrEnum):
     READ_CODE = "leaderboard.measures.tasks.read_code"
     TIME_ANSWERS = "leaderboard.measures.tasks.time_answers"
     FETCH_CATALOGUE = "leaderboard.catalogue.tasks.fetch_catalogue"
+    ASK_MODEL = "leaderboard.runs.tasks.ask_model"
+    LIST_MODELS = "leaderboard.runs.tasks.list_models"
 
 
 def wake(task: Task, *arguments: int | str, queue: str | None = None) -> None:

@@ -16,6 +16,7 @@ from tests.support.files import jsonl, own_answers
 from tests.support.http_server import QuietHandler, running
 from tests.support.machine import wait_until
 from tests.support.marks import SWEEP
+from tests.support.provider import mock_provider, variables_for
 from tests.support.site import ThisStack
 
 pytestmark = pytest.mark.drill
@@ -47,8 +48,10 @@ class SlowHost(QuietHandler):
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    with running(SlowHost) as host:
+    with running(SlowHost) as host, mock_provider() as provider:
+        provider.behave = lambda request: time.sleep(0.05)
         variables = {
+            **variables_for(provider),
             "LEADERBOARD_LEASE_SECONDS": str(LEASE_SECONDS),
             "LEADERBOARD_OFFLINE": "0",
             "LEADERBOARD_FILES_URL": host,
@@ -104,6 +107,12 @@ def fetch_from_a_slow_host(site, api):
     return lambda: len(downloads_tried) > 1 and not site.query("select 1 from catalogue_fetch")
 
 
+def ask_a_slow_model(site, api):
+    wanted = {"provider": "local", "model": secrets.token_hex()}
+    key = api.http.post("/runs", json=wanted).json()["id"]
+    return lambda: api.http.get(f"/runs/{key}").json()["status"] == "done"
+
+
 # For each kind of work: the queue that does it, and what starts some and tells when it is whole.
 WORK = {
     "reading upload": ("reading", read_a_large_file),
@@ -111,6 +120,7 @@ WORK = {
     "checking version": ("judging", check_a_slow_version),
     "taking measure": ("reading", measure_a_whole_file),
     "catalogue fetch": ("reading", fetch_from_a_slow_host),
+    "run": ("runs", ask_a_slow_model),
 }
 
 
@@ -139,6 +149,8 @@ def kill_its_pool_children(site, queue):
 @pytest.mark.parametrize("kind", KINDS_OF_WORK, ids=lambda kind: kind.name)
 def test_work_outlives_the_worker_that_holds_it(site, api, kind, kill):
     queue, start = WORK[kind.name]
+    if queue == "runs":  # Its worker has threads, and no children.
+        kill = kill_the_whole_worker
     table = kind.unfinished().model._meta.db_table
     for _ in range(3):  # Quick work may end just before the kill.
         wait_until(lambda: not site.query("select 1 from measures_measure where attempts > 0"))

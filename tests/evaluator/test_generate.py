@@ -4,7 +4,7 @@ import subprocess
 import sys
 from email.utils import formatdate
 from threading import Barrier, Event
-from time import time
+from time import sleep, time
 from types import SimpleNamespace
 
 import pytest
@@ -120,7 +120,11 @@ def test_a_reply_at_the_token_limit_is_kept_and_marked_unless_it_is_empty(genera
         ((307, "", {"Location": "/elsewhere"}), 2, 1, "answered 307"),
         ((429, "insufficient_quota", {}), 3, 1, "no credit"),
         ((429, "", {"Retry-After": 86400}), 3, 1, "1,440 minutes"),
-        ((400, "'temperature' does not support 0", {}), 3, 8, "--temperature default"),
+        ((429, '{"error": {"type": "exceeded_current_quota_error"}}', {}), 3, 1, "no credit"),
+        ((400, "Your credit balance is too low", {}), 3, 1, "no credit"),
+        ((429, '{"quotaId": "GenerateRequestsPerDayPerProject"}', {}), 3, 1, "quota for today"),
+        ((400, "The prompt is malformed", {}), 3, 8, "8 problems in a row"),
+        (says("", "length"), 3, 3, "spent all 2,048 tokens on reasoning"),
     ],
 )
 def test_what_would_fail_every_request_stops_the_run(generate, reply, status, requests, message):
@@ -139,9 +143,120 @@ def test_a_reasoning_model_gets_max_completion_tokens(generate):
     assert done.asked[-1].body["max_completion_tokens"] == 2048
 
 
-def test_a_higher_token_limit_fills_in_what_ran_out(generate):
-    assert len(generate(*[says("", "length")] * 9, RIGHT, options="--limit 10").rows) == 1
-    assert len(generate(RIGHT, options="--limit 10 --max-tokens 9000").rows) == 10
+def test_a_higher_token_limit_asks_again_for_what_it_cut_off_and_loses_nothing(generate, out):
+    first = generate(RIGHT, says("def has", "length"), says("", "length"), options="--limit 10")
+    assert (len(first.asked), len(first.rows)) == (5, 2)
+    done = generate(RIGHT, options="--limit 10 --max-tokens 9000")
+    assert (done.status, len(done.asked), done.rows[0]) == (0, 9, first.rows[0])
+    assert {row["finish_reason"] for row in done.rows} == {"stop"}
+    assert json.loads(out.with_suffix(".jsonl.cut-off").read_text()) == first.rows[1]
+
+
+GEMINI_LIMIT = {
+    "message": "You exceeded your current quota, please check your plan and billing details. "
+    + "For more information, see the documentation. " * 6
+    + "Limit: 10. Please retry in 0.3s."
+}
+
+
+@pytest.mark.parametrize(
+    "error", [GEMINI_LIMIT, {"message": "Slow down", "details": [{"retryDelay": "0.3s"}]}]
+)
+def test_geminis_wait_is_read_from_the_body(generate, error):
+    first, second = generate((429, json.dumps([{"error": error}]), {}), RIGHT).asked
+    assert second.at - first.at >= 0.29
+
+
+def test_geminis_message_keeps_its_limit_and_its_wait(generate):
+    limited = (429, json.dumps([{"error": GEMINI_LIMIT}]), {})
+    assert "Limit: 10. Please retry in 0.3s." in generate(limited, options="--retries 0").said
+
+
+def test_waiting_for_a_rate_limit_costs_no_retry_while_others_get_through(generate):
+    limited, allowed_at = (429, "Please retry in 30ms.", {}), [0]
+
+    def one_at_a_time():
+        if time() < allowed_at[0]:
+            return limited
+        allowed_at[0] = time() + 0.02
+        return RIGHT
+
+    done = generate(one_at_a_time, options="--limit 24 --concurrency 12 --retries 1")
+    assert (done.status, len(done.rows)) == (0, 24)
+
+
+def test_a_recitation_is_tried_again_and_then_saved_as_what_it_is(generate):
+    recited = (200, json.dumps({"choices": [{"finish_reason": "content_filter: RECITATION"}]}), {})
+    done = generate(recited, RIGHT, recited, options="--limit 2")
+    assert [row["finish_reason"] for row in done.rows] == ["stop", "content_filter: RECITATION"]
+    assert (done.status, len(done.asked)) == (0, 5)
+
+
+def test_a_models_refusal_is_its_answer(generate):
+    choice = {"message": {"content": None, "refusal": "I cannot."}, "finish_reason": "stop"}
+    [row] = generate((200, json.dumps({"choices": [choice]}), {})).rows
+    assert (row["completion"], row["finish_reason"]) == ("I cannot.", "refusal")
+
+
+def test_a_refused_temperature_is_dropped_unless_it_was_chosen(generate):
+    refusal = (400, "`temperature` is deprecated for this model.", {})
+    chosen = generate(refusal, options="--limit 9 --temperature 0")
+    assert (chosen.status, len(chosen.asked), "--temperature default" in chosen.said) == (
+        2,
+        1,
+        True,
+    )
+    done = generate(refusal, RIGHT, options="--limit 2")
+    assert ["temperature" in each.body for each in done.asked] == [True, False, False]
+    resumed = generate(refusal, RIGHT, options="--limit 3")
+    assert [row["temperature"] for row in resumed.rows] == [None] * 3
+
+
+def test_a_flagged_prompt_fails_alone(generate):
+    flagged = (403, '{"error": {"message": "Your input was flagged for violence"}}', {})
+    done = generate(RIGHT, flagged, RIGHT, options="--limit 3")
+    assert (done.status, len(done.rows), "refused the key" in done.said) == (3, 2, False)
+
+
+def test_ollama_gets_the_bare_prompt_on_its_own_route(generate):
+    templated = {"system_fingerprint": "fp_ollama", "choices": [{"text": "Sure!"}]}
+    raw = {"response": "    pass", "done": True, "done_reason": "stop", "eval_count": 3}
+    script = [(200, json.dumps(each), {}) for each in (templated, raw)]
+    done = generate(*script, options="--mode completion --limit 2")
+    assert [each.path for each in done.asked] == ["/v1/completions", *["/api/generate"] * 2]
+    sent = done.asked[1].body
+    assert (sent["raw"], sent["prompt"], sent["options"]["num_predict"]) == (
+        True,
+        FIRST.prompt,
+        2048,
+    )
+    assert [(row["completion"], row["output_tokens"]) for row in done.rows] == [("    pass", 3)] * 2
+
+
+def test_vllms_completions_route_always_gets_max_tokens(generate):
+    too_large = (400, "'max_tokens' or 'max_completion_tokens' is too large", {})
+    done = generate(too_large, says("    pass"), options="--mode completion --limit 2")
+    assert [each.body.get("max_tokens") for each in done.asked] == [2048, 2048]
+
+
+def test_each_row_has_its_tokens_cost_and_latency(generate):
+    usage = {"prompt_tokens": 9, "completion_tokens": 4, "cost": 0.002}
+    done = generate((200, json.dumps(json.loads(RIGHT[1]) | {"usage": usage}), {}), options="-n 2")
+    assert (
+        done.rows[0].items() >= {"input_tokens": 9, "output_tokens": 4, "cost_usd": 0.002}.items()
+    )
+    assert done.rows[0]["latency_seconds"] >= 0
+    assert "They took 18 tokens in and 8 out, at $0.0040." in done.said
+
+
+def test_replies_in_flight_are_saved_when_another_request_stops_the_run(generate):
+    refused = Event()
+    script = (
+        lambda: (refused.wait(9), sleep(0.1), RIGHT)[2],
+        lambda: refused.set() or (402, "", {}),
+    )
+    done = generate(*script, options="--limit 9 --concurrency 2")
+    assert (done.status, len(done.asked), len(done.rows)) == (3, 2, 1)
 
 
 def test_requests_go_out_together(generate):

@@ -9,6 +9,7 @@ from django.http import HttpResponse
 from django.test import Client
 
 from evaluator.benchmarks import HUMANEVAL
+from evaluator.generation import endpoint
 from leaderboard.accounts.models import User
 from leaderboard.benchmarks import checking, registry, versions
 from leaderboard.benchmarks.models import StoredBenchmark
@@ -19,12 +20,16 @@ from leaderboard.judging.tasks import this_process
 from leaderboard.maintenance.sweeper import KINDS_OF_WORK
 from leaderboard.measures import planning as measures
 from leaderboard.rankings import listing
+from leaderboard.runs import control, offers
+from leaderboard.runs.forms import RunForm
+from leaderboard.runs.models import Provider
 from leaderboard.submissions import intake
 from leaderboard.submissions.models import Model
 from leaderboard.submissions.storage import store_draft
 from leaderboard.work import waking
 from leaderboard.work.waking import Task
 from tests.support.files import jsonl, team_problems
+from tests.support.provider import MODELS, mock_provider, variables_for
 
 # Stands for the broker.
 MESSAGES = []
@@ -94,6 +99,27 @@ def work(pool, monkeypatch):
         deliver(Task.READ_UPLOAD, Task.CHECK_VERSION, Task.JUDGE_BATCHES, Task.READ_CODE)
 
     return run
+
+
+@pytest.fixture
+def provider(monkeypatch):
+    """Offered as "openai" and as "local"."""
+    monkeypatch.setattr(endpoint, "_FIRST_PAUSE_SECONDS", 0.001)
+    with mock_provider() as running:
+        for name, value in variables_for(running).items():
+            monkeypatch.setenv(name, value)
+        offers.offer(["openai", "local"])
+        yield running
+
+
+def started_run(owner, **typed):
+    """Of HumanEval, and not yet taken up by a worker."""
+    if not Provider.objects.exists():
+        offers.offer(["openai"])
+    usual = {"provider": "openai", "model": MODELS[0], "visibility": "listed"}
+    form = RunForm(owner, {**usual, "benchmarks": ["humaneval"], **typed})
+    assert form.is_valid(), form.errors
+    return control.start(form.plan)
 
 
 def client_of(user):

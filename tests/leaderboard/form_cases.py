@@ -11,11 +11,12 @@ from leaderboard.benchmarks import checking, versions
 from leaderboard.benchmarks.models import StoredBenchmark
 from leaderboard.catalogue import snapshot
 from leaderboard.judging import stopping
+from leaderboard.runs import control, offers
 from leaderboard.submissions import drafts, managing
 from leaderboard.submissions.forms import details_of
 from leaderboard.submissions.models import Submission
 from leaderboard.submissions.reading import read_draft
-from tests.leaderboard.conftest import draft_of, submit
+from tests.leaderboard.conftest import draft_of, started_run, submit
 from tests.support.files import answers, jsonl, team_problems
 
 PASSWORD = "a long and odd phrase"
@@ -84,6 +85,20 @@ class Scene:
     def add_version(self, rows):
         checking.check(versions.add(self.subject, rows, hides_tests=False).pk, self._pool)
 
+    def estimate(self):
+        offers.offer(["openai"])
+        return "/runs/new/estimate/?provider=openai&model=m&benchmarks=humaneval&visibility=link"
+
+    def run(self):
+        self.subject = started_run(self.user)
+        return self.subject.get_absolute_url()
+
+    def stopped_run(self):
+        address = self.run()
+        self.subject.parts.get().replies.create(task_id="HumanEval/0", number=0, text="", usage={})
+        control.cancel(self.subject)
+        return address
+
     def outside_team(self):
         self.benchmark()
         self.subject.owner = User.objects.create_user("lead")
@@ -136,6 +151,23 @@ def add_a_version(scene):
 
 def submit_to_it(scene):
     submit([{"task_id": "team/slug", "completion": ""}], scene.user, "M", "team")
+
+
+def remove_the_provider(scene):
+    offers.offer([])
+
+
+def take_the_permission(scene):
+    User.objects.update(is_staff=False)
+
+
+def cancel_the_run(scene):
+    control.cancel(scene.subject)
+
+
+def resume_with_another_cap(scene):
+    control.resume(control.locked(scene.subject), cap=1, max_tokens=9000)
+    control.cancel(scene.subject)
 
 
 @dataclass(frozen=True)
@@ -298,6 +330,30 @@ CASES = {
         "Fetch",
         lambda scene: scene.from_snapshot() + "answers/HumanEval/53",
         _GONE,
+    ),
+    "start a run": Case(
+        "runs/estimate.html",
+        "",
+        "Start the run",
+        Scene.estimate,
+        (end_session, remove_the_provider, take_the_permission),
+    ),
+    "cancel a run": Case(
+        "runs/detail.html", "cancel-run", "Cancel the run", Scene.run, (*_GONE, cancel_the_run)
+    ),
+    "resume a run": Case(
+        "runs/stopped.html",
+        "resume-run",
+        "Resume",
+        Scene.stopped_run,
+        (*_GONE, resume_with_another_cap, remove_the_provider, take_the_permission),
+    ),
+    "judge a part of a run": Case(
+        "runs/stopped.html",
+        "judge-run",
+        "Judge what it has",
+        Scene.stopped_run,
+        (*_GONE, resume_with_another_cap),
     ),
     "add a benchmark": Case(
         "benchmarks/add.html",

@@ -14,7 +14,7 @@ from leaderboard.benchmarks import versions
 from leaderboard.benchmarks.models import StoredBenchmark
 from leaderboard.submissions.models import Submission
 from leaderboard.submissions.reading import read_draft
-from tests.leaderboard.conftest import draft_of, scored, solving, submit
+from tests.leaderboard.conftest import draft_of, scored, solving, started_run, submit
 from tests.releases.interfaces import every_route
 from tests.support.files import answers, jsonl
 from tests.support.marks import tiers
@@ -61,6 +61,14 @@ ROUTES = {
     "upload/<slug:key>/field/": {"POST": OWNER_ACTS},
     "upload/<slug:key>/status/": {"GET": "L 404 205 404"},
     "upload/<slug:key>/discard/": {"POST": OWNER_ACTS},
+    "runs/": {"GET": USERS},
+    "runs/new/": {"GET": OPEN},
+    "runs/new/estimate/": {"GET": STAFF, "POST": STAFF},
+    "runs/<slug:key>/": {"GET": "L 404 200 200"},
+    "runs/<slug:key>/progress/": {"GET": "L 404 200 200"},
+    "runs/<slug:key>/cancel/": {"POST": "L 404 302 302"},
+    "runs/<slug:key>/resume/": {"POST": "L 404 302 302"},
+    "runs/<slug:key>/judge/": {"POST": "L 404 302 302"},
     "submissions/": {"GET": USERS},
     "submissions/<slug:key>/": {"GET": READ},
     "submissions/<slug:key>/progress/": {"GET": ("404 404 205 205", "205 205 205 205")},
@@ -101,6 +109,13 @@ ROUTES = {
     "api/v1/models/<slug>": {"GET": OPEN},
     "api/v1/compare": {"GET": READ},
     "api/v1/me": {"GET": "401 200 200 200"},
+    "api/v1/providers": {"GET": "401 403 403 200"},
+    "api/v1/runs": {"GET": "401 200 200 200", "POST": "401 422 422 422"},
+    "api/v1/runs/estimate": {"POST": "401 422 422 422"},
+    "api/v1/runs/<id>": {"GET": "401 404 200 200"},
+    "api/v1/runs/<id>/cancel": {"POST": "401 404 200 200"},
+    "api/v1/runs/<id>/resume": {"POST": "401 404 409 409"},
+    "api/v1/runs/<id>/judge": {"POST": "401 404 409 409"},
     "api/v1/submissions": {"GET": "401 200 200 200", "POST": "401 422 422 422"},
     "api/v1/submissions/<id>": {
         "GET": READ,
@@ -161,9 +176,12 @@ def test_each_route_lets_in_only_whom_it_should(visitors, owner, work, visibilit
     versions.add(team, [], hides_tests=False)
     parts |= {"name": "team", "number": 1}
 
+    run = started_run(owner, model=SECRET, visibility="private")
+
     wanted, found = {}, {}
     for route, methods in ROUTES.items():
-        parts["key"] = draft.key if route.startswith("upload/") else own.key
+        subject = draft if route.startswith("upload/") else run if "runs/" in route else own
+        parts["key"] = parts["id"] = subject.key
         url = "/" + re.sub(r"<(?:\w+:)?(\w+)>", lambda name: str(parts[name[1]]), route)
         url += f"?s={own.key}&s={public.key}" if "compare" in route else ""
         for method, statuses in methods.items():

@@ -11,6 +11,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from evaluator.benchmarks import HUMANEVAL
+from evaluator.prices import LIBRARY_VERSION
 from leaderboard.catalogue import failures, prices, snapshot
 from leaderboard.catalogue.entries import entries
 from leaderboard.catalogue.models import Seed
@@ -168,7 +169,7 @@ def test_a_page_names_no_flag_of_the_command_line(owner):
 
 
 def test_prices_are_the_librarys_until_staff_correct_them(full, staff):
-    assert version(prices.LIBRARY) == prices.LIBRARY_VERSION
+    assert version(prices.LIBRARY) == LIBRARY_VERSION
     priced = {entry.model_slug for entry in entries().values() if entry.priced_as}
     assert set(Model.objects.exclude(output_price=None).values_list("slug", flat=True)) == priced
     model = Model.objects.get(slug="claude-sonnet-4")

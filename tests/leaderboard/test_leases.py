@@ -14,11 +14,19 @@ from leaderboard.catalogue.fetching import FETCHING, ask_to_fetch
 from leaderboard.judging.batches import JUDGING
 from leaderboard.maintenance import sweeper
 from leaderboard.measures.planning import MEASURING
+from leaderboard.runs import control
 from leaderboard.submissions import drafts, managing
 from leaderboard.submissions.drafts import READING
 from leaderboard.work.leases import MAX_ATTEMPTS, LeaseLost
 from leaderboard.work.waking import Task
-from tests.leaderboard.conftest import MESSAGES, draft_of, scored, sent_messages, submit
+from tests.leaderboard.conftest import (
+    MESSAGES,
+    draft_of,
+    scored,
+    sent_messages,
+    started_run,
+    submit,
+)
 from tests.leaderboard.test_judging import claim
 from tests.support.files import answers, jsonl, team_problems
 
@@ -50,6 +58,11 @@ def a_fetch(owner):
     return Task.FETCH_CATALOGUE, FETCHING.unfinished().delete
 
 
+def a_run(owner):
+    run = started_run(owner)
+    return Task.ASK_MODEL, lambda: control.cancel(run)
+
+
 # Each makes work, and gives the task that does it and a way to delete its subject.
 MAKERS = {
     READING: an_upload,
@@ -57,6 +70,7 @@ MAKERS = {
     CHECKING: a_version,
     MEASURING: a_measure,
     FETCHING: a_fetch,
+    control.RUNNING: a_run,
 }
 
 

@@ -88,8 +88,18 @@ def renamed_references():
 
 
 def own_answers(solved, author):
-    """As `answers`, but unlike the references and anyone else's, so that they are not flagged."""
-    return [
-        row | {"completion": f"    author = {author!r}\n{row['completion']}"}
-        for row in answers(solved)
-    ]
+    """As `answers`, but with every statement unlike anyone else's, so that they are not flagged."""
+
+    class OwnWay(ast.NodeTransformer):
+        def visit_Name(self, node):
+            if not isinstance(node.ctx, ast.Load):
+                return node
+            pair = ast.Tuple([node, ast.Constant(author)], ast.Load())
+            return ast.Subscript(pair, ast.Constant(0), ast.Load())
+
+    rows = []
+    for row in answers(solved):
+        problem = HUMANEVAL.problems[row["task_id"]]
+        tree = OwnWay().visit(ast.parse(problem.prompt + row["completion"]))
+        rows.append(row | {"completion": ast.unparse(tree)})
+    return rows

@@ -18,6 +18,7 @@ from tests.support.machine import wait_until
 from tests.support.servers import IS_PRODUCTION, PostgreSQL, Redis, free_port
 
 WITH_EXAMPLES = {"LEADERBOARD_FETCH_CATALOGUE": "1"}
+_PROVIDER = "LEADERBOARD_PROVIDER_"
 _MAKE_TOKENS = """
 from leaderboard.accounts import tokens
 from leaderboard.accounts.models import User
@@ -146,6 +147,8 @@ class ProductionSite(Site):
         super().__init__(folder, **(defaults | options))
         self._arguments = {"web": ["web", "--port", str(self.port)], "sweeper": ["sweeper"]}
         self._arguments |= {f"worker{n}": ["worker", "--workers", "1"] for n in range(hosts)}
+        if any(name.startswith(_PROVIDER) for name in self.environment):
+            self._arguments = {"runs": ["run_worker"]} | self._arguments
         self._services, self._servers = {}, ExitStack()
 
     def start(self):
@@ -158,6 +161,8 @@ class ProductionSite(Site):
         for name in self._arguments:
             self._start(name)
         wait_until(self._serves)
+        if "runs" in self._arguments:
+            wait_until(lambda: self.query("select 1 from runs_provider"))
 
     def stop(self):
         with self._servers:
@@ -186,7 +191,12 @@ class ProductionSite(Site):
         own = {"LEADERBOARD_HOME": str(self.folder / name), "LEADERBOARD_WORKER_NAME": name}
         if name != "web":
             own |= {"LEADERBOARD_SECRET_KEY": "", "LEADERBOARD_EMAIL_URL": ""}
-        self._services[name] = self._spawn(self._arguments[name], self.environment | own)
+        shared = {
+            variable: value
+            for variable, value in self.environment.items()
+            if name == "runs" or not variable.startswith(_PROVIDER)
+        }
+        self._services[name] = self._spawn(self._arguments[name], shared | own)
 
     def _serves(self):
         assert all(each.poll() is None for each in self._services.values()), self.output

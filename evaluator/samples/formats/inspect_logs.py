@@ -29,7 +29,9 @@ def read_sample(sample: Any, place: str, context: Context) -> Record | Fault:
     match sample:
         case {"id": task_id, "output": {"choices": [_, *_]}}:
             found = columns.replies_at(sample, ("output", "choices", "message"))
-            return Record(place, task_id, [text or "" for text in found.texts] or [""])
+            texts = [text or "" for text in found.texts] or [""]
+            usage = sample["output"].get("usage")
+            return Record(place, task_id, texts, {"usage": usage} if usage else {})
         case {"id": task_id, "output": {"completion": str(text)}} if text or not sample.get(
             "error"
         ):

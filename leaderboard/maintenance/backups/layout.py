@@ -17,6 +17,7 @@ _LEFT_OUT = {
     "judging.sweep",
     "accounts.attemptcount",
     "forms.sending",
+    "runs.provider",
 }
 
 

@@ -66,4 +66,9 @@ def _measured(row: Row) -> dict[str, object]:
         if model.output_price is None
         else float(model.output_price),
         "priced_on": model.priced_on,
+        "origin": submission.origin.value,
+        "input_tokens": submission.total_usage.input_tokens,
+        "output_tokens": submission.total_usage.output_tokens,
+        "cost_usd": row.result.cost,
+        "usd_per_solved_problem": row.result.cost_per_solved,
     }

@@ -16,6 +16,7 @@ from leaderboard.rankings.board import Board, Row, build_board
 from leaderboard.rankings.figures import tries
 from leaderboard.rankings.filters import SIZES, Filters, in_order
 from leaderboard.rankings.listing import Listing
+from leaderboard.submissions.models import Origin
 
 
 @dataclass(frozen=True)
@@ -133,6 +134,7 @@ class BoardView:
             },
             ("weights", "Weights"): {"open": "Open", "closed": "Closed"},
             ("size", "Size"): {key: size[0] for key, size in SIZES.items()},
+            ("origin", "Answers"): dict(Origin.choices),
             ("provenance", "Tests run"): {
                 "run_here": "On this site",
                 "snapshot": "Before this release",

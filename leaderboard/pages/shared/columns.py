@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from evaluator.benchmarks import Benchmark
+from evaluator.metrics.wording import cost
 from leaderboard.benchmarks import registry
 from leaderboard.rankings.board import Row, unranked_row
 from leaderboard.rankings.figures import dollars, points
@@ -47,6 +48,15 @@ def _one_decimal(number: float) -> str:
 
 def _multiple(ratio: float) -> str:
     return f"{ratio:.1f}×"
+
+
+def _cost_text(amount_of: Callable[[Row], float | None]) -> Callable[[Row], str | None]:
+    def text(row: Row) -> str | None:
+        if (amount := amount_of(row)) is None:
+            return None
+        return f"{cost(amount)} (stated)" if row.result.is_cost_stated else cost(amount)
+
+    return text
 
 
 def _ranks(row: Row) -> str:
@@ -93,6 +103,14 @@ def all_columns(benchmark: Benchmark) -> list[Column]:
             style="picture",
         ),
         _sorted_by("price", "Price", "a million tokens out", "price", dollars),
+        Column("cost", "Cost", "of all its answers", _cost_text(SORTS["cost"]), "cost"),
+        Column(
+            "cost_per_solved",
+            "Cost to solve",
+            "one problem",
+            _cost_text(SORTS["cost_per_solved"]),
+            "cost_per_solved",
+        ),
         Column("ranks", "Possible ranks", "allowing for noise", _ranks),
         Column("raw", "Before clean-up", "% solved as sent", _before_cleaning),
         _sorted_by("time", "Run time", "against an efficient solution", "time", _multiple),

@@ -11,6 +11,11 @@ _CAPTIONS = {
         "Which problems does it solve?",
         "One bar for each problem. Click one to read the answers.",
     ),
+    "cost": (
+        "What does a solved problem really cost?",
+        "By the tokens that each model spent, reasoning included. Only models whose cost is "
+        "known are here. Unless it was generated here, that is what its file states.",
+    ),
     "date": ("Do newer models score higher?", "Only models whose release date is known."),
     "findings": ("What does a linter find?", "In the code that the model wrote, passing or not."),
     "heat-map": (

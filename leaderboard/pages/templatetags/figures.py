@@ -1,6 +1,5 @@
 """How numbers, verdicts and code appear in templates."""
 
-import re
 from collections.abc import Sequence, Sized
 
 from django import template
@@ -20,7 +19,8 @@ from leaderboard.rankings import figures
 from leaderboard.rankings.charts.colours import colour_of
 from leaderboard.rankings.measures import efficiency_of, exposure, is_being_timed, source_of
 from leaderboard.rankings.scores import Scores
-from leaderboard.submissions.models import Model
+from leaderboard.rankings.signs import signs_of
+from leaderboard.submissions.models import Model, Submission
 
 register = template.Library()
 register.filter("percent", wording.percent)
@@ -34,6 +34,9 @@ register.filter("p_value", wording.p_value)
 register.filter("points", figures.points)
 register.filter("interval", figures.interval)
 register.filter("dollars", figures.dollars)
+register.filter("cost", wording.cost)
+register.filter("spending", wording.spending)
+register.filter("signs", signs_of)
 register.filter("tries", figures.tries)
 register.filter("efficiency", efficiency_of)
 register.filter("is_being_timed", is_being_timed)
@@ -45,6 +48,14 @@ def model_facts(model: Model) -> str:
     weights = "open weights" if model.open_weights else ""
     size = f"{model.parameters_b:g}B" if model.parameters_b else ""
     return " · ".join(filter(None, (model.organisation, weights, size)))
+
+
+@register.filter
+def row_facts(submission: Submission) -> str:
+    """The model's, and who produced these answers."""
+    return " · ".join(
+        filter(None, (model_facts(submission.model), submission.origin.label.lower()))
+    )
 
 
 @register.filter
@@ -66,13 +77,6 @@ def pass_at(scores: Scores, k: int) -> Estimate:
 @register.filter
 def before(text: str, mark: str) -> str:
     return text.partition(mark)[0]
-
-
-@register.filter
-def with_link(flag: str) -> str:
-    """The flag of a copy ends with the path of its original."""
-    found = re.fullmatch(r"(.*), at (/submissions/\w+/)\.", flag)
-    return format_html('{} (<a href="{}">see it</a>).', *found.groups()) if found else flag
 
 
 @register.filter

@@ -6,6 +6,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from evaluator.metrics.wording import cost
 from leaderboard.rankings.board import Row
 from leaderboard.rankings.charts.colours import GREY, colour_of
 from leaderboard.rankings.charts.drawing import Figure, figure, label, point_labels
@@ -13,7 +14,7 @@ from leaderboard.rankings.figures import points
 
 _HEIGHT, _FEWEST_POINTS = 480, 2
 _DOTTED = {"color": GREY, "width": 1.5, "dash": "dot"}
-_ROUND_NUMBERS = [step * 10**power for power in range(-2, 4) for step in (1, 2, 5)]
+_ROUND_NUMBERS = [step * 10**power for power in range(-5, 4) for step in (1, 2, 5)]
 
 
 def best_value(rows: list[Row]) -> list[Row]:
@@ -46,6 +47,11 @@ class ModelPlot:
         )
         axis = _log_axis("US dollars for a million tokens out") | {"tickprefix": "$"}
         return self._plot(_price, axis, beneath=[line], first=frontier)
+
+    def against_cost(self) -> Figure | None:
+        """A price is for a token, and models differ widely in how many they spend."""
+        axis = _log_axis("US dollars for each solved problem") | {"tickprefix": "$"}
+        return self._plot(lambda row: row.result.cost_per_solved or None, axis)
 
     def against_size(self) -> Figure | None:
         return self._plot(
@@ -101,10 +107,19 @@ class ModelPlot:
         # Added afterwards, since Plotly would check each of hundreds of colours.
         drawn["data"][-1] |= {
             "marker": {"size": 10, "color": [colour_of(row.model.organisation) for row in rows]},
-            "hovertext": [f"{label(row.title)}: {points(row.score.value)}%" for row in rows],
+            "hovertext": list(map(_hover_text, rows)),
             "customdata": [row.model.get_absolute_url() + self.query for row in rows],
         }
         return drawn
+
+
+def _hover_text(row: Row) -> str:
+    text, result = f"{label(row.title)}: {points(row.score.value)}%", row.result
+    if result.cost is None:
+        return text
+    stated = ", as its file states" if result.is_cost_stated else ""
+    each = f"{cost(result.cost_per_solved)} for each solved problem"
+    return f"{text}<br>{cost(result.cost)} in all, and {each}{stated}"
 
 
 def _price(row: Row) -> float | None:
@@ -116,4 +131,4 @@ def _score(row: Row) -> float:
 
 
 def _log_axis(title: str) -> dict[str, Any]:
-    return {"title": {"text": title}, "type": "log", "tickvals": _ROUND_NUMBERS}
+    return {"title": {"text": title}, "type": "log", "tickvals": _ROUND_NUMBERS, "tickformat": "~f"}

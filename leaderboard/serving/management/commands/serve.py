@@ -8,6 +8,7 @@ from django.core.management import BaseCommand
 
 from evaluator.sandbox.pool import usable_cores
 from leaderboard.maintenance import sweeper
+from leaderboard.runs import offers, providers
 from leaderboard.serving import processes, startup
 from leaderboard.serving.options import add_address, add_workers
 
@@ -25,7 +26,9 @@ class Command(BaseCommand):
         with startup.lock_home() as lock, startup.listen(host, port) as listener:
             address = _address(host, listener.getsockname()[1])
             print(address, end="", file=lock, flush=True)
+            provider_names = list(providers.from_environment())
             startup.prepare()
+            offers.offer(provider_names)
             if settings.EMBEDDED_BROKER:
                 sweeper.release_all_leases()
             lines = [
@@ -36,7 +39,10 @@ class Command(BaseCommand):
             self.stdout.write("\n" + "".join(f"  {line}\n" for line in lines if line) + "\n")
             self.stdout.flush()
             web = processes.web_server(listener, min(usable_cores(), 4))
-            supervisor.run([web, *processes.celery_workers(workers), processes.sweeper()])
+            services = [web, *processes.celery_workers(workers), processes.sweeper()]
+            if provider_names:
+                services.append(processes.run_worker())
+            supervisor.run(services)
 
 
 def _address(host: str, port: int) -> str:

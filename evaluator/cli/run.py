@@ -1,0 +1,194 @@
+"""`humaneval run`: has a site ask one of its providers' models for samples."""
+
+import argparse
+import json
+import sys
+import time
+from contextlib import closing
+from typing import TYPE_CHECKING, Any
+
+from evaluator.cli import site
+from evaluator.cli.options import Subcommands, positive_integer
+from evaluator.cli.terminal import say
+from evaluator.errors import BadInput, CannotJudge
+from evaluator.metrics.wording import cost
+from evaluator.text import counted, printable
+
+if TYPE_CHECKING:
+    from evaluator.client import Client
+
+_LIMITS = ("cap_usd", "cap_tokens", "max_tokens")
+_CHOICES = (
+    "provider",
+    "model",
+    "benchmark",
+    "visibility",
+    "n",
+    "temperature",
+    "reasoning_effort",
+    "mode",
+    "concurrency",
+    "notes",
+)
+_ACTIONS = ("cancel", "resume", "judge")
+_NEWS_EVERY_SECONDS, _SCORE_SECONDS = 5, 3600
+
+
+def register(subcommands: Subcommands) -> None:
+    purpose = "have a site ask a provider's model for samples, and score them"
+    parser = subcommands.add_parser(
+        "run",
+        help=purpose,
+        description=purpose,
+        epilog="The API token comes from LEADERBOARD_TOKEN. Providers' keys stay on the site.",
+    )
+    add = parser.add_argument
+    add("--server", metavar="URL", help="default: LEADERBOARD_SERVER")
+    add("--provider", metavar="NAME")
+    add("--model", metavar="NAME", help="as the provider names it")
+    add("--benchmark", action="append", metavar="NAME", help="repeatable (default: humaneval)")
+    add("--visibility", choices=("private", "link", "listed"), help="default: private")
+    add("--n", "-n", type=positive_integer, help="samples a problem (default: 1)")
+    add("--temperature", type=float, metavar="T", help="default: 0, or 0.8 with --n")
+    add("--max-tokens", type=positive_integer, metavar="N", help="for a reply (default: 4096)")
+    add("--reasoning-effort", metavar="LEVEL", help="such as low or high")
+    add("--mode", choices=("chat", "completion"), help="default: chat")
+    add("--concurrency", type=positive_integer, metavar="N", help="default: 4")
+    add("--notes", metavar="TEXT")
+    add("--cap-usd", type=float, metavar="USD", help="default: the most that the site allows")
+    add("--cap-tokens", type=positive_integer, metavar="N", help="where no price is known")
+    add("--yes", "-y", action="store_true", help="at a terminal, start without asking")
+    add("--wait", action="store_true", help="follow the run, and print its scores")
+    add("--json", action="store_true", help="print one JSON object")
+    instead = parser.add_mutually_exclusive_group().add_argument
+    instead("--list", action="store_true", help="print the site's providers and their models")
+    instead("--estimate", action="store_true", help="print what the run would take, and stop")
+    instead("--follow", metavar="ID", help="wait for a run that has been started")
+    instead("--cancel", metavar="ID")
+    instead("--resume", metavar="ID", help="perhaps with a higher cap or --max-tokens")
+    instead("--judge", metavar="ID", help="end a stopped run, and judge the replies that it has")
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> int:
+    with closing(site.client_for(options)) as client:
+        if options.list:
+            providers = client.providers()
+            _print(options, {"providers": providers}, _providers_as_text(providers))
+        elif options.estimate:
+            estimate = client.estimate_run(_wanted(options))
+            _print(options, estimate, [_estimate_as_text(estimate)])
+        else:
+            _report(client, _act(client, options), options)
+    return 0
+
+
+def _given(options: argparse.Namespace, names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(options, name)) is not None}
+
+
+def _wanted(options: argparse.Namespace) -> dict[str, Any]:
+    if not (options.provider and options.model):
+        raise BadInput("Give --provider and --model. `humaneval run --list` shows the site's.")
+    return _given(options, (*_CHOICES, *_LIMITS))
+
+
+def _act(client: "Client", options: argparse.Namespace) -> Any:
+    """The run, as it then stands."""
+    existing = _given(options, ("follow", *_ACTIONS))
+    if not existing:
+        return _start(client, options)
+    [(action, key)] = existing.items()
+    if unused := _given(options, _CHOICES if action == "resume" else (*_CHOICES, *_LIMITS)):
+        raise BadInput(f"--{min(unused).replace('_', '-')} cannot be given with --{action}.")
+    if action == "follow":
+        return client.run_status(key)
+    return client.change_run(key, action, _given(options, _LIMITS))
+
+
+def _start(client: "Client", options: argparse.Namespace) -> Any:
+    wanted = _wanted(options)
+    say(_estimate_as_text(client.estimate_run(wanted)))
+    if sys.stdin.isatty() and not options.yes:
+        say("Start it? [y/N]")
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise BadInput("Nothing was started.")
+    return client.start_run(wanted)
+
+
+def _report(client: "Client", status: Any, options: argparse.Namespace) -> None:
+    if not (options.follow or (options.wait and not options.cancel)):
+        _print(options, status, _run_as_text(status))
+        return
+    say(f"Following {status['url']}. Ctrl-C leaves the run going; --cancel stops it.")
+    status = _until_stopped(client, status)
+    waiting = argparse.Namespace(file="The run", benchmark=None, k=1, timeout=_SCORE_SECONDS)
+    submissions = [
+        site.follow(client, {"id": part["submission"]}, waiting, waits=True)
+        for part in status["benchmarks"]
+        if part["submission"]
+    ]
+    lines = _run_as_text(status)
+    for each in submissions:
+        lines += ["", *site.as_text(each, site.score_in(each, None)).splitlines()]
+    _print(options, status | {"submissions": submissions}, lines)
+    if status["status"] != "done":
+        why = status["pause_reason"] or "It was cancelled."
+        raise CannotJudge(f"{why} To go on: humaneval run --resume {status['id']}")
+
+
+def _until_stopped(client: "Client", status: Any) -> Any:
+    from evaluator.client import Unreachable
+
+    heard_at = said_at = time.monotonic()
+    delay = 0.1
+    while status["status"] in ("waiting", "running"):
+        time.sleep(delay := min(delay * 1.2, 3))
+        try:
+            status, heard_at = client.run_status(status["id"]), time.monotonic()
+        except Unreachable:
+            if time.monotonic() - heard_at > site.OUTAGE_SECONDS:
+                raise
+        if heard_at - said_at > _NEWS_EVERY_SECONDS:
+            said_at = heard_at
+            say(_progress_as_text(status))
+    return status
+
+
+def _print(options: argparse.Namespace, document: Any, lines: list[str]) -> None:
+    print(json.dumps(document) if options.json else "\n".join(map(printable, lines)))
+
+
+def _providers_as_text(providers: list[Any]) -> list[str]:
+    lines = []
+    for provider in providers:
+        lines += [provider["name"], *(f"  {name}" for name in provider["models"])]
+    return lines or ["The site's operator has set no provider."]
+
+
+def _estimate_as_text(estimate: Any) -> str:
+    def amount(usage: Any) -> str:
+        tokens = usage["input_tokens"] + usage["output_tokens"]
+        return f"{tokens:,} tokens" if usage["cost_usd"] is None else cost(usage["cost_usd"])
+
+    has_price = estimate["cap_usd"] is not None
+    cap = cost(estimate["cap_usd"]) if has_price else f"{estimate['cap_tokens']:,} tokens"
+    return (
+        f"{counted(estimate['requests'], 'request')}: about {amount(estimate['likely'])}, or up to "
+        f"{amount(estimate['most'])} for a model that reasons at length. It pauses at {cap}."
+    )
+
+
+def _progress_as_text(status: Any) -> str:
+    spent = f"{status['spent_tokens']:,} tokens"
+    if status["spent_usd"] is not None:
+        spent += f", {cost(status['spent_usd'])}"
+    text = f"{status['replies']:,} of {status['requests']:,} replies; {spent}"
+    if status["error_count"]:
+        text += f"; {counted(status['error_count'], 'error')}, lately: {status['latest_error']}"
+    return text
+
+
+def _run_as_text(status: Any) -> list[str]:
+    heading = f"Run {status['id']} of {status['model']} ({status['status']})"
+    return [heading, status["url"], _progress_as_text(status)]

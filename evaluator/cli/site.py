@@ -1,0 +1,109 @@
+"""What the commands that talk to a site share: its client, and waiting for a score."""
+
+import argparse
+import os
+import time
+from typing import TYPE_CHECKING, Any
+
+from evaluator.cli.terminal import say
+from evaluator.errors import BadInput, CannotJudge
+from evaluator.metrics.wording import percent
+from evaluator.text import counted, printable
+
+if TYPE_CHECKING:
+    from evaluator.client import Client
+
+# Even without --wait, a file that the site cannot read should fail the command.
+_READING_SECONDS = 30
+OUTAGE_SECONDS = 300
+_STOPPED = {
+    "failed": "Judging stopped through a fault of the site's. Send the file again.",
+    "cancelled": "Its judging was cancelled.",
+    "over_budget": "It used up its CPU budget. The site's staff can let it go on.",
+}
+
+
+def client_for(options: argparse.Namespace) -> "Client":
+    from evaluator.client import Client  # Slow to load, and `score` has no use for it.
+
+    server = options.server or os.environ.get("LEADERBOARD_SERVER", "").strip()
+    if not server:
+        raise BadInput("Name the site with --server URL, or set LEADERBOARD_SERVER.")
+    if not (token := os.environ.get("LEADERBOARD_TOKEN", "").strip()):
+        raise BadInput(f"Set LEADERBOARD_TOKEN. Make a token at {server.rstrip('/')}/accounts/.")
+    client = Client(server, token)
+    if client.is_exposed:
+        say("warning: the address is not https, so the token can be read on the way.")
+    return client
+
+
+def follow(client: "Client", status: Any, options: argparse.Namespace, *, waits: bool) -> Any:
+    """A submission's status. `options` has `file`, `benchmark`, `k` and `timeout`."""
+    from evaluator.client import Unreachable
+
+    started = heard_at = time.monotonic()
+    delay, said, said_at = 0.1, "", 0.0
+    while True:
+        try:
+            status, heard_at = client.status(status["id"], options.k), time.monotonic()
+        except Unreachable:
+            if time.monotonic() - heard_at > OUTAGE_SECONDS:
+                raise
+        if status["status"] == "rejected":
+            raise BadInput([f"{options.file}: {fault}" for fault in status["errors"]])
+        if status["status"] == "over_quota":
+            raise CannotJudge(" ".join(status["errors"]))
+        waited = time.monotonic() - started
+        if score_in(status, options.benchmark) and (status["screened"] or waited > options.timeout):
+            return status
+        if not waits and (status["status"] != "reading" or waited > _READING_SECONDS):
+            return status
+        news = _news(status, options.benchmark or status["benchmark"])
+        if waited > options.timeout:
+            raise CannotJudge(f"No score after {options.timeout} s. It goes on at {status['url']}")
+        if news != said and waited - said_at > (10 if said else 2):
+            say(said := news)
+            said_at = waited
+        time.sleep(delay := min(delay * 1.2, 3))
+
+
+def _own(rows: list[Any], benchmark: str) -> Any:
+    return next((r for r in rows if (r["benchmark"], r["mode"]) == (benchmark, "cleaned")), None)
+
+
+def score_in(status: Any, benchmark: str | None) -> Any:
+    return _own(status["scores"], benchmark or status["benchmark"])
+
+
+def _news(status: Any, benchmark: str) -> str:
+    """Raises CannotJudge where waiting would be in vain."""
+    if (evaluation := _own(status["evaluations"], benchmark)) is None:
+        return "The site is reading the file."
+    if reason := _STOPPED.get(evaluation["status"]):
+        raise CannotJudge(f"{reason} See {status['url']}")
+    if evaluation["blocked"]:
+        raise CannotJudge(
+            f"The site cannot judge {benchmark} yet. The file waits at {status['url']}"
+        )
+    if status["seconds_remaining"] is None:
+        return "No worker is running. The file waits for one."
+    return (
+        f"{evaluation['judged']:,} of {evaluation['total']:,} judged; number "
+        f"{status['queue_position']} in the queue; about {status['seconds_remaining']:.0f} s to go."
+    )
+
+
+def as_text(status: Any, score: Any) -> str:
+    state = "waiting for review" if status["visibility"] == "review" else status["visibility"]
+    lines = [f"Submitted {status['model']} ({state})" if state else "Submitted", status["url"]]
+    if score:
+        partial = "" if score["complete"] else ", partial"
+        lines += [
+            "",
+            f"{score['benchmark']}, cleaned: {counted(score['samples'], 'sample')}{partial}",
+        ]
+        for k, value in score["pass_at_k"].items():
+            low, high = map(percent, score["intervals"][k])
+            lines.append(f"  {f'pass@{k}':<14}{percent(value):>7}%   95% interval {low} to {high}")
+        lines += filter(None, [score.get("warning")])
+    return "\n".join(map(printable, lines))

@@ -1,0 +1,62 @@
+"""Finds answers that look up the published tests' inputs: they pass those, and hardly any other."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from importlib.resources import files
+
+from evaluator.benchmarks import Problem
+from evaluator.errors import CannotJudge
+from evaluator.sandbox.jobs import Job, Limits, Suite, script_tests
+from evaluator.sandbox.pool import Pool
+from evaluator.verdicts import Verdict
+
+_LIMITS = Limits(cpu_seconds=1, wall_seconds=5)
+_SCRIPT = files(__package__).joinpath("fresh_inputs.py").read_text()
+
+
+def fewest_to_hold(problem_count: int) -> int:
+    """A changed input may break a problem's conditions, so an honest answer can look like one."""
+    return min(6, max(3, problem_count // 2))
+
+
+def can_try(problem: Problem) -> bool:
+    """It takes a reference, and tests that hand the answer plain data."""
+    is_plain = problem.language == "python" and problem.harness != "v"
+    return is_plain and not problem.shares_process and bool(problem.reference.strip())
+
+
+def find(
+    passing: Mapping[str, tuple[Problem, str]],
+    pool: Pool,
+    seed: int,
+    tick: Callable[[], object] = lambda: None,
+) -> dict[str, str]:
+    """From a passing program for each problem, those that are tables, each with a failing call.
+
+    Whoever knows the seed knows the inputs.
+    """
+    jobs = {
+        Job(code, _suite(problem, seed), _LIMITS): task_id
+        for task_id, (problem, code) in passing.items()
+    }
+    for job in jobs:
+        pool.submit(job)
+    found = {}
+    while pool.unfinished:
+        for job, outcome in pool.collect():
+            if outcome.verdict is Verdict.JUDGE_ERROR:
+                raise CannotJudge(f"New inputs could not be tried. {outcome.detail['message']}")
+            if not outcome.passed:
+                detail = outcome.detail
+                found[jobs[job]] = detail.get("assertion") or detail.get("message", "")
+        tick()
+    return {task_id: found[task_id] for task_id in passing if task_id in found}
+
+
+def _suite(problem: Problem, seed: int) -> Suite:
+    published = problem.suite.define()
+    program = f"{published['helpers']}\n{problem.prompt}{problem.reference}"
+    given = (program, published["script"], problem.entry_point, seed)
+    script = f"{_SCRIPT}\n\ndef check(candidate):\n    examine(candidate, *{given!r})\n"
+    key = hashlib.sha256(script.encode()).hexdigest()
+    return Suite(key, lambda: script_tests(problem.entry_point, script))

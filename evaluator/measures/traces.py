@@ -1,0 +1,186 @@
+"""What is left of an answer once it is disguised: the statements that it runs.
+
+Names, comments and layout are dropped. One answer *contains* another if it has every statement of
+the other's, in any order and under any nesting, so added statements and wrappers hide nothing.
+"""
+
+import ast
+import builtins
+import re
+import warnings
+import zlib
+from base64 import b64encode
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product
+
+from evaluator.benchmarks import Problem
+from evaluator.samples.cleanup.braced.syntax import mask
+
+MAX_CHARACTERS = 100_000
+_HASH_LENGTH = 3
+# These bound the work on an answer that is built to be slow.
+_DEEPEST, _LONGEST_PART = 8, 4000
+_MARKED_NAME = re.compile("«[^»]*»")
+_BUILT_IN = frozenset(dir(builtins))
+_RUNS_TEXT = ("exec", "compile")
+# A word after a dot or before a bracket is a library's more often than the author's own.
+_OWN_WORD = re.compile(r"(?<![.\w])[A-Za-z_]\w*\b(?!\s*[(.:<])")
+
+
+@dataclass(frozen=True)
+class Trace:
+    # A short hash of each statement, with the loop or condition that it is in.
+    statements: frozenset[str]
+    # Those, the same under each outer loop or condition, and the parts of what each returns.
+    parts: frozenset[str]
+
+    def contains(self, other: "Trace") -> bool:
+        return other.statements <= self.parts
+
+    def packed(self) -> str:
+        further = self.parts - self.statements
+        return f"{''.join(sorted(self.statements))}:{''.join(sorted(further))}"
+
+
+def without_parts(packed: str) -> str:
+    """It can still be found in others."""
+    return "".join(packed.partition(":")[:2])
+
+
+@lru_cache(maxsize=20_000)
+def unpacked(text: str) -> Trace:
+    statements, further = (
+        frozenset(each[at : at + _HASH_LENGTH] for at in range(0, len(each), _HASH_LENGTH))
+        for each in text.split(":")
+    )
+    return Trace(statements, statements | further if further else statements)
+
+
+def trace_of(problem: Problem, code: str) -> Trace | None:
+    """Of a whole program, less its prompt. None if it is too long, or hides its code in text."""
+    if len(code) > MAX_CHARACTERS or (whole := _trace(code, problem.language)) is None:
+        return None
+    given = _trace_of_prompt(problem.prompt, problem.language)
+    return Trace(whole.statements - given, whole.parts)
+
+
+@lru_cache(maxsize=2000)
+def _trace_of_prompt(prompt: str, language: str) -> frozenset[str]:
+    found = _trace(prompt, language) or _trace(f"{prompt}\n    pass", language)
+    return found.statements if found else frozenset()
+
+
+def _trace(code: str, language: str) -> Trace | None:
+    if language != "python":
+        statements = frozenset(map(_hash, _braced_statements(code, language)))
+        return Trace(statements, statements)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return _python_trace(ast.parse(code))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def _braced_statements(code: str, language: str) -> Iterator[str]:
+    ends = r"[;{}\n]" if language in ("go", "js") else "[;{}]"
+    for statement in re.split(ends, mask(code, language)):
+        bare = "".join(_OWN_WORD.sub("_", statement).split())
+        if bare.strip("_"):
+            yield bare
+
+
+def _python_trace(tree: ast.Module) -> Trace | None:
+    nodes = list(ast.walk(tree))
+    library_names = _BUILT_IN - set(filter(None, map(_name_bound_by, nodes)))
+    used = {node.id for node in nodes if isinstance(node, ast.Name)}
+    if used & library_names & set(_RUNS_TEXT):
+        return None
+    tracer = _PythonTracer(library_names)
+    tracer.follow(tree, [])
+    return Trace(frozenset(tracer.statements), frozenset(tracer.parts | tracer.statements))
+
+
+class _PythonTracer:
+    def __init__(self, library_names: frozenset[str]) -> None:
+        self._library_names = library_names
+        self.statements: set[str] = set()
+        self.parts: set[str] = set()
+        # Those of the statement at hand, with the outermost last.
+        self._expressions: list[str] = []
+
+    def follow(self, node: ast.AST, around: list[str]) -> None:
+        """`around` describes the loops and conditions that the node is in, innermost last."""
+        self._expressions.clear()
+        if text := self._describe_statement(node):
+            self.statements.add(_hash(_numbered(f"{''.join(around[-1:])} {text}")))
+            # A disguise may have put more around the statement, or around a value that it returns.
+            holds_result = isinstance(node, (ast.Return, ast.Assign))
+            inner = self._expressions[-_DEEPEST:] if holds_result else []
+            for outer, each in product(("", *around[-_DEEPEST:]), (text, *inner)):
+                self.parts.add(_hash(_numbered(f"{outer} {each}")))
+            if isinstance(node, (ast.For, ast.While, ast.If)):
+                around = [*around, text]
+        for child in ast.iter_child_nodes(node):
+            if not isinstance(child, ast.expr):
+                self.follow(child, around)
+
+    def _describe_statement(self, node: ast.AST) -> str:
+        match node:
+            case ast.Expr(value=ast.Constant()) | ast.Return(value=ast.Name() | None):
+                return ""
+            case ast.Return(value=value) | ast.Expr(value=value):
+                return self._describe(value)
+            case (
+                ast.Assign(targets=[target, *_], value=value)
+                | ast.AnnAssign(target=target, value=ast.expr() as value)
+            ):
+                return self._describe([value, target])
+            case ast.AugAssign():
+                return self._describe([node.value, node.op, node.target])
+            case ast.For():
+                return f"for {self._describe([node.iter, node.target])}"
+            case ast.While() | ast.If():
+                return f"{type(node).__name__} {self._describe(node.test)}"
+        return ""
+
+    def _describe(self, node: object) -> str:
+        """The author's own names are marked, for `_numbered`."""
+        if isinstance(node, list):
+            return ",".join(map(self._describe, node))
+        if isinstance(node, ast.Name) and node.id in self._library_names:
+            return node.id
+        if isinstance(node, (ast.Name, ast.arg)):
+            return f"«{node.id if isinstance(node, ast.Name) else node.arg}»"
+        if isinstance(node, ast.keyword):
+            return self._describe(node.value)
+        if not isinstance(node, ast.AST):
+            return ascii(node)
+        # Python's versions differ in the fields that they give to empty things.
+        children = (value for name, value in ast.iter_fields(node) if name != "ctx")
+        inner = " ".join(self._describe(each) for each in children if each not in (None, []))
+        text = f"{type(node).__name__}({inner})"[:_LONGEST_PART]
+        if isinstance(node, ast.expr):
+            self._expressions.append(text)
+        return text
+
+
+def _numbered(description: str) -> str:
+    numbers: dict[str, str] = {}
+    return _MARKED_NAME.sub(
+        lambda name: numbers.setdefault(name[0], f"#{len(numbers)}"), description
+    )
+
+
+def _name_bound_by(node: ast.AST) -> str | None:
+    if isinstance(node, ast.Name):
+        return node.id if isinstance(node.ctx, ast.Store) else None
+    if isinstance(node, ast.arg):
+        return node.arg
+    return node.name if isinstance(node, (ast.FunctionDef, ast.ClassDef)) else None
+
+
+def _hash(text: str) -> str:
+    digest = zlib.crc32(text.encode(errors="replace")).to_bytes(4)
+    return b64encode(digest).decode()[:_HASH_LENGTH]

@@ -1,0 +1,57 @@
+"""Looks at a submission's answers before it is ranked, for signs that no model wrote them."""
+
+import secrets
+from collections.abc import Callable
+
+from evaluator.benchmarks import Benchmark
+from evaluator.measures import copying, lookups, memorisation
+from evaluator.sandbox.selftest import open_pool
+from leaderboard.benchmarks import files, registry
+from leaderboard.judging.models import Evaluation
+from leaderboard.measures import flags, planning, programs
+from leaderboard.measures.models import Measure
+from leaderboard.submissions.flag import Flag, FlagKind
+from leaderboard.work.leases import Lease
+
+
+def screen(lease: Lease[Measure], evaluation: Evaluation, benchmark: Benchmark) -> None:
+    """Only a new upload can be flagged. The others' traces are kept to compare uploads with."""
+    submission, companion = lease.row.submission, registry.companion_of(benchmark)
+    other_references = companion.problems if companion and files.is_here(companion) else None
+    answers = programs.first_answers(evaluation, benchmark)
+    signs, _ = memorisation.measure(answers, other_references, lease.check)
+    traces = copying.traces_of(programs.answers_to_compare(evaluation, benchmark), lease.check)
+    # For hidden tests, neither a figure nor a flag may say how close an answer is to the reference.
+    shown = None if benchmark.hides_tests else signs
+    flag = None
+    if shown and shown["mostly_references"]:
+        flag = Flag(FlagKind.REFERENCES)
+    elif not submission.is_screened:
+        flag = _lookup_tables(evaluation, benchmark, lease.check)
+        flag = flag or flags.copied(submission, benchmark, traces)
+    if benchmark.hides_tests:
+        flags.clear(submission.pk, FlagKind.REFERENCES)
+    planning.finish(lease, flag, result=shown, fingerprints=traces)
+
+
+def _lookup_tables(
+    evaluation: Evaluation, benchmark: Benchmark, tick: Callable[[], object]
+) -> Flag | None:
+    """Nobody can look up tests that are hidden."""
+    if benchmark.hides_tests or benchmark.language != "python":
+        return None
+    passing = {
+        each.problem.task_id: (each.problem, each.code)
+        for each in programs.one_passing_answer_each(evaluation, benchmark)
+        if lookups.can_try(each.problem)
+    }
+    fewest = lookups.fewest_to_hold(len(benchmark.outline))
+    if len(passing) < fewest:
+        return None
+    with open_pool(workers=1, numpy=False) as pool:
+        found = lookups.find(passing, pool, secrets.randbits(64), tick)
+    return (
+        Flag(FlagKind.LOOKUPS, len(found) / len(passing), evidence=found)
+        if len(found) >= fewest
+        else None
+    )

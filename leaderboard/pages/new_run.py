@@ -1,0 +1,103 @@
+"""Starting a run takes two steps: choose what to ask, then agree to its cost."""
+
+from dataclasses import dataclass
+
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+
+from evaluator.benchmarks import Benchmark
+from leaderboard.accounts.models import User
+from leaderboard.accounts.rate_limits import LimitReached
+from leaderboard.accounts.views import signed_in
+from leaderboard.benchmarks import registry
+from leaderboard.forms import seen
+from leaderboard.runs import caps, control, planning
+from leaderboard.runs.forms import USUAL, RunForm
+
+_SETTINGS = (
+    "n",
+    "temperature",
+    "max_tokens",
+    "reasoning_effort",
+    "mode",
+    "concurrency",
+    "cap_usd",
+    "cap_tokens",
+    "notes",
+)
+
+
+@dataclass(frozen=True)
+class _Group:
+    title: str
+    # Each benchmark, and whether it is ticked.
+    choices: list[tuple[Benchmark, bool]]
+
+    @property
+    def is_open(self) -> bool:
+        return any(is_chosen or each.is_teams_own for each, is_chosen in self.choices)
+
+
+def choose(request: HttpRequest) -> HttpResponse:
+    if not (isinstance(request.user, User) and request.user.is_allowed_to_run):
+        return render(request, "runs/new.html")
+    benchmarks = request.GET.getlist("benchmarks") or [registry.DEFAULT.name]
+    initial = {**USUAL, **request.GET.dict(), "benchmarks": benchmarks}
+    return _form_page(request, RunForm(request.user, initial=initial))
+
+
+def _form_page(request: HttpRequest, form: RunForm) -> HttpResponse:
+    chosen = form["benchmarks"].value() or ()
+    groups: dict[str, list[tuple[Benchmark, bool]]] = {}
+    for name, benchmark in form.runnable.items():
+        groups.setdefault(benchmark.group, []).append((benchmark, name in chosen))
+    settings = [form[name] for name in _SETTINGS]
+    context = {
+        "form": form,
+        "benchmark_groups": [_Group(*each) for each in groups.items()],
+        "settings": settings,
+        "has_settings": any(
+            field.errors or str(field.value() or "") != str(USUAL.get(field.name, ""))
+            for field in settings
+        ),
+    }
+    return render(request, "runs/new.html", context)
+
+
+@never_cache
+@login_required
+def estimate(request: HttpRequest) -> HttpResponse:
+    """The choices are in the address, so that the run that starts is the one that was shown."""
+    if not signed_in(request).is_allowed_to_run:
+        raise PermissionDenied
+    form = RunForm(signed_in(request), request.GET)
+    if not form.is_valid():
+        return _form_page(request, form)
+    plan, run, refusal = form.plan, form.plan.run, ""
+    facts = {"the price": run.prices, "the number of requests": plan.requests, "the cap": run.cap}
+    if request.method == "POST" and not (refusal := seen.what_changed(request, facts)):
+        try:
+            return redirect(control.start(plan))
+        except LimitReached as error:
+            refusal = str(error)
+    amounts = {
+        "likely": plan.in_caps_unit(plan.likely),
+        "most": plan.in_caps_unit(plan.most),
+        "cap": run.cap,
+        "left_this_month": plan.left_this_month,
+    }
+    has_price = run.prices is not None
+    listed = next(each.model_names for each in form.providers if each.name == run.provider)
+    context = {
+        **{name: caps.in_words(amount, has_price=has_price) for name, amount in amounts.items()},
+        "plan": plan,
+        "run": run,
+        "refusal": refusal,
+        "seen": seen.seal(facts),
+        "is_unlisted": listed and run.model_name not in listed,
+        "usual_output": min(planning.USUAL_OUTPUT_TOKENS, run.max_tokens),
+    }
+    return render(request, "runs/estimate.html", context, status=409 if refusal else 200)

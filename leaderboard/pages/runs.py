@@ -1,0 +1,130 @@
+"""Following a run, and stopping or resuming it. A run is for its owner and staff alone."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from evaluator.endings import Ending
+from leaderboard.accounts.rate_limits import LimitReached
+from leaderboard.accounts.views import signed_in
+from leaderboard.forms import seen
+from leaderboard.pages.shared import parameters
+from leaderboard.pages.shared.live import finished
+from leaderboard.runs import caps, control
+from leaderboard.runs.forms import ResumeForm
+from leaderboard.runs.models import Run
+from leaderboard.runs.progress import progress_of
+
+
+def _visible(request: HttpRequest, key: str) -> Run:
+    return get_object_or_404(Run.objects.open_to(request.user).select_related("owner"), key=key)
+
+
+def _locked(request: HttpRequest, key: str) -> Run:
+    if (found := control.locked(_visible(request, key))) is None:
+        raise Http404
+    return found
+
+
+def _facts(found: Run) -> seen.Facts:
+    return {"its state": found.status, "its cap": found.cap, "its token limit": found.max_tokens}
+
+
+def _progress(found: Run) -> dict[str, Any]:
+    so_far = progress_of(found)
+    return {
+        "run": found,
+        "progress": so_far,
+        "cap": caps.in_words(found.cap, has_price=found.prices is not None),
+        "endings": [(Ending(name).label, count) for name, count in so_far.endings.items()],
+    }
+
+
+def _page(request: HttpRequest, found: Run, form: ResumeForm) -> HttpResponse:
+    context = {
+        "is_live": found.status in Run.UNFINISHED,
+        "form": form,
+        "seen": seen.seal(_facts(found)),
+    }
+    return render(request, "runs/detail.html", context | _progress(found))
+
+
+@login_required
+def runs(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    visible = Run.objects.open_to(user).select_related("owner").order_by("-pk")
+    page = parameters.chosen_page(request, visible)
+    context = {
+        "page": page,
+        "rows": list(map(progress_of, page)),
+        "usd_left": caps.monthly_cap(user.pk, has_price=True).left,
+        "tokens_left": caps.monthly_cap(user.pk, has_price=False).left,
+    }
+    return render(request, "runs/list.html", context)
+
+
+@never_cache
+@login_required
+def run(request: HttpRequest, key: str) -> HttpResponse:
+    found = _visible(request, key)
+    return _page(request, found, ResumeForm(found))
+
+
+@never_cache
+@login_required
+def progress(request: HttpRequest, key: str) -> HttpResponse:
+    found = _visible(request, key)
+    if found.status not in Run.UNFINISHED:
+        return finished()
+    return render(request, "runs/progress.html", _progress(found))
+
+
+@require_POST
+@login_required(redirect_field_name=None)
+def cancel(request: HttpRequest, key: str) -> HttpResponse:
+    found = _visible(request, key)
+    try:
+        control.cancel(found)
+    except control.Conflict as conflict:
+        messages.info(request, str(conflict))
+    else:
+        messages.success(request, "The run is cancelled. What it has is kept, and it can resume.")
+    return redirect(found)
+
+
+@require_POST
+@login_required(redirect_field_name=None)
+@transaction.atomic
+def resume(request: HttpRequest, key: str) -> HttpResponse:
+    found = _locked(request, key)
+    form = ResumeForm(found, request.POST)
+    if change := seen.what_changed(request, _facts(found)):
+        messages.warning(request, change)
+    elif not form.is_valid():
+        return _page(request, found, form)
+    else:
+        try:
+            control.resume(found, **form.cleaned_data)
+        except (control.Conflict, LimitReached) as refusal:
+            messages.warning(request, str(refusal))
+    return redirect(found)
+
+
+@require_POST
+@login_required(redirect_field_name=None)
+def judge(request: HttpRequest, key: str) -> HttpResponse:
+    try:
+        with transaction.atomic():
+            found = _locked(request, key)
+            if change := seen.what_changed(request, _facts(found)):
+                raise control.Conflict(change)
+            control.judge_as_it_stands(found)
+    except (control.Conflict, LimitReached) as refusal:
+        messages.warning(request, str(refusal))
+    return redirect("run", key)

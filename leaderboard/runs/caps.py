@@ -1,0 +1,148 @@
+"""Keeps runs within their caps, however many requests and runs are under way.
+
+Before a request is sent, the most that it could take is written down, under a lock on its owner.
+Afterwards that is lowered to what it took. If nobody learns that, the most stands.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Count, Q, QuerySet, Sum
+from django.utils import timezone
+
+from evaluator.errors import CannotJudge
+from evaluator.metrics.wording import cost
+from evaluator.usage import Usage
+from leaderboard.accounts.models import User
+from leaderboard.runs.models import Run, Spending
+from leaderboard.work.leases import Lease
+
+LONGEST_REQUEST = timedelta(minutes=10)
+NOT_ALLOWED = "Its owner is no longer allowed to run models."
+
+
+@dataclass(frozen=True)
+class Cap:
+    # As in "The cap of $20 for ...".
+    subject: str
+    # The column that it adds up: "usd" or "tokens".
+    unit: str
+    limit: float
+    rows: QuerySet[Spending]
+
+    def spent_and_in_flight(self) -> tuple[float, float]:
+        is_in_flight = Q(in_flight_until__gt=timezone.now())
+        sums = self.rows.aggregate(
+            spent=Sum(self.unit, filter=~is_in_flight, default=0),
+            in_flight=Sum(self.unit, filter=is_in_flight, default=0),
+        )
+        return sums["spent"], sums["in_flight"]
+
+    @property
+    def left(self) -> float:
+        return max(0, self.limit - self.spent_and_in_flight()[0])
+
+
+@dataclass(frozen=True)
+class Spent:
+    # None if nothing is known of its cost.
+    usd: float | None
+    tokens: int
+    # The requests that are counted at their worst, since no answer said what they took.
+    uncertain_requests: int
+
+
+def in_words(amount: float, *, has_price: bool) -> str:
+    return cost(amount) if has_price else f"{amount:,.0f} tokens"
+
+
+def highest_run_cap(*, has_price: bool) -> int:
+    return int(settings.CAPS.run_usd if has_price else settings.CAPS.run_tokens)
+
+
+def monthly_cap(owner_id: int, *, has_price: bool) -> Cap:
+    rows = Spending.objects.filter(owner=owner_id, created_at__gte=_start_of_month())
+    if has_price:
+        return Cap("a user’s month", "usd", settings.CAPS.monthly_usd, rows)
+    unpriced = rows.filter(has_price=False)
+    return Cap("a user’s month", "tokens", settings.CAPS.monthly_tokens, unpriced)
+
+
+def _start_of_month() -> datetime:
+    return timezone.now().replace(day=1, hour=0, minute=0, second=0, microsecond=0)
+
+
+def _caps_of(run: Run) -> list[Cap]:
+    has_price = run.prices is not None
+    own_limit = min(run.cap, highest_run_cap(has_price=has_price))
+    own = Cap("this run", "usd" if has_price else "tokens", own_limit, run.spending.all())
+    caps = [own, monthly_cap(run.owner_id, has_price=has_price)]
+    if not has_price:  # A provider may still state what each request cost.
+        caps.append(Cap("this run", "usd", settings.CAPS.run_usd, run.spending.all()))
+        caps.append(monthly_cap(run.owner_id, has_price=True))
+    return caps
+
+
+@transaction.atomic
+def reserve(lease: Lease[Run], most: Usage) -> int | None:
+    """None if there is room only once a request in flight has been settled.
+
+    Raises CannotJudge if there will be none, and LeaseLost.
+    """
+    run = lease.row
+    owner = User.objects.select_for_update(no_key=True).filter(pk=run.owner_id).first()
+    lease.write()
+    if owner is None or not owner.is_allowed_to_run:
+        raise CannotJudge(NOT_ALLOWED)
+    amounts = {"usd": most.cost_usd or 0, "tokens": most.tokens or 0}
+    must_wait = False
+    for cap in _caps_of(run):
+        spent, in_flight = cap.spent_and_in_flight()
+        if spent + amounts[cap.unit] > cap.limit:
+            raise CannotJudge(_cap_reached(cap, spent, amounts[cap.unit]))
+        must_wait |= spent + in_flight + amounts[cap.unit] > cap.limit
+    if must_wait:
+        return None
+    return Spending.objects.create(
+        owner=owner,
+        run=run,
+        has_price=run.prices is not None,
+        in_flight_until=timezone.now() + LONGEST_REQUEST,
+        **amounts,
+    ).pk
+
+
+def _cap_reached(cap: Cap, spent: float, needed: float) -> str:
+    limit, used, most = (
+        in_words(amount, has_price=cap.unit == "usd") for amount in (cap.limit, spent, needed)
+    )
+    return (
+        f"The cap of {limit} for {cap.subject} is reached: {used} is spent, and one more request "
+        f"could take {most}."
+    )
+
+
+def settle(ticket: int, used: Usage) -> None:
+    known = {"usd": used.cost_usd, "tokens": used.tokens}
+    Spending.objects.filter(pk=ticket).update(
+        **{unit: amount for unit, amount in known.items() if amount is not None},
+        is_worst_case=used.tokens is None,
+        in_flight_until=timezone.now(),
+    )
+
+
+def write_off_requests_in_flight(run: Run) -> None:
+    """Those of a worker that died. The provider may well have billed them."""
+    run.spending.filter(in_flight_until__gt=timezone.now()).update(in_flight_until=timezone.now())
+
+
+def spent_by(run: Run) -> Spent:
+    sums = run.spending.filter(in_flight_until__lte=timezone.now()).aggregate(
+        usd=Sum("usd", default=0),
+        tokens=Sum("tokens", default=0),
+        uncertain=Count("pk", filter=Q(is_worst_case=True)),
+    )
+    is_known = run.prices is not None or sums["usd"]
+    return Spent(round(sums["usd"], 10) if is_known else None, sums["tokens"], sums["uncertain"])

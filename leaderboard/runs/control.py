@@ -1,0 +1,141 @@
+"""Starting, pausing, cancelling and resuming a run."""
+
+import logging
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from evaluator.endings import Ending
+from leaderboard.accounts.models import User
+from leaderboard.accounts.rate_limits import LimitReached
+from leaderboard.configuration.logs import event
+from leaderboard.runs import caps, offers, submitting
+from leaderboard.runs.models import Part, Provider, Reply, Run
+from leaderboard.runs.planning import Plan
+from leaderboard.work.leases import WorkKind, unclaimed
+from leaderboard.work.waking import Task, wake
+
+logger = logging.getLogger(__name__)
+Status = Run.Status
+# The run worker has few threads, and one user must not hold them all.
+MAX_UNFINISHED = 5
+_CHOSEN = (
+    "provider",
+    "model_name",
+    "visibility",
+    "notes",
+    "mode",
+    "n",
+    "is_temperature_chosen",
+    "max_tokens",
+    "reasoning_effort",
+    "cap",
+)
+
+
+class Conflict(Exception):
+    """The run is not in a state for that. The message says why."""
+
+
+def _unfinished() -> QuerySet[Run]:
+    return Run.objects.filter(status__in=Run.UNFINISHED)
+
+
+def _give_up(run: Run, reason: str) -> None:
+    _unfinished().filter(pk=run.pk).update(status=Status.PAUSED, pause_reason=reason)
+
+
+def _wake() -> None:
+    for pk in RUNNING.due().order_by("pk").values_list("pk", flat=True):
+        wake(Task.ASK_MODEL, pk)
+
+
+RUNNING: WorkKind[Run] = WorkKind("run", _unfinished, _give_up, _wake)
+
+
+@transaction.atomic
+def start(plan: Plan) -> Run:
+    """A request that is sent twice gets the run that is under way. Raises LimitReached."""
+    run = plan.run
+    _lock_owner(run)
+    if twin := _twin_of(plan):
+        return twin
+    _require_room(run)
+    if plan.left_this_month < plan.largest_request:
+        left = caps.in_words(plan.left_this_month, has_price=run.prices is not None)
+        raise LimitReached(f"Only {left} is left of your cap for this month, which is too little.")
+    run.save()
+    Part.objects.bulk_create(
+        Part(
+            run=run,
+            benchmark_id=each.name,
+            benchmark_version=each.version,
+            total=run.n * len(each.outline),
+        )
+        for each in plan.benchmarks
+    )
+    wake(Task.ASK_MODEL, run.pk)
+    logger.info("Started a run of %s", run, extra=event("run_started", run=run.pk))
+    return run
+
+
+def _lock_owner(run: Run) -> None:
+    User.objects.select_for_update(no_key=True).filter(pk=run.owner_id).first()
+
+
+def _twin_of(plan: Plan) -> Run | None:
+    chosen = {name: getattr(plan.run, name) for name in _CHOSEN}
+    if plan.run.is_temperature_chosen:
+        chosen["temperature"] = plan.run.temperature
+    names = {each.name for each in plan.benchmarks}
+    alike = _unfinished().filter(owner=plan.run.owner_id, **chosen)
+    return next(
+        (each for each in alike if {p.benchmark_id for p in each.parts.all()} == names), None
+    )
+
+
+def _require_room(run: Run) -> None:
+    if _unfinished().filter(owner=run.owner_id).count() >= MAX_UNFINISHED:
+        raise LimitReached(f"A user may have {MAX_UNFINISHED} runs under way. Wait, or cancel one.")
+
+
+def cancel(run: Run) -> None:
+    """No further request is sent. Those in flight are paid for, and their replies are kept."""
+    if not _unfinished().filter(pk=run.pk).update(status=Status.CANCELLED, pause_reason=""):
+        raise Conflict("It is not running, so there is nothing to cancel.")
+
+
+def locked(run: Run) -> Run | None:
+    """As it now stands, and held so until the transaction ends."""
+    _lock_owner(run)
+    return Run.objects.select_for_update(no_key=True).filter(pk=run.pk).first()
+
+
+def resume(run: Run, *, cap: float, max_tokens: int) -> None:
+    """For a run that is `locked`. Raises Conflict and LimitReached."""
+    if run.status not in Run.STOPPED:
+        raise Conflict(f"It is {run.status}, so there is nothing to resume.")
+    if not run.owner.is_allowed_to_run:
+        raise Conflict(caps.NOT_ALLOWED)
+    if not Provider.objects.filter(name=run.provider).exists():
+        raise Conflict(offers.PROVIDER_GONE)
+    _require_room(run)
+    if max_tokens > run.max_tokens:
+        Reply.objects.filter(part__run=run, ending=Ending.CUT_OFF).delete()
+    run.parts.filter(submitted_count=None).update(failures={})
+    Run.objects.filter(pk=run.pk).update(
+        **unclaimed(), status=Status.WAITING, pause_reason="", cap=cap, max_tokens=max_tokens
+    )
+    wake(Task.ASK_MODEL, run.pk)
+
+
+def judge_as_it_stands(run: Run) -> None:
+    """For a run that is `locked`. It ends, and a part that lacks problems gets a partial score."""
+    if run.status not in Run.STOPPED:
+        raise Conflict(f"It is {run.status}. Only a run that has stopped can be judged in part.")
+    with_replies = run.parts.filter(pk__in=Reply.objects.filter(part__run=run).values("part"))
+    if not with_replies:
+        raise Conflict("It has no reply to judge.")
+    for part in with_replies:
+        submitting.submit(part)
+    Run.objects.filter(pk=run.pk).update(status=Status.DONE, pause_reason="")

@@ -1,0 +1,176 @@
+"""What starts a run and what resumes one, checked alike for the page and the API."""
+
+from typing import Any
+
+from django import forms
+
+from evaluator.generation import prompts
+from evaluator.providers import KNOWN_PROVIDERS
+from leaderboard.accounts.models import User
+from leaderboard.accounts.text_fields import NameField, NotesField
+from leaderboard.benchmarks.files import with_texts
+from leaderboard.runs import caps, planning
+from leaderboard.runs.models import Provider, Run
+from leaderboard.submissions.forms import visibility_choices
+
+MAX_REQUESTS, MAX_N, MAX_CONCURRENCY, MAX_TOKEN_LIMIT = 50_000, 200, 32, 200_000
+USUAL: dict[str, Any] = {"n": 1, "mode": "chat", "max_tokens": 4096, "concurrency": 4}
+_EFFORTS = ("none", "minimal", "low", "medium", "high")
+
+
+def _token_limit_field(help_text: str) -> forms.IntegerField:
+    return forms.IntegerField(
+        label="Token limit",
+        min_value=1,
+        max_value=MAX_TOKEN_LIMIT,
+        required=False,
+        help_text=help_text,
+    )
+
+
+class _WithCap(forms.Form):
+    cap_usd = forms.FloatField(label="Cap, in US dollars", min_value=0, required=False)
+    cap_tokens = forms.IntegerField(label="Cap, in tokens", min_value=1, required=False)
+
+    def chosen_cap(self, *, has_price: bool) -> float | None:
+        name, other = ("cap_usd", "cap_tokens") if has_price else ("cap_tokens", "cap_usd")
+        cap: float | None = self.cleaned_data.get(name)
+        highest = caps.highest_run_cap(has_price=has_price)
+        if cap is None and self.cleaned_data.get(other) is not None:
+            known, unit = ("is known", "dollars") if has_price else ("is not known", "tokens")
+            self.add_error(other, f"This model’s price {known}, so give the cap in {unit}.")
+        elif cap is not None and cap > highest:
+            most = caps.in_words(highest, has_price=has_price)
+            self.add_error(name, f"The site’s operator allows a run {most} at most.")
+        return cap
+
+
+class RunForm(_WithCap):
+    provider = forms.ChoiceField(
+        error_messages={"invalid_choice": "This site has no provider of that name."}
+    )
+    model = NameField(
+        max_length=100,
+        widget=forms.TextInput(attrs={"list": "models", "autocomplete": "off"}),
+        help_text="Choose one that the provider lists, or type its exact name.",
+    )
+    benchmarks = forms.MultipleChoiceField(
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={
+            "required": "Choose a benchmark.",
+            "invalid_choice": "There is no such benchmark that a run can answer.",
+        },
+    )
+    visibility = forms.ChoiceField(
+        label="Who may see its score?",
+        choices=visibility_choices,
+        widget=forms.RadioSelect,
+        error_messages={"required": "Choose who may see it."},
+    )
+    n = forms.IntegerField(
+        label="Answers to each problem",
+        min_value=1,
+        max_value=MAX_N,
+        required=False,
+        help_text="pass@10 needs 10 or more.",
+    )
+    temperature = forms.FloatField(
+        min_value=0,
+        max_value=2,
+        required=False,
+        help_text="If left empty, it is 0 for one answer and 0.8 for several, and none for a "
+        "model that refuses it.",
+    )
+    max_tokens = _token_limit_field("For one reply. A model that reasons may need 16,000 or more.")
+    reasoning_effort = forms.ChoiceField(
+        choices=[("", "The provider’s default"), *((each, each.capitalize()) for each in _EFFORTS)],
+        required=False,
+    )
+    mode = forms.ChoiceField(
+        label="Kind of prompt",
+        choices=[("chat", "Chat"), ("completion", "Completion, for a base model")],
+        required=False,
+    )
+    concurrency = forms.IntegerField(
+        label="Requests at once", min_value=1, max_value=MAX_CONCURRENCY, required=False
+    )
+    notes = NotesField(max_length=2000, required=False, widget=forms.Textarea(attrs={"rows": 2}))
+
+    def __init__(self, owner: User, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self._owner, self.runnable = owner, planning.runnable_by(owner)
+        self.providers = list(Provider.objects.all())
+        providers = [(each.name, str(each)) for each in self.providers]
+        benchmarks = [(name, each.title) for name, each in self.runnable.items()]
+        self.fields["provider"].choices = providers  # type: ignore[attr-defined]
+        self.fields["benchmarks"].choices = benchmarks  # type: ignore[attr-defined]
+        for name, has_price in (("cap_usd", True), ("cap_tokens", False)):
+            most = caps.in_words(caps.highest_run_cap(has_price=has_price), has_price=has_price)
+            known = "known" if has_price else "not known"
+            self.fields[name].help_text = f"Where the price is {known}. {most} if left empty."
+
+    def clean(self) -> None:
+        """Sets `plan`."""
+        if self.errors:
+            return
+        self.plan = plan = self._plan()
+        run, has_price = plan.run, plan.run.prices is not None
+        cap = self.chosen_cap(has_price=has_price)
+        run.cap = caps.highest_run_cap(has_price=has_price) if cap is None else cap
+        provider = KNOWN_PROVIDERS.get(run.provider)
+        if provider and (run.temperature or 0) > provider.highest_temperature:
+            highest = provider.highest_temperature
+            self.add_error("temperature", f"{provider.title} takes {highest:g} at most.")
+        if run.mode == "completion" and any(each.has_diagrams for each in plan.benchmarks):
+            self.add_error("mode", "Only a chat prompt can carry a diagram.")
+        if plan.requests > MAX_REQUESTS:
+            message = f"That is {plan.requests:,} requests, and a run may make {MAX_REQUESTS:,}."
+            self.add_error("n", message)
+        elif plan.largest_request > run.cap:
+            most = caps.in_words(plan.largest_request, has_price=has_price)
+            self.add_error(
+                "cap_usd" if has_price else "cap_tokens",
+                f"One request could take {most}, which is over the cap. Raise the cap, or lower "
+                "the token limit.",
+            )
+
+    def _plan(self) -> planning.Plan:
+        typed = self.cleaned_data | {name: self.cleaned_data[name] or USUAL[name] for name in USUAL}
+        is_chosen = typed["temperature"] is not None
+        as_typed = ("provider", "visibility", "notes", "reasoning_effort", *USUAL)
+        run = Run(
+            **{name: typed[name] for name in as_typed},
+            owner=self._owner,
+            model_name=typed["model"],
+            prompt_version=prompts.PROMPT_VERSION,
+            temperature=typed["temperature"]
+            if is_chosen
+            else prompts.usual_temperature(typed["n"]),
+            is_temperature_chosen=is_chosen,
+        )
+        run.prices = planning.prices_for(run)
+        names = dict.fromkeys(typed["benchmarks"])
+        return planning.Plan(run, [with_texts(self.runnable[name]) for name in names])
+
+
+class ResumeForm(_WithCap):
+    max_tokens = _token_limit_field("If you raise it, replies that it cut off are asked for again.")
+
+    def __init__(self, run: Run, data: Any = None) -> None:
+        cap = {"cap_tokens": int(run.cap)} if run.prices is None else {"cap_usd": run.cap}
+        super().__init__(data, initial={**cap, "max_tokens": run.max_tokens})
+        self._run = run
+
+    @property
+    def shown_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.initial]
+
+    def clean(self) -> dict[str, Any]:
+        """Gives the run's `cap` and `max_tokens`."""
+        run = self._run
+        cap = self.chosen_cap(has_price=run.prices is not None)
+        max_tokens = self.cleaned_data.get("max_tokens") or run.max_tokens
+        if max_tokens < run.max_tokens:
+            message = f"Its replies so far had {run.max_tokens:,}, so it cannot be lower."
+            self.add_error("max_tokens", message)
+        return {"cap": run.cap if cap is None else cap, "max_tokens": max_tokens}

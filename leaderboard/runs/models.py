@@ -1,0 +1,176 @@
+from datetime import UTC, datetime
+from decimal import Decimal
+
+from django.db import models
+from django.db.models import Q
+from django.db.models.signals import pre_delete
+from django.dispatch import receiver
+from django.urls import reverse
+from django.utils import timezone
+
+from evaluator.endings import Ending
+from evaluator.prices import Price
+from evaluator.providers import KNOWN_PROVIDERS
+from leaderboard.accounts.models import User, Visitor
+from leaderboard.benchmarks import registry
+from leaderboard.benchmarks.models import StoredBenchmark, benchmark_field
+from leaderboard.submissions.fields import ExactTextField
+from leaderboard.submissions.models import Submission, Visibility, new_key
+from leaderboard.work.models import Leased
+
+LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
+
+
+def provider_title(name: str) -> str:
+    return KNOWN_PROVIDERS[name].title if name in KNOWN_PROVIDERS else name
+
+
+class Provider(models.Model):
+    """What the run worker offers. The address and the key stay in that worker's environment."""
+
+    name = models.CharField(max_length=40, primary_key=True)
+    model_names = models.JSONField(default=list)
+    listing_fault = models.TextField(blank=True, help_text="Why its models could not be listed.")
+    list_again_at = models.DateTimeField(default=LONG_AGO)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return provider_title(self.name)
+
+
+class RunQuerySet(models.QuerySet["Run"]):
+    def open_to(self, visitor: Visitor) -> "RunQuerySet":
+        return self if visitor.is_staff else self.filter(owner=visitor.pk or 0)
+
+
+class Run(Leased):
+    """One model of one provider, asked for n replies to every problem of some benchmarks."""
+
+    class Status(models.TextChoices):
+        WAITING = "waiting"
+        RUNNING = "running"
+        # It cannot go on by itself. What it has is kept, and its owner can resume it.
+        PAUSED = "paused"
+        CANCELLED = "cancelled"
+        DONE = "done"
+
+    UNFINISHED = (Status.WAITING, Status.RUNNING)
+    STOPPED = (Status.PAUSED, Status.CANCELLED)
+
+    key = models.SlugField(unique=True, default=new_key, editable=False)
+    owner = models.ForeignKey(User, models.CASCADE, related_name="runs")
+    created_at = models.DateTimeField(default=timezone.now)
+    provider = models.CharField(max_length=40)
+    model_name = models.CharField(max_length=100, help_text="As the provider names it.")
+    visibility = models.CharField(max_length=10, choices=Visibility)
+    notes = models.TextField(blank=True)
+
+    prompt_version = models.PositiveSmallIntegerField()
+    mode = models.CharField(max_length=10)
+    n = models.PositiveSmallIntegerField(help_text="Replies to each problem.")
+    temperature = models.FloatField(null=True, help_text="Null if none is sent.")
+    is_temperature_chosen = models.BooleanField(help_text="Otherwise a model may refuse it.")
+    max_tokens = models.PositiveIntegerField()
+    reasoning_effort = models.CharField(max_length=10, blank=True)
+    concurrency = models.PositiveSmallIntegerField()
+
+    prices = models.JSONField(
+        null=True, help_text="The fields of a Price, as they were at its start."
+    )
+    cap = models.FloatField(help_text="In US dollars, or in tokens if it has no prices.")
+
+    status = models.CharField(max_length=10, choices=Status, default=Status.WAITING, db_index=True)
+    pause_reason = models.TextField(blank=True)
+    error_count = models.PositiveIntegerField(default=0, help_text="Requests that went wrong.")
+    latest_error = models.TextField(blank=True)
+
+    objects = RunQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"{self.model_name} at {self.provider_title}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("run", args=[self.key])
+
+    @property
+    def provider_title(self) -> str:
+        return provider_title(self.provider)
+
+    @property
+    def price(self) -> Price | None:
+        if self.prices is None:
+            return None
+        return Price(**{name: Decimal(text) for name, text in self.prices.items()})
+
+
+class Part(models.Model):
+    """A run's work on one benchmark, which becomes one submission."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="parts")
+    benchmark = benchmark_field()
+    benchmark_version = models.CharField(max_length=40)
+    total = models.PositiveIntegerField(help_text="The replies that it needs.")
+    failures = models.JSONField(default=dict, help_text="By task_id, why a reply is missing.")
+    # Once this is set its replies are the submission's samples, and are no longer kept here.
+    submitted_count = models.PositiveIntegerField(null=True)
+    submission = models.OneToOneField(
+        Submission, models.SET_NULL, null=True, related_name="run_part"
+    )
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["run", "benchmark"], name="one_part")]
+
+    def __str__(self) -> str:
+        return registry.title_of(self.benchmark_id)
+
+
+class Reply(models.Model):
+    part = models.ForeignKey(Part, models.CASCADE, related_name="replies", db_index=False)
+    task_id = models.CharField(max_length=100)
+    number = models.PositiveSmallIntegerField(help_text="Among the replies to its problem, from 0.")
+    text = ExactTextField(editable=False)
+    usage = models.JSONField(help_text="As `Usage.as_record` gives it.")
+    ending = models.CharField(
+        max_length=10, blank=True, choices=[(each.value, each.label) for each in Ending]
+    )
+
+    class Meta:
+        verbose_name_plural = "replies"
+        constraints = [
+            models.UniqueConstraint(fields=["part", "task_id", "number"], name="one_reply")
+        ]
+
+    def __str__(self) -> str:
+        return f"Reply {self.number + 1} to {self.task_id}"
+
+
+class Spending(models.Model):
+    """One request. It counts at its worst from before it is sent until its real cost is known."""
+
+    owner = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
+    # It outlives its run, so that no deletion gives a month's money back.
+    run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="spending")
+    created_at = models.DateTimeField(default=timezone.now)
+    usd = models.FloatField()
+    tokens = models.BigIntegerField()
+    has_price = models.BooleanField()
+    is_worst_case = models.BooleanField(default=True)
+    in_flight_until = models.DateTimeField()
+
+    class Meta:
+        indexes = [models.Index(fields=["owner", "created_at"], name="spending_by_month")]
+        constraints = [
+            models.CheckConstraint(condition=Q(usd__gte=0, tokens__gte=0), name="no_refunds")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.tokens} tokens"
+
+
+@receiver(pre_delete, sender=StoredBenchmark)
+def _delete_runs(instance: StoredBenchmark, **_: object) -> None:
+    Part.objects.filter(benchmark=instance.name).delete()
+    Run.objects.filter(parts=None).delete()

@@ -1,0 +1,130 @@
+"""What a run would ask, and what that would cost, before anything is sent."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+
+from django.utils import timezone
+
+from evaluator.benchmarks import Benchmark
+from evaluator.generation import prompts
+from evaluator.generation.meter import most_tokens
+from evaluator.prices import Price, list_price
+from evaluator.providers import KNOWN_PROVIDERS
+from evaluator.usage import NOTHING, Usage
+from leaderboard.accounts.models import Visitor
+from leaderboard.benchmarks import registry
+from leaderboard.catalogue.entries import entries
+from leaderboard.runs import caps
+from leaderboard.runs.models import Run
+from leaderboard.submissions.models import Model
+
+# What an answer with a little prose takes, from a model that does not reason first.
+USUAL_OUTPUT_TOKENS = 400
+_CHARACTERS_IN_A_TOKEN, _USUAL_TOKENS_FOR_AN_IMAGE = 3.3, 1000
+# For a benchmark whose prompts this host has yet to download.
+_USUAL_PROMPT_CHARACTERS = 700
+
+
+@dataclass(frozen=True)
+class Plan:
+    # Not yet saved.
+    run: Run
+    benchmarks: list[Benchmark]
+
+    @property
+    def requests(self) -> int:
+        return self.run.n * sum(len(each.outline) for each in self.benchmarks)
+
+    @cached_property
+    def _worst_requests(self) -> list[Usage]:
+        """One for each problem."""
+        found = []
+        for benchmark in self.benchmarks:
+            settings = settings_for(self.run, benchmark)
+            for problem in benchmark.outline.values():
+                message = "." * _USUAL_PROMPT_CHARACTERS
+                if problem.prompt:
+                    message = prompts.request(benchmark, problem, self.run.mode)  # type: ignore[assignment]
+                found.append(most_tokens(settings.body(message, [])))
+        return found
+
+    @property
+    def likely(self) -> Usage:
+        read = sum(
+            (len(each.instruction or each.prompt) or _USUAL_PROMPT_CHARACTERS)
+            / _CHARACTERS_IN_A_TOKEN
+            + bool(each.diagram) * _USUAL_TOKENS_FOR_AN_IMAGE
+            for benchmark in self.benchmarks
+            for each in benchmark.outline.values()
+        )
+        written = self.requests * min(USUAL_OUTPUT_TOKENS, self.run.max_tokens)
+        return self._priced(round(read * self.run.n), written)
+
+    @property
+    def most(self) -> Usage:
+        """If every reply ran to the token limit, and no cap stopped it."""
+        read = sum(self._worst_requests, NOTHING).input_tokens or 0
+        return self._priced(read * self.run.n, self.requests * self.run.max_tokens)
+
+    @property
+    def largest_request(self) -> float:
+        """In the unit of its cap."""
+        read = max(each.input_tokens or 0 for each in self._worst_requests)
+        return self.in_caps_unit(self._priced(read, self.run.max_tokens))
+
+    @property
+    def left_this_month(self) -> float:
+        return caps.monthly_cap(self.run.owner_id, has_price=self.run.prices is not None).left
+
+    @property
+    def is_likely_to_pause(self) -> bool:
+        return self.in_caps_unit(self.likely) > min(self.run.cap, self.left_this_month)
+
+    def in_caps_unit(self, usage: Usage) -> float:
+        return (usage.tokens if self.run.prices is None else usage.cost_usd) or 0
+
+    def _priced(self, read: int, written: int) -> Usage:
+        price = self.run.price
+        return Usage(read, written, cost_usd=price.cost_of(Usage(read, written)) if price else None)
+
+
+def runnable_by(visitor: Visitor) -> dict[str, Benchmark]:
+    """Without HumanEval-V's settings that need a description of each diagram first."""
+    return {
+        name: each
+        for name, each in registry.open_to(visitor).items()
+        if registry.takes_answers(each) and not prompts.needs_description(each)
+    }
+
+
+def settings_for(run: Run, benchmark: Benchmark) -> prompts.Settings:
+    extra = {"reasoning_effort": run.reasoning_effort} if run.reasoning_effort else {}
+    return prompts.Settings(
+        run.model_name, benchmark.name, run.mode, run.temperature, None, run.max_tokens, extra
+    )
+
+
+def known_model(run: Run) -> Model | None:
+    """The catalogue's model that has exactly this id, or else that of its owner's earlier run."""
+    provider = KNOWN_PROVIDERS.get(run.provider)
+    wanted = provider and f"{provider.priced_as}/{run.model_name}"
+    slugs = [entry.model_slug for entry in entries().values() if entry.priced_as == wanted]
+    earlier = Model.objects.filter(
+        submissions__owner=run.owner_id,
+        submissions__asked__provider=run.provider,
+        submissions__asked__model=run.model_name,
+    )
+    return Model.objects.filter(owner=None, slug__in=slugs).first() or earlier.first()
+
+
+def prices_for(run: Run) -> dict[str, str] | None:
+    """A price that staff entered comes first. Another server's model has none, by any name."""
+    model, provider = known_model(run), KNOWN_PROVIDERS.get(run.provider)
+    price = provider and list_price(provider.priced_as, run.model_name, timezone.localdate())
+    if model and model.is_price_from_staff:
+        read, written = model.input_price, model.output_price
+        price = None if read is None or written is None else Price(read, written, read)
+    # A model that is free still needs a cap that can be reached.
+    if not price or not (price.input or price.output):
+        return None
+    return {name: str(amount) for name, amount in asdict(price).items()}

@@ -1,0 +1,107 @@
+"""Makes an ordinary submission from a run's replies to one benchmark."""
+
+from collections import Counter
+
+from django.db import transaction
+from django.utils import timezone
+
+from evaluator.providers import KNOWN_PROVIDERS
+from evaluator.usage import NOTHING, Usage
+from leaderboard.benchmarks import registry
+from leaderboard.runs import planning
+from leaderboard.runs.models import Part, Reply, Run
+from leaderboard.submissions import intake
+from leaderboard.submissions.models import Model, Sample, Upload
+from leaderboard.submissions.naming import new_model
+
+_ROWS_PER_QUERY = 500
+# Ids on OpenRouter and Hugging Face start with the maker. These makers' have a colour on charts.
+_MAKERS = {
+    "openai": "OpenAI",
+    "anthropic": "Anthropic",
+    "google": "Google",
+    "ibm-granite": "IBM",
+    "moonshotai": "Moonshot AI",
+    "meta-llama": "Meta",
+    "deepseek": "DeepSeek",
+    "qwen": "Alibaba (Qwen)",
+}
+
+
+@transaction.atomic
+def submit(part: Part) -> None:
+    """Raises LimitReached, and then leaves the replies as they were."""
+    if Part.objects.select_for_update().filter(pk=part.pk, submitted_count=None).first() is None:
+        return
+    run, upload = part.run, _as_upload(part)
+    endings = Counter(part.replies.exclude(ending="").values_list("ending", flat=True))
+    details = {
+        "model_id": (planning.known_model(run) or _new_model(run)).pk,
+        "visibility": run.visibility,
+        "notes": run.notes,
+        "temperature": run.temperature,
+        "prompt_style": "completion" if run.mode == "completion" else "chat, zero-shot",
+        "endings": endings,
+        "asked": {
+            "provider": run.provider,
+            "provider_title": run.provider_title,
+            "model": run.model_name,
+            "prompt_version": run.prompt_version,
+            "max_tokens": run.max_tokens,
+            "reasoning_effort": run.reasoning_effort,
+        },
+    }
+    part.submission, part.submitted_count = intake.accept(upload, details), upload.sample_count
+    part.save(update_fields=["submission", "submitted_count"])
+    part.replies.only("pk").delete()
+
+
+def _as_upload(part: Part) -> Upload:
+    upload = Upload.objects.create(
+        owner_id=part.run.owner_id, benchmark_id=part.benchmark_id, state=Upload.State.READY
+    )
+    benchmark = registry.at_version(part.benchmark_id, part.benchmark_version)
+    places = {task_id: at for at, task_id in enumerate(benchmark.outline if benchmark else ())}
+    rows = sorted(
+        part.replies.values_list("task_id", "number", "pk"),
+        key=lambda row: (places.get(row[0], 0), row[1]),
+    )
+    usage = NOTHING
+    for start in range(0, len(rows), _ROWS_PER_QUERY):
+        ids = [pk for _, _, pk in rows[start : start + _ROWS_PER_QUERY]]
+        replies = Reply.objects.in_bulk(ids)
+        samples = [_sample(upload, start + at, replies[pk]) for at, pk in enumerate(ids)]
+        Sample.objects.bulk_create(samples)
+        usage = sum((Usage.from_record(each.usage) for each in samples), usage)
+        upload.stored_bytes += sum(each.length for each in samples)
+    counts = Counter(task_id for task_id, _, _ in rows)
+    upload.sample_count, upload.problem_count = counts.total(), len(counts)
+    upload.fewest_samples, upload.most_samples = min(counts.values()), max(counts.values())
+    upload.findings = {"usage": usage.as_record()}
+    upload.save()
+    return upload
+
+
+def _sample(upload: Upload, position: int, reply: Reply) -> Sample:
+    return Sample(
+        upload=upload,
+        position=position,
+        task_id=reply.task_id,
+        text=reply.text,
+        length=len(reply.text),
+        usage=reply.usage,
+        ending=reply.ending,
+    )
+
+
+def _new_model(run: Run) -> Model:
+    provider = KNOWN_PROVIDERS.get(run.provider)
+    maker = _MAKERS.get(run.model_name.lower().rpartition("/")[0], "")
+    model = new_model(
+        run.model_name, maker or (provider.organisation if provider else ""), run.owner
+    )
+    if price := run.price:
+        model.input_price, model.output_price = round(price.input, 4), round(price.output, 4)
+        model.priced_on = timezone.localdate(run.created_at)
+        model.save()
+    return model
