@@ -26,7 +26,7 @@ ANSWERS_PER_PROBLEM = 20
 _OPEN_FROM = 0.35
 # That share is estimated on this many files, however many the board has. With too few to tell,
 # a problem is open unless one of them answers it in a line or two.
-_MOST_FILES_TRIED, _FEWEST_FILES, _FEWEST_STATEMENTS = 40, 3, 3
+_MOST_FILES_TRIED, _FEWEST_FILES, _FEWEST_STATEMENTS = 40, 6, 3
 _FEWEST_PROBLEMS = 8
 _COPY_ABOVE, _UNREADABLE_ABOVE = 0.8, 0.5
 # About the most that an honest model shares with a board, beyond its nearest relative.
@@ -89,6 +89,14 @@ def traces_of_references(problems: Iterable[Problem]) -> Traces:
 def for_finding_in_others(traces: Traces) -> Traces:
     """A fraction of the size, and enough for a file that will never itself be examined."""
     return {task_id: sorted(set(map(without_parts, own))) for task_id, own in traces.items()}
+
+
+def together(first: Traces, second: Traces) -> Traces:
+    """Two files as one, for finding in others."""
+    tasks = first.keys() | second.keys()
+    return for_finding_in_others(
+        {task: first.get(task, []) + second.get(task, []) for task in tasks}
+    )
 
 
 def mostly_unreadable(traces: Traces) -> float | None:
@@ -163,9 +171,8 @@ def _has_failed(packed: list[str]) -> bool:
 
 def _readable(packed: list[str], with_failing: bool) -> list[Trace]:
     """Without blanks, and without the fingerprints that version 1.0.0 stored in their place."""
-    if _has_failed(packed) and not with_failing:
-        return []
-    return [unpacked(each.removeprefix(_FAILED)) for each in packed if ":" in each]
+    wanted = (each for each in packed if with_failing or not each.startswith(_FAILED))
+    return [unpacked(each.removeprefix(_FAILED)) for each in wanted if ":" in each]
 
 
 def _share_held(answers: list[tuple[float, set[Name]]]) -> float:

@@ -84,17 +84,19 @@ def _originals(submission: Submission) -> tuple[dict[str, Submission], dict[str,
     )
     originals = {
         each.key: each
-        for each in listed.select_related("model", "owner")
+        for each in listed.select_related("model", "owner").order_by("pk")
         if each.row_key != submission.row_key
     }
     measures = Measure.objects.filter(
         kind=Measure.Kind.MEMORISATION, is_done=True, submission__in=listed
     ).order_by("pk")
-    traces = {
-        key: copying.for_finding_in_others(theirs)
-        for key, theirs in measures.values_list("submission__key", "fingerprints").iterator(20)
-        if key in originals
-    }
+    traces: dict[str, copying.Traces] = {}
+    # A row's attempts are one file, under its newest's key, or they would seem to copy each other.
+    newest = {each.row_key: key for key, each in originals.items()}
+    for key, theirs in measures.values_list("submission__key", "fingerprints").iterator(20):
+        if key in originals:
+            row = newest[originals[key].row_key]
+            traces[row] = copying.together(traces.get(row, {}), theirs)
     return originals, traces
 
 

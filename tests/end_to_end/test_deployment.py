@@ -54,6 +54,7 @@ def test_compose_runs_nothing_privileged_and_keeps_the_key_from_workers():
     assert not any({"privileged", "cap_add"} & each.keys() for each in services.values())
     assert services["worker"]["cap_drop"] == ["ALL"]
     assert "LEADERBOARD_SECRET_KEY" not in services["worker"]["environment"]
+    assert [name for name in services if "providers.env" in str(services[name])] == ["run-worker"]
 
 
 @contextmanager

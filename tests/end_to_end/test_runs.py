@@ -76,7 +76,7 @@ def hold_after(provider, count):
 
 def test_a_run_goes_from_the_form_to_a_ranked_row(site, api, provider, page):
     page.goto(site.manage("login_link", "admin").stdout.strip())
-    page.get_by_role("button", name="Log in").or_(page.locator("main button")).first.click()
+    page.locator("main button").click()
     page.get_by_role("link", name="Add a model").click()
     page.get_by_role("link", name="Run a model").click()
     page.get_by_label("Provider").select_option("openai")
@@ -99,6 +99,7 @@ def test_a_run_goes_from_the_form_to_a_ranked_row(site, api, provider, page):
     page.get_by_role("link", name="See its score").click(timeout=JUDGED)
     expect(page.locator("[data-score='humaneval@1'] strong")).to_have_text("50.0", timeout=JUDGED)
 
+    page = page.context.new_page()  # That one reloads itself as further scores come.
     page.goto(site.url + "/?origin=generated_here&columns=cost")
     row = page.locator("tr.entry")
     expect(row).to_contain_text("generated here")

@@ -9,7 +9,7 @@ from leaderboard.maintenance import sweeper
 from leaderboard.quotas.models import Charge
 from leaderboard.rankings.board import build_board
 from tests.leaderboard.conftest import submit
-from tests.support.files import answers
+from tests.support.files import answers, own_answers
 
 
 def board():
@@ -19,7 +19,7 @@ def board():
 @pytest.fixture
 def misjudged(owner, work):
     """It solves half, but an earlier judge failed HumanEval/0."""
-    submission = submit(answers(range(82)), owner)
+    submission = submit(own_answers(range(82), "owner"), owner)
     submission.evaluations.exclude(is_main=True).delete()
     work()
     evaluation = submission.evaluations.get()
