@@ -22,8 +22,9 @@ _PROBLEM = HUMANEVAL.problems["HumanEval/0"]
 _SAMPLES = f"""
     with recursive counter(position) as
         (select 0 union all select position + 1 from counter limit {_TOTAL})
-    insert into submissions_sample (upload_id, position, task_id, length, text, imports)
-    select %s, position, 'HumanEval/' || (position / {SAMPLES_PER_PROBLEM}), 0, %s, x'' from counter
+    insert into submissions_sample (upload_id, position, task_id, length, text, imports, ending)
+    select %s, position, 'HumanEval/' || (position / {SAMPLES_PER_PROBLEM}), 0, %s, x'', ''
+    from counter
 """
 _VERDICTS = """
     insert into judging_verdict

@@ -64,14 +64,16 @@ def _ranking(request: HttpRequest, view: BoardView) -> dict[str, Any]:
     benchmark, rows = view.benchmark, view.board.rows
     page = parameters.chosen_page(request, _entries(view))
     is_best_first = view.sort in ("", "rank", "-score") and not view.wants_reported
-    families = best_of_families(rows)
+    headline, families = view.listing.remember(
+        ("headline", benchmark.key, view.k), lambda: (headline_of(rows), best_of_families(rows))
+    )
     companion = registry.companion_of(benchmark)
     return {
         "view": view,
         "benchmark": benchmark,
         "k": view.k,
         "menu": benchmark_menu(request, view.listing, benchmark.name),
-        "headline": headline_of(rows),
+        "headline": headline,
         "harder": None if benchmark.extends else companion,
         "families": families if len(families) > 1 else {},
         "compare_families": compare_link(

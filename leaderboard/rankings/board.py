@@ -3,6 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from django.utils.functional import cached_property
+
 from evaluator.benchmarks import Benchmark
 from evaluator.metrics.intervals import Estimate
 from evaluator.metrics.ranks import behind_the_first, rank_ranges
@@ -31,13 +33,17 @@ class Row:
     plus: float | None
     attempts: int
 
-    @property
+    @cached_property
     def model(self) -> Model:
         return self.result.submission.model
 
-    @property
+    @cached_property
     def title(self) -> str:
         return self.result.submission.title
+
+    @cached_property
+    def key(self) -> object:
+        return _row_key(self.result)
 
     @property
     def drop(self) -> float | None:
@@ -55,8 +61,9 @@ class Board:
 
     def place_of(self, result: Result, k: int) -> tuple[int, int]:
         """The rank that a result would have, and out of how many, in place of its own row."""
-        rivals = [row.result for row in self.rows if _row_key(row.result) != _row_key(result)]
-        return 1 + sum(_level(each, k) > _level(result, k) for each in rivals), 1 + len(rivals)
+        key, level = _row_key(result), _level(result, k)
+        rivals = [row.result for row in self.rows if row.key != key]
+        return 1 + sum(_level(each, k) > level for each in rivals), 1 + len(rivals)
 
 
 def unranked_row(result: Result) -> Row:

@@ -1,7 +1,7 @@
 """Narrowing and ordering the table. Ranks stay those of the whole of it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import reduce
 from typing import Any
 
@@ -77,6 +77,8 @@ class Filters:
         )
 
     def narrow(self, rows: list[Row]) -> list[Row]:
+        if not any(astuple(self)):
+            return rows
         return [
             row
             for row in rows
