@@ -27,7 +27,8 @@ def reuse_key(problem: Problem, code: str, toolchain: str = "") -> str:
 
     Whoever keeps verdicts for longer than one pool must say which compiler `toolchain` ran them.
     """
-    setting = f"{JUDGE_VERSION} {sys.version_info[:2]} {problem.suite.key} {problem.limits}\n"
+    suite = problem.suite_for(code)
+    setting = f"{JUDGE_VERSION} {sys.version_info[:2]} {suite.key} {problem.limits}\n"
     setting += toolchain and f"{toolchain}\n"
     return hashlib.sha256((setting + code).encode(errors="surrogatepass")).hexdigest()
 
@@ -59,7 +60,9 @@ class Judge(Generic[Ticket]):
         elif key in self._running:
             self._runs[self._running[key]][1].append(ticket)
         else:
-            self._running[key] = self._run(Job(code, problem.suite, problem.limits), key, ticket)
+            self._running[key] = self._run(
+                Job(code, problem.suite_for(code), problem.limits), key, ticket
+            )
 
     def collect(self, *, wait: bool = True) -> list[tuple[Ticket, Outcome]]:
         """The outcomes so far. With `wait`, the sandboxes first get a turn."""

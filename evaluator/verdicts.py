@@ -1,5 +1,6 @@
 """What judging says about one sample."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TypedDict
@@ -33,6 +34,16 @@ class Detail(TypedDict, total=False):
     returned: str
     traceback: str
     output: str
+    # Where pytest ran the tests: the first that did not pass.
+    test: str
+
+
+class TestResult(TypedDict):
+    name: str
+    # "passed", "failed", "skipped" or "not run".
+    outcome: str
+    # Only for the first few that did not pass.
+    message: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +56,8 @@ class Outcome:
     reusable: bool = True
     # How long it held a sandbox. 0 for an outcome that was taken from an earlier run.
     wall_seconds: float = field(default=0.0, compare=False)
+    # Each test that it had to pass, where pytest ran them.
+    tests: Sequence[TestResult] = ()
 
     @property
     def passed(self) -> bool:

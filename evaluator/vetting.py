@@ -1,14 +1,25 @@
 """Checks imported problems in the sandbox: each reference must pass, and an empty body fail."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from evaluator.benchmarks import Problem
-from evaluator.benchmarks.problem_file import in_one_process, with_empty_body
+from evaluator.benchmarks.pytest_suites import needs_room
+from evaluator.benchmarks.team_problems import (
+    in_one_process,
+    with_empty_body,
+    with_pytest,
+    with_room_for_answers,
+)
 from evaluator.errors import CannotJudge
 from evaluator.sandbox.jobs import Job
 from evaluator.sandbox.pool import Pool
+from evaluator.sandbox.roomy import workspace
 from evaluator.verdicts import Outcome, Verdict
+
+_MISSING_MODULE = re.compile(r"No module named '(\w+)'")
+Run = Callable[[Iterable[Problem], Callable[[Problem], str]], dict[str, Outcome]]
 
 
 @dataclass
@@ -17,51 +28,114 @@ class Vetting:
     problems: dict[str, Problem]
     # By task_id. A problem with no reference is checked only with an empty body.
     faults: dict[str, str] = field(default_factory=dict)
+    # By task_id, a module that its own code imports and that the benchmark does not offer.
+    missing_modules: dict[str, str] = field(default_factory=dict)
+
+    def blame(self, task_id: str, fault: str, outcome: Outcome) -> None:
+        if module := _missing_module(outcome):
+            self.missing_modules[task_id] = module
+            fault = (
+                f"It imports {module}, which is not among the benchmark's packages. Name it in a "
+                f'line such as {{"benchmark": {{"packages": ["{module}"]}}}}.'
+            )
+        self.faults[task_id] = fault
 
 
 def vet(
     problems: Iterable[Problem], pool: Pool, tick: Callable[[], object] = lambda: None
 ) -> Vetting:
-    found = Vetting({each.task_id: each for each in problems})
+    """Raises BadInput if the benchmark's packages cannot be had."""
 
     def run(chosen: Iterable[Problem], code: Callable[[Problem], str]) -> dict[str, Outcome]:
         jobs = {Job(code(each), each.suite, each.limits): each.task_id for each in chosen}
-        for job in jobs:
-            pool.submit(job)
-        outcomes: dict[str, Outcome] = {}
-        while pool.unfinished:
-            outcomes.update((jobs[job], outcome) for job, outcome in pool.collect())
-            tick()
-        for outcome in outcomes.values():
-            if outcome.verdict is Verdict.JUDGE_ERROR:
-                raise CannotJudge(f"The problems could not be checked. {outcome.detail['message']}")
-        return outcomes
+        return {jobs[job]: outcome for job, outcome in run_all(jobs, pool, tick).items()}
 
-    def reference(problem: Problem) -> str:
-        return problem.prompt + problem.reference
+    found = Vetting({each.task_id: _in_suitable_sandbox(each) for each in problems})
+    _vet_tight(found, [each for each in found.problems.values() if not each.suite.room], run)
+    _vet_roomy(found, [each for each in found.problems.values() if each.suite.room], run)
+    sound = (each for each in found.problems.values() if each.task_id not in found.faults)
+    for task_id, outcome in run(sound, lambda each: with_empty_body(each.prompt) or "").items():
+        if outcome.passed or _missing_module(outcome):
+            found.blame(task_id, "An empty body passes its tests.", outcome)
+    found.faults = {each: found.faults[each] for each in found.problems if each in found.faults}
+    return found
 
-    for problem in list(found.problems.values()):
+
+def run_all(jobs: Iterable[Job], pool: Pool, tick: Callable[[], object]) -> dict[Job, Outcome]:
+    for job in jobs:
+        pool.submit(job)
+    outcomes: dict[Job, Outcome] = {}
+    while pool.unfinished:
+        outcomes.update(pool.collect())
+        tick()
+    for outcome in outcomes.values():
+        if outcome.verdict is Verdict.JUDGE_ERROR:
+            raise CannotJudge(f"The problems could not be checked. {outcome.detail['message']}")
+    return outcomes
+
+
+def _reference(problem: Problem) -> str:
+    return problem.prompt + problem.reference
+
+
+def _has_room(problem: Problem) -> bool:
+    return problem.pytest_setup is not None and not workspace.unavailable()
+
+
+def _in_suitable_sandbox(problem: Problem) -> Problem:
+    """Without bubblewrap, a `check` problem still gets its chance in HumanEval's own sandbox."""
+    wants_room = needs_room(f"{_reference(problem)}\n{problem.test}")
+    if problem.suite.room or (wants_room and _has_room(problem)):
+        return with_pytest(problem)
+    return problem
+
+
+def _vet_tight(found: Vetting, problems: list[Problem], run: Run) -> None:
+    for problem in problems:
         # With no reference, nothing shows that a right answer can pass apart from the tests.
         if not problem.reference.strip() and problem.harness != "v":
             found.problems[problem.task_id] = in_one_process(problem)
-    apart = run((each for each in found.problems.values() if each.reference.strip()), reference)
+    apart = run((each for each in problems if each.reference.strip()), _reference)
     # Tests that pass functions or objects, or look at a changed argument, need the same process.
     retried = {
         task_id: in_one_process(found.problems[task_id])
         for task_id, outcome in apart.items()
         if not outcome.passed
     }
-    for task_id, outcome in run(retried.values(), reference).items():
+    for task_id, outcome in run(retried.values(), _reference).items():
         if outcome.passed:
             found.problems[task_id] = retried[task_id]
         else:
-            found.faults[task_id] = f"Its reference fails. {_reason(outcome, apart[task_id])}"
-    sound = (each for each in found.problems.values() if each.task_id not in found.faults)
-    for task_id, outcome in run(sound, lambda each: with_empty_body(each.prompt) or "").items():
+            found.blame(
+                task_id, f"Its reference fails. {_reason(outcome, apart[task_id])}", outcome
+            )
+    for problem in filter(_has_room, problems):
+        found.problems[problem.task_id] = with_room_for_answers(found.problems[problem.task_id])
+
+
+def _vet_roomy(found: Vetting, problems: list[Problem], run: Run) -> None:
+    apart = {}
+    for task_id, outcome in run(
+        (each for each in problems if each.reference.strip()), _reference
+    ).items():
+        problem = found.problems[task_id]
+        passed = [each["name"] for each in outcome.tests if each["outcome"] == "passed"]
+        # What the reference skips is left out, however it comes to be skipped.
+        only_skips = {each["outcome"] for each in outcome.tests} == {"passed", "skipped"}
+        if not outcome.passed and not (only_skips and outcome.verdict is Verdict.WRONG_ANSWER):
+            found.blame(task_id, f"Its reference fails. {_reason(outcome, outcome)}", outcome)
+            continue
+        found.problems[task_id] = with_pytest(problem, required=passed)
+        if problem.pytest_setup and problem.pytest_setup.could_run_apart:
+            apart[task_id] = with_pytest(problem, required=passed, runs_apart=True)
+    for task_id, outcome in run(apart.values(), _reference).items():
         if outcome.passed:
-            found.faults[task_id] = "An empty body passes its tests."
-    found.faults = {each: found.faults[each] for each in found.problems if each in found.faults}
-    return found
+            found.problems[task_id] = apart[task_id]
+
+
+def _missing_module(outcome: Outcome) -> str:
+    found = _MISSING_MODULE.search(outcome.detail.get("message", ""))
+    return found[1] if found else ""
 
 
 def _reason(together: Outcome, apart: Outcome) -> str:
@@ -69,6 +143,6 @@ def _reason(together: Outcome, apart: Outcome) -> str:
     detail = (
         apart if apart.verdict is together.verdict and "call" in apart.detail else together
     ).detail
-    labels = {"call": "Call", "expected": "Expected", "returned": "Returned"}
+    labels = {"test": "Test", "call": "Call", "expected": "Expected", "returned": "Returned"}
     parts = [f"{label}: {text}." for name, label in labels.items() if (text := detail.get(name))]
     return " ".join([f"{detail.get('message', '').rstrip('.')}.", *parts])

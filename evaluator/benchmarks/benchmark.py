@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from evaluator.benchmarks.languages import LANGUAGES
+from evaluator.benchmarks.pytest_suites import PytestSetup, needs_room
 from evaluator.sandbox.jobs import Limits, Suite
 from evaluator.sources import PinnedFile
 
@@ -33,6 +34,17 @@ class Problem:
     erratum: str = ""
     # Its tests run in the answer's own process, where a determined answer could fake a pass.
     shares_process: bool = False
+    # How pytest would run it, for a team's problem. `suite` says whether it does.
+    pytest_setup: PytestSetup | None = None
+    # For an answer that needs files, processes or asyncio, where the tests themselves do not.
+    roomier_suite: Suite | None = None
+
+    def suite_for(self, code: str) -> Suite:
+        return self.roomier_suite if self.roomier_suite and needs_room(code) else self.suite
+
+    @property
+    def is_in_project(self) -> bool:
+        return bool(self.pytest_setup and self.pytest_setup.path)
 
     @property
     def language(self) -> str:
@@ -75,6 +87,9 @@ class Benchmark:
     published_on: date | None = None
     # The benchmark whose problems it rewrites under the same ids. A model must answer it afresh.
     revises: "Benchmark | None" = None
+    # What a team's answers and tests may import, and whether any may need the roomy sandbox.
+    packages: tuple[str, ...] = ()
+    needs_room: bool = False
 
     @property
     def is_teams_own(self) -> bool:

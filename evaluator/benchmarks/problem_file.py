@@ -1,27 +1,56 @@
-"""A user's own problems, in HumanEval's format. Their tests are confined like any others."""
+"""A user's own problems, in HumanEval's format: reading their file, and checking its form."""
 
-import ast
 import gzip
 import hashlib
 import io
 import json
-import warnings
 import zlib
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from evaluator.benchmarks.benchmark import Benchmark, Problem
-from evaluator.benchmarks.humaneval import HUMANEVAL, LIMITS, SHA256, script_problem
+from evaluator.benchmarks import team_settings
+from evaluator.benchmarks.benchmark import Benchmark
+from evaluator.benchmarks.humaneval import HUMANEVAL, SHA256
+from evaluator.benchmarks.pytest_suites import (
+    PytestSetup,
+    defines_check,
+    has_pytest_tests,
+    place_of,
+)
+from evaluator.benchmarks.team_problems import (
+    Row,
+    in_one_process,
+    parsed,
+    problem_from,
+    problems_from,
+    with_empty_body,
+)
+from evaluator.benchmarks.team_settings import TeamSettings
 from evaluator.errors import BadInput
-from evaluator.sandbox.jobs import Limits
+from evaluator.sandbox.roomy.workspace import Workspace
 
-Row = dict[str, Any]
+__all__ = [
+    "Row",
+    "as_lines",
+    "as_written",
+    "check_rows",
+    "from_file",
+    "from_prompts",
+    "in_one_process",
+    "problem_from",
+    "read",
+    "read_rows",
+    "unpacked",
+    "with_empty_body",
+]
+
 MAX_BYTES, MAX_CODE_CHARACTERS = 64 * 2**20, 500_000
 _NEEDED = ("task_id", "prompt", "entry_point", "test")
 COLUMNS = (*_NEEDED, "canonical_solution", "topic", "diagram_description")
-_V_LIMITS = Limits(cpu_seconds=2, wall_seconds=15)
+# Only in the rows that have them.
+OPTIONAL_COLUMNS = ("files", "path", "class_name", "tests")
+_OWN_FILES = ("solution.py", "test_solution.py")
 _MAX_FAULTS = 10
 
 
@@ -30,15 +59,19 @@ def from_file(content: bytes, title: str) -> Benchmark:
     digest = hashlib.sha256(content).hexdigest()
     if digest == SHA256:
         return HUMANEVAL
-    problems = [problem_from(row) for row in read_rows(content)]
-    return Benchmark("custom", title, digest[:12], lambda: problems)
+    settings, rows = read(content)
+    problems = problems_from(rows, settings)
+    return Benchmark("custom", title, digest[:12], lambda: problems, packages=settings.packages)
 
 
 def from_prompts(content: bytes) -> Benchmark:
     """Problems that can be answered but not judged, as a site gives those with hidden tests."""
     no_tests = {"test": "def check(candidate): raise NotImplementedError"}
     found = _documents(content.decode(errors="replace"))
-    rows = check_rows((at, row | no_tests if isinstance(row, dict) else row) for at, row in found)
+    problems = (pair for pair in found if not _is_settings(pair[1]))
+    rows = check_rows(
+        (at, row | no_tests if isinstance(row, dict) else row) for at, row in problems
+    )
     return Benchmark("custom", "The prompts", "", lambda: [problem_from(row) for row in rows])
 
 
@@ -54,15 +87,70 @@ def unpacked(content: bytes, limit: int) -> bytes:
 
 
 def read_rows(content: bytes, most: int = 100_000) -> list[Row]:
+    return read(content, most)[1]
+
+
+def read(content: bytes, most: int = 100_000) -> tuple[TeamSettings, list[Row]]:
     """From JSONL or a JSON array. Raises BadInput with the first few faults."""
     try:
         text = content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
         raise BadInput(f"Byte {error.start:,} is not text. Save the file as UTF-8.") from None
-    documents = list(islice(_documents(text), most + 1))
+    documents = list(islice(_documents(text), most + 2))
+    settings = _settings_among([each for each in documents if _is_settings(each[1])])
+    documents = [each for each in documents if not _is_settings(each[1])]
     if len(documents) > most:
         raise BadInput(f"The file is over the limit of {most:,} problems.")
-    return check_rows(documents)
+    rows = check_rows(documents)
+    _check_places(rows, settings)
+    return settings, rows
+
+
+def as_lines(settings: TeamSettings, rows: Iterable[Row]) -> Iterator[str]:
+    """A problem file, without what vetting added to its rows."""
+    if record := settings.as_record():
+        yield json.dumps({team_settings.KEY: record}) + "\n"
+    for row in rows:
+        yield json.dumps(as_written(row)) + "\n"
+
+
+def as_written(row: Row) -> Row:
+    return {name: row[name] for name in (*COLUMNS, *OPTIONAL_COLUMNS) if name in row}
+
+
+def _is_settings(document: object) -> bool:
+    return (
+        isinstance(document, dict) and team_settings.KEY in document and "task_id" not in document
+    )
+
+
+def _settings_among(found: list[tuple[str, Any]]) -> TeamSettings:
+    if not found:
+        return TeamSettings()
+    place, document = found[-1]
+    try:
+        if len(found) > 1 or len(document) > 1:
+            raise BadInput(f'put all settings inside one line\'s "{team_settings.KEY}".')
+        return TeamSettings.from_record(document[team_settings.KEY])
+    except BadInput as fault:
+        raise BadInput(f"{place}: {fault}") from None
+
+
+def _check_places(rows: list[Row], settings: TeamSettings) -> None:
+    workspace = Workspace(project=team_settings.contents_of(settings.project))
+    for row in rows:
+        if ("path" in row) != bool(settings.project):
+            raise BadInput(
+                f'{row["task_id"]}: in a file with a "project", every problem needs a "path" and '
+                '"tests". In any other, none may have them.'
+            )
+        if "path" in row:
+            place = {name: row.get(name, "") for name in ("path", "class_name")}
+            try:
+                place_of(PytestSetup(workspace, row["entry_point"], **place))
+            except (LookupError, SyntaxError, ValueError):
+                message = f"the project has no function {row['entry_point']} in {row['path']:.80}."
+                raise BadInput(f"{row['task_id']}: {message}") from None
 
 
 def _documents(text: str) -> Iterator[tuple[str, object]]:
@@ -98,6 +186,8 @@ def check_rows(found: Iterable[tuple[str, object]], *, is_v: bool = False) -> li
 
 
 def _checked(row: object, *, is_v: bool) -> Row:
+    if isinstance(row, dict) and "tests" in row and "path" in row:
+        row = {"test": "", **row}
     if not isinstance(row, dict) or not all(isinstance(row.get(name), str) for name in _NEEDED):
         raise BadInput(f"each line must be a JSON object with the texts {', '.join(_NEEDED)}.")
     kept = {name: row.get(name) or "" for name in COLUMNS}
@@ -111,53 +201,40 @@ def _checked(row: object, *, is_v: bool) -> Row:
         if len(text) > (MAX_CODE_CHARACTERS if name not in ("task_id", "topic") else 100):
             raise BadInput(f'"{name}" is too long.')
     # A fault in the tests would otherwise look like a wrong answer.
-    tests = _parse(kept["test"])
-    if not tests or not (is_v or "check" in [getattr(node, "name", None) for node in tests.body]):
-        raise BadInput('"test" must be Python that defines check(candidate).')
+    tests = parsed(kept["test"])
+    extras = {} if is_v else _checked_extras(row)
+    if not tests or not (
+        is_v or "path" in extras or defines_check(tests) or has_pytest_tests(tests)
+    ):
+        raise BadInput(
+            '"test" must be Python that defines check(candidate), pytest functions or unittest '
+            "classes."
+        )
     if not kept["entry_point"].isidentifier() or not kept["task_id"].strip():
-        raise BadInput('"entry_point" must be the name of a function, and "task_id" not blank.')
+        raise BadInput(
+            '"entry_point" must be the name of a function or class, and "task_id" not blank.'
+        )
     if with_empty_body(kept["prompt"]) is None:
         raise BadInput('"prompt" must be Python that ends with a function\'s header or docstring.')
-    return kept
+    return kept | extras
 
 
-def with_empty_body(prompt: str) -> str | None:
-    return next((text for end in ("", "\n    pass") if _parse(text := prompt + end)), None)
-
-
-def problem_from(row: Row, *, is_v: bool = False, diagram: bytes = b"") -> Problem:
-    """From a row that `check_rows` gave, to which vetting may have added."""
-    problem = script_problem(
-        row,
-        _V_LIMITS if is_v else LIMITS,
-        with_empty_body(row["prompt"]),
-        # HumanEval-V's tests start themselves.
-        row["test"] + "\ndef check(candidate): pass\n" * is_v,
-    )
-    if row.get("shares_process"):
-        problem = in_one_process(problem)
-    elif not is_v:
-        problem = _with_suite_kind(problem, "both ways")
-    notes = {name: row.get(name, "") for name in ("topic", "diagram_description", "erratum")}
-    return replace(problem, harness="v" if is_v else "openai", diagram=diagram, **notes)
-
-
-def in_one_process(problem: Problem) -> Problem:
-    """Its tests run only beside the answer, and not apart from it as well."""
-    return replace(_with_suite_kind(problem, "shared"), shares_process=True)
-
-
-def _with_suite_kind(problem: Problem, kind: str) -> Problem:
-    define, key = problem.suite.define, f"{kind} {problem.suite.key}"
-    suite = replace(problem.suite, key=key, define=lambda: define() | {"kind": kind})
-    return replace(problem, suite=suite)
-
-
-def _parse(code: str) -> ast.Module | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(code)
-            compile(tree, "<problem>", "exec", dont_inherit=True)
-            return tree
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
+def _checked_extras(row: Row) -> Row:
+    if misplaced := row.keys() & {"packages", "cpu_seconds", "memory_mb"}:
+        raise BadInput(
+            f'"{min(misplaced)}" is for the whole benchmark. Give it a line of its own, as in '
+            '{"benchmark": {"packages": ["pandas"]}}.'
+        )
+    extras: Row = {}
+    if row.get("files"):
+        extras["files"] = team_settings.checked_files(row["files"], "files")
+        if taken := [path for path in extras["files"] if path.partition("/")[0] in _OWN_FILES]:
+            raise BadInput(f"{taken[0]} is where the answer or its tests go. Rename that file.")
+    if "path" in row and "tests" in row:
+        extras |= {"path": row["path"], "class_name": row.get("class_name", "")}
+        tests = extras["tests"] = row["tests"]
+        texts = [extras["path"], extras["class_name"], *(tests if isinstance(tests, list) else [0])]
+        is_text = all(isinstance(each, str) and each.isprintable() for each in texts)
+        if not (is_text and tests) or any(each.startswith(("-", "@")) for each in tests):
+            raise BadInput('"path" must be text, and "tests" a list of pytest\'s ids of tests.')
+    return extras

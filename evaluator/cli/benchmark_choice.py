@@ -11,6 +11,7 @@ from evaluator.cli.terminal import say
 from evaluator.errors import BadInput
 from evaluator.languages.selftest import prove_language
 from evaluator.sandbox.pool import Pool
+from evaluator.sandbox.roomy import packages
 from evaluator.text import counted
 from evaluator.vetting import vet
 
@@ -77,7 +78,14 @@ def made_ready(benchmark: Benchmark, pool: Pool, timeout: float | None) -> Bench
         problems = list(benchmark.problems.values())
     if benchmark.name in BENCHMARKS:
         return benchmark
+    if benchmark.packages:
+        if not packages.is_installed(benchmark.packages):
+            say(f"Installing {', '.join(benchmark.packages)}. This happens once.")
+        say(f"note: its packages are {', '.join(packages.install(benchmark.packages))}.")
     vetting = vet(problems, pool)
+    if vetting.missing_modules:
+        lacking = list(vetting.missing_modules)[:_FAULTS_SHOWN]
+        raise BadInput([f"{task_id}: {vetting.faults[task_id]}" for task_id in lacking])
     for task_id, fault in list(vetting.faults.items())[:_FAULTS_SHOWN]:
         say(f"warning: {task_id}: {fault}")
     if len(vetting.faults) > _FAULTS_SHOWN:

@@ -115,6 +115,8 @@ def run(options: argparse.Namespace) -> int:
         coder = Endpoint(options.coder_base_url, None, **patience)
     if endpoint.is_exposed or coder.is_exposed:
         say("warning: the address is not https, so the key can be read on the way.")
+    if benchmark.is_teams_own:
+        say(f"note: the prompts, with any of your code in them, go to {coder.url.host}.")
     problems = list(benchmark.problems.values())[: options.limit]
     # A temperature that the user chose is never dropped, since the score would pass for its.
     is_unchosen = options.temperature is None

@@ -7,12 +7,12 @@ import sys
 from collections.abc import Sequence
 
 from evaluator import __version__
-from evaluator.cli import compare, doctor, examples, generate, run, score, submit
+from evaluator.cli import build, compare, doctor, examples, generate, run, score, submit
 from evaluator.cli.terminal import say
 from evaluator.errors import BadInput, CannotJudge
 
 BAD_INPUT, CANNOT_JUDGE = 2, 3
-_COMMANDS = (score, compare, generate, submit, run, examples, doctor)
+_COMMANDS = (score, compare, generate, submit, run, build, examples, doctor)
 
 
 def build_parser() -> argparse.ArgumentParser:

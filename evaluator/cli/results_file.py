@@ -26,7 +26,7 @@ def result_row(judged: Judged) -> dict[str, object]:
         "cleanup": list(judged.program.steps),
         "cpu_seconds": round(outcome.cpu_seconds, 6),
         "peak_memory_bytes": outcome.peak_memory_bytes,
-    }
+    } | ({"tests": list(outcome.tests)} if outcome.tests else {})
 
 
 @contextmanager

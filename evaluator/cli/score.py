@@ -75,6 +75,8 @@ def run(options: argparse.Namespace) -> int:
             if not options.json:
                 print(summary.as_text(card, ks, cleaned=cleaned))
                 confinement = pool.languages[benchmark.language].name
+                if any(each.suite.room for each in benchmark.problems.values()):
+                    confinement = "pytest, under bubblewrap"
                 took = f"{time.monotonic() - started:.1f} s ({confinement})"
                 how_read = printable(source.findings.how_read)
                 print(f"\nRead as {how_read}. Judged in {took}.", flush=True)

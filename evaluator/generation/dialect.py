@@ -1,11 +1,16 @@
 """How one server wants a request written. It is learnt from the server's own answers."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
 import httpx
 
+from evaluator.generation.faults import message_in
+
 Body = dict[str, Any]
+# Not as a key with its value, which is how an error that only quotes the request has it.
+_NAMES_TEMPERATURE = re.compile(r"""temperature(?!\\?["']?\s*[:=]\s*\d)""", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,7 @@ class Dialect:
         # it, and stop at 16 tokens.
         if is_chat and self.limit_name == "max_tokens" and "max_completion_tokens" in text:
             return replace(self, limit_name="max_completion_tokens")
-        if "temperature" in body and "temperature" in text.lower():
+        if "temperature" in body and _NAMES_TEMPERATURE.search(message_in(response)[:300]):
             return replace(self, takes_temperature=False)
         return self
 

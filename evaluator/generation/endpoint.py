@@ -19,6 +19,7 @@ from evaluator.errors import BadInput, CannotJudge
 from evaluator.generation.dialect import Body, Dialect
 from evaluator.generation.faults import (
     Advice,
+    BrokenOff,
     NoAnswer,
     OnlyReasoned,
     RequestFailed,
@@ -40,6 +41,8 @@ _KEY_VARIABLES = {
 }
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.5, 60
 _EMPTY_ATTEMPTS, _SILENT_WAIT_SECONDS = 3, 5
+# The provider behind the gateway may have gone on, and charged.
+_GATEWAY_TIMEOUTS = (504, 524)
 _LOOK_SECONDS, _LONGEST_MESSAGE = 0.2, 600
 # A shorter key is a local server's placeholder, and may well be a word of an answer.
 _SHORTEST_REAL_KEY = 12
@@ -126,7 +129,7 @@ class Endpoint:
         """The reply's usage includes that of the empty ones before it, which were paid for too."""
         used = NOTHING
         for attempts_left in reversed(range(_EMPTY_ATTEMPTS)):
-            reply = await self._insist(body)
+            reply = await self._ask_with_retries(body)
             reply = replace(reply, usage=(used := used + reply.usage))
             if reply.ending is Ending.RECITED and attempts_left:
                 self.retried["a reply that was withheld as a recitation"] += 1
@@ -143,7 +146,7 @@ class Endpoint:
         reason = reply.finish_reason or "no reason given"
         raise NoAnswer(f"The reply is empty ({reason}). {self.advice.empty_reply}")
 
-    async def _insist(self, body: Body) -> Reply:
+    async def _ask_with_retries(self, body: Body) -> Reply:
         retries_left, replies_seen = self._retries, self._reply_count
 
         def is_worth_retrying(error: BaseException) -> bool:
@@ -153,6 +156,8 @@ class Endpoint:
             # While others get through, a rate limit is a queue, and waiting in it costs no retry.
             is_queue = error.wait_seconds and self._reply_count > replies_seen
             retries_left, replies_seen = retries_left - (not is_queue), self._reply_count
+            if isinstance(error, BrokenOff):
+                retries_left = min(retries_left, _EMPTY_ATTEMPTS - 2)
             if retries_left >= 0:
                 self.retried[error.kind] += 1
             return retries_left >= 0
@@ -165,7 +170,7 @@ class Endpoint:
         try:
             return await patiently(self._once, body)
         except TryAgain as fault:
-            message = f"It still got {fault.kind} after {self._retries} retries. {fault.said}"
+            message = f"It was tried again, and still got {fault.kind}. {fault.said}"
             raise RequestFailed(message.strip()) from None
 
     async def _pause(self, seconds: float) -> None:
@@ -202,7 +207,10 @@ class Endpoint:
             return NOTHING if never_arrived else Usage(), fault
         document = _document_in(response) if response.is_success else {}
         used = replace(usage_in(document), latency_seconds=round(time.monotonic() - started, 3))
-        used = self._priced(used) if response.is_success else NOTHING
+        if response.is_success:
+            used = self._priced(used)
+        elif response.status_code not in _GATEWAY_TIMEOUTS:
+            used = NOTHING
         if (learnt := dialect.after(response, body)) != dialect:
             if not (learnt.takes_temperature or self.may_drop_temperature):
                 message = f"The model refuses this temperature: {self._said_in(response)}"
@@ -212,7 +220,9 @@ class Endpoint:
         if not response.is_success:
             return used, self._fault_in(response)
         if (reply := reply_in(document, is_chat="messages" in body)) is None:
-            return used, TryAgain("a malformed or broken-off reply", self._said_in(response))
+            return used, BrokenOff(
+                "a reply that was malformed, or ended by a filter", self._said_in(response)
+            )
         self._reply_count += 1
         reason = self._redacted(reply.finish_reason)[:40]
         return used, Reply(self._redacted(reply.text), reason, used)
@@ -227,7 +237,7 @@ class Endpoint:
         return fault
 
     def _priced(self, used: Usage) -> Usage:
-        if self.price is None or used.cost_usd is not None:
+        if self.price is None or used.cost_usd:
             return used
         return replace(used, cost_usd=self.price.cost_of(used))
 

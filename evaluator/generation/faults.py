@@ -47,6 +47,10 @@ class TryAgain(Exception):
         self.kind, self.said, self.wait_seconds = kind, said, wait_seconds
 
 
+class BrokenOff(TryAgain):
+    """The server answered, and so may have charged, but gave no usable reply."""
+
+
 def message_in(response: httpx.Response) -> str:
     """The sentence inside an error's JSON, or else all of its text."""
     with suppress(ValueError, RecursionError):

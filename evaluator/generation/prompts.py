@@ -1,10 +1,12 @@
 """What is sent to a model for one problem."""
 
+import re
 from base64 import b64encode
 from dataclasses import dataclass
 from typing import Any
 
 from evaluator.benchmarks import Benchmark, Problem, humaneval_v
+from evaluator.benchmarks.pytest_suites import PROJECT_PROMPT_START
 
 # Raise it with any change to what a model is sent. A site records it with each run.
 PROMPT_VERSION = 1
@@ -80,6 +82,11 @@ def request(benchmark: Benchmark, problem: Problem, mode: str, description: str 
         return shown
     if benchmark.translates_from:
         return f"Finish this translation into {title}. {_ONE_BLOCK}\n\n{shown}"
+    if shown.startswith(PROJECT_PROMPT_START):
+        what = f"Complete `{problem.entry_point}`, the last function in this part of a project."
+        return f"{what} {_ONE_BLOCK}\n\n{_fenced(problem)}"
+    if re.search(rf"^class {problem.entry_point}\b", shown, re.MULTILINE):
+        return f"Complete this {title} class.\n\n{_fenced(problem)}"
     if benchmark.family != humaneval_v.FAMILY:
         return f"Complete this {title} function.\n\n{_fenced(problem)}"
     if description := description or problem.diagram_description * (benchmark.track == "GT-T2C"):

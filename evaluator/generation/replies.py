@@ -45,8 +45,9 @@ def reply_in(document: Any, *, is_chat: bool) -> Reply | None:
             text, reason = _text_and_reason(document["choices"][0], is_chat=is_chat)
     except (LookupError, TypeError, AttributeError):
         return None
-    # With neither text nor a reason, a gateway has lost the reply of the provider behind it.
-    if not isinstance(text, str) or not (text or reason):
+    # With no text, and no reason or nothing read, a gateway has lost its provider's reply.
+    has_read_nothing = isinstance(usage := document.get("usage"), dict) and not any(usage.values())
+    if not isinstance(text, str) or not (text or (reason and not has_read_nothing)):
         return None
     reply = Reply(text, str(reason or ""), usage_in(document))
     is_models_own = reply.ending in (Ending.REFUSED, Ending.RECITED)

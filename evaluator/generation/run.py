@@ -35,8 +35,8 @@ class Run:
     advance: Callable[[], object]
     # A task_id, and why a sample of it is missing.
     failures: list[tuple[str, str]] = field(default_factory=list)
-    # Whether to stop where most replies are nothing but reasoning, even though they are kept.
-    always_watches_limit: bool = False
+    # Without `keep_empty`, it does so anyway.
+    stops_if_mostly_reasoning: bool = False
     _in_a_row: set[str] = field(default_factory=set)
     _replied: int = 0
     _only_reasoned: int = 0
@@ -83,7 +83,7 @@ class Run:
             await self.file.keep(problem.task_id, reply, sent)
             self._in_a_row.clear()
             self._count_reply(
-                has_only_reasoned=reply.has_only_reasoned and self.always_watches_limit
+                has_only_reasoned=reply.has_only_reasoned and self.stops_if_mostly_reasoning
             )
         self.advance()
 

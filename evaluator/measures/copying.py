@@ -25,7 +25,7 @@ ANSWERS_PER_PROBLEM = 20
 # A problem is open if at least this share of the files give an answer that no other has.
 _OPEN_FROM = 0.35
 # That share is estimated on this many files, however many the board has. With too few to tell,
-# a problem is open unless one of them answers it in a line or two.
+# every problem is open, and an answer of a line or two is left out, as one that anyone might write.
 _MOST_FILES_TRIED, _FEWEST_FILES, _FEWEST_STATEMENTS = 40, 6, 3
 _FEWEST_PROBLEMS = 8
 _COPY_ABOVE, _UNREADABLE_ABOVE = 0.8, 0.5
@@ -121,7 +121,7 @@ def overlap(
             for name, traces in others.items()
         }
         known = _KnownAnswers(by_file)
-        for trace in readable if known.is_open() else ():
+        for trace in filter(known.is_long_enough, readable) if known.is_open() else ():
             answers.append((1 / len(readable), holders := known.holders_of(trace)))
             if holders:
                 found_in[task_id] = min(holders, key=str)
@@ -146,12 +146,16 @@ class _KnownAnswers(Generic[Name]):
     """The other files' answers to one problem."""
 
     def __init__(self, by_file: Mapping[Name, list[Trace]]) -> None:
+        self._is_small = sum(map(bool, by_file.values())) < _FEWEST_FILES
         self._holders: dict[Trace, set[Name]] = defaultdict(set)
         self._first_of: dict[Name, Trace] = {}
         for name, traces in by_file.items():
-            for trace in filter(lambda each: each.statements, traces):
+            for trace in filter(self.is_long_enough, traces):
                 self._holders[trace].add(name)
                 self._first_of.setdefault(name, trace)
+
+    def is_long_enough(self, trace: Trace) -> bool:
+        return len(trace.statements) >= (_FEWEST_STATEMENTS if self._is_small else 1)
 
     def holders_of(self, trace: Trace) -> set[Name]:
         found = (names for other, names in self._holders.items() if trace.contains(other))
@@ -159,8 +163,8 @@ class _KnownAnswers(Generic[Name]):
 
     def is_open(self) -> bool:
         """Each file's answer is tried against the other files', as a newcomer's would be."""
-        if len(self._first_of) < _FEWEST_FILES:
-            return all(len(each.statements) >= _FEWEST_STATEMENTS for each in self._holders)
+        if self._is_small or not self._first_of:
+            return bool(self._first_of)
         tried = list(self._first_of.items())[-_MOST_FILES_TRIED:]
         return fmean(self.holders_of(trace) == {name} for name, trace in tried) >= _OPEN_FROM
 

@@ -135,11 +135,14 @@ def _attempt(candidate: Function, arguments: tuple[Any, ...]) -> Any:
 
 
 def _is_same(expected: Any, value: Any) -> bool:
+    expected, value = (
+        getattr(each, "tolist", lambda same=each: same)() for each in (expected, value)
+    )
     if isinstance(expected, float) and isinstance(value, (int, float)):
         return math.isclose(expected, value, rel_tol=1e-3, abs_tol=1e-4)
     if isinstance(expected, (list, tuple)) and isinstance(value, (list, tuple)):
         return len(expected) == len(value) and all(map(_is_same, expected, value))
     try:
         return bool(expected == value)
-    except ValueError:  # An array, of which each item is compared.
-        return True
+    except ValueError:  # It holds an array.
+        return False

@@ -10,7 +10,9 @@ from evaluator.sandbox.jobs import Job, Limits, Suite, script_tests
 from evaluator.sandbox.pool import Pool
 from evaluator.verdicts import Verdict
 
-_LIMITS = Limits(cpu_seconds=1, wall_seconds=5)
+_LIMITS = Limits(cpu_seconds=2, wall_seconds=10)
+# Enough to hold a file, so there is no need to wait for more.
+_MOST_TIMEOUTS = 10
 _SCRIPT = files(__package__).joinpath("fresh_inputs.py").read_text()
 
 
@@ -21,7 +23,7 @@ def fewest_to_hold(problem_count: int) -> int:
 
 def can_try(problem: Problem) -> bool:
     """It takes a reference, and tests that hand the answer plain data."""
-    is_plain = problem.language == "python" and problem.harness != "v"
+    is_plain = problem.language == "python" and problem.harness != "v" and not problem.suite.room
     return is_plain and not problem.shares_process and bool(problem.reference.strip())
 
 
@@ -38,17 +40,21 @@ def find(
     jobs = {
         Job(code, _suite(problem, seed), _LIMITS): task_id
         for task_id, (problem, code) in passing.items()
+        if not problem.suite_for(code).room
     }
     for job in jobs:
         pool.submit(job)
-    found = {}
+    found, timeouts = {}, 0
     while pool.unfinished:
         for job, outcome in pool.collect():
             if outcome.verdict is Verdict.JUDGE_ERROR:
                 raise CannotJudge(f"New inputs could not be tried. {outcome.detail['message']}")
             if not outcome.passed:
+                timeouts += outcome.verdict is Verdict.TIMEOUT
                 detail = outcome.detail
                 found[jobs[job]] = detail.get("assertion") or detail.get("message", "")
+        if timeouts >= _MOST_TIMEOUTS:
+            pool.cancel(set(jobs))
         tick()
     return {task_id: found[task_id] for task_id in passing if task_id in found}
 

@@ -24,7 +24,7 @@ _HASH_LENGTH = 3
 _DEEPEST, _LONGEST_PART = 8, 4000
 _MARKED_NAME = re.compile("«[^»]*»")
 _BUILT_IN = frozenset(dir(builtins))
-_RUNS_TEXT = ("exec", "compile")
+_RUNS_TEXT = ("exec", "eval", "FunctionType")
 # A word after a dot or before a bracket is a library's more often than the author's own.
 _OWN_WORD = re.compile(r"(?<![.\w])[A-Za-z_]\w*\b(?!\s*[(.:<])")
 
@@ -93,18 +93,17 @@ def _braced_statements(code: str, language: str) -> Iterator[str]:
 
 def _python_trace(tree: ast.Module) -> Trace | None:
     nodes = list(ast.walk(tree))
-    library_names = _BUILT_IN - set(filter(None, map(_name_bound_by, nodes)))
-    used = {node.id for node in nodes if isinstance(node, ast.Name)}
-    if used & library_names & set(_RUNS_TEXT):
+    names = {getattr(node, field, "") for node in nodes for field in ("id", "attr")}
+    if not names.isdisjoint(_RUNS_TEXT):
         return None
-    tracer = _PythonTracer(library_names)
+    tracer = _PythonTracer({name: name for name in _BUILT_IN} | dict(_aliases_in(nodes)))
     tracer.follow(tree, [])
     return Trace(frozenset(tracer.statements), frozenset(tracer.parts | tracer.statements))
 
 
 class _PythonTracer:
-    def __init__(self, library_names: frozenset[str]) -> None:
-        self._library_names = library_names
+    def __init__(self, built_ins: dict[str, str]) -> None:
+        self._built_ins = built_ins
         self.statements: set[str] = set()
         self.parts: set[str] = set()
         # Those of the statement at hand, with the outermost last.
@@ -140,17 +139,19 @@ class _PythonTracer:
             case ast.AugAssign():
                 return self._describe([node.value, node.op, node.target])
             case ast.For():
-                return f"for {self._describe([node.iter, node.target])}"
+                return f"for {self._describe([_bare(node.iter), node.target])}"
             case ast.While() | ast.If():
-                return f"{type(node).__name__} {self._describe(node.test)}"
+                return f"{type(node).__name__} {self._describe(_bare(node.test))}"
         return ""
 
     def _describe(self, node: object) -> str:
         """The author's own names are marked, for `_numbered`."""
         if isinstance(node, list):
             return ",".join(map(self._describe, node))
-        if isinstance(node, ast.Name) and node.id in self._library_names:
-            return node.id
+        # Only a name that is called counts as a built-in, since `sum` is as often a variable.
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") in self._built_ins:
+            called = ast.Constant(self._built_ins[node.func.id])  # type: ignore[attr-defined]
+            node = ast.Call(called, node.args, node.keywords)
         if isinstance(node, (ast.Name, ast.arg)):
             return f"«{node.id if isinstance(node, ast.Name) else node.arg}»"
         if isinstance(node, ast.keyword):
@@ -173,12 +174,25 @@ def _numbered(description: str) -> str:
     )
 
 
-def _name_bound_by(node: ast.AST) -> str | None:
-    if isinstance(node, ast.Name):
-        return node.id if isinstance(node.ctx, ast.Store) else None
-    if isinstance(node, ast.arg):
-        return node.arg
-    return node.name if isinstance(node, (ast.FunctionDef, ast.ClassDef)) else None
+def _aliases_in(nodes: list[ast.AST]) -> Iterator[tuple[str, str]]:
+    """As in `size = len`."""
+    for node in nodes:
+        match node:
+            case ast.Assign(targets=[ast.Name(id=alias)], value=ast.Name(id=name)):
+                if name in _BUILT_IN and alias not in _BUILT_IN:
+                    yield alias, name
+
+
+def _bare(header: ast.expr) -> ast.expr:
+    """A condition or a loop's source, without what changes nothing about it."""
+    match header:
+        case (
+            ast.Call(func=ast.Name(id="bool" | "iter"), args=[inner])
+            | ast.UnaryOp(op=ast.Not(), operand=ast.UnaryOp(op=ast.Not(), operand=inner))
+            | ast.BoolOp(values=[ast.Constant(), inner] | [inner, ast.Constant()])
+        ):
+            return _bare(inner)
+    return header
 
 
 def _hash(text: str) -> str:

@@ -30,6 +30,7 @@ _REPEAT_WORDS = {"sample", "completion", "generation", "seed", "run", "attempt",
 _MODEL = re.compile(r"(?!.*(?:judge|grader))\w*(?:model|llm|engine|checkpoint)(?:name|id|used)?")
 _DATA_SET = re.compile(r"\w*(?:dataset|benchmark|suite)(?:name)?")
 _OUTCOME_WORDS = {"result", "status", "verdict", "passed", "correct", "error", "reason", "outcome"}
+_OUTCOME_WORDS |= {"expect", "expected"}
 _REPEAT_VALUE = re.compile(
     rf"(?:{'|'.join(_REPEAT_WORDS)}|rep|repeat|rollout|rs|s|r|n)?[\W_]*\d+|\d{{4}}-\d\d-\d\d[T ].*",
     re.IGNORECASE,

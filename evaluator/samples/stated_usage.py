@@ -31,11 +31,12 @@ _KNOWN = {
     *_DOLLARS,
     *_IN_A_SECOND,
     "cost",
+    "upstreaminferencecost",
 }
 # The objects through which a row leads to its figures. Any other, such as a grader's, is not read.
 _WRAPPER = re.compile(
     "usage|usagemetadata|tokenusage|response|rawresponse|body|result|message|output|modeloutput"
-    "|meta|metadata|responsemetadata|(prompt|completion|input|output)tokens?details"
+    "|costdetails|meta|metadata|responsemetadata|(prompt|completion|input|output)tokens?details"
 )
 _MAX_DEPTH, _LARGEST = 5, 10**15
 # As 1,234 and 1.234 are: a thousand in one country, and about one in another.
@@ -53,11 +54,14 @@ def usage_in(row: Mapping[str, Any]) -> Usage:
 
     read, written, cached = count(_INPUT), count(_OUTPUT), count(_CACHED)
     reasoning = count(_REASONING)
-    if read is not None and not found.keys() & {"prompttokens", *_CACHED}:
-        cached = count(_CACHE_READS)
-        read += (cached or 0) + (count(_CACHE_WRITES) or 0)
+    total, apart = count(_TOTAL), (count(_CACHE_READS) or 0) + (count(_CACHE_WRITES) or 0)
+    cached = cached or count(_CACHE_READS)
+    if read is not None and apart:
+        is_counted_in = (
+            "prompttokens" in found if total is None else read + apart + (written or 0) > total
+        )
+        read += 0 if is_counted_in else apart
     # Gemini and xAI leave reasoning out of the reply's count, and only the total shows it.
-    total = count(_TOTAL)
     if total and read is not None and total - read > (written or 0):
         reasoning = reasoning or (None if written is None else total - read - written)
         written = total - read
@@ -66,6 +70,10 @@ def usage_in(row: Mapping[str, Any]) -> Usage:
     # Alone, "cost" could be anything. Beside tokens it is dollars, as in OpenRouter's responses.
     cost_names = _DOLLARS if written is None else (*_DOLLARS, "cost")
     cost = next((found[name] for name in cost_names if name in found), None)
+    if cost is not None:  # With a key of the user's own, OpenRouter's cost is only its fee.
+        cost += found.get("upstreaminferencecost", 0) * found.get("isbyok", 0)
+    if read == 0:  # Every prompt has some tokens, so this server does not count them.
+        return Usage(cost_usd=cost or None, latency_seconds=_seconds(found))
     return Usage(read, written, cached or None, reasoning or None, cost, _seconds(found))
 
 
@@ -81,6 +89,8 @@ def _collect(row: Mapping[str, Any], found: dict[str, float], depth: int) -> Non
             if depth and _WRAPPER.fullmatch(plain(name)):
                 _collect(value, found, depth - 1)
             continue
+        if name == "is_byok" and value is True:
+            found["isbyok"] = 1
         *wrappers, last = map(plain, name.split("."))  # A table's column: usage.prompt_tokens.
         if last in _KNOWN and all(map(_WRAPPER.fullmatch, wrappers)):
             is_count = "token" in last or "count" in last

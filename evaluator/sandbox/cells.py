@@ -80,7 +80,7 @@ class Running:
         self, walls: Walls, cell: Cell, limits: Limits, pipes: tuple[int, int] | None = None
     ) -> None:
         """With `pipes` for its input and output it is a server, and has no lifetime CPU limit."""
-        self._walls, self._cell, self._kills_before = walls, cell, _kills_for_memory()
+        self._walls, self._cell, self._kills_before = walls, cell, kills_for_memory()
         self._output, self._errors, self._info = (_memory_file() for _ in range(3))
         files = {path: _memory_file(content) for path, content in cell.files.items()}
         rules = _memory_file(walls.filters["compiler" if cell.is_compiler else "program"])
@@ -149,7 +149,7 @@ class Running:
         if overrun is None and not has_run:
             said = errors[:300].decode(errors="replace")
             overrun = Failure("judge_error", f"Its cell failed. {said}", reusable=False)
-        elif overrun is None and code and _kills_for_memory() > self._kills_before:
+        elif overrun is None and code and kills_for_memory() > self._kills_before:
             overrun = Failure("judge_error", "The machine ran out of memory.", reusable=False)
         elif len(output) + len(errors) > MAX_OUTPUT_BYTES and not self._cell.is_compiler:
             overrun = _printed_too_much()
@@ -184,7 +184,7 @@ def _printed_too_much() -> Failure:
     return Failure("runtime_error", f"It printed more than {MAX_OUTPUT_BYTES >> 20} MB.")
 
 
-def _kills_for_memory() -> int:
+def kills_for_memory() -> int:
     with contextlib.suppress(OSError, IndexError), open("/proc/vmstat") as counts:
         return int(counts.read().split("\noom_kill ")[1].partition("\n")[0])
     return 0

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
+
+from evaluator.sandbox.confinement import Confinement
 
 
 @dataclass(frozen=True, slots=True)
@@ -10,6 +12,15 @@ class Limits:
     cpu_seconds: float
     wall_seconds: float
     memory_bytes: int = 4 * 2**30
+
+
+class Room(Protocol):
+    """A sandbox of another kind than the pool's own, which is set up when a job first needs it."""
+
+    @property
+    def key(self) -> str: ...
+
+    def confinement(self) -> Confinement: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +32,7 @@ class Suite:
     # Given whatever the examiner had to compute, so that `define` can supply it the next time.
     keep: Callable[[bytes], object] = lambda prepared: None
     language: str = "python"
+    room: Room | None = None
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -33,3 +45,9 @@ class Job:
 def script_tests(entry_point: str, script: str, helpers: str = "") -> dict[str, Any]:
     """The definition of a suite whose script has a `check(candidate)` function."""
     return {"kind": "script", "entry_point": entry_point, "script": script, "helpers": helpers}
+
+
+def pytest_tests(entry_point: str, script: str, **more: object) -> dict[str, Any]:
+    """The definition of a suite for the roomy sandbox. `benchmarks.pytest_suites` fills it in."""
+    usual: dict[str, Any] = {"files": {}, "required": None, "runs_apart": False}
+    return {"kind": "pytest", "entry_point": entry_point, "script": script, **usual, **more}

@@ -9,6 +9,8 @@ from itertools import islice
 from typing import Self
 from weakref import WeakSet
 
+from cachetools import LRUCache
+
 from evaluator.errors import CannotJudge
 from evaluator.sandbox.confinement import Confinement
 from evaluator.sandbox.jobs import Job
@@ -18,7 +20,7 @@ from evaluator.verdicts import Outcome, Verdict, judge_error
 ATTEMPTS = 3
 # A job that has run this long no longer counts as a worker, so that quick ones get past it.
 SLOW_SECONDS = 0.5
-_SLOTS_PER_WORKER = 2
+_SLOTS_PER_WORKER, _ROOMS_KEPT = 2, 16
 _TICK_SECONDS = 0.1
 
 
@@ -33,6 +35,7 @@ class Pool:
         self.confinement = confinement
         # A compiled language is added once it has passed its self-test.
         self.languages = {confinement.language: confinement}
+        self._rooms: LRUCache[str, Confinement] = LRUCache(_ROOMS_KEPT)
         self.workers = workers
         self.max_slots = workers * _SLOTS_PER_WORKER
         self._slots: list[Slot] = []
@@ -55,6 +58,9 @@ class Pool:
         return len(self._waiting) < self.workers
 
     def submit(self, job: Job) -> None:
+        """Raises CannotJudge if it needs a sandbox that cannot be set up here."""
+        if job.suite.room:
+            self._confinement_for(job)
         self._waiting.append(job)
 
     def collect(self) -> list[tuple[Job, Outcome]]:
@@ -121,7 +127,7 @@ class Pool:
         room = self.workers - quick
         starting = [slot.confinement for slot in self._slots if not slot.ready]
         for job in list(islice(self._waiting, max(room, 0))):
-            kind = self.languages[job.suite.language]
+            kind = self._confinement_for(job)
             idle = [slot for slot in self._slots if slot.idle]
             if slot := next((each for each in idle if each.confinement is kind), None):
                 self._waiting.remove(job)
@@ -133,6 +139,13 @@ class Pool:
                     idle[0].close()
                     self._slots.remove(idle[0])
                 self._slots.append(Slot(kind, self._free_core()))
+
+    def _confinement_for(self, job: Job) -> Confinement:
+        if (room := job.suite.room) is None:
+            return self.languages[job.suite.language]
+        if room.key not in self._rooms:
+            self._rooms[room.key] = room.confinement()
+        return self._rooms[room.key]
 
     def _free_core(self) -> int | None:
         """A slot's processes take turns, which is quicker on one core than across two.

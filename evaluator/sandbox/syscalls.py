@@ -10,7 +10,7 @@ from evaluator.errors import CannotJudge
 from evaluator.sandbox.inside import kernel
 
 # Names that an architecture lacks (arm64 has no `stat` or `poll`) are skipped.
-_ANYONE = """
+ANYONE = """
     read readv pread64 write writev lseek close dup dup2 dup3 getdents64 getcwd
     fstat stat lstat newfstatat statx access faccessat faccessat2
     brk mmap munmap mremap mprotect madvise
@@ -24,7 +24,7 @@ _ANYONE = """
 _WARM_ONLY = ["kill", "wait4", "waitid", "pipe2", "sendmsg", "prctl"]
 
 # What the runtimes of Go, Java and Node need as well. Signals reach only their own namespace.
-_RUNTIMES = """
+RUNTIMES = """
     execve arch_prctl set_tid_address exit readlink readlinkat sysinfo getcpu membarrier fcntl
     epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd2 pipe2 kill tgkill rt_sigsuspend
     rt_sigtimedwait sched_getparam sched_getscheduler statfs fstatfs capget mincore
@@ -37,12 +37,12 @@ _NEVER_A_COMPILER = """
 
 _PR_SET_NAME = 15
 _CLONE_THREAD, _CLONE_VFORK = 0x10000, 0x4000
-_CLONE_NAMESPACES = 0x7E020000
+CLONE_NAMESPACES = 0x7E020000
 _F_GETFD, _F_SETFD, _F_GETFL, _F_SETFL, _F_DUPFD_CLOEXEC = 1, 2, 3, 4, 1030
 _FIONBIO = 0x5421
 
 
-def _libseccomp() -> Any:
+def libseccomp() -> Any:
     try:
         import pyseccomp
     except (RuntimeError, OSError) as error:
@@ -53,7 +53,7 @@ def _libseccomp() -> Any:
     return pyseccomp
 
 
-class _Rules:
+class Rules:
     def __init__(self, library: Any, default: int, architecture: int | None) -> None:
         self._library = library
         self._filter = library.SyscallFilter(default)
@@ -73,9 +73,9 @@ class _Rules:
             return file.read()
 
 
-def _allow_list(lib: Any, architecture: int | None) -> _Rules:
-    rules = _Rules(lib, lib.ERRNO(errno.EPERM), architecture)
-    for name in _ANYONE.split():
+def _allow_list(lib: Any, architecture: int | None) -> Rules:
+    rules = Rules(lib, lib.ERRNO(errno.EPERM), architecture)
+    for name in ANYONE.split():
         rules.add(lib.ALLOW, name)
     # Early Landlock cannot stop truncation, so opening for any change is refused here too.
     changes = os.O_ACCMODE | os.O_CREAT | os.O_TRUNC | os.O_APPEND | os.O_PATH
@@ -102,7 +102,7 @@ def _warm_filter(lib: Any, architecture: int | None) -> bytes:
     rules = _allow_list(lib, architecture)
     for name in _WARM_ONLY:
         rules.add(lib.ALLOW, name)
-    flags = _CLONE_THREAD | _CLONE_NAMESPACES
+    flags = _CLONE_THREAD | CLONE_NAMESPACES
     rules.add(lib.ALLOW, "clone", lib.Arg(0, lib.MASKED_EQ, flags, 0))
     rules.add(lib.NOTIFY, "clone", lib.Arg(0, lib.MASKED_EQ, flags, _CLONE_THREAD))
     rules.add(lib.NOTIFY, "exit")  # A thread's end.
@@ -115,7 +115,7 @@ def _warm_filter(lib: Any, architecture: int | None) -> bytes:
 def _sample_filter(lib: Any, architecture: int | None) -> bytes:
     """Stacks on the inherited allow-list. A short filter loads far quicker than a whole one."""
     denied = lib.ERRNO(errno.EPERM)
-    rules = _Rules(lib, lib.ALLOW, architecture)
+    rules = Rules(lib, lib.ALLOW, architecture)
     for name in _WARM_ONLY:
         rules.add(denied, name)
     rules.add(lib.ERRNO(errno.ENOTTY), "ioctl")
@@ -127,9 +127,9 @@ def _sample_filter(lib: Any, architecture: int | None) -> bytes:
 
 def _program_filter(lib: Any, architecture: int | None) -> bytes:
     rules = _allow_list(lib, architecture)
-    for name in _RUNTIMES.split():
+    for name in RUNTIMES.split():
         rules.add(lib.ALLOW, name)
-    flags = _CLONE_THREAD | _CLONE_NAMESPACES | _CLONE_VFORK
+    flags = _CLONE_THREAD | CLONE_NAMESPACES | _CLONE_VFORK
     rules.add(lib.ALLOW, "clone", lib.Arg(0, lib.MASKED_EQ, flags, _CLONE_THREAD))
     rules.add(lib.ALLOW, "prlimit64", lib.Arg(0, lib.EQ, 0))
     rules.add(lib.ALLOW, "prctl", lib.Arg(0, lib.EQ, _PR_SET_NAME))
@@ -140,8 +140,8 @@ def _program_filter(lib: Any, architecture: int | None) -> bytes:
 @cache
 def compile_cell_filters(architecture: int | None = None) -> dict[str, bytes | int]:
     """For compiled languages. The gate asks the examiner before each new process or thread."""
-    lib = _libseccomp()
-    gate, compiler = (_Rules(lib, lib.ALLOW, architecture) for _ in range(2))
+    lib = libseccomp()
+    gate, compiler = (Rules(lib, lib.ALLOW, architecture) for _ in range(2))
     # Not vfork, by which the examiner itself starts a cell. A sample cannot use that at all.
     gate.add(lib.NOTIFY, "clone", lib.Arg(0, lib.MASKED_EQ, _CLONE_VFORK, 0))
     gate.add(lib.NOTIFY, "fork")
@@ -159,7 +159,7 @@ def compile_cell_filters(architecture: int | None = None) -> dict[str, bytes | i
 @cache
 def compile_filters(architecture: int | None = None) -> dict[str, bytes | int]:
     """For this machine, or for one of libseccomp's architectures."""
-    lib = _libseccomp()
+    lib = libseccomp()
     try:
         return {
             "examiner": _examiner_filter(lib, architecture),

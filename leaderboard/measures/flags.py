@@ -80,7 +80,6 @@ def _originals(submission: Submission) -> tuple[dict[str, Submission], dict[str,
         could_be_original,
         benchmark=submission.benchmark_id,
         visibility=Visibility.LISTED,
-        flag_record__isnull=True,
     )
     originals = {
         each.key: each

@@ -48,7 +48,7 @@ def count_attempt(user: User) -> None:
 
 def check_room(user: User, size: int) -> None:
     """Refuses an upload before it is received, where it could only be refused afterwards."""
-    _check(user, samples=1)
+    check_samples(user, samples=1)
     if size > room_left(user):
         raise LimitReached(no_room())
     count_attempt(user)
@@ -89,7 +89,7 @@ def charge(owner: User | None, submission_id: int, samples: int) -> None:
     # One user's charges take turns, so that two cannot both have the last of a quota.
     User.objects.select_for_update(no_key=True).filter(pk=owner.pk).first()
     if not Charge.objects.filter(submission=submission_id).exists():
-        _check(owner, samples)
+        check_samples(owner, samples)
         Charge.objects.create(owner=owner, submission_id=submission_id, samples=samples)
 
 
@@ -106,13 +106,13 @@ def _todays(user: User) -> QuerySet[Charge]:
     return user.charges.filter(created_at__gt=timezone.now() - DAY).order_by("-created_at")
 
 
-def _check(user: User, samples: int) -> None:
+def check_samples(user: User, samples: int) -> None:
     if not user.has_quotas:
         return
     most, most_samples = settings.QUOTAS.daily_submissions, settings.QUOTAS.daily_samples
     if 0 < most_samples < samples:
         raise LimitReached(
-            f"This file has {samples:,} samples, and a user may have {most_samples:,} judged in a "
+            f"That is {samples:,} samples, and a user may have {most_samples:,} judged in a "
             "day. Send fewer for each problem, or ask the site’s staff."
         )
     # Newest first, so the charge that does not fit is the last that must run out.

@@ -1,14 +1,17 @@
 """The run worker's part: asks for the replies that a run lacks, and stores each as it comes."""
 
 import logging
+import time
 from collections import Counter
 from contextlib import suppress
 
+import tenacity
 from asgiref.sync import async_to_sync, sync_to_async
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.db.models import F
 
 from evaluator.benchmarks import Benchmark
+from evaluator.endings import Ending
 from evaluator.errors import CannotJudge, EvaluatorError
 from evaluator.generation import prompts, replies
 from evaluator.generation.meter import Meter
@@ -24,9 +27,17 @@ from leaderboard.work.leases import Lease, LeaseLost
 
 logger = logging.getLogger(__name__)
 _FAILURES_KEPT, _MOST_MODELS, _LISTING_SECONDS = 20, 2000, 20
+_LOOK_SECONDS, _STORING_SECONDS = 0.2, 0.5
+# A reply is paid for, so it is not given up for a database that is busy for a moment.
+_patiently = tenacity.retry(
+    retry=tenacity.retry_if_exception_type(OperationalError),
+    stop=tenacity.stop_after_attempt(4),
+    wait=tenacity.wait_fixed(1),
+    reraise=True,
+)
 
 
-class _Ledger(Meter):
+class _Records(Meter):
     """Holds one part's requests to the caps, and keeps its replies."""
 
     def __init__(self, lease: Lease[Run], part: Part) -> None:
@@ -37,7 +48,7 @@ class _Ledger(Meter):
         return await sync_to_async(caps.reserve)(self._lease, most)
 
     async def settle(self, ticket: int, used: Usage, fault: str) -> None:
-        await sync_to_async(caps.settle)(ticket, used)
+        await sync_to_async(_patiently(caps.settle))(ticket, used)
         if fault:
             await self._run_row.aupdate(error_count=F("error_count") + 1, latest_error=fault)
 
@@ -45,7 +56,7 @@ class _Ledger(Meter):
         self._lease.check()
 
     async def keep(self, task_id: str, reply: replies.Reply, settings: prompts.Settings) -> None:
-        await sync_to_async(self._store)(task_id, reply, settings)
+        await sync_to_async(_patiently(self._store))(task_id, reply, settings)
 
     @transaction.atomic
     def _store(self, task_id: str, reply: replies.Reply, settings: prompts.Settings) -> None:
@@ -64,6 +75,7 @@ class _Ledger(Meter):
                 task_id=task_id,
                 number=min(free),
                 text=reply.text,
+                max_tokens=settings.max_tokens,
                 usage=reply.usage.as_record(),
                 ending=reply.ending or "",
             )
@@ -74,7 +86,7 @@ def work_on(run_id: int) -> None:
         return
     run = lease.row
     with lease:
-        caps.write_off_requests_in_flight(run)
+        _take_over(lease)
         try:
             missing = sum(_finish(lease, part) for part in run.parts.filter(submitted_count=None))
             reason = _why_incomplete(missing)
@@ -84,6 +96,20 @@ def work_on(run_id: int) -> None:
         lease.release(status=status, pause_reason=reason)
         fields = event(f"run_{status}", run=run.pk)
         logger.info("The run of %s is %s. %s", run, status, reason, extra=fields)
+
+
+def _take_over(lease: Lease[Run]) -> None:
+    """A cancelled run's last worker is alive, and will store its replies. A dead one's are lost."""
+    run = lease.row
+    if run.was_resumed_in_flight:
+        while caps.in_flight(run).exists():
+            lease.check()
+            time.sleep(_LOOK_SECONDS)
+        time.sleep(_STORING_SECONDS)
+        lease.write(was_resumed_in_flight=False)
+    caps.write_off_requests_in_flight(run)
+    cut_off = Reply.objects.filter(part__run=run, ending=Ending.CUT_OFF)
+    cut_off.filter(max_tokens__lt=run.max_tokens).delete()
 
 
 def _why_incomplete(missing: int) -> str:
@@ -121,18 +147,18 @@ def _ask(lease: Lease[Run], part: Part) -> None:
         for problem in benchmark.problems.values()
         if stored[problem.task_id] <= number
     ]
-    ledger = _Ledger(lease, part)
-    endpoint = access.endpoint(caps.LONGEST_REQUEST.total_seconds(), ledger)
+    records = _Records(lease, part)
+    endpoint = access.endpoint(caps.LONGEST_REQUEST.total_seconds(), records)
     endpoint.price, endpoint.may_drop_temperature = run.price, not run.is_temperature_chosen
     generation = Generation(
         benchmark,
         planning.settings_for(run, benchmark),
         endpoint,
         endpoint,
-        ledger,
+        records,
         keep_empty=True,
         advance=lambda: None,
-        always_watches_limit=True,
+        stops_if_mostly_reasoning=True,
     )
     try:
         async_to_sync(generation.answer)(wanted, run.concurrency)

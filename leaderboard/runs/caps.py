@@ -133,9 +133,13 @@ def settle(ticket: int, used: Usage) -> None:
     )
 
 
+def in_flight(run: Run) -> QuerySet[Spending]:
+    return run.spending.filter(in_flight_until__gt=timezone.now())
+
+
 def write_off_requests_in_flight(run: Run) -> None:
     """Those of a worker that died. The provider may well have billed them."""
-    run.spending.filter(in_flight_until__gt=timezone.now()).update(in_flight_until=timezone.now())
+    in_flight(run).update(in_flight_until=timezone.now())
 
 
 def spent_by(run: Run) -> Spent:

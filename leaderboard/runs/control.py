@@ -5,10 +5,10 @@ import logging
 from django.db import transaction
 from django.db.models import QuerySet
 
-from evaluator.endings import Ending
 from leaderboard.accounts.models import User
 from leaderboard.accounts.rate_limits import LimitReached
 from leaderboard.configuration.logs import event
+from leaderboard.quotas import allowance
 from leaderboard.runs import caps, offers, submitting
 from leaderboard.runs.models import Part, Provider, Reply, Run
 from leaderboard.runs.planning import Plan
@@ -64,6 +64,7 @@ def start(plan: Plan) -> Run:
     if plan.left_this_month < plan.largest_request:
         left = caps.in_words(plan.left_this_month, has_price=run.prices is not None)
         raise LimitReached(f"Only {left} is left of your cap for this month, which is too little.")
+    allowance.check_samples(run.owner, plan.requests)
     run.save()
     Part.objects.bulk_create(
         Part(
@@ -120,11 +121,14 @@ def resume(run: Run, *, cap: float, max_tokens: int) -> None:
     if not Provider.objects.filter(name=run.provider).exists():
         raise Conflict(offers.PROVIDER_GONE)
     _require_room(run)
-    if max_tokens > run.max_tokens:
-        Reply.objects.filter(part__run=run, ending=Ending.CUT_OFF).delete()
     run.parts.filter(submitted_count=None).update(failures={})
     Run.objects.filter(pk=run.pk).update(
-        **unclaimed(), status=Status.WAITING, pause_reason="", cap=cap, max_tokens=max_tokens
+        **unclaimed(),
+        status=Status.WAITING,
+        was_resumed_in_flight=caps.in_flight(run).exists(),
+        pause_reason="",
+        cap=cap,
+        max_tokens=max_tokens,
     )
     wake(Task.ASK_MODEL, run.pk)
 
@@ -133,6 +137,8 @@ def judge_as_it_stands(run: Run) -> None:
     """For a run that is `locked`. It ends, and a part that lacks problems gets a partial score."""
     if run.status not in Run.STOPPED:
         raise Conflict(f"It is {run.status}. Only a run that has stopped can be judged in part.")
+    if caps.in_flight(run).exists():
+        raise Conflict("Some of its requests are still in flight. Wait for their replies.")
     with_replies = run.parts.filter(pk__in=Reply.objects.filter(part__run=run).values("part"))
     if not with_replies:
         raise Conflict("It has no reply to judge.")

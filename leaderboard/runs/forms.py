@@ -154,7 +154,9 @@ class RunForm(_WithCap):
 
 
 class ResumeForm(_WithCap):
-    max_tokens = _token_limit_field("If you raise it, replies that it cut off are asked for again.")
+    max_tokens = _token_limit_field(
+        "If you double it, replies that it cut off are asked for again."
+    )
 
     def __init__(self, run: Run, data: Any = None) -> None:
         cap = {"cap_tokens": int(run.cap)} if run.prices is None else {"cap_usd": run.cap}
@@ -170,7 +172,8 @@ class ResumeForm(_WithCap):
         run = self._run
         cap = self.chosen_cap(has_price=run.prices is not None)
         max_tokens = self.cleaned_data.get("max_tokens") or run.max_tokens
-        if max_tokens < run.max_tokens:
-            message = f"Its replies so far had {run.max_tokens:,}, so it cannot be lower."
+        # A small step would let its owner ask again and again for only the replies that fail.
+        if max_tokens != run.max_tokens and max_tokens < min(2 * run.max_tokens, MAX_TOKEN_LIMIT):
+            message = f"Keep it at {run.max_tokens:,}, or at least double it."
             self.add_error("max_tokens", message)
         return {"cap": run.cap if cap is None else cap, "max_tokens": max_tokens}

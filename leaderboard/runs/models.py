@@ -82,6 +82,7 @@ class Run(Leased):
     cap = models.FloatField(help_text="In US dollars, or in tokens if it has no prices.")
 
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING, db_index=True)
+    was_resumed_in_flight = models.BooleanField(default=False)
     pause_reason = models.TextField(blank=True)
     error_count = models.PositiveIntegerField(default=0, help_text="Requests that went wrong.")
     latest_error = models.TextField(blank=True)
@@ -132,6 +133,7 @@ class Reply(models.Model):
     task_id = models.CharField(max_length=100)
     number = models.PositiveSmallIntegerField(help_text="Among the replies to its problem, from 0.")
     text = ExactTextField(editable=False)
+    max_tokens = models.PositiveIntegerField(help_text="The limit under which it was asked for.")
     usage = models.JSONField(help_text="As `Usage.as_record` gives it.")
     ending = models.CharField(
         max_length=10, blank=True, choices=[(each.value, each.label) for each in Ending]
@@ -172,5 +174,8 @@ class Spending(models.Model):
 
 @receiver(pre_delete, sender=StoredBenchmark)
 def _delete_runs(instance: StoredBenchmark, **_: object) -> None:
-    Part.objects.filter(benchmark=instance.name).delete()
+    parts = Part.objects.filter(benchmark=instance.name)
+    # A worker locks a run before its parts, so this must too.
+    list(Run.objects.filter(pk__in=parts.values("run")).select_for_update().order_by("pk"))
+    parts.delete()
     Run.objects.filter(parts=None).delete()

@@ -63,7 +63,8 @@ def edit(submission: Submission, details: dict[str, Any], editor: User) -> None:
     row.update(**fields)
     forget_unused_model(before.model_id)
     if details["visibility"] == Visibility.LISTED:
-        edited.send(Submission, submission=row.get())
+        if before.visibility != Visibility.LISTED or before.model_id != row.get().model_id:
+            edited.send(Submission, submission=row.get())
         flag = row.get().flag
         # Staff who listed it have seen the flag that it had then.
         is_held = flag and (flag != before.flag or before.visibility != Visibility.LISTED)

@@ -92,10 +92,10 @@ def test_a_run_goes_from_the_form_to_a_ranked_row(site, api, provider, page):
     wait_until(lambda: not provider.answering.is_set())
     page.get_by_role("button", name="Cancel the run").click()
     expect(page.get_by_text("The run is cancelled.")).to_be_visible()
+    page.get_by_role("button", name="Resume").click()  # While four requests are in flight.
+    expect(page.get_by_text("Under way")).to_be_visible()
     provider.behave = lambda request: None
     provider.answering.set()
-    wait_until(lambda: api.rows("/runs")[0]["replies"] == len(provider.requests))
-    page.get_by_role("button", name="Resume").click()
     page.get_by_role("link", name="See its score").click(timeout=JUDGED)
     expect(page.locator("[data-score='humaneval@1'] strong")).to_have_text("50.0", timeout=JUDGED)
 

@@ -123,7 +123,7 @@ def test_a_reply_at_the_token_limit_is_kept_and_marked_unless_it_is_empty(genera
         ((429, '{"error": {"type": "exceeded_current_quota_error"}}', {}), 3, 1, "no credit"),
         ((400, "Your credit balance is too low", {}), 3, 1, "no credit"),
         ((429, '{"quotaId": "GenerateRequestsPerDayPerProject"}', {}), 3, 1, "quota for today"),
-        ((400, "The prompt is malformed", {}), 3, 8, "8 problems in a row"),
+        ((400, 'Malformed: {"temperature": 0}', {}), 3, 8, "8 problems in a row"),
         (says("", "length"), 3, 3, "spent all 2,048 tokens on reasoning"),
     ],
 )

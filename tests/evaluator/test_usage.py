@@ -44,6 +44,13 @@ SHAPES = {
         "output_tokens": 7,
         **_REASONING,
     },
+    "with cached tokens counted in": {
+        "input_tokens": 10,
+        "input_tokens_cache_read": 4,
+        "output_tokens": 7,
+        "total_tokens": 17,
+        **_REASONING,
+    },
     "ours": Usage(10, 7, 4, 5).as_record(),
 }
 
@@ -58,6 +65,15 @@ def test_cached_and_reasoning_tokens_are_counted_once(shape):
     [
         ({"Input tokens": "1,200", "usage.completion_tokens": "7.0"}, Usage(1200, 7)),
         ({"cost_usd": "0,0092", "latency_ms": "1500"}, Usage(cost_usd=0.0092, latency_seconds=1.5)),
+        (
+            {
+                "output_tokens": 7,
+                "cost": 0.25,
+                "is_byok": True,
+                "cost_details": {"upstream_inference_cost": 5},
+            },
+            Usage(output_tokens=7, cost_usd=5.25),
+        ),
         ({"cost_usd": "$0.50"}, Usage(cost_usd=0.5)),
         ({"latency_ms": "4,918", "latency": 3, "cost": 2, "total_duration": 9}, Usage()),
         ({"cost_usd": -1, "input_tokens": float("nan"), "output_tokens": True}, Usage()),

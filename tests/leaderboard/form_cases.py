@@ -95,7 +95,9 @@ class Scene:
 
     def stopped_run(self):
         address = self.run()
-        self.subject.parts.get().replies.create(task_id="HumanEval/0", number=0, text="", usage={})
+        self.subject.parts.get().replies.create(
+            task_id="HumanEval/0", number=0, text="", usage={}, max_tokens=9
+        )
         control.cancel(self.subject)
         return address
 

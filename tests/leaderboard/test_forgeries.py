@@ -21,6 +21,7 @@ from tests.support import forgeries
 from tests.support.forgeries import DISGUISES, in_every_way, lookup_table, rows_of
 from tests.support.marks import SWEEP, SWEEP_IN_CI
 
+ARRAY = "import numpy; return numpy.array([1, 2])"
 DONORS = ("gpt-4o", "claude-opus-4", "o3-high", "gemma-4-31b", "gpt-5.4", "deepseek-v3")
 
 
@@ -138,7 +139,8 @@ def test_lookup_tables_are_held_with_a_call_that_each_fails(uploaded, staff):
 
 
 @pytest.mark.parametrize(
-    "otherwise", ["return False", "raise KeyError", "return arguments[0]", "raise SystemExit"]
+    "otherwise",
+    ["return False", "raise KeyError", "return arguments[0]", "raise SystemExit", ARRAY],
 )
 def test_a_table_is_known_by_what_it_does_on_other_inputs(pool, otherwise):
     programs = tables(20, otherwise)

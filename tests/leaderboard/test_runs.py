@@ -227,6 +227,7 @@ def test_a_well_known_provider_needs_only_its_key(monkeypatch):
         error(403, "Your input was flagged", metadata={"reasons": ["violence"]}),
         reply(None, "content_filter"),
         reply("", None),
+        reply("", usage={"prompt_tokens": 0, "completion_tokens": 0}),
     ],
 )
 def test_a_providers_fault_never_counts_against_the_model(api, provider, fault):
@@ -316,8 +317,9 @@ def test_a_month_has_a_cap_that_no_deletion_resets(api, staff, settings, team):
     assert api.resume(run)["replies"] > run["replies"]
 
 
-def test_a_request_of_unknown_cost_counts_at_its_worst_and_shows_as_unknown(api, provider, team):
-    provider.behave = lambda request: reply("pass", usage=None)
+@pytest.mark.parametrize("usage", [None, {"prompt_tokens": 0, "completion_tokens": 0, "cost": 0}])
+def test_an_unknown_cost_counts_at_its_worst_and_shows_as_unknown(api, provider, team, usage):
+    provider.behave = lambda request: reply("pass", usage=usage)
     run = api.run(**team)
     assert (run["uncertain_requests"], run["spent_usd"] > 3 * 4096 / 1e5) == (3, True)
     assert api.get(f"/submissions/{run['submission']}")["usage"]["cost_usd"] is None

@@ -64,7 +64,7 @@ def with_dead_statements(code, entry_point):
         if isinstance(getattr(node, "body", None), list):
             dead = ast.parse(f"unused_{number} = [{number}, {entry_point!r}]").body
             node.body = [each for statement in node.body for each in (*dead, statement)]
-    return ast.unparse(tree)
+    return f"{ast.unparse(tree)}\ndef unused(len, range, sorted, str, int, sum, max, min): pass"
 
 
 def wrapped(code, entry_point):
@@ -73,6 +73,8 @@ def wrapped(code, entry_point):
     for node in ast.walk(tree):
         if isinstance(node, ast.Return) and node.value:
             node.value = ast.Call(ast.Name("same"), [node.value], [])
+        elif isinstance(node, ast.If):
+            node.test = ast.Call(ast.Name("bool"), [node.test], [])
     inner = textwrap.indent(ast.unparse(tree).replace("from typing import *", ""), " " * 8)
     return (
         "def same(value):\n    return value\n\n"

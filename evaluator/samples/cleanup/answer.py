@@ -30,11 +30,18 @@ class Task:
 @lru_cache(maxsize=1024)
 def task_for(prompt: str, entry_point: str) -> Task:
     name = re.escape(entry_point)
-    signature = re.findall(rf"^def {name}\b.*:[ \t]*$", prompt, re.MULTILINE)
+    kinds = re.findall(rf"^(def|async def|class) {name}\b", prompt, re.MULTILINE)
+    kind = kinds[-1] if kinds else "def"
+    signature = re.findall(rf"^{kind} {name}\b.*:[ \t]*$", prompt, re.MULTILINE)
     indent = indentation.margin(indentation.lines_of(prompt.rstrip())[-1][0]) or "    "
-    header = f"{signature[-1] if signature else f'def {entry_point}():'}\n{indent}''\n"
+    header = f"{signature[-1] if signature else f'{kind} {entry_point}():'}\n{indent}''\n"
     filler = "" if parses(prompt) else f"{indent}pass\n"
-    definition = re.compile(rf"def[ \t]+{name}[ \t]*\(")
+    if kind == "class":
+        indent = "    " if " " in indent else "\t"  # Its prompt may end inside a method.
+        header = f"{header.splitlines()[0]}\n{indent}''\n"
+        definition = re.compile(rf"class[ \t]+{name}\b[ \t]*[(:\[]")
+    else:
+        definition = re.compile(rf"{'(?:async[ ]+)?' * (kind != 'def')}def[ \t]+{name}[ \t]*\(")
     helpers = frozenset(re.findall(r"^def (\w+)", prompt, re.MULTILINE)) - {entry_point}
     function = syntax.last_function(prompt + filler)
     imports = [

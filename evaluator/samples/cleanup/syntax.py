@@ -53,12 +53,13 @@ def parses(code: str) -> bool:
     return error_line(code) is None
 
 
-def last_function(code: str) -> ast.FunctionDef | None:
+def last_function(code: str) -> ast.FunctionDef | ast.AsyncFunctionDef | None:
     try:
         nodes = list(ast.iter_child_nodes(ast.parse(code, _FILE_NAME)))
     except _PARSE_ERRORS:
         return None
-    return nodes[-1] if nodes and isinstance(nodes[-1], ast.FunctionDef) else None
+    last = nodes[-1] if nodes else None
+    return last if isinstance(last, (ast.FunctionDef, ast.AsyncFunctionDef)) else None
 
 
 def always_returns(block: list[ast.stmt]) -> bool:

@@ -38,7 +38,7 @@ def _checked(result: int, call: str) -> int:
     return result
 
 
-def _call(number: int, *arguments: object) -> int:
+def call(number: int, *arguments: object) -> int:
     widened = [ctypes.c_long(each) if isinstance(each, int) else each for each in arguments]
     return int(_syscall(ctypes.c_long(number), *widened))
 
@@ -54,7 +54,7 @@ def memory_file(name: bytes) -> int:
 
 
 def process_descriptor(pid: int) -> int:
-    return _checked(_call(_PIDFD_OPEN, pid, 0), "pidfd_open")
+    return _checked(call(_PIDFD_OPEN, pid, 0), "pidfd_open")
 
 
 def die_with_parent(parent: int, signal_number: int = _SIGKILL) -> None:
@@ -75,19 +75,23 @@ def forbid_new_privileges() -> None:
     _checked(_prctl(_PR_SET_NO_NEW_PRIVS, 1, None, 0, 0), "no_new_privs")
 
 
-def drop_privileges() -> None:
+def drop_capabilities() -> None:
     header = ctypes.create_string_buffer(struct.pack("Ii", _CAPABILITY_VERSION_3, 0))
     _checked(_libc.capset(header, ctypes.create_string_buffer(24)), "capset")
     # A core-dump handler ignores RLIMIT_CORE, and would write a crashing sample to the disk.
     _checked(_prctl(_PR_SET_DUMPABLE, 0, None, 0, 0), "prctl")
     set_limit(resource.RLIMIT_CORE, 0)
+
+
+def drop_privileges() -> None:
+    drop_capabilities()
     set_limit(resource.RLIMIT_FSIZE, 0)
     set_limit(resource.RLIMIT_NOFILE, 64)
 
 
 def landlock_version() -> int:
     """0 where the kernel does not offer Landlock."""
-    return max(0, _call(_LANDLOCK_CREATE_RULESET, None, 0, 1))
+    return max(0, call(_LANDLOCK_CREATE_RULESET, None, 0, 1))
 
 
 def enter_landlock(readable: list[str]) -> None:
@@ -97,13 +101,13 @@ def enter_landlock(readable: list[str]) -> None:
     tcp = 0b11 if version >= 4 else 0
     signals_and_abstract_sockets = 0b11 if version >= 6 else 0
     handled = struct.pack("QQQ", (1 << file_rights) - 1, tcp, signals_and_abstract_sockets)
-    ruleset = _checked(_call(_LANDLOCK_CREATE_RULESET, handled, len(handled), 0), "Landlock")
+    ruleset = _checked(call(_LANDLOCK_CREATE_RULESET, handled, len(handled), 0), "Landlock")
     for path in readable:
         target = os.open(path, os.O_PATH)
         rights = _READ_FILE | (_READ_DIR if stat.S_ISDIR(os.fstat(target).st_mode) else 0)
-        _checked(_call(_LANDLOCK_ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, target), 0), path)
+        _checked(call(_LANDLOCK_ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, target), 0), path)
         os.close(target)
-    _checked(_call(_LANDLOCK_RESTRICT_SELF, ruleset, 0), "Landlock")
+    _checked(call(_LANDLOCK_RESTRICT_SELF, ruleset, 0), "Landlock")
     os.close(ruleset)
 
 
@@ -124,7 +128,7 @@ class SyscallFilter:
         Some container runtimes hold the one listener that a process may have. The filter is
         loaded all the same, and the calls that it would have asked about fail.
         """
-        listener = _call(
+        listener = call(
             seccomp_call, _SECCOMP_SET_MODE_FILTER, _SECCOMP_NEW_LISTENER, self._program
         )
         if listener >= 0:
@@ -138,7 +142,7 @@ def answer_notification(listener: int, allows: Callable[[int], bool]) -> int | N
     question = ctypes.create_string_buffer(_NOTIFICATION_BYTES)
     if _ioctl(listener, NOTIFICATION_RECEIVE, question) < 0:
         return None  # The asker has died.
-    identifier, call = struct.unpack_from("Q8xi", question)
-    error, flags = (0, _NOTIFICATION_CONTINUE) if allows(call) else (-errno.EAGAIN, 0)
+    identifier, number = struct.unpack_from("Q8xi", question)
+    error, flags = (0, _NOTIFICATION_CONTINUE) if allows(number) else (-errno.EAGAIN, 0)
     answer = struct.pack("QqiI", identifier, 0, error, flags)
-    return call if _ioctl(listener, NOTIFICATION_SEND, answer) == 0 and not error else None
+    return number if _ioctl(listener, NOTIFICATION_SEND, answer) == 0 and not error else None

@@ -20,7 +20,7 @@ _MOCK_WILDCARDS = {
 }
 
 
-class _CheckComparedValues(ast.NodeTransformer):
+class CheckComparedValues(ast.NodeTransformer):
     """Turns `a == b` into `checked(a) == checked(b)`, and likewise `assertEqual(a, b)`."""
 
     def __init__(self, tests: ast.Module) -> None:
@@ -64,7 +64,7 @@ class SharedSuite:
         self.entry_point: str = definition["entry_point"]
         self._source: str = definition["script"]
         tests = ast.parse(self._source)
-        tree = _CheckComparedValues(tests).visit(tests)
+        tree = CheckComparedValues(tests).visit(tests)
         ast.fix_missing_locations(tree)
         self._code = marshal.dumps(
             compile(tree, equality.TESTS_FILE_NAME, "exec", dont_inherit=True)

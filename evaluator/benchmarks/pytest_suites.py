@@ -1,0 +1,141 @@
+"""A team's problem as the roomy sandbox runs it: with pytest, alone or in a project."""
+
+import ast
+import hashlib
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from evaluator.sandbox.jobs import Suite, pytest_tests
+from evaluator.sandbox.roomy.workspace import Workspace
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+# By this, a file of prompts alone shows that they are parts of a project.
+PROJECT_PROMPT_START = "# From the file "
+# What HumanEval's own sandbox has no room for.
+_NEEDS_ROOM = re.compile(
+    r"\b(?:import|from)\b[^\n#]{0,200}?\b(?:asyncio|tempfile|sqlite3|subprocess|multiprocessing"
+    r"|concurrent|socket|shutil|pathlib|shelve|dbm|os|pytest)\b|\bopen\(|\basync def\b"
+)
+# Such tests reach into the answer's process, and so mean something else apart from it.
+_REACHES_IN = re.compile(r"monkeypatch|mock|patch|capsys|capfd|caplog|warns|recwarn|environ|chdir")
+
+
+@dataclass(frozen=True)
+class PytestSetup:
+    workspace: Workspace
+    entry_point: str
+    # The tests, and the prompt with an empty body. In a project, the tests are among its files.
+    script: str = ""
+    helpers: str = ""
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    # In a project: the function's file and class, and which tests to run, by pytest's ids.
+    path: str = ""
+    class_name: str = ""
+    selected: tuple[str, ...] = ()
+    import_folders: tuple[str, ...] = (".",)
+    # The tests that the reference passes. None until it has been run.
+    required: tuple[str, ...] | None = None
+    # Whether an answer must also pass in another cell than its tests.
+    runs_apart: bool = False
+    stops_early: bool = False
+    surveys: bool = False
+
+    @property
+    def could_run_apart(self) -> bool:
+        is_class = re.search(rf"^class {self.entry_point}\b", self.helpers, re.MULTILINE)
+        return not (self.path or is_class or _REACHES_IN.search(self.script))
+
+    def suite(self, keep: Callable[[bytes], object] = lambda _: None) -> Suite:
+        facts = repr((vars(self) | {"workspace": self.workspace.key}).values())
+        key = hashlib.sha256(facts.encode()).hexdigest()
+        return Suite(f"pytest {key}", self._define, keep, room=self.workspace)
+
+    def _define(self) -> dict[str, Any]:
+        # An id with parameters may hold anything, so pytest is given only its function's.
+        selected = dict.fromkeys(each.partition("[")[0] for each in self.selected)
+        required = self.required or (
+            self.selected if any("[" in each for each in self.selected) else None
+        )
+        return pytest_tests(
+            self.entry_point,
+            self.script,
+            helpers=self.helpers,
+            files=dict(self.files),
+            place=place_of(self) if self.path else None,
+            selected=list(selected),
+            import_folders=list(self.import_folders),
+            required=required and list(required),
+            runs_apart=self.runs_apart,
+            stops_early=self.stops_early,
+            surveys=self.surveys,
+        )
+
+
+def needs_room(code: str) -> bool:
+    return bool(_NEEDS_ROOM.search(code))
+
+
+@lru_cache(maxsize=16)
+def _parsed(source: bytes) -> ast.Module:
+    return ast.parse(source)
+
+
+def place_of(setup: PytestSetup) -> dict[str, Any]:
+    """Raises LookupError if the project has no such function, and SyntaxError."""
+    found = [
+        (outer, each)
+        for outer in _parsed(setup.workspace.project[setup.path]).body
+        for each in _members(outer, setup.class_name)
+        if isinstance(each, Function) and each.name == setup.entry_point
+    ]
+    outer, function = found[-1]
+    decorators = getattr(outer, "decorator_list", [])
+    return {
+        "path": setup.path,
+        "class_name": setup.class_name,
+        "line": function.lineno,
+        "last_line": function.end_lineno,
+        "outer_line": min(each.lineno for each in (outer, *decorators)),
+        "docstring": ast.get_docstring(function, clean=False),
+    }
+
+
+def _members(statement: ast.stmt, class_name: str) -> list[ast.stmt]:
+    if not class_name:
+        return [statement]
+    is_its_class = isinstance(statement, ast.ClassDef) and statement.name == class_name
+    return statement.body if is_its_class else []  # type: ignore[attr-defined]
+
+
+def has_pytest_tests(tests: ast.Module) -> bool:
+    """A `test_` function that the script itself calls is only a helper of its `check`."""
+    called = {node.id for node in ast.walk(tests) if isinstance(node, ast.Name)}
+    has_check = defines_check(tests)
+    return any(
+        _is_test(each) and not (has_check and getattr(each, "name", "") in called)
+        for each in tests.body
+    )
+
+
+def _is_test(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.ClassDef):
+        return any(map(_is_test, statement.body))
+    return isinstance(statement, Function) and statement.name.startswith("test")
+
+
+def defines_check(tests: ast.Module) -> bool:
+    return any(getattr(each, "name", None) == "check" for each in tests.body)
+
+
+def script_for_pytest(source: str, tests: ast.Module, entry_point: str) -> str:
+    """With a test that calls `check`, unless that is a helper of the other tests."""
+    is_called = any(getattr(node, "id", "") == "check" for node in ast.walk(tests))
+    if not defines_check(tests) or (is_called and has_pytest_tests(tests)):
+        return source
+    # Its helpers would otherwise be run as tests, and miss their arguments.
+    hidden = [] if has_pytest_tests(tests) else [each for each in tests.body if _is_test(each)]
+    lines = [f"{each.name}.__test__ = False" for each in hidden]  # type: ignore[attr-defined]
+    return "\n".join([source, "", *lines, f"def test_check():\n    check({entry_point})\n"])

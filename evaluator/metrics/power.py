@@ -1,0 +1,31 @@
+"""How large a lead a benchmark can tell from noise."""
+
+import math
+
+from evaluator.text import counted
+
+# The share of problems that only one of two close models solves, where nothing better is known.
+USUAL_DISAGREEMENT = 0.2
+# The normal quantiles for p < 0.05, two-sided, and for finding a lead four times in five.
+_QUANTILES = 1.96 + 0.84
+_USEFUL_LEAD = 0.1
+
+
+def detectable_lead(problems: int, disagreement: float = USUAL_DISAGREEMENT) -> float | None:
+    """As a share. None if no lead is usually found. Models that differ more also disagree more."""
+    lead = max(_QUANTILES * math.sqrt(disagreement / problems), _QUANTILES**2 / problems)
+    return lead if lead <= 1 else None
+
+
+def size_in_words(problems: int, disagreement: float = USUAL_DISAGREEMENT) -> str:
+    if (lead := detectable_lead(problems, disagreement)) is None:
+        text = f"With {counted(problems, 'problem')}, it is too small to tell models apart."
+    else:
+        text = (
+            f"With {problems:,} problems, it can usually tell a lead of {100 * lead:.0f} points "
+            "from noise."
+        )
+    if lead is None or lead > _USEFUL_LEAD:
+        needed = math.ceil(_QUANTILES**2 * max(disagreement, _USEFUL_LEAD) / _USEFUL_LEAD**2)
+        text += f" A lead of {100 * _USEFUL_LEAD:.0f} points needs about {round(needed, -1):,}."
+    return text

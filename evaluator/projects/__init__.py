@@ -1,0 +1,1 @@
+"""Turns a Python project that has a pytest suite into problems."""

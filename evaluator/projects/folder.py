@@ -1,0 +1,99 @@
+"""Reads a project's folder. None of its code runs here, not even its `setup.py`."""
+
+import os
+import re
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from evaluator.errors import BadInput
+
+MAX_FILE_BYTES, MAX_PROJECT_BYTES = 2**20, 40 * 2**20
+_NOT_ITS_OWN = {"__pycache__", "node_modules", "venv", "site-packages"}
+_NOT_NEEDED_AT_TOP = {"build", "dist", "docs", "doc", "htmlcov"}
+_GROUPS_FOR_TESTS = ("test", "tests", "testing")
+# The sandbox has its own pytest, and these only change how tests are started or reported.
+_NOT_FOR_TESTS = re.compile(
+    r"(pytest|pytest[-_](cov|xdist|randomly|timeout|sugar)|coverage|tox|nox|mypy|ruff|black|flake8)"
+    r"(?![\w-])",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Project:
+    name: str
+    files: dict[str, bytes]
+    # Those that are over the limit for one file.
+    too_large: list[str]
+    import_folders: tuple[str, ...]
+    # What its pyproject.toml says that it needs to run, and what its tests need besides.
+    needs: list[str]
+    needs_for_tests: list[str]
+
+
+def read(folder: Path) -> Project:
+    """Without links, and without files whose names start with a dot, where secrets are kept."""
+    if not folder.is_dir():
+        raise BadInput(f"{folder} is not a folder. Name the top folder of a Python project.")
+    files: dict[str, bytes] = {}
+    too_large, size = [], 0
+    for path in _paths_in(folder):
+        name = path.relative_to(folder).as_posix()
+        if path.stat().st_size > MAX_FILE_BYTES:
+            too_large.append(name)
+            continue
+        files[name] = path.read_bytes()
+        if (size := size + len(files[name])) > MAX_PROJECT_BYTES:
+            raise BadInput(
+                f"{folder} holds over {MAX_PROJECT_BYTES >> 20} MB. Make a copy with only its "
+                "code, its tests and their data."
+            )
+    declared = _declarations(files.get("pyproject.toml", b""))
+    about = declared.get("project", {})
+    name = re.sub(r"[^\w.-]+", "-", str(about.get("name") or folder.resolve().name))
+    groups = about.get("optional-dependencies", {}) | declared.get("dependency-groups", {})
+    has_src = any(each.startswith("src/") for each in files)
+    return Project(
+        name,
+        files | _as_if_installed(name, str(about.get("version", "0"))),
+        too_large,
+        ("src", ".") if has_src else (".",),
+        _needed(about.get("dependencies", [])),
+        _needed([each for group in _GROUPS_FOR_TESTS for each in groups.get(group, [])]),
+    )
+
+
+def _paths_in(folder: Path) -> list[Path]:
+    paths = []
+    for parent, folders, names in os.walk(folder):
+        unwanted = _NOT_ITS_OWN | (_NOT_NEEDED_AT_TOP if Path(parent) == folder else set())
+        folders[:] = [
+            each
+            for each in folders
+            if each not in unwanted and not each.startswith(".")
+            if not Path(parent, each, "pyvenv.cfg").exists()
+        ]
+        found = (Path(parent, each) for each in names if not each.startswith("."))
+        paths += [each for each in found if each.is_file() and not each.is_symlink()]
+    return sorted(paths)
+
+
+def _declarations(content: bytes) -> dict[str, Any]:
+    try:
+        return tomllib.loads(content.decode("utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise BadInput(f"pyproject.toml cannot be read: {error}.") from None
+
+
+def _needed(requirements: list[object]) -> list[str]:
+    return [
+        each for each in requirements if isinstance(each, str) and not _NOT_FOR_TESTS.match(each)
+    ]
+
+
+def _as_if_installed(name: str, version: str) -> dict[str, bytes]:
+    """Many projects ask `importlib.metadata` for their own version."""
+    metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
+    return {f"{re.sub(r'[-.]', '_', name)}-0.dist-info/METADATA": metadata.encode()}

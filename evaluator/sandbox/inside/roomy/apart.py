@@ -1,0 +1,96 @@
+"""Tests in one cell and the answer in another, with only plain data between them."""
+
+import asyncio
+import builtins
+import functools
+import inspect
+import os
+import socket
+import sys
+import threading
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+from .. import frames, wire
+
+MODULE, FILE_NAME = "solution", "solution.py"
+_MAX_REPLY_BYTES = 16 * 2**20
+
+
+def answer_calls(tests: socket.socket, order: dict[str, Any]) -> None:
+    """The answer's side. It never sees a test."""
+    module = sys.modules[MODULE] = ModuleType(MODULE)
+    sys.path.insert(0, os.getcwd())
+    module.__file__ = os.path.abspath(FILE_NAME)
+    exec(compile(order["program"], module.__file__, "exec", dont_inherit=True), vars(module))
+    function, reader = getattr(module, order["entry_point"]), frames.FrameReader(tests.fileno())
+    while True:
+        arguments, keywords = wire.decode(reader.wait()[1])
+        try:
+            value = function(*arguments, **keywords)
+            if inspect.iscoroutine(value):
+                value = asyncio.run(value)
+            reply = frames.pack(frames.VALUE, wire.encode(value))
+        except BaseException as error:
+            names = [kind.__name__ for kind in type(error).__mro__]
+            described = [names, list(error.args), str(error), vars(error)]
+            reply = frames.pack(frames.RAISED, wire.encode(described))
+        tests.sendall(reply)
+
+
+def stand_in(
+    answer: socket.socket, declared: Callable[..., Any], namespace: dict[str, Any]
+) -> Callable[..., Any]:
+    """The tests' side. `declared` is the prompt's own function, with no body."""
+    reader, turn = frames.FrameReader(answer.fileno(), _MAX_REPLY_BYTES), threading.Lock()
+
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        try:
+            with turn:
+                answer.sendall(frames.pack(frames.CALL, wire.encode([list(arguments), keywords])))
+                kind, content = reader.wait()
+            value = wire.decode(content)
+            error = _rebuilt(namespace, *value) if kind == frames.RAISED else None
+        except Exception:
+            os._exit(1)  # A test that expects an exception must not catch this one.
+        if error:
+            raise error
+        return value
+
+    async def call_and_await(*arguments: Any, **keywords: Any) -> Any:
+        return call(*arguments, **keywords)
+
+    is_coroutine = inspect.iscoroutinefunction(declared)
+    return functools.wraps(declared)(call_and_await if is_coroutine else call)
+
+
+def _rebuilt(
+    namespace: dict[str, Any], names: list[str], args: list[Any], text: str, fields: dict[str, Any]
+) -> BaseException:
+    """As the nearest class that the tests know: the prompt's, a library's or a built-in."""
+    known = vars(builtins) | {each.__name__: each for each in _classes_under(Exception)} | namespace
+    kinds = (known.get(name) for name in names)
+    kind: type[BaseException] = next(
+        each for each in kinds if isinstance(each, type) and issubclass(each, BaseException)
+    )
+    error = kind.__new__(kind)
+    error.args = tuple(args)
+    vars(error).update({name: each for name, each in fields.items() if not hasattr(kind, name)})
+    if issubclass(kind, SystemExit):
+        error.code = args[0] if args else None  # type: ignore[attr-defined]
+    try:
+        is_alike = str(error) == text
+    except Exception:
+        is_alike = False
+    if not is_alike:
+        error.args = (str(text),)
+    return error
+
+
+def _classes_under(base: type) -> list[type]:
+    """With the built-in ones last, so that no library's class takes one's name."""
+    found: list[type] = []
+    for kind in base.__subclasses__():
+        found += [kind, *_classes_under(kind)]
+    return sorted(found, key=lambda kind: kind.__module__ == "builtins")

@@ -1,0 +1,82 @@
+"""The calls that give a process namespaces and a file system of its own."""
+
+import ctypes
+import os
+import signal
+import struct
+
+from .. import kernel
+
+_USER, _MOUNTS, _PROCESSES, _IPC = 0x10000000, 0x20000, 0x20000000, 0x8000000
+_READ_ONLY, _NO_SETUID, _NO_DEVICES, _BIND = 1, 2, 4, 0x1000
+_MOUNT_SETATTR, _AT_FDCWD = 442, -100
+_PR_SET_DUMPABLE = 4
+USER_ID = 1000
+DEVICES = ("/dev/null", "/dev/zero", "/dev/urandom")
+
+_libc = ctypes.CDLL(None, use_errno=True)
+# Through PyDLL, so that the child starts with the interpreter's lock held.
+_clone = ctypes.PyDLL(None, use_errno=True).syscall
+_clone.restype = ctypes.c_long
+
+
+def _checked(result: int, what: str) -> int:
+    if result < 0:
+        raise OSError(ctypes.get_errno(), f"{what}: {os.strerror(ctypes.get_errno())}")
+    return result
+
+
+def fork_apart(clone_call: int) -> int:
+    """Like `os.fork`, but the child is the first process of namespaces that it alone controls."""
+    flags = _USER | _MOUNTS | _PROCESSES | _IPC | signal.SIGCHLD
+    child = _checked(_clone(*map(ctypes.c_long, (clone_call, flags, 0, 0, 0, 0))), "clone")
+    if child == 0:
+        _take_user_id()
+    return child
+
+
+def leave_for_own_mounts() -> None:
+    _checked(_libc.unshare(_USER | _MOUNTS), "unshare")
+    _take_user_id()
+
+
+def _take_user_id() -> None:
+    """Without one, a process can create no file."""
+    _libc.prctl(_PR_SET_DUMPABLE, 1, 0, 0, 0)  # Or its files in /proc would not be its own.
+    same_id = f"{USER_ID} {USER_ID} 1"
+    for name, text in (("setgroups", "deny"), ("uid_map", same_id), ("gid_map", same_id)):
+        with open(f"/proc/self/{name}", "w") as file:
+            file.write(text)
+
+
+def make_read_only(path: str) -> None:
+    """A device still works, but its mode and times cannot be changed."""
+    attributes = struct.pack("QQQQ", _READ_ONLY, 0, 0, 0)
+    arguments = (path.encode(), 0, attributes, len(attributes))
+    _checked(kernel.call(_MOUNT_SETATTR, _AT_FDCWD, *arguments), f"making {path} read-only")
+
+
+def _mount(source: str, path: str, kind: str, flags: int, options: str = "") -> None:
+    texts = (each.encode() for each in (source, path, kind))
+    _checked(_libc.mount(*texts, ctypes.c_ulong(flags), options.encode()), f"mounting {path}")
+
+
+def mount_scratch(path: str, size_bytes: int, most_files: int) -> None:
+    options = f"size={size_bytes},nr_inodes={most_files}"
+    _mount("scratch", path, "tmpfs", _NO_SETUID | _NO_DEVICES, options)
+
+
+def mount_copy(original: str, path: str, changes: str) -> None:
+    """It looks like a copy, and costs nothing: only what is changed is written, under `changes`."""
+    for part in ("upper", "work"):
+        os.makedirs(f"{changes}/{part}")
+    options = f"lowerdir={original},upperdir={changes}/upper,workdir={changes}/work,userxattr"
+    _mount("copy", path, "overlay", _NO_SETUID | _NO_DEVICES, options)
+
+
+def mount_itself(original: str, path: str) -> None:
+    _mount(original, path, "", _BIND)
+
+
+def hide(path: str) -> None:
+    _mount("hidden", path, "tmpfs", _READ_ONLY | _NO_SETUID | _NO_DEVICES)

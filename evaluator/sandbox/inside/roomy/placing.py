@@ -1,0 +1,80 @@
+"""Puts an answer in its place in a project's file."""
+
+import ast
+import re
+import shutil
+import textwrap
+from pathlib import Path
+from typing import Any
+
+_Function = ast.FunctionDef | ast.AsyncFunctionDef
+
+
+def put_in_place(program: str, name: str, place: dict[str, Any]) -> None:
+    """The function keeps the project's decorators and docstring.
+
+    What else the answer defines goes beside it, unless the project has something of that name.
+    """
+    path = Path(place["path"])
+    lines = re.findall(r"[^\n]*\n|[^\n]+", path.read_text("utf-8"))
+    start, stop, outer_start = place["line"] - 1, place["last_line"], place["outer_line"] - 1
+    indent = lines[start][: len(lines[start]) - len(lines[start].lstrip())]
+    tree = ast.parse(program)
+    function, siblings = _find(tree, name, place["class_name"])
+    taken = "".join(lines)
+
+    def written(nodes: list[Any], margin: str) -> str:
+        return "".join(textwrap.indent(ast.unparse(each), margin) + "\n" for each in nodes)
+
+    replacement = f"{indent}def {name}(*_, **__): raise NameError('the answer has no {name}')\n"
+    if function:
+        function.decorator_list = []
+        if place["docstring"]:
+            has_own = ast.get_docstring(function) is not None
+            function.body[:has_own] = [ast.Expr(ast.Constant(place["docstring"]))]
+        methods = [
+            each for each in siblings if each is not function and _is_new(each, taken, indent)
+        ]
+        replacement = written([function, *methods], indent)
+    helpers = [each for each in tree.body if each is not function and _is_new(each, taken, "")]
+    lines[start:stop] = [replacement]
+    lines.insert(outer_start, written(helpers, ""))
+    path.write_text("".join(lines), "utf-8")
+    for cached in path.parent.glob(f"__pycache__/{path.stem}.*"):  # It has the real body.
+        cached.unlink() if cached.is_file() else shutil.rmtree(cached)
+
+
+def _find(tree: ast.Module, name: str, class_name: str) -> tuple[_Function | None, list[ast.stmt]]:
+    """The last function of that name, and the rest of its class."""
+    found: tuple[_Function | None, list[ast.stmt]] = None, []
+    for node in tree.body:
+        is_its_class = isinstance(node, ast.ClassDef) and node.name == class_name
+        members = node.body if is_its_class else []  # type: ignore[attr-defined]
+        for each in (node, *members):
+            if isinstance(each, _Function) and each.name == name:
+                found = each, members
+    return found
+
+
+def _is_new(node: ast.stmt, source: str, indent: str) -> bool:
+    """A prompt shows parts of the file, and a reply often repeats them."""
+    match node:
+        case ast.Import() | ast.ImportFrom():
+            # One of the file's own may be lower down, or under a condition, for a reason.
+            bound = [(each.asname or each.name).partition(".")[0] for each in node.names]
+            imports = re.findall(r"^(?:import|from) [^\n(]*(?:\([^)]*\))?", source, re.MULTILINE)
+            known = {
+                word for each in imports for word in re.findall(r"\w+", each.partition("import")[2])
+            }
+            is_future = getattr(node, "module", "") == "__future__"
+            is_dotted = any("." in each.name for each in node.names)
+            return not is_future and (is_dotted or not known.issuperset(bound))
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+            name = node.name
+        case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
+            if isinstance(node.value, ast.Attribute) and node.value.attr == name:
+                return False  # Clean-up's own `name = Class().name`.
+        case _:
+            return not isinstance(node, (ast.Expr, ast.Pass, ast.If))
+    defined = rf"^{indent}(?:(?:async def|def|class) {name}\b|{name}\s*[:=])"
+    return not re.search(defined, source, re.MULTILINE)

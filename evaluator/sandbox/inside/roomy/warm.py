@@ -1,0 +1,77 @@
+"""The warm process: loads pytest and the benchmark's packages once, and forks a cell for each run.
+
+It reads no test and no answer. It only passes a cell the sockets on which they arrive.
+"""
+
+import gc
+import importlib
+import os
+import signal
+import socket
+import sys
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from .. import kernel, wire
+from . import cell, namespaces, pytest_run
+
+START, END = b"s", b"e"
+MESSAGE_BYTES = 2**16
+
+
+def main(link_descriptor: int) -> NoReturn:
+    link = socket.socket(fileno=link_descriptor)
+    setup = wire.decode(link.recv(MESSAGE_BYTES))
+    # As the first process of its namespace, it then takes no signal from within.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    namespaces.leave_for_own_mounts()
+    for device in namespaces.DEVICES:
+        namespaces.make_read_only(device)
+    null = os.open(os.devnull, os.O_RDWR)
+    for standard in (0, 1):
+        os.dup2(null, standard)
+    os.close(null)
+    kernel.drop_capabilities()
+    kernel.SyscallFilter(setup["filters"]["warm"]).load()
+    pytest_run.prepare(has_project=setup["has_project"])
+    for name in setup["preloaded"]:
+        with suppress(Exception):  # Then whatever needs it fails, with the reason.
+            importlib.import_module(name)
+    gc.freeze()
+    os.dup2(1, 2)  # Until here it reached the host, to explain a failure to start.
+    link.send(b"ready")
+    _serve(link, setup["filters"])
+
+
+def _serve(link: socket.socket, filters: dict[str, Any]) -> NoReturn:
+    cells: list[int] = []
+    while True:
+        order, descriptors, _, _ = socket.recv_fds(link, 1, 2)
+        if order == START:
+            cells.append(_start(link, filters, descriptors))
+        elif order == END:
+            link.send(wire.encode([_end(cells.pop(0)) for _ in range(len(cells))]))
+        else:
+            sys.exit()
+
+
+def _start(link: socket.socket, filters: dict[str, Any], descriptors: list[int]) -> int:
+    if (child := namespaces.fork_apart(filters["clone_call"])) == 0:
+        try:
+            link.close()
+            cell.run(filters, *(socket.socket(fileno=each) for each in descriptors))
+        finally:
+            os._exit(1)
+    handle = kernel.process_descriptor(child)
+    socket.send_fds(link, [START], [handle])
+    for descriptor in (*descriptors, handle):
+        os.close(descriptor)
+    return child
+
+
+def _end(child: int) -> list[float]:
+    """The end of a namespace's first process is the end of all that are in it."""
+    os.kill(child, signal.SIGKILL)
+    _, status, usage = os.wait4(child, 0)
+    seconds = usage.ru_utime + usage.ru_stime
+    return [os.waitstatus_to_exitcode(status), seconds, usage.ru_maxrss * 1024]

@@ -1,0 +1,1 @@
+"""The roomy sandbox, in which pytest, files, processes and a team's packages can be used."""
