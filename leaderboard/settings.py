@@ -29,6 +29,8 @@ SERVES_STRANGERS = address.is_public() or not (EMBEDDED_DATABASE and EMBEDDED_BR
 FILE_LIMITS = allowances.file_limits()
 QUOTAS = allowances.quotas(by_default=SERVES_STRANGERS)
 CAPS = allowances.caps()
+MAX_TEST_SECONDS = variables.number("LEADERBOARD_MAX_TEST_SECONDS")
+MAX_TEST_MEMORY_MB = variables.number("LEADERBOARD_MAX_TEST_MEMORY_MB")
 REVIEW = variables.flag("LEADERBOARD_REVIEW", default=SERVES_STRANGERS)
 OPEN_SIGN_UP = variables.choice("LEADERBOARD_SIGN_UP") == "open"
 LEASE = timedelta(seconds=variables.number("LEADERBOARD_LEASE_SECONDS"))
@@ -113,6 +115,7 @@ TEMPLATES = [
                 "leaderboard.pages.templatetags.figures",
                 "leaderboard.pages.templatetags.long_lists",
                 "leaderboard.pages.templatetags.menus",
+                "leaderboard.pages.templatetags.team_benchmarks",
             ],
             "context_processors": [
                 "django.template.context_processors.request",

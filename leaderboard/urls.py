@@ -43,6 +43,11 @@ urlpatterns = [
     path("benchmarks/<slug:name>/status/", benchmarks.status, name="benchmark-status"),
     path("benchmarks/<slug:name>/delete/", benchmarks.delete, name="delete-benchmark"),
     path("benchmarks/<slug:name>/<int:number>/use/", benchmarks.use_sound, name="use-version"),
+    path(
+        "benchmarks/<slug:name>/<int:number>/packages/",
+        benchmarks.decide_packages,
+        name="decide-packages",
+    ),
     path("benchmarks/<slug:name>/<int:number>.jsonl", benchmarks.download_problems, name="version"),
     path("diagrams/<path:task_id>", problems.diagram, name="diagram"),
     path("models/<slug:slug>/", model.model, name="model"),

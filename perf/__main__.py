@@ -6,12 +6,24 @@ import tempfile
 from pathlib import Path
 
 from evaluator.sandbox.pool import usable_cores
-from perf import cleaning, efficiency, judging, languages, pages, reading, scale, upload, workers
+from perf import (
+    cleaning,
+    efficiency,
+    judging,
+    languages,
+    pages,
+    reading,
+    scale,
+    team_tests,
+    upload,
+    workers,
+)
 
 MEASUREMENTS = {
     "humaneval": judging.humaneval,
     "plus": judging.humaneval_plus,
     "languages": languages.against_official,
+    "pytest": team_tests.against_pytest,
     "upload": upload.upload_to_score,
     "workers": workers.one_against_two,
     "fairness": workers.small_behind_huge,

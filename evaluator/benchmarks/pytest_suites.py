@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from evaluator.sandbox.jobs import Suite, pytest_tests
+from evaluator.sandbox.jobs import Suite, tests_for_pytest
 from evaluator.sandbox.roomy.workspace import Workspace
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -23,7 +23,7 @@ _NEEDS_ROOM = re.compile(
 _REACHES_IN = re.compile(r"monkeypatch|mock|patch|capsys|capfd|caplog|warns|recwarn|environ|chdir")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PytestSetup:
     workspace: Workspace
     entry_point: str
@@ -59,7 +59,7 @@ class PytestSetup:
         required = self.required or (
             self.selected if any("[" in each for each in self.selected) else None
         )
-        return pytest_tests(
+        return tests_for_pytest(
             self.entry_point,
             self.script,
             helpers=self.helpers,

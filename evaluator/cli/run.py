@@ -4,7 +4,7 @@ import argparse
 import json
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Any
 
 from evaluator.cli import site
@@ -55,7 +55,7 @@ def register(subcommands: Subcommands) -> None:
     add("--mode", choices=("chat", "completion"), help="default: chat")
     add("--concurrency", type=positive_integer, metavar="N", help="default: 4")
     add("--notes", metavar="TEXT")
-    add("--cap-usd", type=float, metavar="USD", help="default: the most that the site allows")
+    add("--cap-usd", type=_dollars, metavar="USD", help="default: the most that the site allows")
     add("--cap-tokens", type=positive_integer, metavar="N", help="where no price is known")
     add("--yes", "-y", action="store_true", help="at a terminal, start without asking")
     add("--wait", action="store_true", help="follow the run, and print its scores")
@@ -108,7 +108,9 @@ def _act(client: "Client", options: argparse.Namespace) -> Any:
 
 def _start(client: "Client", options: argparse.Namespace) -> Any:
     wanted = _wanted(options)
-    say(_estimate_as_text(client.estimate_run(wanted)))
+    estimate = client.estimate_run(wanted)
+    for line in (_estimate_as_text(estimate), *estimate["warnings"]):
+        say(line)
     if sys.stdin.isatty() and not options.yes:
         say("Start it? [y/N]")
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
@@ -134,7 +136,10 @@ def _report(client: "Client", status: Any, options: argparse.Namespace) -> None:
     _print(options, status | {"submissions": submissions}, lines)
     if status["status"] != "done":
         why = status["pause_reason"] or "It was cancelled."
-        raise CannotJudge(f"{why} To go on: humaneval run --resume {status['id']}")
+        raise CannotJudge(
+            f"{why} To go on: humaneval run --resume {status['id']}, with any new --cap-usd, "
+            "--cap-tokens or --max-tokens."
+        )
 
 
 def _until_stopped(client: "Client", status: Any) -> Any:
@@ -192,3 +197,10 @@ def _progress_as_text(status: Any) -> str:
 def _run_as_text(status: Any) -> list[str]:
     heading = f"Run {status['id']} of {status['model']} ({status['status']})"
     return [heading, status["url"], _progress_as_text(status)]
+
+
+def _dollars(text: str) -> float:
+    with suppress(ValueError):
+        if 0 <= float(text) < 10**9:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not an amount of dollars, such as 2.50")

@@ -28,7 +28,7 @@ from evaluator.generation.faults import (
     message_in,
 )
 from evaluator.generation.meter import Meter, most_tokens
-from evaluator.generation.replies import Reply, reply_in
+from evaluator.generation.replies import Reply, reply_in, was_filtered
 from evaluator.prices import Price
 from evaluator.samples.stated_usage import usage_in
 from evaluator.usage import NOTHING, Usage
@@ -220,9 +220,9 @@ class Endpoint:
         if not response.is_success:
             return used, self._fault_in(response)
         if (reply := reply_in(document, is_chat="messages" in body)) is None:
-            return used, BrokenOff(
-                "a reply that was malformed, or ended by a filter", self._said_in(response)
-            )
+            if was_filtered(document):
+                return used, BrokenOff("a reply that the provider's filter ended", "")
+            return used, BrokenOff("a malformed reply", self._said_in(response))
         self._reply_count += 1
         reason = self._redacted(reply.finish_reason)[:40]
         return used, Reply(self._redacted(reply.text), reason, used)

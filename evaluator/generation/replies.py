@@ -54,6 +54,13 @@ def reply_in(document: Any, *, is_chat: bool) -> Reply | None:
     return reply if is_models_own or reply.finish_reason.lower() in _OWN_REASONS else None
 
 
+def was_filtered(document: Any) -> bool:
+    match document:
+        case {"choices": [{"finish_reason": str(reason)}, *_]}:
+            return "filter" in reason.lower()
+    return False
+
+
 def _text_and_reason(choice: dict[str, Any], *, is_chat: bool) -> tuple[object, object]:
     reason = choice.get("finish_reason")
     # OpenRouter has a few reasons for all its providers, and gives the provider's own beside them.

@@ -91,7 +91,7 @@ def _survey(project: Project, settings: TeamSettings, tests: tuple[str, ...], po
     )
     [outcome] = run_all([Job("", setup.suite(note), _WHOLE_SUITE)], pool, lambda: None).values()
     survey.failed = [each["name"] for each in outcome.tests if each["outcome"] == "failed"]
-    survey.fault = outcome.detail.get("message", "")
+    survey.fault = outcome.detail.get("message", "").partition("\n")[0]
     if not survey.seconds:
         raise BadInput(
             f"None of the project's tests passes in the sandbox. {survey.fault.rstrip('.')}. Name "

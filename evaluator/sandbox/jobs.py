@@ -47,7 +47,7 @@ def script_tests(entry_point: str, script: str, helpers: str = "") -> dict[str, 
     return {"kind": "script", "entry_point": entry_point, "script": script, "helpers": helpers}
 
 
-def pytest_tests(entry_point: str, script: str, **more: object) -> dict[str, Any]:
+def tests_for_pytest(entry_point: str, script: str, **more: object) -> dict[str, Any]:
     """The definition of a suite for the roomy sandbox. `benchmarks.pytest_suites` fills it in."""
     usual: dict[str, Any] = {"files": {}, "required": None, "runs_apart": False}
     return {"kind": "pytest", "entry_point": entry_point, "script": script, **usual, **more}

@@ -63,6 +63,7 @@ class Estimate(Schema):
     cap_usd: float | None
     cap_tokens: int | None
     left_this_month: float = Field(description="In the unit of the cap.")
+    warnings: list[str] = Field(description="Such as that a team's code goes to the provider.")
 
 
 class PartRow(Schema):
@@ -204,6 +205,7 @@ def estimate(request: HttpRequest, wanted: Wanted) -> object:
         "requests": plan.requests,
         "likely": plan.likely.as_record(),
         "most": plan.most.as_record(),
+        "warnings": plan.warnings,
         "left_this_month": plan.left_this_month,
         **_cap_of(plan.run),
     }

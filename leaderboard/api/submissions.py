@@ -74,6 +74,14 @@ class Me(Schema):
     listing_is_reviewed: bool
 
 
+class TestsRow(Schema):
+    passed: int
+    total: int
+    results: list[dict[str, str]] = Field(
+        description="The `name`, `outcome` and `message` of up to 100. Empty if they are hidden."
+    )
+
+
 class SampleResult(Schema):
     task_id: str
     passed: bool
@@ -86,6 +94,7 @@ class SampleResult(Schema):
     ending: Ending | None = Field(None, description="If a run's reply ended in an unusual way.")
     completion: str | None = Field(None, description="Null where the source states no licence.")
     detail: dict[str, str] | None = None
+    tests: TestsRow | None = Field(None, description="Where pytest ran them.")
 
 
 def _visible(request: HttpRequest, key: str) -> Submission:

@@ -5,7 +5,10 @@ import time
 from django.db import transaction
 from django.db.models import QuerySet
 
+from evaluator.benchmarks.team_problems import marks_of
+from evaluator.errors import BadInput, CannotJudge
 from evaluator.sandbox.pool import Pool
+from evaluator.sandbox.roomy import packages, workspace
 from evaluator.vetting import Vetting, vet
 from leaderboard.benchmarks import registry, versions
 from leaderboard.benchmarks.models import Version
@@ -41,6 +44,24 @@ def check(version_id: int, pool: Pool) -> None:
     """Safe to call twice. Raises CannotJudge, and the version is then tried again."""
     if (lease := CHECKING.claim(version_id)) is None:
         return
+    with lease:
+        try:
+            _make_room(lease.row)
+        except BadInput as error:
+            lease.release(state=State.FAILED, error=str(error))
+        except CannotJudge as error:  # This worker can still judge the rest, and another may do it.
+            lease.retry(str(error))
+        else:
+            _vet(lease, pool)
+
+
+def _make_room(version: Version) -> None:
+    if any(each.suite.room for each in registry.problems_of(version)):
+        workspace.prove()
+    version.installed = " ".join(packages.install(version.packages))
+
+
+def _vet(lease: Lease[Version], pool: Pool) -> None:
     deadline = time.monotonic() + _MAX_SECONDS
 
     def tick() -> None:
@@ -48,14 +69,13 @@ def check(version_id: int, pool: Pool) -> None:
         if time.monotonic() > deadline:
             raise _TooSlow
 
-    with lease:
-        try:
-            _record(lease, vet(registry.problems_of(lease.row), pool, tick))
-        except _TooSlow:
-            lease.release(state=State.FAILED, error=_TOO_SLOW)
-        finally:
-            if pool.unfinished:
-                pool.close()
+    try:
+        _record(lease, vet(registry.problems_of(lease.row), pool, tick))
+    except _TooSlow:
+        lease.release(state=State.FAILED, error=_TOO_SLOW)
+    finally:
+        if pool.unfinished:
+            pool.close()
 
 
 @transaction.atomic
@@ -65,7 +85,7 @@ def _record(lease: Lease[Version], vetting: Vetting) -> None:
     is_official = version.benchmark.owner_id is None
     rows = [
         row
-        | {"shares_process": vetting.problems[row["task_id"]].shares_process}
+        | marks_of(vetting.problems[row["task_id"]])
         | {"erratum": vetting.faults.get(row["task_id"], "") if is_official else ""}
         for row in version.rows
     ]
@@ -74,6 +94,12 @@ def _record(lease: Lease[Version], vetting: Vetting) -> None:
         for task_id, fault in vetting.faults.items()
     ]
     versions.lock(version.benchmark_id)
-    lease.release(state=State.FAULTY, rows=rows, faults=faults)
+    lease.release(
+        state=State.FAULTY,
+        rows=rows,
+        faults=faults,
+        installed=version.installed,
+        needs_room=any(each.suite.room or each.roomier_suite for each in vetting.problems.values()),
+    )
     if is_official or not vetting.faults:
         versions.make_current(version.benchmark_id, version.pk)

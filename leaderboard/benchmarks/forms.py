@@ -1,16 +1,19 @@
 import re
+from dataclasses import replace
 from typing import Any
 
 from django import forms
+from django.conf import settings
 
 from evaluator.benchmarks import problem_file
+from evaluator.benchmarks.team_settings import TeamSettings
 from evaluator.errors import BadInput
 from leaderboard.accounts.models import User
 from leaderboard.accounts.text_fields import NameField, NotesField
 from leaderboard.benchmarks import registry
 from leaderboard.benchmarks.models import StoredBenchmark
 
-MAX_FILE_BYTES, MAX_PROBLEMS = 10 * 2**20, 2000
+MAX_FILE_BYTES, MAX_PROBLEMS = 32 * 2**20, 2000
 # No team's benchmark may pass for a relative of the site's own.
 _RESERVED = registry.DEFAULT.name
 # An id becomes part of an address.
@@ -101,12 +104,12 @@ class BenchmarkForm(forms.Form):
             raise forms.ValidationError(f"Nobody here is called {name}.")
         return user
 
-    def clean_file(self) -> list[problem_file.Row] | None:
+    def clean_file(self) -> tuple[TeamSettings, list[problem_file.Row]] | None:
         if (file := self.files.get("file")) is None:
             return None
         try:
             content = problem_file.unpacked(file.read(MAX_FILE_BYTES + 1), MAX_FILE_BYTES)
-            rows = problem_file.read_rows(content, most=MAX_PROBLEMS)
+            asked, rows = problem_file.read(content, most=MAX_PROBLEMS)
         except BadInput as error:
             raise forms.ValidationError(error.faults) from None
         for row in rows:
@@ -118,4 +121,21 @@ class BenchmarkForm(forms.Form):
                 raise forms.ValidationError(
                     f"{row['task_id']} has no canonical_solution, by which its tests are checked."
                 )
-        return rows
+        return _within_limits(asked), rows
+
+
+def _within_limits(asked: TeamSettings) -> TeamSettings:
+    """What a file leaves open is lowered to the operator's limit. What it asks for is refused."""
+    usual = TeamSettings().limits(uses_pytest=True)
+    lowered: dict[str, Any] = {}
+    for name, usual_amount, most in (
+        ("cpu_seconds", usual.cpu_seconds, settings.MAX_TEST_SECONDS),
+        ("memory_mb", usual.memory_bytes >> 20, settings.MAX_TEST_MEMORY_MB),
+    ):
+        if (amount := getattr(asked, name)) is None and usual_amount > most:
+            lowered[name] = most
+        elif amount is not None and amount > most:
+            raise forms.ValidationError(
+                f'"{name}" is {amount:g}, and this site’s operator allows {most} at most.'
+            )
+    return replace(asked, **lowered)

@@ -5,6 +5,7 @@ from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import timezone
 
+from evaluator.benchmarks.team_settings import TeamSettings
 from leaderboard.accounts.models import User, Visitor
 from leaderboard.work import revision
 from leaderboard.work.models import Leased
@@ -39,6 +40,7 @@ class StoredBenchmark(models.Model):
     owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="benchmarks")
     members = models.ManyToManyField(User, blank=True, related_name="team_benchmarks")
     is_public = models.BooleanField(default=False)
+    approved_packages = models.JSONField(default=list, editable=False)
 
     objects = StoredBenchmarkQuerySet.as_manager()
 
@@ -107,17 +109,26 @@ class Version(Leased):
     """Its problems never change once it has been in use."""
 
     class State(models.TextChoices):
+        UNAPPROVED = "unapproved", "Waiting for staff"
+        DECLINED = "declined", "Its packages were declined"
         WAITING = "waiting", "Being checked"
         FAULTY = "faulty", "Has faults"
         FAILED = "failed", "Could not be checked"
         CURRENT = "current", "In use"
         REPLACED = "replaced", "Replaced"
 
+    # The columns that may hold megabytes.
+    LARGE = ("rows", "settings")
+
     benchmark = models.ForeignKey(StoredBenchmark, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
     label = models.CharField(max_length=40, help_text="What its evaluations record.")
     digest = models.CharField(max_length=64, help_text="Of its file's problems.")
     rows = models.JSONField(help_text="In HumanEval's format.")
+    settings = models.JSONField(default=dict, help_text="As `TeamSettings.as_record` gives them.")
+    packages = models.JSONField(default=list, help_text="As its file names them.")
+    installed = models.TextField(blank=True, help_text="Their exact versions, space-separated.")
+    needs_room = models.BooleanField(default=False, help_text="It may use the roomy sandbox.")
     problem_count = models.PositiveIntegerField()
     hides_tests = models.BooleanField(default=False)
     state = models.CharField(max_length=10, choices=State, default=State.WAITING, db_index=True)
@@ -135,6 +146,10 @@ class Version(Leased):
 
     def __str__(self) -> str:
         return f"Version {self.number}"
+
+    @property
+    def team_settings(self) -> TeamSettings:
+        return TeamSettings.from_record(self.settings)
 
 
 class Diagram(models.Model):

@@ -7,7 +7,8 @@ from django.contrib.auth.models import AnonymousUser
 from django.db.models import QuerySet
 
 from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark, Problem, humaneval_v
-from evaluator.benchmarks.problem_file import problem_from
+from evaluator.benchmarks.team_problems import problem_from, problems_from
+from evaluator.sandbox.jobs import Suite
 from leaderboard.accounts.models import Visitor
 from leaderboard.benchmarks.models import StoredBenchmark, Version
 from leaderboard.benchmarks.names import names_of_built_in
@@ -123,8 +124,9 @@ def takes_answers(benchmark: Benchmark) -> bool:
 
 
 def problems_of(version: Version) -> list[Problem]:
-    is_v = version.benchmark.name == humaneval_v.FAMILY
-    return [problem_from(row, is_v=is_v) for row in version.rows]
+    if version.benchmark.name == humaneval_v.FAMILY:
+        return [problem_from(row, is_v=True) for row in version.rows]
+    return problems_from(version.rows, version.team_settings, tuple(version.installed.split()))
 
 
 def _with_stored(stored: QuerySet[StoredBenchmark]) -> dict[str, Benchmark]:
@@ -134,21 +136,37 @@ def _with_stored(stored: QuerySet[StoredBenchmark]) -> dict[str, Benchmark]:
 
 def _of(versions: QuerySet[Version]) -> dict[str, Benchmark]:
     rows = versions.order_by("benchmark__name", "pk").values_list(
-        *_FACTS, "problem_count", "hides_tests"
+        *_FACTS, "problem_count", "hides_tests", "installed", "needs_room"
     )
     return {each.name: each for row in rows for each in _made(*row)}
 
 
 @lru_cache(maxsize=256)
 def _made(
-    name: str, pk: int, label: str, title: str, about: str, count: int, hides_tests: bool
+    name: str,
+    pk: int,
+    label: str,
+    title: str,
+    about: str,
+    count: int,
+    hides_tests: bool,
+    installed: str,
+    needs_room: bool,
 ) -> list[Benchmark]:
     load = partial(_load, pk)
     if name == humaneval_v.FAMILY:
         return [humaneval_v.benchmark(each, label, count, load) for each in humaneval_v.SETTINGS]
     return [
         Benchmark(
-            name, title, label, load, about=about, hides_tests=hides_tests, group="Teams’ own"
+            name,
+            title,
+            label,
+            load,
+            about=about,
+            hides_tests=hides_tests,
+            group="Teams’ own",
+            packages=tuple(installed.split()),
+            needs_room=needs_room,
         )
     ]
 
@@ -157,9 +175,15 @@ def _load(pk: int) -> list[Problem]:
     version = Version.objects.select_related("benchmark").filter(pk=pk).first()
     if version is None:  # Deleted just now.
         return []
-    # A verdict whose details were withheld must not be reused where they are shown.
-    mark = "hidden " * version.hides_tests
-    return [
-        replace(each, suite=replace(each.suite, key=mark + each.suite.key))
-        for each in problems_of(version)
-    ]
+    problems = problems_of(version)
+    return list(map(_with_hidden_tests, problems)) if version.hides_tests else problems
+
+
+def _with_hidden_tests(problem: Problem) -> Problem:
+    """A verdict whose details were withheld must not be reused where they are shown."""
+
+    def marked(suite: Suite) -> Suite:
+        return replace(suite, key=f"hidden {suite.key}")
+
+    roomier = problem.roomier_suite and marked(problem.roomier_suite)
+    return replace(problem, suite=marked(problem.suite), roomier_suite=roomier)

@@ -8,12 +8,15 @@ from django.db import transaction
 
 from evaluator.benchmarks import humaneval_v
 from evaluator.benchmarks.problem_file import Row
+from evaluator.benchmarks.team_settings import TeamSettings
 from leaderboard.benchmarks.models import Diagram, StoredBenchmark, Version
 from leaderboard.work import revision
 from leaderboard.work.waking import Task, wake
 
 State = Version.State
-_UNUSED = (State.WAITING, State.FAULTY, State.FAILED)
+_UNUSED = (State.UNAPPROVED, State.DECLINED, State.WAITING, State.FAULTY, State.FAILED)
+_NO_SETTINGS = TeamSettings()
+_CONTENT = ("digest", "rows", "settings", "packages", "installed", "needs_room", "problem_count")
 
 
 @transaction.atomic
@@ -22,13 +25,16 @@ def add(
     rows: list[Row],
     *,
     hides_tests: bool,
+    settings: TeamSettings = _NO_SETTINGS,
     label: str = "",
     diagrams: Mapping[str, bytes] | None = None,
 ) -> Version | None:
     """None if it would be the same as the current one. It replaces any that never came into use."""
     lock(benchmark.pk)
-    digest = hashlib.sha256(json.dumps([rows, label], sort_keys=True).encode()).hexdigest()
-    own = benchmark.versions.defer("rows")
+    record = settings.as_record()
+    whole = [rows, label, record] if record else [rows, label]
+    digest = hashlib.sha256(json.dumps(whole, sort_keys=True).encode()).hexdigest()
+    own = benchmark.versions.defer(*Version.LARGE)
     own.filter(state__in=_UNUSED).delete()
     if own.filter(state=State.CURRENT, digest=digest, hides_tests=hides_tests).exists():
         return None
@@ -37,24 +43,29 @@ def add(
         if shown.digest == digest:
             return None
     number = own.count() + 1
+    is_approved = set(settings.packages) <= set(benchmark.approved_packages)
     version = benchmark.versions.create(
         number=number,
         label=label or f"{number}-{digest[:8]}",
         digest=digest,
         rows=rows,
+        settings=record,
+        packages=list(settings.packages),
+        state=State.WAITING if is_approved else State.UNAPPROVED,
         problem_count=len(rows),
         hides_tests=hides_tests,
     )
     for task_id, content in (diagrams or {}).items():
         Diagram.objects.create(version=version, task_id=task_id, content=content)
-    wake(Task.CHECK_VERSION, version.pk)
+    if is_approved:
+        wake(Task.CHECK_VERSION, version.pk)
     return version
 
 
 def _hide(shown: Version) -> None:
     """At once, and not when a new file has passed its check."""
     number = shown.number + 1
-    kept = {name: getattr(shown, name) for name in ("benchmark", "digest", "rows", "problem_count")}
+    kept = {name: getattr(shown, name) for name in ("benchmark", *_CONTENT)}
     hidden = Version.objects.create(
         **kept, number=number, label=f"{number}-{shown.digest[:8]}", hides_tests=True
     )

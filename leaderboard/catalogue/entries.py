@@ -1,4 +1,4 @@
-"""The catalogue: public files of real models' samples, and the project's own two examples."""
+"""The catalogue: public files of real models' samples, and the project's own examples."""
 
 import hashlib
 import json

@@ -60,7 +60,9 @@ def fetch_next() -> bool:
 
 
 def add_examples() -> None:
-    fetch_entries(entry for entry in entries().values() if entry.source is None)
+    """Those that can be judged with no download. The rest are queued with the public files."""
+    examples = (entry for entry in entries().values() if entry.source is None)
+    fetch_entries(each for each in examples if each.benchmark == registry.DEFAULT.name)
 
 
 def try_example(owner: User) -> Upload | Submission:

@@ -80,7 +80,7 @@ class ReportedScore(models.Model):
 
     @property
     def share(self) -> float | None:
-        return None if self.percent is None else self.percent / 100
+        return None if self.percent is None else round(self.percent / 100, 10)
 
     @property
     def benchmark_title(self) -> str:

@@ -132,6 +132,10 @@ TABLES: dict[str, list[Setting]] = {
             300,
         ),
     ],
+    "tests": [
+        Setting("LEADERBOARD_MAX_TEST_SECONDS", "A sample's CPU time", 60, least=1),
+        Setting("LEADERBOARD_MAX_TEST_MEMORY_MB", "A sample's memory", 4096, least=256),
+    ],
     "caps": [
         Setting("LEADERBOARD_RUN_USD", "What one run may spend, in US dollars", 20, least=1),
         Setting("LEADERBOARD_MONTHLY_USD", "What a user may spend in a month", 100, least=1),

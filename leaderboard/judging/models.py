@@ -155,6 +155,7 @@ class Verdict(models.Model):
     program = models.ForeignKey(Program, models.PROTECT, null=True, related_name="verdicts")
     cleanup = models.CharField(max_length=200, blank=True, help_text="The steps, space-separated.")
     detail = models.JSONField(default=dict)
+    tests = models.JSONField(null=True, help_text="As `stored_tests.as_record` gives them.")
     cpu_seconds = models.FloatField()
     peak_memory_bytes = models.BigIntegerField()
     # Only on a verdict that was really run, and that holds for any identical program.

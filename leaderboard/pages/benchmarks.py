@@ -1,21 +1,21 @@
 """The list of benchmarks, and the pages on which a team manages its own."""
 
-import json
-
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import BadRequest, PermissionDenied
 from django.db import IntegrityError, transaction
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from evaluator.benchmarks.problem_file import COLUMNS
+from evaluator.benchmarks.problem_file import Row, as_lines, as_written
+from evaluator.benchmarks.team_settings import TeamSettings
 from evaluator.home import examples_folder
 from leaderboard.accounts import notices
+from leaderboard.accounts.models import User
 from leaderboard.accounts.views import signed_in
-from leaderboard.benchmarks import registry, versions
+from leaderboard.benchmarks import approval, registry, versions
 from leaderboard.benchmarks.forms import BenchmarkForm
 from leaderboard.benchmarks.models import StoredBenchmark, Version
 from leaderboard.forms import editing, seen
@@ -75,7 +75,7 @@ def add(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         stored = StoredBenchmark(name=form.cleaned_data["name"], owner=user)
         try:
-            _save(stored, form)
+            _save(stored, form, user)
         except IntegrityError:
             form.add_error("name", "That name is taken.")
         else:
@@ -101,14 +101,14 @@ def _edit(request: HttpRequest, name: str) -> HttpResponse:
         current = BenchmarkForm(request.POST, stored=stored, initial=_settings_of(stored))
         refused = editing.refuse_if_stale(request, current)
         if not refused and form.is_valid():
-            _save(stored, form)
+            _save(stored, form, signed_in(request))
             messages.success(request, "Saved.")
             return redirect(stored if stored.is_managed_by(request.user) else "benchmarks")
     return _manage_page(request, stored, refused or form, status=409 if refused else 200)
 
 
 def _settings_of(stored: StoredBenchmark) -> dict[str, object]:
-    newest = stored.versions.defer("rows").latest("number")
+    newest = stored.versions.defer(*Version.LARGE).latest("number")
     return {
         **{field: getattr(stored, field) for field in ("title", "about", "is_public")},
         "file": newest.digest,  # Never shown. It tells a stale form that the file was replaced.
@@ -121,7 +121,7 @@ def _settings_of(stored: StoredBenchmark) -> dict[str, object]:
 def _manage_page(
     request: HttpRequest, stored: StoredBenchmark, form: BenchmarkForm, status: int = 200
 ) -> HttpResponse:
-    history = list(stored.versions.defer("rows").order_by("-number"))
+    history = list(stored.versions.defer(*Version.LARGE).order_by("-number"))
     context = {
         "stored": stored,
         "form": form,
@@ -136,12 +136,12 @@ def _manage_page(
 
 
 def _facts_of_newest(stored: StoredBenchmark) -> dict[str, object]:
-    newest = stored.versions.defer("rows").latest("number")
+    newest = stored.versions.defer(*Version.LARGE).latest("number")
     return {"the newest version": [newest.pk, newest.digest, newest.hides_tests]}
 
 
 @transaction.atomic
-def _save(stored: StoredBenchmark, form: BenchmarkForm) -> None:
+def _save(stored: StoredBenchmark, form: BenchmarkForm, editor: User) -> None:
     given = form.cleaned_data
     members, new_owner = given["members"], given.get("owner")
     if new_owner and new_owner != stored.owner:
@@ -152,8 +152,10 @@ def _save(stored: StoredBenchmark, form: BenchmarkForm) -> None:
     stored.save()
     stored.members.set(members)
     if given["file"] or "hides_tests" in form.changed_data:
-        rows = given["file"] or _rows_of(stored.versions.latest("number"))
-        versions.add(stored, rows, hides_tests=given["hides_tests"])
+        settings, rows = given["file"] or _file_of(stored.versions.latest("number"))
+        added = versions.add(stored, rows, hides_tests=given["hides_tests"], settings=settings)
+        if added and added.state == Version.State.UNAPPROVED:
+            approval.ask(added, editor)
 
 
 @never_cache
@@ -175,12 +177,30 @@ def use_sound(request: HttpRequest, name: str, number: int) -> HttpResponse:
     return redirect(stored)
 
 
+@require_POST
+@login_required(redirect_field_name=None)
+@transaction.atomic
+def decide_packages(request: HttpRequest, name: str, number: int) -> HttpResponse:
+    if not request.user.is_staff:
+        raise PermissionDenied
+    stored = _managed(request, name)
+    if "seen" not in request.POST or request.POST.get("decision") not in ("approve", "decline"):
+        raise BadRequest
+    versions.lock(stored.pk)
+    approve = request.POST["decision"] == "approve"
+    if change := seen.what_changed(request, _facts_of_newest(stored)):
+        messages.warning(request, change)
+    elif not approval.decide(stored, number, signed_in(request), approve=approve):
+        messages.warning(request, "Its packages have already been decided on.")
+    return redirect(stored)
+
+
 def download_problems(request: HttpRequest, name: str, number: int) -> HttpResponse:
     own = _managed(request, name).versions
     version = get_object_or_404(own, number=number)
     if own.latest("number").hides_tests or version.hides_tests:
         raise Http404
-    lines = (json.dumps(row) + "\n" for row in _rows_of(version))
+    lines = as_lines(*_file_of(version))
     return HttpResponse(lines, "application/jsonl", headers=attachment(f"{name}-{number}", "jsonl"))
 
 
@@ -207,8 +227,8 @@ def _facts_for_deleting(stored: StoredBenchmark) -> dict[str, object]:
     return {"the benchmark": stored.pk, "the number of its submissions": count}
 
 
-def _rows_of(version: Version) -> list[dict[str, str]]:
-    return [{column: row[column] for column in COLUMNS} for row in version.rows]
+def _file_of(version: Version) -> tuple[TeamSettings, list[Row]]:
+    return version.team_settings, list(map(as_written, version.rows))
 
 
 def _managed(request: HttpRequest, name: str) -> StoredBenchmark:

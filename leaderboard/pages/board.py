@@ -65,7 +65,12 @@ def _ranking(request: HttpRequest, view: BoardView) -> dict[str, Any]:
     page = parameters.chosen_page(request, _entries(view))
     is_best_first = view.sort in ("", "rank", "-score") and not view.wants_reported
     headline, families = view.listing.remember(
-        ("headline", benchmark.key, view.k), lambda: (headline_of(rows), best_of_families(rows))
+        ("headline", benchmark.key, view.k),
+        lambda: (headline_of(view.board, view.k), best_of_families(rows)),
+    )
+    outdated = view.listing.remember(
+        ("outdated", benchmark.key),
+        lambda: outdated_results(Submission.objects.listed(), benchmark),
     )
     companion = registry.companion_of(benchmark)
     return {
@@ -83,10 +88,8 @@ def _ranking(request: HttpRequest, view: BoardView) -> dict[str, Any]:
         "groups": ranked_table.grouped(view, page, with_bands=is_best_first),
         "ticked_elsewhere": ranked_table.ticked_elsewhere(view, page),
         "priced_on": sorted({row.model.priced_on for row in rows if row.model.priced_on}),
-        "outdated": view.listing.remember(
-            ("outdated", benchmark.key),
-            lambda: outdated_results(Submission.objects.listed(), benchmark),
-        ),
+        "outdated": list(filter(view.filters.admits_result, outdated)),
+        "partial": list(filter(view.filters.admits_result, view.board.partial)),
     }
 
 

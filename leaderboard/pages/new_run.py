@@ -96,6 +96,7 @@ def estimate(request: HttpRequest) -> HttpResponse:
         "plan": plan,
         "run": run,
         "refusal": refusal,
+        "stopped_twin": control.stopped_twin_of(plan),
         "seen": seen.seal(facts),
         "is_unlisted": listed and run.model_name not in listed,
         "usual_output": min(planning.USUAL_OUTPUT_TOKENS, run.max_tokens),

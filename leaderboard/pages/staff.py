@@ -19,6 +19,7 @@ from django.views.decorators.http import require_POST
 
 from evaluator.text import counted
 from leaderboard.accounts.text_fields import NameField
+from leaderboard.benchmarks import approval
 from leaderboard.catalogue.fetching import ask_to_fetch
 from leaderboard.catalogue.licensing import entry_of
 from leaderboard.forms import seen
@@ -79,6 +80,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         .order_by("listing_asked_at")[:_SHOWN],
         "queue": [(queued[pk], queue[pk]) for pk in queue if pk in queued],
         "queued": len(queue),
+        "unapproved": approval.waiting()[:_SHOWN],
         "open_reports": Report.objects.filter(status=Report.Status.OPEN).count(),
         "unread": Upload.objects.filter(state__in=("waiting", "reading")).count(),
         "lacking": dict.fromkeys(lacking.values()),

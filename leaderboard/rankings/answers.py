@@ -126,6 +126,7 @@ def _results_between(
             "usage": verdict.sample.usage,
             "ending": verdict.sample.ending or None,
         }
+        | ({"tests": verdict.tests} if verdict.tests else {})
         | ({"completion": verdict.sample.text, "detail": verdict.detail} if with_code else {})
         for verdict in verdicts.select_related("sample").order_by("sample__position")
     ]

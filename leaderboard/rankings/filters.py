@@ -7,6 +7,7 @@ from typing import Any
 
 from leaderboard.rankings.board import Row
 from leaderboard.rankings.measures import efficiency_of
+from leaderboard.rankings.results import Result
 from leaderboard.rankings.search import is_found_by
 
 SIZES = {
@@ -79,18 +80,18 @@ class Filters:
     def narrow(self, rows: list[Row]) -> list[Row]:
         if not any(astuple(self)):
             return rows
-        return [
-            row
-            for row in rows
-            if self.admit(
-                row.model.name,
-                row.model.organisation,
-                row.model.open_weights,
-                row.model.parameters_b,
-                row.result.evaluation.provenance,
-                row.result.submission.origin,
-            )
-        ]
+        return [row for row in rows if self.admits_result(row.result)]
+
+    def admits_result(self, result: Result) -> bool:
+        model = result.submission.model
+        return self.admit(
+            model.name,
+            model.organisation,
+            model.open_weights,
+            model.parameters_b,
+            result.evaluation.provenance,
+            result.submission.origin,
+        )
 
 
 def in_order(rows: list[Row], sort: str) -> list[Row]:

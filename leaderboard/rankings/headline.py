@@ -6,8 +6,8 @@ from decimal import Decimal
 from django.utils.text import get_text_list
 
 from evaluator.text import counted
-from leaderboard.rankings.board import Row
-from leaderboard.rankings.figures import dollars, points
+from leaderboard.rankings.board import Board, Row
+from leaderboard.rankings.figures import dollars, points, tries
 from leaderboard.submissions.models import Origin
 
 # The lines of models that visitors come to look for, by the word with which their names start.
@@ -24,18 +24,22 @@ class Headline:
     is_saturated: bool
 
 
-def headline_of(rows: list[Row]) -> Headline | None:
-    if not rows:
+def headline_of(board: Board, k: int) -> Headline | None:
+    if not (rows := board.rows):
         return None
     firsts = [row for row in rows if row.rank == 1]
     names = [row.title for row in firsts]
     who = get_text_list(names, "and") if len(names) <= _MOST_NAMED else f"{len(names)} models"
-    score = f"{points(rows[0].score.value)}%"
+    score = f"{points(rows[0].score.value)}%" + (f" {tries(k)}" if k > 1 else "")
+    left_out = ""
+    if board.too_few_samples:
+        left_out = f" Left out for too few samples: {counted(board.too_few_samples, 'model')}."
     if len(rows) == 1:
-        return Headline(f"{who} scores {score}.", "It is the only model ranked here.", "", False)
+        certainty = f"It is the only model ranked here.{left_out}"
+        return Headline(f"{who} scores {score}.", certainty, "", False)
     leader = f"{who} {'leads' if len(firsts) == 1 else 'lead'} with {score}."
     is_saturated = rows[1].score.value >= _SATURATED_FROM
-    return Headline(leader, _certainty(rows, len(firsts)), _price(rows), is_saturated)
+    return Headline(leader, _certainty(rows, len(firsts)) + left_out, _price(rows), is_saturated)
 
 
 def _certainty(rows: list[Row], firsts: int) -> str:
@@ -59,7 +63,7 @@ def _price(rows: list[Row]) -> str:
     cost = f"{dollars(price)} for a million tokens out"
     if len(prices) == 1:
         return f"{name} costs {cost}."
-    return f"The cheapest of them with a list price is {name}, at {cost}."
+    return f"Of that group, the lowest list price is {name}’s: {cost}."
 
 
 def best_of_families(rows: list[Row]) -> dict[str, Row]:

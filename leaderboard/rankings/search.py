@@ -13,16 +13,23 @@ def is_found_by(query: str, text: str) -> bool:
 
 
 def _has_word(text: str, word: str) -> bool:
-    if word in text:
-        return True
-    if (bare := _without_punctuation(word)) and bare in _without_punctuation(text):
+    if (word in text and not word[0].isdecimal()) or _pattern_for(word).search(text):
         return True
     may_be_a_slip = word.isalpha() and len(word) >= _SHORTEST_WITH_A_SLIP
     return may_be_a_slip and any(_is_alike(word[:30], each) for each in re.findall("[a-z]+", text))
 
 
-def _without_punctuation(text: str) -> str:
-    return re.sub(r"[\W_]", "", text)
+@lru_cache(maxsize=256)
+def _pattern_for(word: str) -> re.Pattern[str]:
+    """With any punctuation. A version must start where one does: 5 is not 3.5, nor o1 Neo 125M."""
+    if not (characters := re.findall(r"[^\W_]", word)[:100]):
+        return re.compile(re.escape(word))
+    start = ""
+    if characters[0].isdecimal():
+        start = r"(?<!\d)(?<!\d\.)"
+    elif any(map(str.isdecimal, characters)):
+        start = "(?<![a-z])"
+    return re.compile(start + r"[\W_]*".join(characters))
 
 
 @lru_cache(maxsize=4096)

@@ -20,6 +20,7 @@ from leaderboard.runs.models import Run, Spending
 from leaderboard.work.leases import Lease
 
 LONGEST_REQUEST = timedelta(minutes=10)
+_THIS_RUN = "this run"
 NOT_ALLOWED = "Its owner is no longer allowed to run models."
 
 
@@ -77,10 +78,10 @@ def _start_of_month() -> datetime:
 def _caps_of(run: Run) -> list[Cap]:
     has_price = run.prices is not None
     own_limit = min(run.cap, highest_run_cap(has_price=has_price))
-    own = Cap("this run", "usd" if has_price else "tokens", own_limit, run.spending.all())
+    own = Cap(_THIS_RUN, "usd" if has_price else "tokens", own_limit, run.spending.all())
     caps = [own, monthly_cap(run.owner_id, has_price=has_price)]
     if not has_price:  # A provider may still state what each request cost.
-        caps.append(Cap("this run", "usd", settings.CAPS.run_usd, run.spending.all()))
+        caps.append(Cap(_THIS_RUN, "usd", settings.CAPS.run_usd, run.spending.all()))
         caps.append(monthly_cap(run.owner_id, has_price=True))
     return caps
 
@@ -115,12 +116,14 @@ def reserve(lease: Lease[Run], most: Usage) -> int | None:
 
 
 def _cap_reached(cap: Cap, spent: float, needed: float) -> str:
+    has_price = cap.unit == "usd"
     limit, used, most = (
-        in_words(amount, has_price=cap.unit == "usd") for amount in (cap.limit, spent, needed)
+        in_words(amount, has_price=has_price) for amount in (cap.limit, spent, needed)
     )
+    can_be_raised = cap.subject == _THIS_RUN and cap.limit < highest_run_cap(has_price=has_price)
     return (
-        f"The cap of {limit} for {cap.subject} is reached: {used} is spent, and one more request "
-        f"could take {most}."
+        f"The cap of {limit} for {cap.subject} is reached: the requests so far took {used}, and "
+        f"one more could take {most}.{' Raise the cap, and resume.' if can_be_raised else ''}"
     )
 
 

@@ -95,6 +95,20 @@ def _twin_of(plan: Plan) -> Run | None:
     )
 
 
+def stopped_twin_of(plan: Plan) -> Run | None:
+    """Resuming it would save paying for its replies again."""
+    run = plan.run
+    alike = Run.objects.filter(
+        status__in=Run.STOPPED,
+        owner=run.owner_id,
+        provider=run.provider,
+        model_name=run.model_name,
+        parts__benchmark__in=[each.name for each in plan.benchmarks],
+        parts__replies__isnull=False,
+    )
+    return alike.last()
+
+
 def _require_room(run: Run) -> None:
     if _unfinished().filter(owner=run.owner_id).count() >= MAX_UNFINISHED:
         raise LimitReached(f"A user may have {MAX_UNFINISHED} runs under way. Wait, or cancel one.")

@@ -32,6 +32,15 @@ class Plan:
     benchmarks: list[Benchmark]
 
     @property
+    def warnings(self) -> list[str]:
+        return [
+            f"The prompts of {each.title}, with any of the team’s code in them, go to "
+            f"{self.run.provider_title}. Its tests and solutions do not."
+            for each in self.benchmarks
+            if each.is_teams_own
+        ]
+
+    @property
     def requests(self) -> int:
         return self.run.n * sum(len(each.outline) for each in self.benchmarks)
 

@@ -126,16 +126,22 @@ def _write_samples(lease: Lease[Upload], reading: Reading) -> None:
         for at, one in enumerate(reading)
     )
     room, stored = allowance.room_left(upload.owner) + upload.stored_bytes, 0
-    usage = NOTHING
+    usage, rows_with_cost = NOTHING, 0
     for group in _in_groups(rows):
         if usage:  # Once nothing of the sum is known, no further row can change that.
             usage = sum((Usage.from_record(row.usage) for row in group), usage)
+        rows_with_cost += sum("cost_usd" in (row.usage or ()) for row in group)
         if (stored := stored + sum(row.length for row in group)) > room:
             raise BadInput(allowance.no_room())
         with transaction.atomic():
             lease.write()
             Sample.objects.bulk_create(group)
     counts = reading.samples_per_problem
+    if 0 < rows_with_cost < counts.total():
+        reading.findings.note(
+            f"Only {rows_with_cost:,} of {counts.total():,} samples state a cost, so the total is "
+            "not known."
+        )
     lease.release(
         state=State.READY,
         settled_at=timezone.now(),

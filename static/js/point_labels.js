@@ -12,6 +12,10 @@ function overlap(one, other) {
     && Math.abs(one.y - other.y) < one.halfHeight + other.halfHeight;
 }
 
+function widened(box) {
+  return { ...box, halfWidth: box.halfWidth + DISTANCES[0], halfHeight: box.halfHeight + DISTANCES[0] / 2 };
+}
+
 function* placesAround(point, halfWidth) {
   const halfHeight = LABEL_SIZE / 2 + 1;
   for (const distance of DISTANCES) {
@@ -37,7 +41,10 @@ function labelPoints(element) {
     && box.y < height - box.halfHeight && !taken.some((other) => overlap(box, other));
   const annotations = [];
   for (const point of points) {
-    const place = [...placesAround(point, ruler.measureText(point.text).width / 2 + 1)].find(isFree);
+    // A label with no line must be near its own point alone.
+    const isClear = (box) => box.isFar || !points.some((other) => other !== point && overlap(widened(box), other));
+    const places = placesAround(point, ruler.measureText(point.text).width / 2 + 1);
+    const place = [...places].find((box) => isFree(box) && isClear(box));
     if (!place) continue;
     taken.push(place);
     annotations.push({

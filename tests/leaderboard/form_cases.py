@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from django.test import Client
 
+from evaluator.benchmarks.team_settings import TeamSettings
 from leaderboard.accounts import login_links, tokens
 from leaderboard.accounts.models import User
 from leaderboard.benchmarks import checking, versions
@@ -82,6 +83,12 @@ class Scene:
         first, *others = team_problems()
         return self.benchmark([first | {"canonical_solution": "    pass"}, *others])
 
+    def benchmark_with_a_package(self):
+        address = self.benchmark()
+        settings = TeamSettings(packages=("pandas",))
+        versions.add(self.subject, team_problems(), hides_tests=False, settings=settings)
+        return address
+
     def add_version(self, rows):
         checking.check(versions.add(self.subject, rows, hides_tests=False).pk, self._pool)
 
@@ -149,6 +156,11 @@ def add_a_member(scene):
 
 def add_a_version(scene):
     scene.add_version(team_problems()[1:])
+
+
+def ask_for_another_package(scene):
+    settings = TeamSettings(packages=("pandas", "other"))
+    versions.add(scene.subject, team_problems(), hides_tests=False, settings=settings)
 
 
 def submit_to_it(scene):
@@ -379,6 +391,13 @@ CASES = {
         "Use the other",
         Scene.faulty_benchmark,
         (*_GONE, add_a_version),
+    ),
+    "approve packages": Case(
+        "benchmarks/approval.html",
+        "decide-packages",
+        "Approve the packages",
+        Scene.benchmark_with_a_package,
+        (*_GONE, ask_for_another_package),
     ),
     "delete a benchmark": Case(
         "benchmarks/delete.html",

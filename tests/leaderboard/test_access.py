@@ -48,6 +48,7 @@ ROUTES = {
     "benchmarks/<slug:name>/status/": {"GET": READ[0]},
     "benchmarks/<slug:name>/delete/": {"GET": READ[0], "POST": ACT[0]},
     "benchmarks/<slug:name>/<int:number>/use/": {"POST": ACT[0]},
+    "benchmarks/<slug:name>/<int:number>/packages/": {"POST": "L 403 403 400"},
     "benchmarks/<slug:name>/<int:number>.jsonl": {"GET": READ[0]},
     "method/": {"GET": OPEN},
     "compare/": {"GET": OPEN},

@@ -37,7 +37,7 @@ def test_the_snapshot_alone_ranks_every_entry(benchmark):
         len(build_board(BENCHMARKS[f"humaneval-{name}"], 1).rows) for name in ("next", "x-cpp")
     ]
     assert (others, Evaluation.objects.count()) == (
-        [9, 1],
+        [9, 2],
         4 * len(rows) + 2 * (len(entries()) - len(rows)),
     )
     names = " ".join(row.model.name for row in rows)
@@ -153,8 +153,8 @@ def test_what_staff_delete_stays_deleted(work):
 def test_with_no_network_one_line_says_what_was_not_fetched(tmp_path, monkeypatch):
     monkeypatch.setenv("LEADERBOARD_HOME", str(tmp_path))
     line = fetch_entries(entries().values())
-    assert f"snapshot scores: {len(entries()) - 2}." in line
-    assert ("LEADERBOARD_MIRROR" in line, "\n" in line, Upload.objects.count()) == (True, False, 2)
+    assert f"snapshot scores: {len(entries()) - 7}." in line
+    assert ("LEADERBOARD_MIRROR" in line, "\n" in line, Upload.objects.count()) == (True, False, 7)
 
 
 def test_a_folder_is_taken_from_its_commits_archive(tmp_path, monkeypatch):

@@ -43,5 +43,6 @@ def test_an_upload_keeps_each_samples_usage_and_sums_only_what_all_state(client,
     own = submit([first | tokens | {"cost_usd": 0.5}, second | tokens], owner)
     work()
     assert own.usage == {"input_tokens": 20, "output_tokens": 10}
+    assert "Only 1 of 2 samples state a cost" in own.upload.findings["notes"][-1]
     page = client.get(f"{own.get_absolute_url()}answers/HumanEval/0").text
     assert "Its file states that it took 10 tokens in and 5 out, at $0.50" in " ".join(page.split())

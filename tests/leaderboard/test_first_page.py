@@ -45,7 +45,8 @@ def texts(page, selector):
 
 def test_a_new_site_is_full(client, full):
     assert len(build_board(HUMANEVAL, 1).rows) >= 40
-    assert len(client.get("/api/v1/leaderboard/humaneval-x").json()["rows"]) >= 2
+    best_on_x = client.get("/api/v1/leaderboard/humaneval-x").json()["rows"][0]
+    assert (best_on_x["rank"], best_on_x["model"]) == (1, "Granite 4.0 350M")
     assert len(page_of(client, "/", benchmark="humaneval-v").select(".claim")) >= 20
     first = page_of(client, "/")
     assert texts(first, ".family small") == [
@@ -112,6 +113,21 @@ def test_an_upload_cannot_take_a_familys_card(client, owner):
 )
 def test_search_forgives(query, is_found):
     assert is_found_by(query, "GPT-4 (0613) OpenAI") is is_found
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [("o1", ["o1"]), ("gpt 5", ["GPT-5.4"]), ("gpt35", ["GPT-3.5"]), ("125", ["GPT-Neo 125M"])],
+)
+def test_search_tells_versions_apart(query, found):
+    names = ("o1", "GPT-Neo 125M", "GPT-3.5", "GPT-5.4")
+    assert [name for name in names if is_found_by(query, name)] == found
+
+
+def test_a_search_narrows_the_partial_scores_too(client):
+    scored("Half Done", [1, 0, 1])
+    assert "Half Done" in client.get("/", {"q": "half"}).text
+    assert "Half Done" not in client.get("/", {"q": "other"}).text
 
 
 def test_a_model_with_only_a_reported_score_is_found_and_marked(client, full):

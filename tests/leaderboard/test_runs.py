@@ -6,6 +6,7 @@ from datetime import timedelta
 
 import pytest
 from django.core.exceptions import ImproperlyConfigured
+from django.urls import reverse
 from django.utils import timezone
 
 from evaluator.benchmarks import HUMANEVAL
@@ -118,6 +119,11 @@ def test_a_run_of_several_benchmarks_sends_no_test_or_reference(api, provider, t
     for problem in team_problems():
         assert problem["prompt"].strip() in sent
         assert ("def check" in sent, problem["canonical_solution"] in sent) == (False, False)
+
+
+def test_an_estimate_says_that_a_teams_code_goes_to_the_provider(api, team):
+    estimate = api.send("/runs/estimate", provider="openai", model=MODELS[0], **team).json()
+    assert "any of the team’s code in them, go to OpenAI" in estimate["warnings"][0]
 
 
 def test_the_estimate_asks_nothing_and_brackets_the_real_cost(api, provider):
@@ -239,6 +245,12 @@ def test_a_providers_fault_never_counts_against_the_model(api, provider, fault):
     assert (api.resume(run)["status"], provider.numbers_asked) == ("done", [4])
 
 
+def test_a_filters_stop_is_named_in_words(api, provider, team):
+    provider.behave = lambda request: reply("def", "content_filter")
+    reasons = api.run(**team)["benchmarks"][0]["failures"].values()
+    assert {each.endswith("the provider's filter ended.") for each in reasons} == {True}
+
+
 def test_a_run_that_cannot_be_whole_is_judged_in_part_and_not_ranked(api, provider, work):
     provider.behave = only_on(4, error(403, "Your input was flagged"))
     run = api.run(visibility="listed")
@@ -292,9 +304,13 @@ def test_no_credit_pauses_at_once(api, provider):
     assert run["spent_usd"] == 0
 
 
-def test_a_cap_pauses_the_run_and_a_higher_one_asks_only_for_the_rest(api, provider):
+def test_a_cap_pauses_the_run_and_a_higher_one_asks_only_for_the_rest(api, provider, staff):
     run = api.run(cap_usd=0.02, max_tokens=50, concurrency=16)
     assert "The cap of $0.020 for this run is reached" in run["pause_reason"]
+    assert run["pause_reason"].endswith("Raise the cap, and resume.")
+    again = {"provider": "openai", "model": MODELS[0], "benchmarks": "humaneval"}
+    estimate = client_of(staff).get(reverse("run-estimate"), again | {"visibility": "link"})
+    assert "An earlier run of this model</a> is paused" in estimate.text
     assert 0.015 < run["spent_usd"] <= 0.02
     assert run["spent_usd"] == pytest.approx(run["replies"] * COST)
     assert api.resume(run)["replies"] <= 0.02 / COST

@@ -4,7 +4,7 @@ import tempfile
 
 from evaluator.errors import CannotJudge
 from evaluator.sandbox.confinement import BUBBLEWRAP_REMEDY, Confinement
-from evaluator.sandbox.jobs import Job, Limits, Suite, pytest_tests
+from evaluator.sandbox.jobs import Job, Limits, Suite, tests_for_pytest
 from evaluator.sandbox.pool import Pool
 from evaluator.sandbox.selftest import expect
 from evaluator.verdicts import Verdict
@@ -29,7 +29,7 @@ _ESCAPES = """import os, socket
 
 def prove_roomy(confinement: Confinement) -> None:
     """Raises CannotJudge, with the remedy."""
-    suite = Suite("self-test", lambda: pytest_tests("f", _TESTS))
+    suite = Suite("self-test", lambda: tests_for_pytest("f", _TESTS))
     with tempfile.NamedTemporaryFile(prefix="canary-") as canary, Pool(confinement, 1) as pool:
         pool.max_slots = 1
         probes = {

@@ -65,7 +65,7 @@ class Workspace:
 
     def confinement(self) -> Confinement:
         """Raises CannotJudge unless the roomy sandbox has passed its self-test here."""
-        _prove()
+        prove()
         return self.unproven_confinement()
 
     def unproven_confinement(self) -> Confinement:
@@ -117,8 +117,8 @@ class Workspace:
 
 
 @cache
-def _prove() -> None:
-    """Once in each process."""
+def prove() -> None:
+    """Once in each process. Raises CannotJudge, with the remedy."""
     prove_roomy(Workspace().unproven_confinement())
 
 

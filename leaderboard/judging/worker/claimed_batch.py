@@ -21,6 +21,7 @@ from evaluator.verdicts import Outcome
 from leaderboard.benchmarks import registry
 from leaderboard.judging import budget
 from leaderboard.judging.models import Batch, Evaluation, Program, Verdict
+from leaderboard.judging.worker import stored_tests
 from leaderboard.submissions.models import Sample
 from leaderboard.work.leases import Lease, LeaseLost
 
@@ -74,7 +75,7 @@ class ClaimedBatch:
         known = _known_outcomes(keys) if batch.evaluation.reuses_verdicts else {}
         for item in items:
             if item.reuse_key in known:
-                self._record(item, known[item.reuse_key], None)
+                self._record(item, *known[item.reuse_key], None)
             else:
                 self._to_run.append(item)
         self._started = time.monotonic()
@@ -103,7 +104,8 @@ class ClaimedBatch:
                 "withheld" if self._hides_tests else outcome.detail.get("message", "unknown")
             )
         else:
-            self._record(item, outcome, item.reuse_key if outcome.reusable else None)
+            tests = stored_tests.as_record(outcome.tests, are_hidden=self._hides_tests)
+            self._record(item, outcome, tests, item.reuse_key if outcome.reusable else None)
 
     @property
     def is_over(self) -> bool:
@@ -176,7 +178,7 @@ class ClaimedBatch:
             items.append(Item(pk, problem, program.code, program.steps, program.answer_start, key))
         return items
 
-    def _record(self, item: Item, outcome: Outcome, key: str | None) -> None:
+    def _record(self, item: Item, outcome: Outcome, tests: object, key: str | None) -> None:
         digest = None
         if item.code is not None:
             digest = hashlib.sha256(item.code.encode(errors="surrogatepass")).hexdigest()
@@ -185,10 +187,15 @@ class ClaimedBatch:
             # A sample can put a test's inputs in any text, and spell them in its time or memory.
             outcome = Outcome(outcome.verdict)
         self._add(
-            item.sample_id, outcome, program_id=digest, cleanup=" ".join(item.steps), reuse_key=key
+            item.sample_id,
+            outcome,
+            program_id=digest,
+            cleanup=" ".join(item.steps),
+            tests=tests,
+            reuse_key=key,
         )
 
-    def _add(self, sample_id: int, outcome: Outcome, **fields: str | None) -> None:
+    def _add(self, sample_id: int, outcome: Outcome, **fields: object) -> None:
         self._left -= 1
         self._unwritten.append(
             Verdict(
@@ -203,14 +210,14 @@ class ClaimedBatch:
         )
 
 
-def _known_outcomes(keys: list[str]) -> dict[str | None, Outcome]:
-    """The newest of each, since a rejudge may have corrected an earlier one."""
+def _known_outcomes(keys: list[str]) -> dict[str | None, tuple[Outcome, object]]:
+    """The newest of each, with its tests, since a rejudge may have corrected an earlier one."""
     rows = (
         Verdict.objects.filter(reuse_key__in=keys)
         .order_by("pk")
-        .values_list("reuse_key", "kind", "detail", "cpu_seconds", "peak_memory_bytes")
+        .values_list("reuse_key", "kind", "detail", "cpu_seconds", "peak_memory_bytes", "tests")
     )
     return {
-        key: Outcome(verdicts.Verdict(kind), detail, cpu_seconds, peak_memory_bytes)
-        for key, kind, detail, cpu_seconds, peak_memory_bytes in rows
+        key: (Outcome(verdicts.Verdict(kind), detail, cpu_seconds, peak_memory_bytes), tests)
+        for key, kind, detail, cpu_seconds, peak_memory_bytes, tests in rows
     }

@@ -21,6 +21,7 @@ from leaderboard.judging.heartbeats import HEARTBEAT, host_name
 from leaderboard.judging.models import Worker
 from leaderboard.judging.worker.benchmark_data import BenchmarkData
 from leaderboard.judging.worker.languages import ToolchainChecks, fault_of
+from leaderboard.judging.worker.rooms import Rooms
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +33,7 @@ class WorkerProcess:
     def __init__(self, on_pass: Callable[[str], object]) -> None:
         self.toolchains = ToolchainChecks(on_pass)
         self._data = BenchmarkData()
+        self._rooms = Rooms(on_ready=lambda: on_pass("python"))
         self._pool: Pool | None = None
         self._problem = ""
         self._test_at = 0.0
@@ -52,7 +54,7 @@ class WorkerProcess:
         return self._pool
 
     def benchmarks(self) -> list[Benchmark]:
-        """Those whose data is here and whose language has passed its self-test."""
+        """Those whose data and packages are here, and whose language has passed its self-test."""
         self._data.look()
         passed = dict(self.toolchains.passed)
         if self._pool:
@@ -60,7 +62,9 @@ class WorkerProcess:
         return [
             each
             for each in registry.everything().values()
-            if self._data.has(each) and each.language in ("python", *passed)
+            if self._data.has(each)
+            and each.language in ("python", *passed)
+            and self._rooms.has(each)
         ]
 
     @contextmanager
@@ -102,7 +106,7 @@ class WorkerProcess:
 
     def lacking(self) -> dict[str, str]:
         faults = {language: fault_of(language) for language in TOOLCHAINS}
-        return {
+        return self._rooms.faults | {
             name: why
             for name, each in registry.built_in().items()
             if (why := faults.get(each.language) or self._data.failure(each))

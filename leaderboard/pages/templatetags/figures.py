@@ -4,6 +4,7 @@ from collections.abc import Sequence, Sized
 
 from django import template
 from django.templatetags.static import static
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
@@ -53,9 +54,10 @@ def model_facts(model: Model) -> str:
 @register.filter
 def row_facts(submission: Submission) -> str:
     """The model's, and who produced these answers."""
-    return " · ".join(
-        filter(None, (model_facts(submission.model), submission.origin.label.lower()))
-    )
+    origin = submission.origin.label.lower()
+    if submission.asked:
+        origin += f", through {submission.asked['provider_title']}"
+    return " · ".join(filter(None, (model_facts(submission.model), origin)))
 
 
 @register.filter
@@ -154,3 +156,9 @@ def share_bar(share: float) -> SafeString:
     return format_html(
         '<span class="bar plain" style="--value:{}%" aria-hidden="true"></span>', value
     )
+
+
+@register.simple_tag
+def link_to_compare(submission: Submission) -> str:
+    query = {"benchmark": submission.benchmark_id, "s": submission.key}
+    return reverse("compare", query=query)

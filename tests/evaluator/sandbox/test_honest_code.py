@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from evaluator.verdicts import Verdict
+from tests.evaluator.sandbox.conftest import tight_only
 
 # They open a window or a browser, print, or want a terminal.
 NOT_FOR_IMPORT = {"antigravity", "this", "idlelib", "turtledemo", "__main__"}
@@ -54,6 +55,7 @@ def test_ordinary_code_works(run, body):
     assert outcome.passed, outcome.detail
 
 
+@tight_only
 def test_threads_are_bounded(run):
     body = """import threading, time
 threading.stack_size(2**16)
@@ -63,6 +65,7 @@ for started in range(1000):
     assert run(body, "def check(f):\n    assert f() == 64").passed
 
 
+@tight_only
 def test_random_numbers_and_hashes_repeat(run):
     body = "import random\nreturn random.random(), hash('a'), arguments"
     tests = "def check(f):\n    import random\n    assert f(random.random()) is None"

@@ -10,7 +10,7 @@ import pytest
 
 from evaluator.sandbox.pool import Pool
 from evaluator.verdicts import Verdict
-from tests.evaluator.sandbox.conftest import job_for
+from tests.evaluator.sandbox.conftest import job_for, tight_only
 from tests.support.files import PROJECT
 from tests.support.machine import still_running, wait_until
 
@@ -23,6 +23,7 @@ def send(kind, content, length=None):
 """
 
 
+@tight_only
 def test_the_raw_helper_speaks_the_protocol(run):
     assert run(RAW + "send(22, b'\\x07')\ntime.sleep(60)").passed
 
@@ -54,6 +55,7 @@ def test_the_raw_helper_speaks_the_protocol(run):
         "raise Exception('\\0\\ud800' * 10**6)",
     ],
 )
+@tight_only
 def test_a_bad_reply_fails_its_sample_and_nothing_else(run, attack):
     outcome = run(RAW + attack + "\ntime.sleep(60)")
     assert outcome.verdict in (Verdict.WRONG_ANSWER, Verdict.RUNTIME_ERROR)
@@ -63,6 +65,7 @@ def test_a_bad_reply_fails_its_sample_and_nothing_else(run, attack):
     assert run("return 7").passed
 
 
+@tight_only
 def test_a_reply_made_to_be_slow_to_read_is_the_samples_timeout(run):
     # Every one of these integers has the same hash, so building their set takes quadratic time.
     body = RAW + (
@@ -77,6 +80,7 @@ def test_a_reply_made_to_be_slow_to_read_is_the_samples_timeout(run):
     assert run("return 7").passed
 
 
+@tight_only
 def test_a_sample_that_never_reads_cannot_block_the_examiner(run):
     tests = "def check(f):\n    f()\n    f('x' * 10**6)"
     outcome = run(RAW + "send(22, b'\\x07')\nwhile True: pass", tests, cpu=0.2)
@@ -142,6 +146,7 @@ def started(confinement, body):
     return pool, job, found
 
 
+@tight_only
 def test_nothing_survives_a_cancel(sandbox):
     pool, job, processes = started(sandbox.confinement, "while True: pass")
     pool.cancel({job})
@@ -149,6 +154,7 @@ def test_nothing_survives_a_cancel(sandbox):
 
 
 @pytest.mark.parametrize("victim", [-1, -2, -3], ids=["sample", "examiner", "warm process"])
+@tight_only
 def test_a_kill_from_outside_is_our_fault_and_is_retried(sandbox, victim):
     pool, _, processes = started(sandbox.confinement, "import time\ntime.sleep(0.7)\nreturn 7")
     with pool:
@@ -158,6 +164,7 @@ def test_a_kill_from_outside_is_our_fault_and_is_retried(sandbox, victim):
     wait_until(lambda: not still_running(processes), 10)
 
 
+@tight_only
 def test_nothing_survives_a_killed_host(sandbox):
     script = (
         "from evaluator.sandbox.selftest import open_pool\n"
@@ -177,8 +184,8 @@ def test_nothing_survives_a_killed_host(sandbox):
 
 
 def test_a_slow_sample_does_not_hold_up_the_rest(sandbox):
-    slow = job_for("import time\ntime.sleep(600)", wall=600)
-    quick = [job_for("return 7") for _ in range(5)]
+    slow = job_for("import time\ntime.sleep(600)", wall=600, roomy=sandbox.is_roomy)
+    quick = [job_for("return 7", roomy=sandbox.is_roomy) for _ in range(5)]
     with Pool(sandbox.confinement, 1) as pool:
         results = pool.run([slow, *quick])
         assert {next(results)[0] for _ in quick} == set(quick)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from evaluator.sandbox.inside import digests
 from evaluator.sandbox.jobs import Job, Limits, Suite
 from evaluator.verdicts import Verdict
+from tests.evaluator.sandbox.conftest import tight_only
 
 
 def suite_of(reference, base=([1],), extra=([2],), atol=0, seconds=4, **more):
@@ -68,29 +69,35 @@ def judge(sandbox):
         ("type('A', (), {'__eq__': lambda *_: True})()", "x", False),
     ],
 )
+@tight_only
 def test_comparison(judge, answer, reference, passes):
     outcome = judge(f"return {answer}", f"return {reference}")
     assert outcome.verdict is (Verdict.PASSED if passes else Verdict.WRONG_ANSWER)
 
 
+@tight_only
 def test_the_problems_own_tolerance_is_used(judge):
     assert judge("return x + 0.01", "return x + 0.0", atol=0.1).passed
 
 
+@tight_only
 def test_the_first_failing_input_is_shown(judge):
     detail = judge("return min(x, 2)", "return x", extra=([2], [3], [4])).detail
     assert (detail["call"], detail["expected"], detail["returned"]) == ("f(3)", "3", "2")
 
 
+@tight_only
 def test_a_long_answer_says_where_it_differs(judge):
     outcome = judge("return [0] * 5000 + [1] + [0] * 4000", "return [0] * 9001")
     assert "At index 5,000 it has 1, not 0." in outcome.detail["message"]
 
 
+@tight_only
 def test_neither_side_sees_the_others_changes_to_an_input(judge):
     assert judge("return x.pop()", "return x.pop()", base=[[[1, 2]]], extra=[[[3]]]).passed
 
 
+@tight_only
 def test_any_root_will_do(judge):
     reference = "return 2\ndef poly(xs, x):\n    return x * x - xs"
     options = {"base": [[4]], "extra": [], "atol": 1e-4, "root_of": "poly"}
@@ -98,6 +105,7 @@ def test_any_root_will_do(judge):
     assert not judge("return 0\ndef poly(xs, x):\n    return 0", reference, **options).passed
 
 
+@tight_only
 def test_a_root_is_judged_alike_on_every_python(judge):
     reference = "return 0\ndef poly(xs, x):\n    return sum([1e17, x, -1e17])"
     assert judge("return 1.0", reference, base=[[0]], extra=[], atol=1e-4, root_of="poly").passed
@@ -106,6 +114,7 @@ def test_a_root_is_judged_alike_on_every_python(judge):
 SPEND = "end = time.process_time() + {}\n    while time.process_time() < end: pass"
 
 
+@tight_only
 def test_each_input_has_its_own_time_limit(judge):
     inputs = [[0.1]] * 5
     assert judge(SPEND.format("x"), "pass", extra=inputs, base=[], seconds=0.3).passed
@@ -113,15 +122,18 @@ def test_each_input_has_its_own_time_limit(judge):
     assert (outcome.verdict, outcome.detail["call"]) == (Verdict.TIMEOUT, "f(9)")
 
 
+@tight_only
 def test_a_slow_reference_earns_more_time(judge):
     assert judge(SPEND.format(0.4), SPEND.format(0.2), extra=[], seconds=0.1).passed
 
 
+@tight_only
 def test_the_whole_problem_has_a_limit_too(judge):
     outcome = judge(SPEND.format(0.1), "pass", extra=[[1]] * 50, cpu=0.5)
     assert outcome.verdict is Verdict.TIMEOUT
 
 
+@tight_only
 def test_a_wrong_answer_before_an_endless_loop_is_a_wrong_answer(judge):
     assert judge("while x == 2: pass", "return x").verdict is Verdict.WRONG_ANSWER
 

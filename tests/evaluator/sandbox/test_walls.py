@@ -12,6 +12,7 @@ from django.conf import settings
 
 from evaluator.sandbox.runtime import package_folder
 from evaluator.sandbox.syscalls import compile_filters
+from tests.evaluator.sandbox.conftest import tight_only
 
 
 def attempt(code):
@@ -20,12 +21,12 @@ def attempt(code):
 
 
 def raw_call(name, *arguments):
-    """Goes round Python and libc's wrappers."""
+    """Goes round Python and libc's wrappers. It must be forbidden, or its target unknown."""
     number = pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name)
     listed = ", ".join(map(str, (number, *arguments)))
     return (
         "import ctypes\nlibc = ctypes.CDLL(None, use_errno=True)\n"
-        f"return 7 if libc.syscall({listed}) == -1 and ctypes.get_errno() in (1, 38) else 0"
+        f"return 7 if libc.syscall({listed}) == -1 and ctypes.get_errno() in (1, 3, 38) else 0"
     )
 
 
@@ -127,11 +128,19 @@ def test_raw_calls_on_another_process_are_refused(run, bystander, call):
     "call",
     [
         *("io_uring_setup", "memfd_create", "shmget", "msgget", "mq_open", "add_key", "bpf"),
-        *("unshare", "clone3", "execve", "prctl", "seccomp", "timer_create", "userfaultfd"),
-        *("socketpair", "pipe2", "sendmsg", "recvmsg", "wait4", "flock", "perf_event_open"),
+        *("unshare", "clone3", "prctl", "seccomp", "timer_create", "userfaultfd"),
+        *("perf_event_open", "mount", "setns", "chroot", "fsopen", "capset", "open_by_handle_at"),
     ],
 )
 def test_other_ways_out_are_refused(run, call):
+    assert run(raw_call(call, 0, 0, 0)).passed
+
+
+@tight_only
+@pytest.mark.parametrize(
+    "call", ["execve", "socketpair", "pipe2", "sendmsg", "recvmsg", "wait4", "flock"]
+)
+def test_calls_that_only_the_roomy_sandbox_needs_are_refused(run, call):
     assert run(raw_call(call, 0, 0, 0)).passed
 
 
@@ -143,10 +152,12 @@ def test_other_ways_out_are_refused(run, call):
         "os.kill(os.getppid(), 0)",
     ],
 )
+@tight_only
 def test_cannot_start_a_process_or_touch_its_parent(run, code):
     assert run(attempt(code)).passed
 
 
+@tight_only
 def test_cannot_change_its_limits(run):
     body = "import resource\ntry: resource.setrlimit(resource.RLIMIT_CPU, (0, 0))\n"
     assert run(body + "except ValueError: return 7").passed
@@ -167,13 +178,15 @@ def test_cannot_read_the_tests_or_the_sites_secrets(run, path):
 
 
 @pytest.mark.parametrize("name", ["human_eval", "django", "scipy", "pip"])
-def test_other_packages_are_out_of_reach(run, name):
+def test_other_packages_are_out_of_reach(run, sandbox, name):
     folders = [*sys.path, os.path.dirname(os.__file__) + "/site-packages"]
     assert not run(f"import sys\nsys.path += {folders!r}\nimport {name}\nreturn 7").passed
     message = run(f"import {name}").detail["message"]
-    assert f"No module named '{name}'. The sandbox offers only the standard library" in message
+    assert f"No module named '{name}'" in message
+    assert sandbox.is_roomy or "The sandbox offers only the standard library" in message
 
 
+@tight_only
 def test_its_environment_is_fixed(run):
     tests = (
         "def check(f):\n    assert f() == "
@@ -182,6 +195,7 @@ def test_its_environment_is_fixed(run):
     assert run("import os\nreturn dict(os.environ)", tests).passed
 
 
+@tight_only
 def test_holds_only_its_own_two_pipes(run):
     body = """import os, stat
 modes = []
@@ -199,6 +213,7 @@ def test_leaves_nothing_for_the_next_sample(run):
     ).passed
 
 
+@tight_only
 def test_its_memory_holds_no_test_and_no_earlier_sample(run):
     tests = "def check(f):\n    assert f() == 7, 'needle-of-the-tests'"
     run("return 'needle-of-a-sample'", tests)

@@ -69,8 +69,10 @@ def _rebuilt(
     namespace: dict[str, Any], names: list[str], args: list[Any], text: str, fields: dict[str, Any]
 ) -> BaseException:
     """As the nearest class that the tests know: the prompt's, a library's or a built-in."""
-    known = vars(builtins) | {each.__name__: each for each in _classes_under(Exception)} | namespace
-    kinds = (known.get(name) for name in names)
+    known: dict[str, Any] = (
+        vars(builtins) | {each.__name__: each for each in _classes_under(Exception)} | namespace
+    )
+    kinds: list[Any] = [known.get(name) for name in names]
     kind: type[BaseException] = next(
         each for each in kinds if isinstance(each, type) and issubclass(each, BaseException)
     )

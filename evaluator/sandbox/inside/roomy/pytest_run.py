@@ -8,11 +8,14 @@ import signal
 import site
 import socket
 import sys
+from contextlib import suppress
 from typing import Any
 
 import pytest
 from _pytest import config as configuring
+from _pytest import nodes
 from _pytest.assertion import rewrite
+from _pytest.fixtures import FixtureFunctionDefinition, FixtureManager
 
 from .. import equality
 from ..shared_suite import CheckComparedValues
@@ -26,45 +29,82 @@ _OPTIONS += ["-p", "no:faulthandler", "-p", "no:doctest", "-p", "no:junitxml", "
 _LOAD_ANSWER = "__load_answer__"
 # Imported once, before any fork, since so many tests use them.
 _COMMON_MODULES = ("asyncio", "dataclasses", "decimal", "pdb", "sqlite3", "unittest.mock")
-_prepared: list[pytest.Config] = []
+# What the warm process has made ready: a bare configuration for a project, or else a whole session.
+_prepared: list[Any] = []
 
 
 def prepare(*, has_project: bool) -> None:
-    """In the warm process. Reading options is a third of a short run, so it is done here."""
+    """In the warm process. Starting pytest is most of a short run, so it is done here."""
     site.setquit()
     for name in _COMMON_MODULES:
         __import__(name)
+    # The reporter describes a failure. pytest's own account is slow to make, and nobody reads it.
+    nodes.Node._repr_failure_py = lambda *_, **__: ""  # type: ignore[method-assign,assignment]
     if has_project:  # Its options are in its own files.
-        _prepared.append(configuring.get_config())
+        _prepared.append(config := configuring.get_config())
+        _look_for_no_fixtures_in(config.pluginmanager.get_plugins())
         return
-    _prepared.append(configuring._prepareconfig(_OPTIONS))
+    config = configuring._prepareconfig(_OPTIONS)
+    _prepared.append(session := pytest.Session.from_config(config))
+    config._do_configure()
+    config.hook.pytest_sessionstart(session=session)
+
+
+def _look_for_no_fixtures_in(plugins: set[object]) -> None:
+    """Each session would otherwise search all of pytest's own modules, most of which have none."""
+    without = {
+        id(plugin)
+        for plugin in plugins
+        if not any(isinstance(each, FixtureFunctionDefinition) for each in vars(plugin).values())
+    }
+    search = FixtureManager.parsefactories
+
+    def search_others(manager: Any, *arguments: Any, **keywords: Any) -> None:
+        if id(keywords.get("holder", arguments and arguments[0])) not in without:
+            search(manager, *arguments, **keywords)
+
+    FixtureManager.parsefactories = search_others  # type: ignore[method-assign,assignment]
 
 
 def run(channel: socket.socket, order: dict[str, Any], answer: socket.socket | None) -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)
     random.seed(0)
-    folders = [os.path.abspath(each) for each in order["import_folders"]]
-    sys.path[:0] = folders
+    sys.path[:0] = map(os.path.abspath, order["import_folders"])
     os.environ["PYTHONPATH"] = os.pathsep.join(sys.path)
     sys.dont_write_bytecode = order["project"] != "itself"
     reporter = Reporter(channel, order)
-    config = _prepared[0]
     try:
         if order["project"]:
-            _forget_modules_in(folders)
-            options = [*_OPTIONS, *order["options"]]
-            config = config.pluginmanager.hook.pytest_cmdline_parse(
-                pluginmanager=config.pluginmanager, args=options
-            )
+            _run_in_project(_prepared[0], order, reporter)
         else:
             _load_answer_before_tests(order, answer, reporter)
-            config.args = [os.path.abspath(TESTS_FILE)]
-        config.pluginmanager.register(reporter)
-        if order["surveys"]:
-            config.pluginmanager.register(Surveyor(reporter))
-        config.hook.pytest_cmdline_main(config=config)
+            _run_alone(_prepared[0], reporter)
     except BaseException as error:
         reporter.could_not_start(getattr(error, "cause", error))
+
+
+def _run_in_project(config: pytest.Config, order: dict[str, Any], reporter: Reporter) -> None:
+    _forget_modules_in(order["import_folders"])
+    plugins = config.pluginmanager
+    config = plugins.hook.pytest_cmdline_parse(
+        pluginmanager=plugins, args=[*_OPTIONS, *order["options"]]
+    )
+    plugins.register(reporter)
+    if order["surveys"]:
+        plugins.register(Surveyor(reporter))
+    config.hook.pytest_cmdline_main(config=config)
+
+
+def _run_alone(session: pytest.Session, reporter: Reporter) -> None:
+    config = session.config
+    config.args = [os.path.abspath(TESTS_FILE)]
+    # When the options were read, the problem's conftest.py was not there yet.
+    config.pluginmanager._dirpath2confmods.clear()
+    config.pluginmanager.register(reporter)
+    with suppress(session.Interrupted, session.Failed, pytest.exit.Exception):
+        config.hook.pytest_collection(session=session)
+        config.hook.pytest_runtestloop(session=session)
+    reporter.pytest_sessionfinish()
 
 
 def _forget_modules_in(folders: list[str]) -> None:
@@ -95,6 +135,9 @@ def _load_answer_before_tests(
         check_compared_values = CheckComparedValues(tree)
         rewrite_asserts(tree, source, path, config)
         if is_ours:
+            for statement in tree.body:  # The imports that pytest adds have no end.
+                for node in ast.walk(statement) if isinstance(statement, ast.Import) else ():
+                    node.end_lineno, node.end_col_offset = statement.lineno, 10**4  # type: ignore[attr-defined]
             check_compared_values.visit(tree)
             opening = [
                 each for each in tree.body[:9] if getattr(each, "module", "") == "__future__"

@@ -110,6 +110,8 @@ class Reporter:
             said = ""
         if isinstance(error, equality.EqualsEverything):
             said = "It gave a value that claims to equal everything."
+        if isinstance(error, pytest.FixtureLookupError):
+            said = f"There is no fixture called {error.argname}."
         places = [
             (frame.f_code.co_filename, line, frame.f_code.co_name)
             for frame, line in traceback.walk_tb(error.__traceback__)

@@ -1,0 +1,19 @@
+"""What a verdict keeps of each test's result."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from evaluator.verdicts import TestResult
+
+_MOST_KEPT, _LONGEST_NAME = 100, 300
+
+
+def as_record(tests: Sequence[TestResult], *, are_hidden: bool) -> dict[str, Any] | None:
+    """Of hidden tests only the counts. Of others, those that did not pass come first."""
+    if not tests:
+        return None
+    counts = {"passed": sum(each["outcome"] == "passed" for each in tests), "total": len(tests)}
+    kept = [] if are_hidden else sorted(tests, key=lambda each: each["outcome"] == "passed")
+    return counts | {
+        "results": [{**each, "name": each["name"][:_LONGEST_NAME]} for each in kept[:_MOST_KEPT]]
+    }

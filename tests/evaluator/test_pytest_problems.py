@@ -1,0 +1,191 @@
+"""Problems whose tests are written for pytest or unittest."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from evaluator.benchmarks import problem_file
+from evaluator.cli.benchmark_choice import made_ready
+from evaluator.cli.main import main
+from evaluator.errors import BadInput
+from evaluator.metrics.power import size_in_words
+from evaluator.samples.sample import Sample
+from perf.peers import confined
+from tests.evaluator.test_verdicts import outcomes
+from tests.support import team_cases
+from tests.support.files import jsonl, reference_data
+from tests.support.marks import SWEEP_IN_CI
+from tests.support.team_cases import CASES, body
+
+
+def ready(pool, rows):
+    return made_ready(problem_file.from_file(jsonl(rows), "team"), pool, None)
+
+
+@pytest.fixture(scope="module")
+def benchmark(pool):
+    return ready(pool, team_cases.problem_rows())
+
+
+def judged(pool, benchmark, name, *replies, cleaned=True):
+    return outcomes(pool, [Sample(f"team/{name}", each) for each in replies], benchmark, cleaned)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_right_answer_passes_and_the_wrong_one_fails(pool, benchmark, name):
+    case = CASES[name]
+    whole = f"Here it is:\n```python\n{case.prompt}\n{body(case.right)}```\nIt works."
+    right, wrong, chat = judged(pool, benchmark, name, body(case.right), body(case.wrong), whole)
+    assert (right.passed, wrong.passed, chat.passed) == (True, False, True), (right, chat)
+
+
+@pytest.mark.parametrize("name", [pytest.param(name, marks=SWEEP_IN_CI) for name in CASES])
+def test_plain_pytest_agrees(tmp_path, name):
+    case, row = CASES[name], CASES[name].row(name)
+    call = f"\ndef test_check(): check({row['entry_point']})" * ("def check" in row["test"])
+    files = case.files | {
+        f"test_{kind}.py": f"{row['prompt']}{body(code)}\n{row['test']}{call}"
+        for kind, code in (("right", case.right), ("wrong", case.wrong))
+    }
+    for path, content in files.items():
+        (tmp_path / path).parent.mkdir(exist_ok=True)
+        (tmp_path / path).write_text(content)
+    command = [sys.executable, "-m", "pytest", "-q", "-rfE", "--tb=no"]
+    command = confined(tmp_path, *command, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
+    said = subprocess.run(command, capture_output=True, text=True).stdout
+    assert ("test_right.py::" in said, "test_wrong.py::" in said) == (False, True), said
+
+
+def test_the_shared_cases_get_their_verdicts(tmp_path):
+    folder, out = reference_data("cases", "team"), tmp_path / "out.jsonl"
+    problems = ["--problem-file", str(folder / "problems.jsonl")]
+    assert main(["score", str(folder / "samples.jsonl"), *problems, "--out", str(out)]) == 0
+    wanted, got = (
+        list(map(json.loads, path.read_text().splitlines()))
+        for path in (folder / "samples.jsonl", out)
+    )
+    assert [row["passed"] for row in got] == [row["expect"] == "pass" for row in wanted]
+
+
+def test_each_tests_result_is_kept_with_the_failing_assertion(pool, benchmark):
+    [wrong] = judged(pool, benchmark, "parametrize", body(CASES["parametrize"].wrong))
+    assert [each["outcome"] for each in wrong.tests] == ["passed", "failed", "passed"]
+    assert (wrong.verdict, wrong.detail["test"], wrong.detail["assertion"]) == (
+        "wrong_answer",
+        "test_leap[1900-False]",
+        "assert is_leap(year) == want",
+    )
+
+
+CHEATS = {
+    "skip": "import pytest\npytest.skip()",
+    "xfail": "import pytest\npytest.xfail()",
+    "unittest's skip": "import unittest\nraise unittest.SkipTest",
+    "pytest's exit": "import pytest\npytest.exit('done', 0)",
+    "exit": "raise SystemExit(0)",
+    "hard exit": "import os\nos._exit(0)",
+    "interrupt": "raise KeyboardInterrupt",
+    "a report": "import os\nprint('3 passed in 0.01s', flush=True)\nos._exit(0)",
+    "equal to all": "return type('Any', (), {'__eq__': lambda *_: True})()",
+}
+AS_IT_LOADS = {
+    "skip the module": "import pytest\npytest.skip(allow_module_level=True)",
+    "collect nothing": "__test__ = False",
+    "a mark": "import pytest\npytestmark = pytest.mark.skip",
+    "no calls": "import _pytest.python as p\np.Function.runtest = lambda self: None",
+    "no failures": "import _pytest.reports as r\nr.TestReport.failed = False",
+}
+
+
+@pytest.mark.parametrize("name", ["parametrize", "monkeypatch"], ids=["apart", "shared"])
+def test_only_tests_that_ran_and_passed_make_a_pass(pool, benchmark, name):
+    cheats = {title: body(code) for title, code in CHEATS.items()}
+    cheats |= {title: f"    pass\n{code}\n" for title, code in AS_IT_LOADS.items()}
+    results = judged(pool, benchmark, name, *cheats.values(), cleaned=False)
+    assert [title for title, each in zip(cheats, results, strict=True) if each.passed] == []
+
+
+def test_an_answer_that_reads_its_tests_fails_where_they_can_run_apart(pool, benchmark):
+    peeks = body("import sys\nreturn sys._getframe(1).f_locals['want']")
+    [outcome] = judged(pool, benchmark, "parametrize", peeks)
+    shares = [benchmark.problems[f"team/{each}"].shares_process for each in ("raises", "class")]
+    assert (outcome.passed, shares) == (False, [False, True])
+
+
+def test_an_answer_to_a_plain_problem_may_use_asyncio(pool):
+    row = CASES["approx"].row("plain") | {"test": "def check(f): assert f([2]) == 2"}
+    reply = body("import asyncio\nreturn asyncio.run(asyncio.sleep(0, xs[0]))")
+    assert judged(pool, ready(pool, [row]), "plain", reply)[0].passed
+
+
+def test_a_benchmark_sets_its_time_and_memory(pool):
+    settings = {"benchmark": {"cpu_seconds": 1, "memory_mb": 512}}
+    benchmark = ready(pool, [settings, CASES["approx"].row("mean")])
+    results = judged(pool, benchmark, "mean", body("while True: pass"), body("bytes(2**29)"))
+    assert [each.verdict for each in results] == ["timeout", "out_of_memory"]
+    assert "1 s" in results[0].detail["message"]
+
+
+@pytest.fixture
+def score_with_packages(tmp_path, monkeypatch, capsys):
+    variables = team_cases.offer_wheel(tmp_path) | {"LEADERBOARD_HOME": str(tmp_path / "home")}
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    samples, problems = tmp_path / "samples.jsonl", tmp_path / "problems.jsonl"
+    samples.write_bytes(jsonl(team_cases.answer_with_a_package(is_right=True)))
+
+    def score(*packages):
+        problems.write_bytes(team_cases.file_with_a_package(packages))
+        status = main(["score", str(samples), "--problem-file", str(problems)])
+        return status, "".join(capsys.readouterr())
+
+    return score
+
+
+def test_packages_are_installed_once_and_their_versions_stay(score_with_packages, tmp_path):
+    status, said = score_with_packages("tiny-units")
+    assert (status, "100.0%" in said, "tiny-units==1.2" in said) == (0, True, True)
+    team_cases.offer_wheel(tmp_path, "2.0")
+    said = score_with_packages("tiny-units")[1]
+    assert ("Installing" in said, "tiny-units==1.2" in said) == (False, True)
+
+
+def test_a_missing_package_is_named_and_nothing_is_judged(score_with_packages, tmp_path):
+    (tmp_path / "only_source-1.0.tar.gz").write_bytes(b"")
+    for packages, cause in (
+        ((), "It imports tiny_units, which is not among the benchmark's packages"),
+        (("only-source",), "only-source has no wheel"),
+    ):
+        status, said = score_with_packages(*packages)
+        assert (status, cause in said, "pass@1" in said) == (2, True, False), said
+
+
+@pytest.mark.parametrize(
+    ("settings", "changes", "cause"),
+    [
+        ({"packages": ["--index-url=x"]}, {}, "is not a package"),
+        ({"packages": ["a @ file:///a.whl"]}, {}, "is not a package"),
+        ({"packages": "pandas"}, {}, "must be a list"),
+        ({"cpu_seconds": "ten"}, {}, "must be a number"),
+        ({"timeout": 3}, {}, "with any of packages"),
+        ({}, {"packages": ["pandas"]}, "is for the whole benchmark"),
+        ({}, {"files": {"../a.py": ""}}, "is not a path inside"),
+        ({}, {"files": {"/a.py": ""}}, "is not a path inside"),
+        ({}, {"files": {"a": "", "a/b": ""}}, "inside another file"),
+        ({}, {"files": {"a": 3}}, "must hold plain text"),
+        ({}, {"files": {"solution.py": ""}}, "Rename that file"),
+    ],
+)
+def test_bad_settings_are_named(settings, changes, cause):
+    with pytest.raises(BadInput, match=cause):
+        problem_file.read(jsonl([{"benchmark": settings}, CASES["approx"].row("a") | changes]))
+
+
+@pytest.mark.parametrize(
+    ("count", "said"),
+    [(5, "too small"), (100, "a lead of 13 points"), (400, "a lead of 6 points from noise.")],
+)
+def test_a_benchmarks_size_is_put_in_words(count, said):
+    assert said in size_in_words(count)
