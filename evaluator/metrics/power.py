@@ -19,7 +19,8 @@ def detectable_lead(problems: int, disagreement: float = USUAL_DISAGREEMENT) -> 
 
 def size_in_words(problems: int, disagreement: float = USUAL_DISAGREEMENT) -> str:
     if (lead := detectable_lead(problems, disagreement)) is None:
-        text = f"With {counted(problems, 'problem')}, it is too small to tell models apart."
+        size = counted(problems, "problem")
+        text = f"With {size}, it is too small to tell any but a huge lead from noise."
     else:
         text = (
             f"With {problems:,} problems, it can usually tell a lead of {100 * lead:.0f} points "

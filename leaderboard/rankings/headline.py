@@ -63,7 +63,7 @@ def _price(rows: list[Row]) -> str:
     cost = f"{dollars(price)} for a million tokens out"
     if len(prices) == 1:
         return f"{name} costs {cost}."
-    return f"Of that group, the lowest list price is {name}’s: {cost}."
+    return f"Among all these, {name} has the lowest list price: {cost}."
 
 
 def best_of_families(rows: list[Row]) -> dict[str, Row]:

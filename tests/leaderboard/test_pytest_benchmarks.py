@@ -101,7 +101,7 @@ def test_our_own_cases_get_their_verdicts(client, save, judged, count):
 
 
 def test_a_page_counts_the_tests_and_shows_the_failing_assertion(client, save, judged):
-    assert "too small to tell models apart" in save(jsonl([LEAP]))
+    assert "it is too small to tell" in save(jsonl([LEAP]))
     wrong = [{"task_id": "team/leap", "completion": "    return year % 4 == 0"}]
     for name in ("Run", "Reused"):
         submission = judged(wrong, name)
