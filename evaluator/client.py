@@ -30,7 +30,7 @@ class Client:
         self.is_exposed = is_exposed(url)
         self._http = httpx.Client(
             base_url=f"{self.server}/api/v1",
-            headers={"Authorization": f"Bearer {token}"},
+            headers={"Authorization": f"Bearer {token}"} if token else {},
             timeout=httpx.Timeout(120, connect=10),
         )
 
@@ -47,6 +47,17 @@ class Client:
 
     def status(self, key: str, k: int = 1) -> Any:
         return self._ask("GET", f"/submissions/{key}", params={"k": k}).json()
+
+    def results(self, key: str, query: Mapping[str, object]) -> list[Any]:
+        """Each sample's, from all pages."""
+        rows: list[Any] = []
+        path, asked = f"/submissions/{quote(key, safe='')}/results", dict(query)
+        while True:
+            page = self._insist("GET", path, params=asked).json()
+            rows += [{name: row[name] for name in ("task_id", "passed")} for row in page["rows"]]
+            if not page["next"]:
+                return rows
+            asked = dict(httpx.URL(page["next"]).params)
 
     def estimate_run(self, wanted: Mapping[str, object]) -> Any:
         return self._insist("POST", "/runs/estimate", json=wanted).json()

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from evaluator import near_zero
+from evaluator import causes, near_zero
 from evaluator.benchmarks import Benchmark
 from evaluator.errors import CannotJudge
 from evaluator.judge import Judge
 from evaluator.languages import build_program
 from evaluator.languages.program import Program
+from evaluator.languages.selftest import prove_language
 from evaluator.metrics.intervals import Estimate, score_with_interval
 from evaluator.metrics.pass_at_k import per_problem
 from evaluator.samples.sample import Sample
@@ -27,11 +28,24 @@ class Judged:
     program: Program
     outcome: Outcome
 
+    @property
+    def cause(self) -> str | None:
+        """Why it failed. None if it passed."""
+        return causes.cause_of(
+            self.outcome.verdict,
+            self.outcome.detail,
+            text=self.sample.text,
+            steps=self.program.steps,
+            finish_reason=self.sample.fields.get("finish_reason"),
+        )
+
 
 def judge_samples(
     samples: Iterable[Sample], benchmark: Benchmark, pool: Pool, *, cleaned: bool = True
 ) -> Iterator[Judged]:
     """Yields in input order. Raises CannotJudge rather than count our fault against a sample."""
+    if benchmark.language not in pool.languages:
+        pool.languages[benchmark.language] = prove_language(benchmark.language)
     judge: Judge[int] = Judge(pool)
     held: dict[int, tuple[Sample, Program]] = {}
     outcomes: dict[int, Outcome] = {}
@@ -69,10 +83,13 @@ class Scorecard:
     steps: Counter[str] = field(default_factory=Counter)
     # The runtime errors, by the exception's name.
     errors: Counter[str] = field(default_factory=Counter)
+    failures: causes.Failures = field(default_factory=causes.Failures)
 
     def add(self, judged: Judged) -> None:
         self.tallies[judged.sample.task_id][judged.outcome.verdict.value] += 1
         self.steps.update(judged.program.steps)
+        if cause := judged.cause:
+            self.failures.add(cause, judged.sample.task_id)
         if judged.outcome.verdict is Verdict.RUNTIME_ERROR:
             self.errors[near_zero.error_name(judged.outcome.detail)] += 1
 
@@ -80,6 +97,10 @@ class Scorecard:
     def cause_of_near_zero(self) -> str:
         """A sentence, if nearly every sample fails and most do so in one way."""
         return near_zero.shared_cause(self.verdicts, self.steps, self.errors)
+
+    @property
+    def failures_by_cause(self) -> list[causes.Group]:
+        return self.failures.groups({task: each.total() for task, each in self.tallies.items()})
 
     @property
     def verdicts(self) -> Counter[str]:

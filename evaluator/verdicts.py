@@ -36,6 +36,8 @@ class Detail(TypedDict, total=False):
     output: str
     # Where pytest ran the tests: the first that did not pass.
     test: str
+    # On HumanEval+: "added" if it got every original input right, and failed on an added one.
+    inputs: str
 
 
 class TestResult(TypedDict):

@@ -11,6 +11,7 @@ from evaluator.benchmarks.team_problems import (
     with_empty_body,
     with_pytest,
     with_room_for_answers,
+    with_tests_in_its_module,
 )
 from evaluator.errors import CannotJudge
 from evaluator.sandbox.jobs import Job
@@ -19,6 +20,7 @@ from evaluator.sandbox.roomy import workspace
 from evaluator.verdicts import Outcome, Verdict
 
 _MISSING_MODULE = re.compile(r"No module named '(\w+)'")
+_UNSTEADY = "Its tests or their names change from run to run. Seed their parameters, or give `ids`."
 Run = Callable[[Iterable[Problem], Callable[[Problem], str]], dict[str, Outcome]]
 
 
@@ -52,6 +54,7 @@ def vet(
 
     found = Vetting({each.task_id: _in_suitable_sandbox(each) for each in problems})
     _vet_tight(found, [each for each in found.problems.values() if not each.suite.room], run)
+    _give_room_to_failures(found, run)
     _vet_roomy(found, [each for each in found.problems.values() if each.suite.room], run)
     sound = (each for each in found.problems.values() if each.task_id not in found.faults)
     for task_id, outcome in run(sound, lambda each: with_empty_body(each.prompt) or "").items():
@@ -113,24 +116,55 @@ def _vet_tight(found: Vetting, problems: list[Problem], run: Run) -> None:
         found.problems[problem.task_id] = with_room_for_answers(found.problems[problem.task_id])
 
 
+def _give_room_to_failures(found: Vetting, run: Run) -> None:
+    """A reference may need files or processes in a way that its text does not show."""
+    failed = (found.problems[task] for task in found.faults if task not in found.missing_modules)
+    with_room = {each.task_id: with_pytest(each) for each in failed if _has_room(each)}
+    for task_id, outcome in run(with_room.values(), _reference).items():
+        if outcome.passed:
+            found.problems[task_id] = with_room[task_id]
+            del found.faults[task_id]
+
+
 def _vet_roomy(found: Vetting, problems: list[Problem], run: Run) -> None:
-    apart = {}
-    for task_id, outcome in run(
-        (each for each in problems if each.reference.strip()), _reference
-    ).items():
-        problem = found.problems[task_id]
-        passed = [each["name"] for each in outcome.tests if each["outcome"] == "passed"]
-        # What the reference skips is left out, however it comes to be skipped.
-        only_skips = {each["outcome"] for each in outcome.tests} == {"passed", "skipped"}
-        if not outcome.passed and not (only_skips and outcome.verdict is Verdict.WRONG_ANSWER):
+    outcomes = run((each for each in problems if each.reference.strip()), _reference)
+    # A test may read a global that the answer rebinds.
+    joined = {
+        each.task_id: with_tests_in_its_module(each)
+        for each in problems
+        if each.task_id in outcomes
+        and not (_is_sound(outcomes[each.task_id]) or each.is_in_project)
+    }
+    for task_id, outcome in run(joined.values(), _reference).items():
+        if _is_sound(outcome):
+            found.problems[task_id], outcomes[task_id] = joined[task_id], outcome
+    apart, with_parameters = {}, {}
+    for task_id, outcome in outcomes.items():
+        if not _is_sound(outcome):
             found.blame(task_id, f"Its reference fails. {_reason(outcome, outcome)}", outcome)
             continue
+        problem = found.problems[task_id]
+        passed = [each["name"] for each in outcome.tests if each["outcome"] == "passed"]
         found.problems[task_id] = with_pytest(problem, required=passed)
+        if any("[" in name for name in passed):
+            with_parameters[task_id] = found.problems[task_id]
         if problem.pytest_setup and problem.pytest_setup.could_run_apart:
             apart[task_id] = with_pytest(problem, required=passed, runs_apart=True)
     for task_id, outcome in run(apart.values(), _reference).items():
         if outcome.passed:
             found.problems[task_id] = apart[task_id]
+            with_parameters.pop(task_id, None)
+    for task_id, outcome in run(with_parameters.values(), _reference).items():
+        if not outcome.passed:
+            found.blame(task_id, _UNSTEADY, outcome)
+
+
+def _is_sound(outcome: Outcome) -> bool:
+    """What the reference skips is left out, however it comes to be skipped."""
+    only_skips = {each["outcome"] for each in outcome.tests} == {"passed", "skipped"}
+    return outcome.passed or (
+        only_skips and outcome.detail["message"].startswith("A test was skip")
+    )
 
 
 def _missing_module(outcome: Outcome) -> str:
@@ -145,4 +179,5 @@ def _reason(together: Outcome, apart: Outcome) -> str:
     ).detail
     labels = {"test": "Test", "call": "Call", "expected": "Expected", "returned": "Returned"}
     parts = [f"{label}: {text}." for name, label in labels.items() if (text := detail.get(name))]
-    return " ".join([f"{detail.get('message', '').rstrip('.')}.", *parts])
+    message = " ".join(detail.get("message", "").split())
+    return " ".join([f"{message.rstrip('.')}.", *parts])

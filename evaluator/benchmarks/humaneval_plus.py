@@ -56,6 +56,7 @@ def _define(key: str, row: dict[str, str], line: bytes) -> dict[str, Any]:
         "root_of": "poly" if row["entry_point"] == "find_zero" else None,
         "input_seconds": _INPUT_SECONDS,
         "reference_factor": _REFERENCE_FACTOR,
+        "original_count": len(_original_inputs(line)),
     }
     if prepared := _recall(key):
         return definition | {"prepared": prepared}
@@ -64,6 +65,13 @@ def _define(key: str, row: dict[str, str], line: bytes) -> dict[str, Any]:
         "groups": [whole["base_input"], whole["plus_input"]],
         "atol": whole["atol"],
     }
+
+
+def _original_inputs(line: bytes) -> list[Any]:
+    """Without parsing the added ones, which follow them and may be megabytes."""
+    rest = line.partition(b', "base_input": ')[2].partition(b', "plus_input"')[0]
+    inputs: list[Any] = json.JSONDecoder().raw_decode(rest.decode())[0]
+    return inputs
 
 
 def _cache_path(key: str) -> Path:

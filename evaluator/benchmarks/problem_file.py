@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import io
 import json
+import re
 import zlib
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -230,11 +231,15 @@ def _checked_extras(row: Row) -> Row:
         extras["files"] = team_settings.checked_files(row["files"], "files")
         if taken := [path for path in extras["files"] if path.partition("/")[0] in _OWN_FILES]:
             raise BadInput(f"{taken[0]} is where the answer or its tests go. Rename that file.")
+        for path, content in extras["files"].items() if "path" not in row else ():
+            is_named_so = re.search(r"(^|/)test_[^/]*\.py$|_test\.py$", path)
+            if is_named_so and (tests := parsed(str(content))) and has_pytest_tests(tests):
+                raise BadInput(f'the tests in {path} would not be run. Move them into "test".')
     if "path" in row and "tests" in row:
         extras |= {"path": row["path"], "class_name": row.get("class_name", "")}
-        tests = extras["tests"] = row["tests"]
-        texts = [extras["path"], extras["class_name"], *(tests if isinstance(tests, list) else [0])]
+        ids = extras["tests"] = row["tests"]
+        texts = [extras["path"], extras["class_name"], *(ids if isinstance(ids, list) else [0])]
         is_text = all(isinstance(each, str) and each.isprintable() for each in texts)
-        if not (is_text and tests) or any(each.startswith(("-", "@")) for each in tests):
+        if not (is_text and ids) or any(each.startswith(("-", "@")) for each in ids):
             raise BadInput('"path" must be text, and "tests" a list of pytest\'s ids of tests.')
     return extras

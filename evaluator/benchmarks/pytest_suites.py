@@ -17,10 +17,13 @@ PROJECT_PROMPT_START = "# From the file "
 # What HumanEval's own sandbox has no room for.
 _NEEDS_ROOM = re.compile(
     r"\b(?:import|from)\b[^\n#]{0,200}?\b(?:asyncio|tempfile|sqlite3|subprocess|multiprocessing"
-    r"|concurrent|socket|shutil|pathlib|shelve|dbm|os|pytest)\b|\bopen\(|\basync def\b"
+    r"|concurrent|socket|shutil|pathlib|shelve|dbm|pytest)\b|\bopen\(|\basync def\b"
+    r"|\bos\.(?:makedirs|mkdir|listdir|scandir|walk|remove|rename|replace|pipe|fork)\b"
 )
 # Such tests reach into the answer's process, and so mean something else apart from it.
 _REACHES_IN = re.compile(r"monkeypatch|mock|patch|capsys|capfd|caplog|warns|recwarn|environ|chdir")
+# Such tests take their own module to be the answer's.
+_USES_OWN_GLOBALS = re.compile(r"\b__name__\b(?<!\.__name__)(?! *==)|\bglobals\(|(?m:^\s*global )")
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +43,8 @@ class PytestSetup:
     required: tuple[str, ...] | None = None
     # Whether an answer must also pass in another cell than its tests.
     runs_apart: bool = False
+    # Whether the tests stand in the answer's own module, and not in one that imports its names.
+    in_one_module: bool = False
     stops_early: bool = False
     surveys: bool = False
 
@@ -69,6 +74,7 @@ class PytestSetup:
             import_folders=list(self.import_folders),
             required=required and list(required),
             runs_apart=self.runs_apart,
+            in_one_module=self.in_one_module or bool(_USES_OWN_GLOBALS.search(self.script)),
             stops_early=self.stops_early,
             surveys=self.surveys,
         )
@@ -99,8 +105,24 @@ def place_of(setup: PytestSetup) -> dict[str, Any]:
         "line": function.lineno,
         "last_line": function.end_lineno,
         "outer_line": min(each.lineno for each in (outer, *decorators)),
+        "module_names": _names_bound_in(_parsed(setup.workspace.project[setup.path])),
+        "class_names": _names_bound_in(outer) if setup.class_name else [],
         "docstring": ast.get_docstring(function, clean=False),
     }
+
+
+def _names_bound_in(scope: ast.AST) -> list[str]:
+    names = []
+    for node in ast.iter_child_nodes(scope):
+        if isinstance(node, Function | ast.ClassDef):
+            names.append(node.name)
+        elif isinstance(node, ast.alias):
+            names.append(node.asname or node.name)
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            names.append(node.id)
+        elif not isinstance(node, ast.comprehension):
+            names += _names_bound_in(node)
+    return names
 
 
 def _members(statement: ast.stmt, class_name: str) -> list[ast.stmt]:

@@ -89,6 +89,7 @@ def _pytest_setup(
         class_name=row.get("class_name", ""),
         selected=tuple(row.get("tests", ())),
         import_folders=settings.import_folders,
+        in_one_module=bool(row.get("in_one_module")),
     )
 
 
@@ -99,6 +100,7 @@ def marks_of(problem: Problem) -> Row:
         "shares_process": problem.shares_process,
         "uses_pytest": problem.suite.room is not None,
         "has_room_for_answers": problem.roomier_suite is not None,
+        "in_one_module": bool(setup and setup.in_one_module),
         "required": setup and setup.required and list(setup.required),
     }
 
@@ -112,8 +114,15 @@ def with_pytest(
     return replace(problem, pytest_setup=setup, suite=setup.suite(), shares_process=not runs_apart)
 
 
+def with_tests_in_its_module(problem: Problem) -> Problem:
+    assert problem.pytest_setup
+    setup = replace(problem.pytest_setup, in_one_module=True)
+    return with_pytest(replace(problem, pytest_setup=setup))
+
+
 def with_room_for_answers(problem: Problem) -> Problem:
-    roomier = with_pytest(problem, runs_apart=not problem.shares_process)
+    # In one module, as `check` is in HumanEval's own sandbox.
+    roomier = with_pytest(with_tests_in_its_module(problem), runs_apart=not problem.shares_process)
     return replace(problem, roomier_suite=roomier.suite)
 
 

@@ -14,8 +14,8 @@ KEY = "benchmark"
 # By path: text, or {"base64": ...} for bytes.
 StoredFiles = dict[str, Any]
 _USUAL_SECONDS, _USUAL_SECONDS_FOR_PYTEST, _USUAL_MEMORY_MB = 3, 10, 4096
-_LEAST_MEMORY_MB, _MOST_FILES = 256, 10_000
-_PART_OF_PATH = re.compile(r"(?!\.\.?$)[^/\\\x00-\x1f\ud800-\udfff]{1,200}")
+_LEAST_MEMORY_MB, _MOST_FILES, _LONGEST_NAME_BYTES = 256, 10_000, 200
+_PART_OF_PATH = re.compile(r"(?!\.\.?$)[^/\\\x00-\x1f\ud800-\udfff]+")
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,8 @@ class TeamSettings:
 
 def _check_path(path: object) -> None:
     parts = path.split("/") if isinstance(path, str) else [""]
-    if len(parts) > 15 or not all(map(_PART_OF_PATH.fullmatch, parts)):
+    is_plain = len(parts) <= 15 and all(map(_PART_OF_PATH.fullmatch, parts))
+    if not is_plain or any(len(part.encode()) > _LONGEST_NAME_BYTES for part in parts):
         raise BadInput(
             f"{path!r:.80} is not a path inside the problem's folder, such as data/a.csv."
         )

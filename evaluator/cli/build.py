@@ -15,7 +15,7 @@ from evaluator.home import write_atomically
 from evaluator.metrics.power import size_in_words
 from evaluator.sandbox.pool import usable_cores
 from evaluator.sandbox.roomy import packages
-from evaluator.sandbox.selftest import open_pool
+from evaluator.sandbox.selftest import check_machine, open_pool
 from evaluator.text import counted, printable
 
 if TYPE_CHECKING:
@@ -61,6 +61,7 @@ def run(options: argparse.Namespace) -> int:
 
     if options.out.is_dir() or not options.out.parent.is_dir():
         raise BadInput(f"--out {options.out} must be a file in a folder that exists.")
+    check_machine()
     project = folder.read(options.project)
     if options.out.resolve().is_relative_to(top := options.project.resolve()):
         project.files.pop(options.out.resolve().relative_to(top).as_posix(), None)

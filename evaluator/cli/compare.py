@@ -1,127 +1,180 @@
-"""`humaneval compare A B`."""
+"""`humaneval compare A B ...`."""
 
 import argparse
 import json
-from functools import partial
+import sys
 from pathlib import Path
 
-from evaluator.benchmarks import HUMANEVAL
-from evaluator.cli.benchmark_choice import chosen_benchmark, made_ready, open_samples
-from evaluator.cli.options import (
-    Subcommands,
-    add_judging_options,
-    pool_for,
-    positive_integer,
-    selection_for,
-)
-from evaluator.cli.source import Source
-from evaluator.cli.terminal import say, with_progress
+from evaluator import __version__
+from evaluator.cli.contenders import Gathered, gather
+from evaluator.cli.options import Subcommands, add_judging_options, positive_integer
+from evaluator.cli.summary import BELOW_THRESHOLD
+from evaluator.cli.terminal import say
+from evaluator.comparing import for_papers
+from evaluator.comparing.comparison import Comparison, Standing, compare, verdict_on
 from evaluator.errors import BadInput
 from evaluator.metrics import wording
-from evaluator.metrics.intervals import score_with_interval
-from evaluator.metrics.paired import paired_test
-from evaluator.metrics.pass_at_k import per_problem
-from evaluator.scoring import Scorecard, judge_samples
-from evaluator.text import printable
+from evaluator.metrics.intervals import Estimate
+from evaluator.text import counted, printable
+
+_PROBLEMS_NAMED = 40
 
 
 def register(subcommands: Subcommands) -> None:
-    purpose = "judge two files, and say whether their difference is more than noise"
+    purpose = "judge two or more files, and say whether their differences are more than noise"
     parser = subcommands.add_parser("compare", help=purpose, description=purpose)
-    parser.add_argument("files", nargs=2, metavar="FILE")
-    parser.add_argument("--k", "-k", type=positive_integer, default=1, help="default: 1")
+    add = parser.add_argument
+    add("files", nargs="+", metavar="FILE", help="samples, results, or a submission's address")
+    add("--k", "-k", type=positive_integer, default=1, help="default: 1")
+    add(
+        "--fail-if-worse",
+        action="store_true",
+        help="the first is a baseline: exit with 1 if another is worse by more than noise",
+    )
+    add("--results", action="store_true", help="take the verdicts in the files, and run nothing")
+    add("--table", choices=for_papers.TABLES, help="print only a table, with a sentence of method")
+    add("--figure", type=Path, metavar="FILE.svg", help="also draw the scores and their intervals")
     add_judging_options(parser)
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> int:
-    paths = options.files
-    names = [printable(Path(path).name) for path in paths]
-    names = names if names[0] != names[1] else [printable(path) for path in paths]
-    selections = selection_for(options, file_count=2)
-    if selections[0] != selections[1]:
-        names = [printable(select) or name for select, name in zip(selections, names, strict=True)]
-    read = partial(open_samples, field=options.field, id_field=options.id_field)
-    with (
-        read(paths[0], chosen_benchmark(options), select=selections[0]) as first,
-        read(paths[1], first.benchmark, select=selections[1]) as second,
-    ):
-        for name, source in zip(names, (first, second), strict=True):
-            say(f"note: {name} is read as {source.findings.how_read}.")
-        benchmark = first.benchmark
-        shared = [task for task in benchmark.outline if _in_both(task, first, second, options.k)]
-        if not shared:
-            raise BadInput("The two files have no problem in common.")
-        scores, warnings = [], []
-        numpy = first.uses_numpy or second.uses_numpy or benchmark is not HUMANEVAL
-        with pool_for(options, numpy=numpy) as pool:
-            benchmark = made_ready(benchmark, pool, options.timeout)
-            for number, source in enumerate((first, second), start=1):
-                card = Scorecard(benchmark)
-                results = judge_samples(
-                    source.samples(), benchmark, pool, cleaned=not options.as_submitted
-                )
-                for judged in with_progress(
-                    results, source.samples_per_problem.total(), f"File {number}"
-                ):
-                    card.add(judged)
-                scores.append(per_problem([card.tallies[task] for task in shared], options.k))
-                if cause := card.cause_of_near_zero:
-                    warnings.append(f"{names[number - 1]}: {cause}")
-
-    if len(shared) < len(benchmark.outline):
-        warnings.append(f"They are compared on the {len(shared)} problems that both answer.")
-    if len({source.findings.temperature for source in (first, second)} - {None}) > 1:
-        warnings.append("The temperature differs.")
-    if any(first.samples_per_problem[task] != second.samples_per_problem[task] for task in shared):
-        warnings.append("The number of samples per problem differs.")
-    _report(options, names, shared, scores, warnings)
-    return 0
-
-
-def _in_both(task_id: str, first: Source, second: Source, k: int) -> bool:
-    fewest = min(first.samples_per_problem[task_id], second.samples_per_problem[task_id])
-    if 0 < fewest < k:
-        raise BadInput(f"pass@{k} cannot be computed: {task_id} has only {fewest} in one file.")
-    return fewest > 0
-
-
-def _report(
-    options: argparse.Namespace,
-    names: list[str],
-    shared: list[str],
-    scores: list[list[float]],
-    warnings: list[str],
-) -> None:
-    test = paired_test(*scores)
-    estimates = [score_with_interval(each) for each in scores]
-    only = [
-        [task for task, own, other in zip(shared, *sides, strict=True) if own and not other]
-        for sides in (scores, scores[::-1])
-    ]
-    gap, conclusion = test.difference, wording.conclusion(test, *names)
+    if len(options.files) < 2:
+        raise BadInput("Name two or more files to compare.")
+    if options.table and options.json:
+        raise BadInput("Give --table or --json, and not both.")
+    if options.figure and (options.figure.suffix != ".svg" or not options.figure.parent.is_dir()):
+        raise BadInput(f"--figure {options.figure} must end in .svg, in a folder that exists.")
+    gathered = gather(options)
+    comparison = compare(gathered.contenders, options.k, has_baseline=options.fail_if_worse)
+    verdict = verdict_on(comparison, has_baseline=options.fail_if_worse)
+    warnings, method = _warnings(gathered, comparison), _method(options, gathered, comparison)
     if options.json:
-        files = [
-            {
-                "file": name,
-                "pass_at_k": {str(options.k): each.value},
-                "interval": [each.low, each.high],
-                "only_solves": solved,
-            }
-            for name, each, solved in zip(options.files, estimates, only, strict=True)
-        ]
-        report = {"problems": len(shared), "files": files, "difference": gap.value}
-        report |= {"interval": [gap.low, gap.high], "p_value": test.p_value, "method": test.method}
-        print(json.dumps(report | {"conclusion": conclusion, "warnings": warnings}))
-        return
-    for name, each in zip(names, estimates, strict=True):
-        low, value, high = map(wording.percent, (each.low, each.value, each.high))
-        print(f"  pass@{options.k} {value:>6}%   95% interval {low} to {high}   {name}")
-    low, value, high = map(wording.signed_percent, (gap.low, gap.value, gap.high))
-    print(f"\n{conclusion}")
-    print(f"Difference {value} (95% interval {low} to {high}); ", end="")
-    print(f"{wording.p_value(test.p_value)} by the {test.method}.\n")
-    for name, solved in zip(names, only, strict=True):
-        print(f"Solved only by {name}: {printable(', '.join(solved)) or 'none'}")
-    for warning in warnings:
-        print(warning)
+        report = _as_json(options.files, comparison)
+        print(json.dumps(report | {"conclusion": verdict, "warnings": warnings}))
+    elif options.table:
+        print(for_papers.TABLES[options.table](comparison, method))
+        for warning in warnings:
+            say(f"warning: {warning}")
+    else:
+        print("\n".join(map(printable, [verdict, "", *_as_text(comparison), *warnings])))
+    if options.figure:
+        try:
+            options.figure.write_text(for_papers.as_svg(comparison, method), "utf-8")
+        except OSError as error:
+            raise BadInput(f"{options.figure} cannot be written: {error.strerror}.") from error
+    return _gate(comparison) if options.fail_if_worse else 0
+
+
+def _sample_counts(gathered: Gathered, task_id: str) -> set[int]:
+    return {each.tallies[task_id].total() for each in gathered.contenders}
+
+
+def _warnings(gathered: Gathered, comparison: Comparison) -> list[str]:
+    warnings, shared = list(gathered.warnings), comparison.task_ids
+    most = max(len(each.tallies) for each in gathered.contenders)
+    if len(shared) < (len(gathered.benchmark.outline) if gathered.benchmark else most):
+        who = "both" if len(gathered.contenders) == 2 else "all"
+        warnings.append(f"They are compared on the {len(shared)} problems that {who} answer.")
+    if any(len(_sample_counts(gathered, task_id)) > 1 for task_id in shared):
+        warnings.append("The number of samples per problem differs.")
+    return warnings
+
+
+def _method(options: argparse.Namespace, gathered: Gathered, comparison: Comparison) -> str:
+    counts = {count for task in comparison.task_ids for count in _sample_counts(gathered, task)}
+    n = f"n = {min(counts)}" + (f" to {max(counts)}" if len(counts) > 1 else "")
+    problems = counted(len(comparison.task_ids), "problem")
+    how = f"{problems} ({n}), from stored verdicts, compared by"
+    if benchmark := gathered.benchmark:
+        limits = [benchmark.problems[task_id].limits for task_id in comparison.task_ids]
+        seconds, size = max(e.cpu_seconds for e in limits), max(e.memory_bytes for e in limits)
+        how = (
+            f"{problems} of {benchmark.title}, version {benchmark.version} ({n}), "
+            f"{'as submitted' if options.as_submitted else 'after clean-up'}, with {seconds:g} s "
+            f"of CPU and {size / 2**30:g} GB a sample, judged by"
+        )
+    methods = " or ".join(sorted({each.test.method for each in comparison.others if each.test}))
+    correction = ", with Holm's correction" if len(comparison.others) > 1 else ""
+    return (
+        f"pass@{comparison.k} on {how} HumanEval Leaderboard {__version__}; intervals are 95% ones "
+        f"over problems, and p is by the {methods}{correction}."
+    )
+
+
+def _as_json(places: list[str], comparison: Comparison) -> dict[str, object]:
+    files = [
+        {
+            "file": place,
+            "pass_at_k": {str(comparison.k): each.score.value},
+            "interval": [each.score.low, each.score.high],
+            "only_solves": each.only_solves,
+            "causes": each.contender.causes,
+            "against_reference": each.test
+            and {
+                "difference": each.test.difference.value,
+                "p_value": each.test.p_value,
+                "is_worse": each.is_worse,
+                "gained": each.gained,
+                "lost": each.lost,
+            },
+        }
+        for place, each in zip(places, comparison.standings, strict=True)
+    ]
+    report: dict[str, object] = {"problems": len(comparison.task_ids), "files": files}
+    if len(places) == 2 and (test := comparison.others[0].test):
+        gap = _first_less_second(comparison)
+        report |= {"difference": gap.value, "interval": [gap.low, gap.high]}
+        report |= {"p_value": test.p_value, "method": test.method}
+    return report
+
+
+def _first_less_second(comparison: Comparison) -> Estimate:
+    [other] = comparison.others
+    assert other.test
+    gap = other.test.difference
+    is_first = other is comparison.standings[0]
+    return gap if is_first else Estimate(0 - gap.value, 0 - gap.high, 0 - gap.low)
+
+
+def _as_text(comparison: Comparison) -> list[str]:
+    is_pair, lines = len(comparison.standings) == 2, []
+    for each in comparison.standings:
+        low, value, high = map(wording.percent, (each.score.low, each.score.value, each.score.high))
+        line = f"  pass@{comparison.k} {value:>6}%   95% interval {low} to {high}"
+        lines.append(f"{line}   {each.contender.name}{'' if is_pair else _against(each)}")
+    if is_pair and (test := comparison.others[0].test):
+        gap = _first_less_second(comparison)
+        low, value, high = map(wording.signed_percent, (gap.low, gap.value, gap.high))
+        how = f"{wording.p_value(test.p_value)} by the {test.method}"
+        lines += ["", f"Difference {value} (95% interval {low} to {high}); {how}."]
+    else:
+        reference = comparison.reference.contender.name
+        lines += ["", f"Each is tested against {reference}, allowing for the many comparisons."]
+    return [*lines, ""] + [
+        f"Solved only by {each.contender.name}: {', '.join(each.only_solves) or 'none'}"
+        for each in comparison.standings
+    ]
+
+
+def _against(standing: Standing) -> str:
+    if (test := standing.test) is None:
+        return ""
+    return f" ({wording.signed_percent(test.difference.value)}, {wording.p_value(test.p_value)})"
+
+
+def _gate(comparison: Comparison) -> int:
+    """A file that lacks some of the baseline's problems fails too, since it may have lost them."""
+    sys.stdout.flush()
+    baseline, status = comparison.reference.contender, 0
+    for each in comparison.others:
+        lacking = [task for task in baseline.tallies if task not in each.contender.tallies]
+        faults = {"lacks": lacking, "is really worse. It lost": each.lost if each.is_worse else []}
+        for fault, task_ids in faults.items():
+            if task_ids:
+                named = ", ".join(task_ids[:_PROBLEMS_NAMED])
+                more = " and more" if len(task_ids) > _PROBLEMS_NAMED else ""
+                count = counted(len(task_ids), "problem")
+                say(f"--fail-if-worse: {each.contender.name} {fault} {count}: {named}{more}.")
+                status = BELOW_THRESHOLD
+    return status

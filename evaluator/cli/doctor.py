@@ -92,6 +92,7 @@ def _data(benchmark: Benchmark, *, fetch: bool) -> str:
 
 
 def _memory() -> str:
+    check_machine()
     total = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     with suppress(OSError, ValueError):
         total = min(total, int(Path("/sys/fs/cgroup/memory.max").read_text()))

@@ -12,6 +12,7 @@ from evaluator.cli.terminal import say
 from evaluator.errors import BadInput, CannotJudge
 
 BAD_INPUT, CANNOT_JUDGE = 2, 3
+_BROKEN_PIPE = 141  # As a shell reports SIGPIPE, which Windows lacks.
 _COMMANDS = (score, compare, generate, submit, run, build, examples, doctor)
 
 
@@ -19,7 +20,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="humaneval",
         description="Score model-written code on HumanEval, in a sandbox.",
-        epilog="Exit status: 0 scored, 1 below --fail-under, 2 bad input, 3 cannot judge here.",
+        epilog="Exit status: 0 scored, 1 a gate is not met, 2 bad input, 3 cannot judge here.",
     )
     parser.add_argument("--version", action="version", version=__version__)
     subcommands = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -37,7 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         # The reader has gone, as `head` does. Python would try to flush again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 128 + signal.SIGPIPE
+        return _BROKEN_PIPE
     except BadInput as error:
         for fault in error.faults:
             say(f"error: {fault}")

@@ -7,7 +7,7 @@ from typing import TypeAlias
 from evaluator.cli.benchmark_choice import NAMES_IN_BRIEF, benchmark_name
 from evaluator.errors import BadInput, CannotJudge
 from evaluator.sandbox.pool import Pool, usable_cores
-from evaluator.sandbox.selftest import open_pool, open_unconfined_pool
+from evaluator.sandbox.selftest import check_machine, open_pool, open_unconfined_pool
 from evaluator.text import counted
 
 Subcommands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
@@ -106,6 +106,7 @@ def _seconds(text: str) -> float:
 def pool_for(options: argparse.Namespace, *, numpy: bool) -> Pool:
     # More would only starve one another, and come nearer the wall limit.
     workers = min(options.workers or usable_cores(), 4 * usable_cores())
+    check_machine()
     if options.unconfined:
         return open_unconfined_pool(workers)
     try:

@@ -7,26 +7,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from evaluator.errors import BadInput
+from evaluator.records import result_row
 from evaluator.scoring import Judged
-from evaluator.verdicts import official_result
 
-
-def result_row(judged: Judged) -> dict[str, object]:
-    outcome = judged.outcome
-    fields = dict(judged.sample.fields)
-    if judged.sample.text not in fields.values():
-        fields.setdefault("completion", judged.sample.text)
-    return {
-        **fields,
-        "task_id": judged.sample.task_id,
-        "passed": outcome.passed,
-        "verdict": outcome.verdict.value,
-        "result": official_result(outcome.verdict, outcome.detail),
-        "detail": outcome.detail,
-        "cleanup": list(judged.program.steps),
-        "cpu_seconds": round(outcome.cpu_seconds, 6),
-        "peak_memory_bytes": outcome.peak_memory_bytes,
-    } | ({"tests": list(outcome.tests)} if outcome.tests else {})
+__all__ = ["result_row", "results_writer"]
 
 
 @contextmanager

@@ -16,10 +16,8 @@ from evaluator.cli.options import (
     share,
 )
 from evaluator.cli.results_file import results_writer
-from evaluator.cli.source import Source
 from evaluator.cli.terminal import say, with_progress
-from evaluator.errors import BadInput
-from evaluator.metrics.pass_at_k import usual_ks
+from evaluator.preparing import defined_ks
 from evaluator.scoring import Scorecard, judge_samples
 from evaluator.text import counted, printable
 
@@ -60,7 +58,9 @@ def run(options: argparse.Namespace) -> int:
         id_field=options.id_field,
         select=select,
     ) as source:
-        ks = _defined_ks(options.k, source)
+        ks, warnings = defined_ks(options.k, source)
+        for warning in warnings:
+            say(f"warning: {warning}")
         with pool_for(
             options, numpy=source.uses_numpy or source.benchmark is not HUMANEVAL
         ) as pool:
@@ -90,22 +90,6 @@ def run(options: argparse.Namespace) -> int:
         return 0
     lacks = counted(len(card.missing), "problem") if card.missing else ""
     return summary.check_threshold(card.score(ks[0]).value, ks[0], options.fail_under, lacks)
-
-
-def _defined_ks(asked: list[int] | None, source: Source) -> list[int]:
-    task_id, fewest = min(source.samples_per_problem.items(), key=lambda pair: pair[1])
-    if asked is None:
-        return usual_ks(fewest, source.benchmark.ks)
-    defined = [k for k in asked if k <= fewest]
-    if undefined := [f"pass@{k}" for k in asked if k > fewest]:
-        message = (
-            f"{', '.join(undefined)} cannot be computed: {task_id} has only "
-            f"{counted(fewest, 'sample')}. Use a k of {fewest} or less, or add samples."
-        )
-        if not defined:
-            raise BadInput(message)
-        say(f"warning: {message}")
-    return defined
 
 
 def _ks(text: str) -> list[int]:

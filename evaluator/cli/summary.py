@@ -2,53 +2,17 @@
 
 from evaluator.benchmarks import humaneval_v
 from evaluator.cli.terminal import say
-from evaluator.judge import JUDGE_VERSION
 from evaluator.metrics.wording import percent
-from evaluator.samples.cleanup import CLEANER_VERSION, STEPS, warnings_for
-from evaluator.samples.formats.record import Findings
+from evaluator.records import as_json, reading_as_json
+from evaluator.samples.cleanup import STEPS, warnings_for
 from evaluator.scoring import Scorecard
 from evaluator.text import counted, printable
 from evaluator.verdicts import SCORED_VERDICTS
 
+__all__ = ["BELOW_THRESHOLD", "as_json", "as_text", "check_threshold", "reading_as_json"]
+
 BELOW_THRESHOLD = 1
 _MISSING_SHOWN = 5
-
-
-def as_json(card: Scorecard, ks: list[int], *, cleaned: bool) -> dict[str, object]:
-    scores = {str(k): card.score(k) for k in ks}
-    verdicts = card.verdicts
-    return {
-        "benchmark": card.benchmark.name,
-        "benchmark_version": card.benchmark.version,
-        "judge_version": JUDGE_VERSION,
-        "cleaner_version": CLEANER_VERSION if cleaned else None,
-        "samples": verdicts.total(),
-        "problems": len(card.tallies),
-        "complete": not card.missing,
-        "missing": card.missing,
-        "pass_at_k": {k: score.value for k, score in scores.items()},
-        "intervals": {k: [score.low, score.high] for k, score in scores.items()},
-        "verdicts": {verdict.value: verdicts[verdict] for verdict in SCORED_VERDICTS},
-        "by_topic": card.by_topic(),
-        "cleanup": dict(card.steps.most_common()),
-        "warnings": _warnings(card),
-    }
-
-
-def reading_as_json(findings: Findings) -> dict[str, object]:
-    return {
-        "format": findings.format,
-        "field": findings.field,
-        "id_field": findings.id_field,
-        "selection": findings.selection,
-        "skipped": findings.skipped or {},
-        "notes": findings.notes or [],
-    }
-
-
-def _warnings(card: Scorecard) -> list[str]:
-    cause = [card.cause_of_near_zero] if card.cause_of_near_zero else []
-    return cause + warnings_for(card.steps, card.verdicts.total())
 
 
 def as_text(card: Scorecard, ks: list[int], *, cleaned: bool) -> str:
@@ -67,6 +31,7 @@ def as_text(card: Scorecard, ks: list[int], *, cleaned: bool) -> str:
     lines += [
         f"  {each.label:<14}{verdicts[each]:>7,}" for each in SCORED_VERDICTS if verdicts[each]
     ]
+    lines += _failures(card)
     if card.steps:
         lines += ["", "Clean-up"]
         lines += [f"  {count:>7,}  {STEPS[step]}" for step, count in card.steps.most_common()]
@@ -82,6 +47,18 @@ def as_text(card: Scorecard, ks: list[int], *, cleaned: bool) -> str:
         names = ", ".join(missing[:_MISSING_SHOWN]) + (f" and {more} more" if more > 0 else "")
         lines += ["", f"Partial: not comparable with a full run. No samples for {names}."]
     return "\n".join(map(printable, lines))
+
+
+def _failures(card: Scorecard) -> list[str]:
+    lines = []
+    for kind, heading in (("form", "The reply's form is at fault"), ("code", "The code is wrong")):
+        if groups := [each for each in card.failures_by_cause if each.kind == kind]:
+            lines += ["", f"{heading:<42}Samples  Points  For example"]
+        for group in groups:
+            examples = ", ".join(group.examples[:2])
+            lines.append(f"  {group.label:<40}{group.count:>7,}{group.points:>8.1f}  {examples}")
+            lines += [f"    {group.advice}"] if kind == "form" else []
+    return lines
 
 
 def check_threshold(score: float, k: int, threshold: float, lacks: str) -> int:

@@ -1,11 +1,10 @@
 """The file that a run appends to, and that a later run takes up."""
 
-import fcntl
 import json
 import os
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
 from typing import IO, Any
 
@@ -105,7 +104,10 @@ def open_samples_file(
 ) -> Iterator[SamplesFile]:
     def locked(name: str, mode: str) -> IO[bytes]:
         file = stack.enter_context(open(name, mode))  # noqa: SIM115
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        with suppress(ImportError):  # Windows has no such lock.
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         return file
 
     try:

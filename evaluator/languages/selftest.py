@@ -6,7 +6,6 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-import evaluator
 from evaluator.benchmarks.languages import LANGUAGES
 from evaluator.errors import CannotJudge
 from evaluator.languages import TOOLCHAINS
@@ -57,7 +56,7 @@ def prove_language(language: str) -> Confinement:
             "tools": toolchain.prepare(),
         }
         setup["stamp"] = repr(stamp(*setup["tools"]["readable"]))
-        root = str(Path(evaluator.__file__).resolve().parent.parent)
+        root = str(Path(__file__).resolve().parents[2])
         command = [sys.executable, "-P", "-c", _BOOTSTRAP, root]
         confinement = Confinement("bubblewrap", command, setup, language=language)
         suite = Suite("self-test", lambda: {"test": toolchain.probe_test}, language=language)

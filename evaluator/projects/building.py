@@ -1,5 +1,6 @@
 """Finds which tests exercise each function, and keeps the functions that those tests pin down."""
 
+import random
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -64,6 +65,8 @@ def build(
     TeamSettings.from_record(settings.as_record())  # Before any test runs, and not after them all.
     built = Built(settings, _survey(project, settings, tests, pool))
     candidates = _candidates(project, built)
+    if most:  # From all over the project, and the same ones each time.
+        random.Random(0).shuffle(candidates)
     for start in range(0, len(candidates), _FUNCTIONS_AT_ONCE):
         on_progress(start, len(candidates))
         group = candidates[start : start + _FUNCTIONS_AT_ONCE]
@@ -123,6 +126,8 @@ def _why_unfit(function: SourceFunction, task_id: str, tests: list[str], chosen:
         return "it has no docstring"
     if not tests:
         return "no passing test calls it"
+    if function.node.name == "__init__":
+        return "the prompts of its class's other methods show its body"
     if not chosen:
         return "its tests are too slow"
     if not (function.has_body_of_its_own and mutations_of(function.node)):

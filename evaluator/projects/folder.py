@@ -60,8 +60,8 @@ def read(folder: Path) -> Project:
         files | _as_if_installed(name, str(about.get("version", "0"))),
         too_large,
         ("src", ".") if has_src else (".",),
-        _needed(about.get("dependencies", [])),
-        _needed([each for group in _GROUPS_FOR_TESTS for each in groups.get(group, [])]),
+        _needed(about.get("dependencies", []), name, groups),
+        _needed([{"include-group": group} for group in _GROUPS_FOR_TESTS], name, groups),
     )
 
 
@@ -87,10 +87,18 @@ def _declarations(content: bytes) -> dict[str, Any]:
         raise BadInput(f"pyproject.toml cannot be read: {error}.") from None
 
 
-def _needed(requirements: list[object]) -> list[str]:
-    return [
-        each for each in requirements if isinstance(each, str) and not _NOT_FOR_TESTS.match(each)
-    ]
+def _needed(requirements: list[Any], project: str, groups: dict[str, Any]) -> list[str]:
+    """A project names its own extras as in `shop[cli]`. It is never itself taken from an index."""
+    own_name = "[-_.]+".join(map(re.escape, re.split(r"[-_.]+", project)))
+    waiting, groups, found = list(requirements), dict(groups), []
+    while waiting:
+        if isinstance(each := waiting.pop(), dict):
+            waiting += groups.pop(each.get("include-group", ""), [])
+        elif own := re.match(rf"(?i){own_name}(?![\w.-])\s*(?:\[(.*?)\])?", str(each)):
+            waiting += [{"include-group": extra.strip()} for extra in (own[1] or "").split(",")]
+        elif not _NOT_FOR_TESTS.match(str(each)):
+            found.append(str(each))
+    return found
 
 
 def _as_if_installed(name: str, version: str) -> dict[str, bytes]:

@@ -51,7 +51,8 @@ class SourceFunction:
     def prompt(self) -> str:
         """The imports, outlines of what its real body uses, and then its header and docstring."""
         used = _names_in(self.node)
-        context = [_outline(each) for each in self.module.body if self._shows(each, used)]
+        bare = {each.id for each in ast.walk(self.node) if isinstance(each, ast.Name)}
+        context = [_outline(each) for each in self.module.body if self._shows(each, bare)]
         imports = [
             each for each in self.module.body if isinstance(each, ast.Import | ast.ImportFrom)
         ]

@@ -4,7 +4,6 @@ import contextlib
 import json
 import math
 import os
-import resource
 import select
 import signal
 import subprocess
@@ -17,6 +16,9 @@ from evaluator.sandbox.inside import kernel
 from evaluator.sandbox.inside.clock import Allowance, cpu_seconds_of
 from evaluator.sandbox.inside.failure import Failure
 from evaluator.sandbox.jobs import Limits
+
+if kernel.IS_LINUX:
+    import resource
 
 # Processes and threads together. RLIMIT_NPROC does not bind root, so each one is asked for.
 MAX_STARTED = 256

@@ -49,5 +49,10 @@ def script_tests(entry_point: str, script: str, helpers: str = "") -> dict[str, 
 
 def tests_for_pytest(entry_point: str, script: str, **more: object) -> dict[str, Any]:
     """The definition of a suite for the roomy sandbox. `benchmarks.pytest_suites` fills it in."""
-    usual: dict[str, Any] = {"files": {}, "required": None, "runs_apart": False}
+    usual: dict[str, Any] = {
+        "files": {},
+        "required": None,
+        "runs_apart": False,
+        "in_one_module": False,
+    }
     return {"kind": "pytest", "entry_point": entry_point, "script": script, **usual, **more}

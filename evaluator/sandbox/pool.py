@@ -13,6 +13,7 @@ from cachetools import LRUCache
 
 from evaluator.errors import CannotJudge
 from evaluator.sandbox.confinement import Confinement
+from evaluator.sandbox.inside import kernel
 from evaluator.sandbox.jobs import Job
 from evaluator.sandbox.slot import Slot
 from evaluator.verdicts import Outcome, Verdict, judge_error
@@ -25,7 +26,7 @@ _TICK_SECONDS = 0.1
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0))
+    return len(os.sched_getaffinity(0)) if kernel.IS_LINUX else os.cpu_count() or 1
 
 
 class Pool:
@@ -38,6 +39,10 @@ class Pool:
         self._rooms: LRUCache[str, Confinement] = LRUCache(_ROOMS_KEPT)
         self.workers = workers
         self.max_slots = workers * _SLOTS_PER_WORKER
+        # Off where other processes may have pools of their own, which would choose the same cores.
+        self.binds_cores = True
+        # When this descriptor is readable, `collect` returns early.
+        self.wake_on: int | None = None
         self._slots: list[Slot] = []
         self._waiting: deque[Job] = deque()
         self._faults: Counter[Job] = Counter()
@@ -69,6 +74,8 @@ class Pool:
         events = select.poll()
         for slot in self._slots:
             events.register(slot.replies, select.POLLIN)
+        if self.wake_on is not None:
+            events.register(self.wake_on, select.POLLIN)
         readable = dict(events.poll(_TICK_SECONDS * 1000))
         now = time.monotonic()
         ended = []
@@ -154,7 +161,7 @@ class Pool:
         """
         cores = os.sched_getaffinity(0)
         free = cores - {slot.core for slot in self._slots}
-        return min(free) if free and self.workers == len(cores) else None
+        return min(free) if free and self.binds_cores and self.workers == len(cores) else None
 
 
 def _after_fork() -> None:
@@ -163,7 +170,8 @@ def _after_fork() -> None:
 
 
 _pools: WeakSet[Pool] = WeakSet()
-os.register_at_fork(after_in_child=_after_fork)
+if kernel.IS_LINUX:
+    os.register_at_fork(after_in_child=_after_fork)
 
 
 def _check_hung(slot: Slot, now: float) -> Outcome | None:

@@ -1,16 +1,19 @@
 """Proves a sandbox with good, bad and escaping samples before it is given real ones."""
 
 import os
-import resource
 import sys
 import tempfile
 from pathlib import Path
 
 from evaluator.errors import CannotJudge
 from evaluator.sandbox.confinement import CONFINEMENTS, Confinement, unconfined
+from evaluator.sandbox.inside import kernel
 from evaluator.sandbox.jobs import Job, Limits, Suite, script_tests
 from evaluator.sandbox.pool import Pool
 from evaluator.verdicts import Verdict
+
+if kernel.IS_LINUX:
+    import resource
 
 _LIMITS = Limits(cpu_seconds=3, wall_seconds=15)
 _SUITE = Suite("self-test", lambda: script_tests("f", "def check(f):\n    assert f() == 7"))
@@ -88,8 +91,11 @@ def prove_named(name: str, workers: int, *, numpy: bool = True) -> Pool:
 
 
 def check_machine() -> None:
-    if sys.platform != "linux":
-        raise CannotJudge("Judging needs Linux. Use a Linux virtual machine, container or WSL 2.")
+    if sys.platform != "linux" or not kernel.IS_LINUX:
+        raise CannotJudge(
+            "Judging needs Linux: use a Linux virtual machine, a container or WSL 2, or send the "
+            "file to a site with `humaneval submit`."
+        )
     ceiling = resource.getrlimit(resource.RLIMIT_AS)[1]
     if ceiling != resource.RLIM_INFINITY and ceiling < _LIMITS.memory_bytes:
         raise CannotJudge(

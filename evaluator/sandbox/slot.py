@@ -10,7 +10,6 @@ from pathlib import Path
 from evaluator.errors import CannotJudge
 from evaluator.sandbox.confinement import Confinement
 from evaluator.sandbox.inside import frames, wire
-from evaluator.sandbox.inside.warm import EXAMINER_OVERRAN
 from evaluator.sandbox.jobs import Job
 from evaluator.sandbox.runtime import loader_environment
 from evaluator.verdicts import Detail, Outcome, Verdict, judge_error
@@ -90,7 +89,10 @@ class Slot:
             return None
         if kind == frames.FAULT:
             self.close()
-            return judge_error(f"The examiner failed: {content.decode(errors='replace')}")
+            reason = content.decode(errors="replace")
+            if not self.ready:  # It has no job to fail, and another slot would fare no better.
+                raise CannotJudge(f"The sandbox did not start: {reason.rstrip('.')}.")
+            return judge_error(f"The examiner failed: {reason}")
         report = wire.decode(content)
         if report.pop("job_id") != self._job_id:
             self.close()
@@ -148,7 +150,7 @@ class Slot:
         if not self.ready or errors:
             reason = errors.splitlines()[-1] if errors else f"status {self._process.returncode}"
             raise CannotJudge(f"The sandbox did not start: {reason.rstrip('.')}.")
-        if self._process.returncode == EXAMINER_OVERRAN:
+        if self._process.returncode == frames.EXAMINER_OVERRAN:
             detail: Detail = {"message": "Checking its answer took too long."}
             return Outcome(Verdict.TIMEOUT, detail, wall_seconds=time.monotonic() - self.since)
         return judge_error("The sandbox ended unexpectedly.")

@@ -2,12 +2,14 @@
 
 import errno
 import os
-import resource
 from functools import cache
 from typing import Any
 
 from evaluator.errors import CannotJudge
 from evaluator.sandbox.inside import kernel
+
+if kernel.IS_LINUX:
+    import resource
 
 # Names that an architecture lacks (arm64 has no `stat` or `poll`) are skipped.
 ANYONE = """

@@ -18,6 +18,7 @@ from leaderboard.work.waking import Task, wake
 State = Version.State
 _MAX_SECONDS = 600
 _TOO_SLOW = "Checking took over ten minutes. Do some references or tests never end?"
+_NO_ROOM = "Its sandbox could not be set up. `humaneval score` with its file says why."
 
 
 class _TooSlow(Exception):
@@ -73,6 +74,11 @@ def _vet(lease: Lease[Version], pool: Pool) -> None:
         _record(lease, vet(registry.problems_of(lease.row), pool, tick))
     except _TooSlow:
         lease.release(state=State.FAILED, error=_TOO_SLOW)
+    except CannotJudge as error:
+        if not any(each.suite.room for each in registry.problems_of(lease.row)):
+            raise
+        # Its own files or packages may be the cause, so the worker goes on with others' work.
+        lease.retry(_NO_ROOM if lease.row.hides_tests else str(error))
     finally:
         if pool.unfinished:
             pool.close()

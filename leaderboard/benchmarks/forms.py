@@ -73,7 +73,7 @@ class BenchmarkForm(forms.Form):
             and self.initial["hides_tests"]
             and not self.cleaned_data["hides_tests"]
         )
-        if is_unhiding and not self.files:
+        if is_unhiding and "file" not in self.files:
             self.add_error("hides_tests", "To show hidden tests, upload their file again.")
 
     def clean_name(self) -> str:

@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 
 import pytest
 
+from tests.evaluator.test_other_systems import humaneval as on_another_system
 from tests.support.api import Api
 from tests.support.files import PROJECT, answers, jsonl
 from tests.support.servers import free_port
@@ -109,3 +111,18 @@ def test_schemathesis_finds_no_fault(site, api, tmp_path, examples):
     command += ["--phases", "coverage,fuzzing", "--suppress-health-check", "filter_too_much"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, "passed" in done.stdout) == (0, True), done.stdout + done.stderr
+
+
+def test_from_another_system_a_file_is_sent_and_then_serves_as_a_baseline(
+    site, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("LEADERBOARD_SERVER", site.url)
+    monkeypatch.setenv("LEADERBOARD_TOKEN", site.tokens("elsewhere")[0])
+    (samples := tmp_path / "samples.jsonl").write_bytes(jsonl(answers(range(9), range(9))))
+    status, said = on_another_system("submit", samples, "--wait")
+    assert status == 0, said
+    address = re.search(r"http\S+/submissions/\w+", said)[0]
+    rows = [{"task_id": f"HumanEval/{number}", "passed": number == 0} for number in range(9)]
+    (results := tmp_path / "results.jsonl").write_bytes(jsonl(rows))
+    status, said = on_another_system("compare", address, results, "--fail-if-worse")
+    assert (status, "It lost 8 problems: HumanEval/1, " in said) == (1, True), said

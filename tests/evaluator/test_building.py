@@ -10,6 +10,7 @@ from evaluator.benchmarks import problem_file
 from evaluator.cli.benchmark_choice import made_ready
 from evaluator.cli.main import main
 from evaluator.generation import prompts
+from evaluator.projects import folder
 from evaluator.samples.sample import Sample
 from tests.evaluator.test_verdicts import outcomes
 from tests.support.team_project import write_project
@@ -17,8 +18,8 @@ from tests.support.team_project import write_project
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("built")
-    out, project = folder / "problems.jsonl", write_project(folder / "shop")
+    top = tmp_path_factory.mktemp("built")
+    out, project = top / "problems.jsonl", write_project(top / "shop")
     with redirect_stdout(StringIO()) as printed:
         assert main(["build", str(project), "--out", str(out), "--json"]) == 0
     return json.loads(printed.getvalue()), out.read_bytes()
@@ -56,6 +57,7 @@ def test_a_prompt_has_the_context_but_no_body_or_test(benchmark):
 
 TOTAL = "def total(self):\n    return sum(map(gross, self.nets))\n"
 INDENTED = "".join(f"    {line}\n" for line in TOTAL.splitlines())
+HELPER = INDENTED.replace("total", "_all")
 
 
 @pytest.mark.parametrize(
@@ -73,6 +75,12 @@ INDENTED = "".join(f"    {line}\n" for line in TOTAL.splitlines())
         ("Basket.total", f"Sure:\n```python\n{TOTAL}```", "passed"),
         ("Basket.total", f"```python\n{INDENTED}```", "passed"),
         ("Basket.total", f"```python\ndef gross(net): ...\nclass Basket:\n{INDENTED}```", "passed"),
+        ("Basket.total", f"        return self._all()\n{HELPER}", "passed"),
+        (
+            "Basket.total",
+            f"```\n    def total(self):\n        return self._all()\n{HELPER}```",
+            "passed",
+        ),
         ("Basket.total", "        return sum(self.nets)\n", "wrong_answer"),
     ],
 )
@@ -106,3 +114,9 @@ def test_a_project_that_cannot_be_used_is_told_why(tmp_path, capsys, change, cau
     change(top := write_project(tmp_path / "shop"))
     status = main(["build", str(top), "--out", str(out := tmp_path / "out.jsonl")])
     assert (status, cause in capsys.readouterr().err, out.exists()) == (2, True, False)
+
+
+def test_a_projects_own_extras_are_not_taken_from_an_index(tmp_path):
+    extras = '[project.optional-dependencies]\ntest = ["My_Shop[cli]", "pytest"]\ncli = ["click"]'
+    (tmp_path / "pyproject.toml").write_text(f'[project]\nname = "my-shop"\n{extras}')
+    assert folder.read(tmp_path).needs_for_tests == ["click"]

@@ -120,6 +120,115 @@ def test_an_answer_to_a_plain_problem_may_use_asyncio(pool):
     assert judged(pool, ready(pool, [row]), "plain", reply)[0].passed
 
 
+def problem(prompt, reference, test, **more):
+    row = {"task_id": "team/it", "prompt": prompt, "canonical_solution": reference, "test": test}
+    return row | {"entry_point": "It" if "class It" in prompt else "it", **more}
+
+
+F = "def it(x):\n    'Does it.'\n"
+METHOD = "class It:\n    def add(self, x):\n        'Adds one.'\n"
+# A problem, its right replies, and its wrong ones.
+AS_PYTEST_HAS_IT = {
+    "the tests' names are not the answer's": (
+        problem(
+            F,
+            "    return 2\n",
+            "from math import pi\nRATE = 2\ndef test_it(): assert it(0) == RATE",
+        ),
+        [
+            "def it(x):\n    return RATE * 2\nRATE = 1\n",
+            "def it(x):\n    return len(pi)\npi = 'ab'\n",
+        ],
+        ["    return RATE\n", "def it(x):\n    return RATE\nRATE = 1\n"],
+    ),
+    "a global that the answer rebinds": (
+        problem(
+            f"N = 0\n{F}",
+            "    global N\n    N += x\n",
+            "def test_it():\n    it(2)\n    assert N == 2",
+        ),
+        ["    global N\n    N = N + x\n"],
+        ["    return N + x\n"],
+    ),
+    "a second function": (
+        problem(
+            F,
+            "    return x\ndef undo(x): return x\n",
+            "from solution import undo\ndef test_it(): assert undo(it(1)) == 1",
+        ),
+        [
+            "```python\ndef it(x):\n    return -x\n\ndef undo(x):\n    return -x\n\n"
+            "print(it(1 / 0))\n```"
+        ],
+        ["    return x\n"],
+    ),
+    "pytest's settings": (
+        problem(
+            F,
+            "    return 1\n",
+            "def test_it(): assert it(0)",
+            files={"pytest.ini": "[pytest]\nfilterwarnings = error"},
+        ),
+        ["    return 2\n"],
+        ["    import warnings\n    warnings.warn('old')\n    return 1\n"],
+    ),
+    "a session's teardown": (
+        problem(
+            F,
+            "    return 2\n",
+            "import pytest\n@pytest.fixture(scope='session')\ndef seen():\n"
+            "    yield (found := [])\n    assert found == [2]\n"
+            "def test_it(seen): seen.append(it(0))",
+        ),
+        ["    return 1 + 1\n"],
+        ["    return 5\n"],
+    ),
+    "another kind of mapping": (
+        problem(F, "    return {'x': x}\n", "def test_it(): assert it(1)['x'] == 1"),
+        ["    import collections\n    return collections.UserDict(x=x)\n"],
+        ["    return {}\n"],
+    ),
+    "a dataclass": (
+        problem(
+            "from dataclasses import dataclass\n@dataclass\nclass It:\n    'A point.'\n",
+            "    x: int\n",
+            "def test_it(): assert It(1).x == 1",
+        ),
+        ["    x: int\n    y: int = 0\n"],
+        ["    y: int\n"],
+    ),
+    "a class that ends in a method": (
+        problem(METHOD, "        return x + 1\n", "def test_it(): assert It().add(1) == 2"),
+        [
+            "        return self._one(x)\n    def _one(self, x):\n        return x + 1\n",
+            "```python\ndef add(self, x):\n    return x + 1\n```",
+            "```python\n    def add(self, x):\n        return x + 1\n```",
+            f"```python\n{METHOD}        return x + 1\n```",
+        ],
+        ["        return x\n", "```python\ndef add(self, x):\n    return x\n```"],
+    ),
+    "a helper called check": (
+        problem(F, "    return 1\n", "def check(f): assert f('a') == 1"),
+        ["def check(x):\n    return len(x)\ndef it(x):\n    return check(x)\n"],
+        ["    return 0\n"],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", AS_PYTEST_HAS_IT)
+def test_a_reply_gets_the_verdict_that_its_author_would_expect(pool, capsys, name):
+    row, right, wrong = AS_PYTEST_HAS_IT[name]
+    results = judged(pool, ready(pool, [row]), "it", *right, *wrong)
+    assert [each.passed for each in results] == [True] * len(right) + [False] * len(wrong), results
+    assert "warning" not in capsys.readouterr().err
+
+
+def test_tests_whose_names_change_are_the_problems_fault(pool, capsys):
+    test = "import pytest, uuid\n@pytest.mark.parametrize('x', [uuid.uuid4().hex])\n"
+    ready(pool, [problem(F, "    return x\n", test + "def test_it(x): assert it(x) == x")])
+    assert "change from run to run" in capsys.readouterr().err
+
+
 def test_a_benchmark_sets_its_time_and_memory(pool):
     settings = {"benchmark": {"cpu_seconds": 1, "memory_mb": 512}}
     benchmark = ready(pool, [settings, CASES["approx"].row("mean")])
@@ -174,6 +283,8 @@ def test_a_missing_package_is_named_and_nothing_is_judged(score_with_packages, t
         ({}, {"files": {"../a.py": ""}}, "is not a path inside"),
         ({}, {"files": {"/a.py": ""}}, "is not a path inside"),
         ({}, {"files": {"a": "", "a/b": ""}}, "inside another file"),
+        ({}, {"files": {"字" * 90: ""}}, "is not a path inside"),
+        ({}, {"files": {"test_more.py": "def test_a(): pass"}}, "would not be run"),
         ({}, {"files": {"a": 3}}, "must hold plain text"),
         ({}, {"files": {"solution.py": ""}}, "Rename that file"),
     ],

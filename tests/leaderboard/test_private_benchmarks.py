@@ -202,3 +202,8 @@ def test_deleting_it_deletes_its_submissions(client, owner, save, judge):
     client.post("/benchmarks/team/delete/")
     judge()
     assert (client.get(own.get_absolute_url()).status_code, Sample.objects.count()) == (404, 0)
+
+
+def test_a_file_in_another_field_does_not_show_hidden_tests(save):
+    save(hides_tests=True)
+    assert "upload their file again" in save(None, other=SimpleUploadedFile("a", b"a")).text

@@ -25,6 +25,8 @@ class Task:
     helpers: frozenset[str]
     # The imports inside the prompt's function, which a whole function in its place would lose.
     inner_imports: tuple[str, ...] = ()
+    # Tests may use more of the answer than its entry point does, such as a second class.
+    keeps_definitions: bool = False
 
 
 @lru_cache(maxsize=1024)

@@ -16,6 +16,8 @@ _SETTING = re.compile(
 _WRITES_INTO = re.compile(r"(\w+)[.\[]")
 _ALIAS = re.compile(r"\w+ *= *(?:lambda\b|[A-Za-z_][\w.]*\s*\Z)")
 _PLACEHOLDER_BODY = re.compile(r'\)[^:\n]*:[\s"]*+(?:pass|\.\.\.)?\s*+\Z')
+_CONSTANT = re.compile(r"[A-Z][A-Z\d_]+ *[:=]")
+_OWN_TEST = re.compile(r"(?:def|class) (?:[Tt]est|main\b|demo|example)|TestCase\b|@pytest\b")
 _MAX_REACHED = 100
 _BUILTINS = frozenset(dir(builtins))
 
@@ -124,6 +126,9 @@ def prune(answer: Answer, task: Task, elsewhere: list[Statement]) -> str:
     needs.need(body_names.used if body_names else re.findall(r"\w+", answer.body))
     for statement in answer.functions:
         needs.keep(statement)
+    for statement in statements if task.keeps_definitions else ():
+        if statement.is_valid and _is_part_of_the_answer(statement, task):
+            needs.keep(statement)
     for statement in statements:
         if statement not in needs.kept and needs.sets_up(statement):
             needs.keep(statement)
@@ -135,6 +140,13 @@ def prune(answer: Answer, task: Task, elsewhere: list[Statement]) -> str:
     if borrowed := _borrow(missing, elsewhere, task):
         answer.steps.add("other_blocks")
     return _assemble(answer, borrowed + kept, task)
+
+
+def _is_part_of_the_answer(statement: Statement, task: Task) -> bool:
+    """A function, a class or a CONSTANT, other than the reply's own tests and examples."""
+    if not statement.defines:
+        return bool(_CONSTANT.match(statement.head)) and task.entry_point not in _uses(statement)
+    return statement.defines != task.entry_point and not _OWN_TEST.search(statement.head)
 
 
 def _lost_imports(answer: Answer, task: Task) -> list[Statement]:

@@ -23,7 +23,9 @@ _RETURN = re.compile(r"\n[ \t]+return\b")
 _PASSES = 5
 
 
-def clean(text: str, prompt: str, entry_point: str) -> tuple[str, tuple[str, ...]]:
+def clean(
+    text: str, prompt: str, entry_point: str, *, keeps_definitions: bool = False
+) -> tuple[str, tuple[str, ...]]:
     """The text to put after the prompt, blank if there is no code, and the steps taken.
 
     Code that needs nothing done comes back as it is. So does anything that was cleaned before.
@@ -31,6 +33,8 @@ def clean(text: str, prompt: str, entry_point: str) -> tuple[str, tuple[str, ...
     if not text.strip():
         return "", ("empty",)
     task = task_for(prompt, entry_point)
+    if keeps_definitions:
+        task = replace(task, keeps_definitions=True)
     if _is_plainly_tidy(text, task):
         return text, ()
     steps: set[str] = set()

@@ -11,6 +11,8 @@ SETUP, READY, SUITE, FORGET, JOB, OUTCOME, FAULT = range(7)
 LIMITS, PROGRAM, CALL, CALLS, GO_ON, SEND_WHOLE, TESTS = range(10, 17)
 # From a sample to the examiner.
 CONFINED, LOADED, VALUE, RAISED, UNSENDABLE, OUTPUT, DIGEST = range(20, 27)
+# The exit status by which a slot says that its examiner passed a limit.
+EXAMINER_OVERRAN = 70
 
 
 class FrameTooLarge(Exception):

@@ -99,6 +99,8 @@ class InputSuite:
                 self._compare(child, index, kind, content)
         except Failure as failure:
             failure.detail["call"] = show_call(self.entry_point, self._arguments(index), {})
+            if index >= self._definition.get("original_count", len(self._expected)):
+                failure.detail["inputs"] = "added"
             if is_exact and "expected" not in failure.detail and index not in self._digested:
                 failure.detail["expected"] = show(wire.decode(self._expected[index]))
             raise

@@ -3,18 +3,28 @@
 import ctypes
 import errno
 import os
-import resource
 import stat
 import struct
+import sys
 from collections.abc import Callable
 
-_libc = ctypes.CDLL(None, use_errno=True)
-_syscall = _libc.syscall
-_syscall.restype = ctypes.c_long
-_prctl = _libc.prctl
-_prctl.argtypes = [ctypes.c_int, ctypes.c_ulong, ctypes.c_void_p, ctypes.c_ulong, ctypes.c_ulong]
-_ioctl = _libc.ioctl
-_ioctl.argtypes = [ctypes.c_int, ctypes.c_ulong, ctypes.c_void_p]
+# The command line imports this module on every system, and only judging needs it to work.
+try:
+    import resource
+
+    _libc = ctypes.CDLL(None, use_errno=True)
+    _syscall, _prctl, _ioctl = _libc.syscall, _libc.prctl, _libc.ioctl
+except (ImportError, AttributeError, TypeError):
+    IS_LINUX = False
+else:
+    IS_LINUX = sys.platform == "linux"
+    _number, _address = ctypes.c_ulong, ctypes.c_void_p
+    _syscall.restype = ctypes.c_long
+    _prctl.argtypes = [ctypes.c_int, _number, _address, _number, _number]
+    _ioctl.argtypes = [ctypes.c_int, _number, _address]
+    # Without Python's own steps around a fork, which only a process with threads needs. They touch
+    # dozens of pages, and every page that a child touches is copied.
+    bare_fork = ctypes.PyDLL(None).fork
 
 _PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 4, 22, 38
 _PR_SET_CHILD_SUBREAPER = 36
@@ -41,11 +51,6 @@ def _checked(result: int, call: str) -> int:
 def call(number: int, *arguments: object) -> int:
     widened = [ctypes.c_long(each) if isinstance(each, int) else each for each in arguments]
     return int(_syscall(ctypes.c_long(number), *widened))
-
-
-# Without Python's own steps around a fork, which only a process with threads needs. They touch
-# dozens of pages, and every page that a child touches is copied.
-bare_fork = ctypes.PyDLL(None).fork
 
 
 # `os` has these two only if it was built against a recent C library, and conda's Python was not.

@@ -8,13 +8,15 @@ import builtins
 import io
 import marshal
 import random
-import resource
 import sys
 from collections import deque
 from collections.abc import Callable
 from typing import Any
 
 from . import digests, equality, frames, kernel, wire
+
+if kernel.IS_LINUX:
+    import resource
 
 FILE_NAME = "<sample>"
 MAX_OUTPUT_CHARACTERS = 2000
@@ -86,8 +88,11 @@ def _serve(reader: frames.FrameReader, replies: int) -> None:
             tests, proof = wire.decode(content)
             namespace[equality.CHECK_NAME] = equality.checked
             try:
+                answers_own = namespace.get("check")  # A helper of the answer's may have that name.
                 exec(marshal.loads(tests), namespace)
-                namespace["check"](function)
+                check = namespace["check"]
+                namespace["check"] = answers_own or check
+                check(function)
             except BaseException as error:
                 _send_error(replies, error)
             else:

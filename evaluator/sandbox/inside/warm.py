@@ -12,10 +12,10 @@ import time
 from typing import NoReturn
 
 from . import heap, kernel, sample
+from .frames import EXAMINER_OVERRAN
 
 MAX_THREADS, MAX_THREADS_EVER = 64, 5000
 # The slot's exit status when the examiner ran out of CPU time.
-EXAMINER_OVERRAN = 70
 END_NOW, END_AFTER_EXIT = b"k", b"w"
 CHILD = struct.Struct("i")
 DESCRIPTORS = struct.Struct("ii")

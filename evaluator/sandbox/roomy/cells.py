@@ -22,6 +22,8 @@ _START, _END, _MESSAGE_BYTES = b"s", b"e", 2**16
 MAX_AT_ONCE, MAX_EVER = 128, 5000
 _MAX_REPORT_BYTES = 64 * 2**20
 _TICK_SECONDS = 0.1
+# What the kernel may hold for one socket, with Linux's usual settings. A few go uncounted.
+_SOCKET_BYTES, _FREE_SOCKETS = 2**19, 64
 _CLOCK_TICKS, _PAGE_BYTES = os.sysconf("SC_CLK_TCK"), os.sysconf("SC_PAGE_SIZE")
 
 
@@ -39,7 +41,8 @@ class Ending:
 @dataclass(frozen=True)
 class _Use:
     cpu_seconds: float
-    memory_bytes: int
+    # By process. Pages that several share are counted for each.
+    resident_bytes: dict[int, int]
     threads: int
 
 
@@ -95,7 +98,7 @@ class _Running:
         # A descriptor of each cell's first process.
         self._handles: list[int] = []
         self._started = self._report_bytes = 0
-        self._use = _Use(0, 0, 0)
+        self._use = _Use(0, {}, 0)
         self._started_since_look = 0
 
     def start(self, order: dict[str, Any], other_ends: list[socket.socket]) -> None:
@@ -146,7 +149,7 @@ class _Running:
                 look_at = now + _TICK_SECONDS
                 self._look()
                 allowance.check(self._use.cpu_seconds, now)
-                if self._use.memory_bytes > limits.memory_bytes:
+                if _is_over(self._use, limits.memory_bytes):
                     raise Failure("out_of_memory", "Its processes together ran out of memory.")
 
     def _read(self, reader: frames.FrameReader) -> bool:
@@ -213,6 +216,26 @@ def _use_under(roots: list[int]) -> _Use:
         family += children.get(pid, [])
     return _Use(
         sum(int(ticks) for pid in family for ticks in fields[pid][11:15]) / _CLOCK_TICKS,
-        sum(int(fields[pid][21]) for pid in family[first_count:]) * _PAGE_BYTES,
+        {pid: int(fields[pid][21]) * _PAGE_BYTES for pid in family[first_count:]},
         sum(int(fields[pid][17]) for pid in family),
     )
+
+
+def _is_over(use: _Use, limit: int) -> bool:
+    """Sharing out the pages of forks is slow, and so is done only where it could matter."""
+    sockets = 0
+    with (
+        suppress(OSError, StopIteration),
+        open(f"/proc/{next(iter(use.resident_bytes))}/net/sockstat") as file,
+    ):
+        sockets = int(file.readline().split()[-1])
+    room = limit - max(0, sockets - _FREE_SOCKETS) * _SOCKET_BYTES
+    if sum(use.resident_bytes.values()) <= room:
+        return False
+    return sum(_own_share(pid) or size for pid, size in use.resident_bytes.items()) > room
+
+
+def _own_share(pid: int) -> int | None:
+    with suppress(OSError, IndexError), open(f"/proc/{pid}/smaps_rollup") as file:
+        return int(file.read().partition("\nPss:")[2].split()[0]) * 1024
+    return None

@@ -15,6 +15,7 @@ from evaluator.sandbox.roomy.results import Result, result_of
 _ANSWER_FILE, _TESTS_FILE = "solution.py", "test_solution.py"
 _SETTING_UP = Limits(cpu_seconds=120, wall_seconds=300)
 _APART = "Its tests pass in its own process, but not when they only get its plain values."
+_NOT_FOR_BEING_APART = ("judge_error", "timeout", "out_of_memory")
 _ORDINARY_ORDER: dict[str, Any] = {
     "role": "tests",
     # Blank, or what the cell's folder is: the project "itself", or a "copy".
@@ -95,7 +96,7 @@ class _Controller:
             return {"program": code, "entry_point": suite["entry_point"], "files": files}
 
         def tests_with(code: str) -> dict[str, Any]:
-            order = order_with(code) | {"required": suite["required"]}
+            order = order_with(code) | {name: suite[name] for name in ("required", "in_one_module")}
             order["files"][_TESTS_FILE] = suite["script"].encode()
             return order
 
@@ -105,7 +106,7 @@ class _Controller:
         # The tests get the prompt's own helpers, and a stand-in for its function.
         answer = order_with(program) | {"role": "answer"}
         apart = self._run(limits, tests_with(suite["helpers"]), answer)[1]
-        if apart.failure and apart.failure.verdict not in ("judge_error", "timeout"):
+        if apart.failure and apart.failure.verdict not in _NOT_FOR_BEING_APART:
             detail = apart.failure.detail | {"message": _APART}
             return ending, replace(apart, failure=Failure("wrong_answer", **detail))  # type: ignore[arg-type]
         return ending, apart

@@ -8,6 +8,7 @@ import sys
 import sysconfig
 import tempfile
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -68,7 +69,7 @@ def install(requirements: Sequence[str]) -> tuple[str, ...]:
             draft.mkdir(exist_ok=True)
             exact = folder_for(_versions_in(draft))
             _put(draft, exact)
-            if exact != folder and not folder.is_symlink():
+            with suppress(FileExistsError):  # They were exact already, or another process did this.
                 folder.symlink_to(exact.name)
     return _versions_in(folder)
 

@@ -61,6 +61,8 @@ def _failure(
     failed = [name for name in required if ran.get(name, {}).get("outcome") == "failed"]
     if failed:
         return _explained(ran[failed[0]], failed[0])
+    if teardowns := _events(ending, "teardown failed"):
+        return _explained(teardowns[0], "")
     unpassed = [name for name in required if ran.get(name, {}).get("outcome") != "passed"]
     if (unpassed or not required) and (broken := _events(ending, "broken")):
         return _explained(broken[0], "")

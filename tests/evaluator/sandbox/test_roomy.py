@@ -7,7 +7,9 @@ import sys
 import psutil
 import pytest
 
+from evaluator.errors import CannotJudge
 from evaluator.sandbox.pool import Pool
+from evaluator.sandbox.roomy.workspace import Workspace
 from evaluator.verdicts import Verdict
 from tests.evaluator.sandbox.conftest import job_for, roomy_only
 from tests.evaluator.sandbox.test_walls import attempt
@@ -113,6 +115,21 @@ for started in range(1000):
 def test_limits_count_all_of_its_processes(run, body, verdict):
     cpu = 0.5 if verdict is Verdict.TIMEOUT else 30
     assert run(body, cpu=cpu, wall=60, memory_mb=512).verdict is verdict
+
+
+def test_forks_share_their_pages_and_sockets_count_as_memory(run):
+    idle = "import os, time\nfor _ in range(14): os.fork() or time.sleep(60)\ntime.sleep(0.4)\n"
+    assert run(idle + "return 7", memory_mb=256).passed
+    sockets = "import os, socket, time\nos.fork()\nheld = [socket.socketpair() for _ in range(200)]"
+    assert run(sockets + "\ntime.sleep(60)", memory_mb=256).verdict is Verdict.OUT_OF_MEMORY
+
+
+def test_a_slot_that_cannot_be_set_up_is_not_started_for_ever(sandbox):
+    with (
+        Pool(Workspace(project={"a" * 300: b""}).confinement(), 1) as pool,
+        pytest.raises(CannotJudge, match="did not start"),
+    ):
+        list(pool.run([job_for("return 7", roomy=True)]))
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ import os
 import socket
 import sys
 import threading
-from collections.abc import Callable
+from collections import UserList
+from collections.abc import Callable, Mapping
 from types import ModuleType
 from typing import Any
 
@@ -31,12 +32,22 @@ def answer_calls(tests: socket.socket, order: dict[str, Any]) -> None:
             value = function(*arguments, **keywords)
             if inspect.iscoroutine(value):
                 value = asyncio.run(value)
-            reply = frames.pack(frames.VALUE, wire.encode(value))
+            reply = frames.pack(frames.VALUE, wire.encode(_as_plain(value)))
         except BaseException as error:
             names = [kind.__name__ for kind in type(error).__mro__]
             described = [names, list(error.args), str(error), vars(error)]
             reply = frames.pack(frames.RAISED, wire.encode(described))
         tests.sendall(reply)
+
+
+def _as_plain(value: Any) -> Any:
+    """The tests have accepted the real value, so another kind of mapping or sequence may cross."""
+    if type(value) in (list, tuple):
+        return type(value)(map(_as_plain, value))
+    if type(value) is dict or (isinstance(value, Mapping) and not isinstance(value, dict)):
+        return {key: _as_plain(each) for key, each in value.items()}
+    is_series = type(value).__module__.startswith("pandas") and hasattr(value, "tolist")
+    return list(map(_as_plain, value)) if is_series or isinstance(value, UserList) else value
 
 
 def stand_in(
@@ -72,11 +83,9 @@ def _rebuilt(
     known: dict[str, Any] = (
         vars(builtins) | {each.__name__: each for each in _classes_under(Exception)} | namespace
     )
-    kinds: list[Any] = [known.get(name) for name in names]
-    kind: type[BaseException] = next(
-        each for each in kinds if isinstance(each, type) and issubclass(each, BaseException)
-    )
-    error = kind.__new__(kind)
+    kinds: list[Any] = [each for each in map(known.get, names) if isinstance(each, type)]
+    kind = next(filter(lambda each: issubclass(each, BaseException), kinds))
+    error: BaseException = kind.__new__(kind)
     error.args = tuple(args)
     vars(error).update({name: each for name, each in fields.items() if not hasattr(kind, name)})
     if issubclass(kind, SystemExit):
@@ -93,6 +102,7 @@ def _rebuilt(
 def _classes_under(base: type) -> list[type]:
     """With the built-in ones last, so that no library's class takes one's name."""
     found: list[type] = []
-    for kind in base.__subclasses__():
+    subclasses: list[type] = base.__subclasses__()
+    for kind in subclasses:
         found += [kind, *_classes_under(kind)]
     return sorted(found, key=lambda kind: kind.__module__ == "builtins")

@@ -14,10 +14,11 @@ _PR_SET_DUMPABLE = 4
 USER_ID = 1000
 DEVICES = ("/dev/null", "/dev/zero", "/dev/urandom")
 
-_libc = ctypes.CDLL(None, use_errno=True)
-# Through PyDLL, so that the child starts with the interpreter's lock held.
-_clone = ctypes.PyDLL(None, use_errno=True).syscall
-_clone.restype = ctypes.c_long
+if kernel.IS_LINUX:
+    _libc = ctypes.CDLL(None, use_errno=True)
+    # Through PyDLL, so that the child starts with the interpreter's lock held.
+    _clone = ctypes.PyDLL(None, use_errno=True).syscall
+    _clone.restype = ctypes.c_long
 
 
 def _checked(result: int, what: str) -> int:

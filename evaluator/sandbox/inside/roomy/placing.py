@@ -21,7 +21,10 @@ def put_in_place(program: str, name: str, place: dict[str, Any]) -> None:
     indent = lines[start][: len(lines[start]) - len(lines[start].lstrip())]
     tree = ast.parse(program)
     function, siblings = _find(tree, name, place["class_name"])
-    taken = "".join(lines)
+    others = [each for each in tree.body if each is not function]
+    if place["class_name"]:  # A reply often gives a method's helpers without their class.
+        siblings = [*siblings, *filter(_is_method, others)]
+        others = [each for each in others if not _is_method(each)]
 
     def written(nodes: list[Any], margin: str) -> str:
         return "".join(textwrap.indent(ast.unparse(each), margin) + "\n" for each in nodes)
@@ -32,11 +35,9 @@ def put_in_place(program: str, name: str, place: dict[str, Any]) -> None:
         if place["docstring"]:
             has_own = ast.get_docstring(function) is not None
             function.body[:has_own] = [ast.Expr(ast.Constant(place["docstring"]))]
-        methods = [
-            each for each in siblings if each is not function and _is_new(each, taken, indent)
-        ]
+        methods = [each for each in siblings if _is_new(each, {name, *place["class_names"]})]
         replacement = written([function, *methods], indent)
-    helpers = [each for each in tree.body if each is not function and _is_new(each, taken, "")]
+    helpers = [each for each in others if _is_new(each, set(place["module_names"]))]
     lines[start:stop] = [replacement]
     lines.insert(outer_start, written(helpers, ""))
     path.write_text("".join(lines), "utf-8")
@@ -56,25 +57,24 @@ def _find(tree: ast.Module, name: str, class_name: str) -> tuple[_Function | Non
     return found
 
 
-def _is_new(node: ast.stmt, source: str, indent: str) -> bool:
+def _is_method(node: ast.stmt) -> bool:
+    if not isinstance(node, _Function):
+        return False
+    signs = [*map(ast.unparse, node.decorator_list), *(each.arg for each in node.args.args[:1])]
+    return not {"self", "classmethod", "staticmethod"}.isdisjoint(signs)
+
+
+def _is_new(node: ast.stmt, taken: set[str]) -> bool:
     """A prompt shows parts of the file, and a reply often repeats them."""
     match node:
         case ast.Import() | ast.ImportFrom():
             # One of the file's own may be lower down, or under a condition, for a reason.
-            bound = [(each.asname or each.name).partition(".")[0] for each in node.names]
-            imports = re.findall(r"^(?:import|from) [^\n(]*(?:\([^)]*\))?", source, re.MULTILINE)
-            known = {
-                word for each in imports for word in re.findall(r"\w+", each.partition("import")[2])
-            }
-            is_future = getattr(node, "module", "") == "__future__"
-            is_dotted = any("." in each.name for each in node.names)
-            return not is_future and (is_dotted or not known.issuperset(bound))
+            bound = [each.asname or each.name for each in node.names]
+            return getattr(node, "module", "") != "__future__" and not taken.issuperset(bound)
         case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-            name = node.name
+            return node.name not in taken
         case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
-            if isinstance(node.value, ast.Attribute) and node.value.attr == name:
-                return False  # Clean-up's own `name = Class().name`.
-        case _:
-            return not isinstance(node, (ast.Expr, ast.Pass, ast.If))
-    defined = rf"^{indent}(?:(?:async def|def|class) {name}\b|{name}\s*[:=])"
-    return not re.search(defined, source, re.MULTILINE)
+            # Clean-up's own `name = Class().name` is left out too.
+            is_from_class = isinstance(node.value, ast.Attribute) and node.value.attr == name
+            return name not in taken and not is_from_class
+    return not isinstance(node, (ast.Expr, ast.Pass, ast.If))

@@ -4,11 +4,13 @@ import ast
 import builtins
 import os
 import random
+import re
 import signal
 import site
 import socket
 import sys
 from contextlib import suppress
+from types import ModuleType
 from typing import Any
 
 import pytest
@@ -26,6 +28,10 @@ from .surveying import Surveyor
 _OPTIONS = ["-qq", "--no-header", "--no-summary", "--tb=no", "--capture=sys", "-o", "addopts="]
 _OPTIONS += ["--rootdir=/tmp/work", "--basetemp=/tmp/pytest", "-o", "cache_dir=/tmp/pytest-cache"]
 _OPTIONS += ["-p", "no:faulthandler", "-p", "no:doctest", "-p", "no:junitxml", "-p", "no:pastebin"]
+_STEERS_PYTEST = re.compile(
+    r"__|pytest(mark|_)|(set_?up|tear_?down)_?(module|function)", re.IGNORECASE
+)
+_SETTINGS_FILES = ("pytest.ini", "pytest.toml", "pyproject.toml", "setup.cfg", "tox.ini")
 _LOAD_ANSWER = "__load_answer__"
 # Imported once, before any fork, since so many tests use them.
 _COMMON_MODULES = ("asyncio", "dataclasses", "decimal", "pdb", "sqlite3", "unittest.mock")
@@ -78,7 +84,11 @@ def run(channel: socket.socket, order: dict[str, Any], answer: socket.socket | N
             _run_in_project(_prepared[0], order, reporter)
         else:
             _load_answer_before_tests(order, answer, reporter)
-            _run_alone(_prepared[0], reporter)
+            if order["files"].keys().isdisjoint(_SETTINGS_FILES):
+                _run_alone(_prepared[0], reporter)
+            else:  # The session that is ready has not read them.
+                config = configuring._prepareconfig([*_OPTIONS, TESTS_FILE], [reporter])
+                config.hook.pytest_cmdline_main(config=config)
     except BaseException as error:
         reporter.could_not_start(getattr(error, "cause", error))
 
@@ -118,22 +128,32 @@ def _forget_modules_in(folders: list[str]) -> None:
 def _load_answer_before_tests(
     order: dict[str, Any], answer: socket.socket | None, reporter: Reporter
 ) -> None:
-    """The two share one module, as if they stood in one file. `solution` is another name for it."""
+    """The answer is the module `solution`, and the tests start with its names."""
     program, rewrite_asserts = order["program"], rewrite.rewrite_asserts
+    entry_point = order["entry_point"]
 
-    def load(namespace: dict[str, Any]) -> None:
-        sys.modules[apart.MODULE] = sys.modules[namespace["__name__"]]
+    def load(tests: dict[str, Any]) -> None:
         path = os.path.abspath(apart.FILE_NAME)
-        exec(compile(program, path, "exec", dont_inherit=True), namespace)
+        module = sys.modules[tests["__name__"]]
+        if not order["in_one_module"]:
+            module = ModuleType(apart.MODULE)
+            module.__file__ = path
+        sys.modules[apart.MODULE], own = module, vars(module)
+        exec(compile(program, path, "exec", dont_inherit=True), own)
         if answer:
-            name = order["entry_point"]
-            namespace[name] = apart.stand_in(answer, namespace[name], namespace)
-        reporter.answers_own = dict(namespace)
+            own[entry_point] = apart.stand_in(answer, own[entry_point], own)
+        reporter.answers_own = dict(own)
+        tests |= {
+            name: value
+            for name, value in own.items()
+            if name == entry_point or not (hasattr(builtins, name) or _STEERS_PYTEST.match(name))
+        }
 
     def rewrite_tests(tree: ast.Module, source: bytes, path: str, config: Any) -> None:
         is_ours = path == os.path.abspath(TESTS_FILE)
         check_compared_values = CheckComparedValues(tree)
-        rewrite_asserts(tree, source, path, config)
+        if not (is_ours and _is_only_a_check(tree)):
+            rewrite_asserts(tree, source, path, config)
         if is_ours:
             for statement in tree.body:  # The imports that pytest adds have no end.
                 for node in ast.walk(statement) if isinstance(statement, ast.Import) else ():
@@ -149,3 +169,11 @@ def _load_answer_before_tests(
     rewrite.rewrite_asserts = rewrite_tests  # type: ignore[assignment]
     equality.TESTS_FILE_NAME = os.path.abspath(TESTS_FILE)
     vars(builtins).update({_LOAD_ANSWER: load, equality.CHECK_NAME: equality.checked})
+
+
+def _is_only_a_check(tests: ast.Module) -> bool:
+    """Its time limit was not set for pytest, which takes seconds to rewrite many asserts."""
+    names = [getattr(each, "name", "") for each in tests.body]
+    return "check" in names and [name for name in names if name.lower().startswith("test")] == [
+        "test_check"
+    ]

@@ -78,6 +78,9 @@ class Reporter:
     ) -> Generator[None, Any, Any]:
         report = yield
         result = self._result
+        # What a module or a session set up is torn down after the last test, which is ours.
+        if item.name == self._canary and call.when == "teardown" and call.excinfo:
+            self.send("teardown failed", **self._describe(call.excinfo.value))
         result["seconds"] += report.duration
         if report.failed and result["outcome"] != "failed":
             described = {"message": str(report.longrepr)[:_MAX_MESSAGE], "is_check": True}

@@ -1,0 +1,136 @@
+"""What `compare` compares: files that it judges, files of results, or a site's submissions."""
+
+import argparse
+import json
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from evaluator.benchmarks import HUMANEVAL, Benchmark
+from evaluator.cli.benchmark_choice import chosen_benchmark, made_ready, open_samples
+from evaluator.cli.options import pool_for, selection_for
+from evaluator.cli.source import Source
+from evaluator.cli.terminal import say, with_progress
+from evaluator.comparing.comparison import Contender
+from evaluator.errors import BadInput
+from evaluator.sandbox.inside import kernel
+from evaluator.scoring import Scorecard, judge_samples
+from evaluator.text import printable
+
+_SUBMISSION = re.compile(r"(https?://[^?#]+?)/submissions/([\w-]+)/?(?:[?#].*)?")
+
+
+@dataclass
+class Gathered:
+    contenders: list[Contender] = field(default_factory=list)
+    # None unless some file was judged here.
+    benchmark: Benchmark | None = None
+    warnings: list[str] = field(default_factory=list)
+
+
+def gather(options: argparse.Namespace) -> Gathered:
+    places: list[str] = options.files
+    selections = selection_for(options, file_count=len(places))
+    names, found = _names(places, selections), Gathered()
+    to_judge = {}
+    if kernel.IS_LINUX and not options.results:
+        to_judge = {at: each for at, each in enumerate(places) if not _SUBMISSION.fullmatch(each)}
+    with ExitStack() as stack:
+        sources: dict[int, Source] = {}
+        for at, path in to_judge.items():
+            benchmark = found.benchmark or chosen_benchmark(options)
+            choices = {"id_field": options.id_field, "select": selections[at]}
+            source = stack.enter_context(open_samples(path, benchmark, options.field, **choices))
+            sources[at], found.benchmark = source, source.benchmark
+            say(f"note: {names[at]} is read as {source.findings.how_read}.")
+        contenders = {
+            at: _from_results(names[at], _rows_at(place, options, found.benchmark))
+            for at, place in enumerate(places)
+            if at not in sources
+        }
+        if sources:
+            contenders |= _judged(options, sources, names, found)
+    found.contenders = [contenders[at] for at in range(len(places))]
+    return found
+
+
+def _names(places: list[str], selections: list[str]) -> list[str]:
+    names = [Path(place).name for place in places]
+    names = names if len(set(names)) == len(names) else places
+    if len(set(selections)) > 1:
+        names = [select or name for select, name in zip(selections, names, strict=True)]
+    return list(map(printable, names))
+
+
+def _judged(
+    options: argparse.Namespace, sources: dict[int, Source], names: list[str], found: Gathered
+) -> dict[int, Contender]:
+    assert found.benchmark
+    contenders = {}
+    numpy = any(each.uses_numpy for each in sources.values()) or found.benchmark is not HUMANEVAL
+    with pool_for(options, numpy=numpy) as pool:
+        found.benchmark = benchmark = made_ready(found.benchmark, pool, options.timeout)
+        for at, source in sources.items():
+            card, cleaned = Scorecard(benchmark), not options.as_submitted
+            results = judge_samples(source.samples(), benchmark, pool, cleaned=cleaned)
+            for each in with_progress(
+                results, source.samples_per_problem.total(), f"File {at + 1}"
+            ):
+                card.add(each)
+            tallies = {
+                task: card.tallies[task] for task in benchmark.outline if task in card.tallies
+            }
+            causes = {group.cause: group.count for group in card.failures_by_cause}
+            contenders[at] = Contender(names[at], tallies, causes)
+            if cause := card.cause_of_near_zero:
+                found.warnings.append(f"{names[at]}: {cause}")
+    if len({source.findings.temperature for source in sources.values()} - {None}) > 1:
+        found.warnings.append("The temperature differs.")
+    return contenders
+
+
+def _rows_at(place: str, options: argparse.Namespace, benchmark: Benchmark | None) -> list[Any]:
+    if address := _SUBMISSION.fullmatch(place):
+        from evaluator.client import Client  # `score` has no use for it.
+
+        # A token goes only to the site that it is for.
+        is_own_site = os.environ.get("LEADERBOARD_SERVER", "").strip().rstrip("/") == address[1]
+        token = os.environ.get("LEADERBOARD_TOKEN", "").strip() if is_own_site else ""
+        name = benchmark.name if benchmark and not benchmark.is_teams_own else options.benchmark
+        query = {"mode": "as_submitted" if options.as_submitted else "cleaned"}
+        with closing(Client(address[1], token)) as client:
+            return client.results(address[2], query | ({"benchmark": name} if name else {}))
+    try:
+        with open(place, encoding="utf-8-sig") as file:
+            return [_only_verdict(json.loads(line)) for line in file if line.strip()]
+    except OSError as error:
+        raise BadInput(f"{place} cannot be read: {error.strerror}.") from error
+    except (ValueError, RecursionError):
+        return [None]
+
+
+def _only_verdict(row: object) -> object:
+    names = ("task_id", "passed", "cause")
+    return {name: row.get(name) for name in names} if isinstance(row, dict) else None
+
+
+def _from_results(name: str, rows: Iterable[Any]) -> Contender:
+    tallies: dict[str, Counter[str]] = defaultdict(Counter)
+    causes: Counter[str] = Counter()
+    for row in rows:
+        match row:
+            case {"task_id": str(task_id), "passed": bool(passed)}:
+                tallies[task_id]["passed" if passed else "failed"] += 1
+                if isinstance(cause := row.get("cause"), str):
+                    causes[cause] += 1
+            case _:
+                raise BadInput(
+                    f'{name} is not a file of results, with "task_id" and "passed" on every line. '
+                    "`score --out` writes one on Linux, and a submission's page offers one."
+                )
+    return Contender(name, dict(tallies), causes)

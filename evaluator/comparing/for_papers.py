@@ -1,0 +1,116 @@
+"""A comparison as a table or a figure, each with its intervals and a sentence of method."""
+
+import csv
+import io
+import re
+import textwrap
+from html import escape
+
+from evaluator.comparing.comparison import Comparison, Standing
+from evaluator.metrics import wording
+from evaluator.text import printable
+
+_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "−": "$-$"}
+_LATEX |= {"[": "{[}", "]": "{]}", "*": "{*}"} | {each: f"\\{each}" for each in "&%$#_{}"}
+_ROW_HEIGHT, _PLOT_WIDTH, _CHARACTER_WIDTH, _CAPTION_CHARACTERS = 26, 420, 7.2, 105
+
+
+def _headings(comparison: Comparison) -> list[str]:
+    against = f"Against {comparison.reference.contender.name}"
+    return ["Model", f"pass@{comparison.k} (%)", "95% interval", against, "p"]
+
+
+def _cells(each: Standing) -> list[str]:
+    score, test = each.score, each.test
+    return [
+        printable(each.contender.name),
+        f"{100 * score.value:.1f}",
+        f"{100 * score.low:.1f} to {100 * score.high:.1f}",
+        f"{100 * test.difference.value:+.1f}".replace("-", "−") if test else "",
+        wording.p_value(test.p_value).removeprefix("p ").removeprefix("= ") if test else "",
+    ]
+
+
+def as_markdown(comparison: Comparison, method: str) -> str:
+    def plain(text: str) -> str:
+        return re.sub(r"([\\`*_|<>\[\]&~$])", r"\\\1", text)
+
+    rows = [_headings(comparison), *map(_cells, comparison.standings)]
+    lines = [f"| {' | '.join(map(plain, row))} |" for row in rows]
+    return "\n".join([lines[0], "|---|--:|--:|--:|--:|", *lines[1:], "", plain(method)])
+
+
+def as_latex(comparison: Comparison, method: str) -> str:
+    """It needs the package booktabs."""
+
+    def plain(text: str) -> str:
+        return "".join(_LATEX.get(each, each) for each in text)
+
+    rows = [_headings(comparison), *map(_cells, comparison.standings)]
+    heading, *body = (" & ".join(map(plain, row)) + r" \\" for row in rows)
+    top = [r"\begin{table}", r"\centering", r"\begin{tabular}{lrrrr}", r"\toprule"]
+    end = [r"\bottomrule", r"\end{tabular}", rf"\caption{{{plain(method)}}}", r"\end{table}"]
+    return "\n".join([*top, heading, r"\midrule", *body, *end])
+
+
+def as_csv(comparison: Comparison, method: str) -> str:
+    """Shares, unrounded. Every row has the method, so that the file stays one plain table."""
+    writer = csv.writer(text := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    scores = ["model", "k", "score", "interval_low", "interval_high"]
+    writer.writerow([*scores, "difference", "p_value", "method"])
+    for each in comparison.standings:
+        test = [each.test.difference.value, each.test.p_value] if each.test else ["", ""]
+        score = [each.score.value, each.score.low, each.score.high]
+        name = _not_a_formula(printable(each.contender.name))
+        writer.writerow([name, comparison.k, *score, *test, _not_a_formula(method)])
+    return text.getvalue().rstrip("\n")
+
+
+def _not_a_formula(text: str) -> str:
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+TABLES = {"markdown": as_markdown, "latex": as_latex, "csv": as_csv}
+
+
+def as_svg(comparison: Comparison, method: str) -> str:
+    """A dot and a line for each, on an axis fitted to them. Plotly would need a browser for it."""
+    standings = comparison.standings
+    names = [printable(each.contender.name) for each in standings]
+    low = 10 * int(10 * min(each.score.low for each in standings))
+    high = min(100, 10 * int(10 * max(each.score.high for each in standings)) + 10)
+    left, bottom = 20 + _CHARACTER_WIDTH * max(map(len, names)), _ROW_HEIGHT * len(standings) + 10
+
+    def x(points: float) -> str:
+        return f"{left + _PLOT_WIDTH * (points - low) / (high - low):.1f}"
+
+    def text(at: object, y: float, words: str, style: str = 'text-anchor="middle"') -> str:
+        return f'<text x="{at}" y="{y}" {style}>{escape(words)}</text>'
+
+    parts = []
+    for points in range(low, high + 1, 10 if high - low > 20 else 5):
+        parts.append(f'<path d="M{x(points)} 5V{bottom}" stroke="#ddd"/>')
+        parts.append(text(x(points), bottom + 16, str(points)))
+    for at, (name, each) in enumerate(zip(names, standings, strict=True)):
+        y, score = 20 + _ROW_HEIGHT * at, each.score
+        start, middle, end = (x(100 * share) for share in (score.low, score.value, score.high))
+        parts += [
+            text(left - 10, y + 4, name, 'text-anchor="end"'),
+            f'<path d="M{start} {y}H{end}" stroke="#2457d6" stroke-width="2"/>',
+            f'<circle cx="{middle}" cy="{y}" r="4.5" fill="#2457d6"/>',
+            text(left + _PLOT_WIDTH + 45, y + 4, f"{100 * score.value:.1f}", 'text-anchor="end"'),
+        ]
+    title = f"pass@{comparison.k} in %, with its 95% interval"
+    parts.append(text(x((low + high) / 2), bottom + 36, title))
+    caption = textwrap.wrap(printable(method), _CAPTION_CHARACTERS)
+    parts += [
+        text(8, bottom + 60 + 13 * at, line, 'font-size="10" fill="#555"')
+        for at, line in enumerate(caption)
+    ]
+    size = max(left + _PLOT_WIDTH + 55, 600), bottom + 60 + 13 * len(caption)
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {size[0]:.0f} {size[1]}" '
+        f'width="{size[0]:.0f}" font-family="sans-serif" font-size="12">'
+        f'<rect width="100%" height="100%" fill="#fff"/>{"".join(parts)}</svg>\n'
+    )

@@ -1,0 +1,149 @@
+"""The two calls. Each is safe from any thread, and in a forked or spawned process."""
+
+import json
+import os
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from evaluator import preparing, records
+from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark
+from evaluator.errors import BadInput, CannotJudge
+from evaluator.languages import build_program
+from evaluator.library import warmth
+from evaluator.library.report import Report, Result
+from evaluator.samples import replies, task_ids
+from evaluator.samples.limits import limits_from_environment
+from evaluator.samples.sample import Sample
+from evaluator.samples.source import open_source
+from evaluator.scoring import Judged, Scorecard
+from evaluator.verdicts import Verdict
+
+FilePath = str | os.PathLike[str]
+
+
+def evaluate(
+    samples: FilePath | Iterable[Any],
+    *,
+    benchmark: str | None = None,
+    problem_file: FilePath | None = None,
+    k: int | Iterable[int] | None = None,
+    as_submitted: bool = False,
+    field: str = "",
+    id_field: str = "",
+    select: str = "",
+) -> Report:
+    """Judges a file, or rows such as {"task_id": ..., "completion": ...}, as `score` does.
+
+    Raises BadInput for a fault in the samples or the arguments, and CannotJudge for the machine's.
+    """
+    chosen = warmth.benchmark_for(benchmark, problem_file and os.fspath(problem_file))  # type: ignore[arg-type]
+    follow = None if chosen else _named
+    choices = {"id_field": id_field, "select": select}
+    with (
+        _as_path(samples) as path,
+        open_source(path, chosen or HUMANEVAL, field, follow, **choices) as source,
+    ):
+        ks, warnings = preparing.defined_ks(_ks(k), source)
+        read = list(source.samples())
+    judged, ready = _judged(read, source.benchmark, cleaned=not as_submitted)
+    card = Scorecard(ready.benchmark)
+    for each in judged:
+        card.add(each)
+    summary: dict[str, Any] = records.as_json(card, ks, cleaned=not as_submitted)
+    summary |= records.reading_as_json(source.findings)
+    summary["warnings"] += warnings
+    summary["notes"] += ready.notes
+    return Report.of(card, ks, summary, list(map(Result.of, judged)))
+
+
+def check(
+    task_id: str | int,
+    reply: object,
+    *,
+    benchmark: str | None = None,
+    problem_file: FilePath | None = None,
+    as_submitted: bool = False,
+) -> Result:
+    """Judges one reply, which is text or chat messages. It raises as `evaluate` does."""
+    chosen = warmth.benchmark_for(benchmark, problem_file and os.fspath(problem_file))  # type: ignore[arg-type]
+    if chosen is None:
+        language = task_ids.x_language(task_id)
+        chosen = BENCHMARKS.get(f"humaneval-x-{language}", HUMANEVAL)
+    if (found := task_ids.resolve(task_id, chosen)) is None:
+        example = next(iter(chosen.outline))
+        raise BadInput(f"{chosen.title} has no problem {task_id!r:.80}. Ids look like {example}.")
+    [judged], _ = _judged([Sample(found, _text_of(reply))], chosen, cleaned=not as_submitted)
+    return Result.of(judged)
+
+
+def _named(name: str) -> Benchmark:
+    return warmth.benchmark_for(name, None) or preparing.benchmark_named(name)
+
+
+def _text_of(reply: object) -> str:
+    if not isinstance(reply, str):
+        turns = replies.model_turns(list(reply) if isinstance(reply, tuple) else reply)
+        if not turns:
+            raise BadInput("The reply must be text, or chat messages with one of the assistant's.")
+        reply = replies.answer_among(turns)
+    if len(reply) > (limits := limits_from_environment()).sample_bytes:
+        raise limits.refusal("sample_bytes")
+    return reply
+
+
+def _judged(
+    samples: list[Sample], benchmark: Benchmark, *, cleaned: bool
+) -> tuple[list[Judged], warmth.Ready]:
+    ready, thread = warmth.ready(benchmark)
+    problems = [ready.benchmark.problems[each.task_id] for each in samples]
+    programs = [
+        build_program(problem, sample.text, cleaned=cleaned, imports=sample.imports)
+        for problem, sample in zip(problems, samples, strict=True)
+    ]
+    outcomes = thread.judge([(each, programs[at].code) for at, each in enumerate(problems)])
+    for sample, outcome in zip(samples, outcomes, strict=True):
+        if outcome.verdict is Verdict.JUDGE_ERROR:
+            raise CannotJudge(f"{sample.task_id} has no verdict. {outcome.detail.get('message')}")
+    return list(map(Judged, samples, programs, outcomes)), ready
+
+
+@contextmanager
+def _as_path(samples: FilePath | Iterable[Any]) -> Iterator[str]:
+    """Rows become a file, so that they are read by the very same rules."""
+    if isinstance(samples, (str, os.PathLike)):
+        yield os.fspath(samples)
+        return
+    if hasattr(samples, "to_dict"):  # A pandas data frame, which would iterate its columns' names.
+        samples = samples.to_dict("records")
+    if not isinstance(samples, Iterable) or isinstance(samples, bytes):
+        raise BadInput("The samples must be a path, or rows such as {'task_id', 'completion'}.")
+    with tempfile.NamedTemporaryFile("w", prefix="rows-", suffix=".jsonl") as file:
+        for row in [samples] if isinstance(samples, Mapping) else samples:
+            print(json.dumps(row, default=_as_plain_data), file=file)
+        file.flush()
+        try:
+            yield file.name
+        except BadInput as error:
+            faults = [each.removeprefix(f"{file.name}: ") for each in error.faults]
+            raise BadInput(faults) from None
+
+
+def _as_plain_data(value: object) -> object:
+    if isinstance(value, Sample):
+        return {**value.fields, "task_id": value.task_id, "completion": value.text}
+    if isinstance(value, Mapping):
+        return dict(value)
+    if hasattr(value, "tolist"):  # numpy's arrays and numbers.
+        return value.tolist()
+    return None  # Its text could be taken for an answer.
+
+
+def _ks(asked: int | Iterable[int] | None) -> list[int] | None:
+    if asked is None:
+        return None
+    ks = list(asked) if isinstance(asked, Iterable) else [asked]
+    if not ks or not all(hasattr(k, "__index__") and k >= 1 for k in ks):
+        raise BadInput("k must be a whole number of 1 or more, or a list of them.")
+    return sorted(set(map(int, ks)))

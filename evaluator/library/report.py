@@ -1,0 +1,106 @@
+"""What `evaluate` and `check` return."""
+
+from copy import deepcopy
+from dataclasses import dataclass, field
+from html import escape
+from typing import Any, Self
+
+from evaluator import records
+from evaluator.causes import Group
+from evaluator.metrics.wording import percent
+from evaluator.scoring import Judged, Scorecard
+from evaluator.verdicts import Detail, Verdict
+
+
+@dataclass(frozen=True)
+class Result:
+    task_id: str
+    passed: bool
+    verdict: Verdict
+    # None for a pass.
+    cause: str | None
+    detail: Detail
+    # What ran, after clean-up. None if the reply holds no code.
+    code: str | None = field(repr=False)
+    # As `score --out` writes it, with the sample's own fields.
+    row: dict[str, Any] = field(repr=False)
+
+    @classmethod
+    def of(cls, judged: Judged) -> Self:
+        # A copy, since the judge keeps an outcome for identical code.
+        row: dict[str, Any] = deepcopy(records.result_row(judged))
+        task_id, verdict, code = judged.sample.task_id, judged.outcome.verdict, judged.program.code
+        return cls(task_id, row["passed"], verdict, row["cause"], row["detail"], code, row)
+
+    def __getitem__(self, name: str) -> Any:
+        return self.row[name]
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+
+@dataclass(frozen=True)
+class Report:
+    benchmark: str
+    # By k, as shares. An interval is the 95% one.
+    pass_at_k: dict[int, float]
+    intervals: dict[int, tuple[float, float]]
+    # False if it lacks some problems, and so cannot be compared with a full run.
+    complete: bool
+    warnings: list[str]
+    failures: list[Group] = field(repr=False)
+    # In the order of the samples.
+    results: list[Result] = field(repr=False)
+    # As `score --json` prints it.
+    summary: dict[str, Any] = field(repr=False)
+
+    @classmethod
+    def of(
+        cls, card: Scorecard, ks: list[int], summary: dict[str, Any], results: list[Result]
+    ) -> Self:
+        scores = {k: card.score(k) for k in ks}
+        return cls(
+            card.benchmark.name,
+            {k: score.value for k, score in scores.items()},
+            {k: (score.low, score.high) for k, score in scores.items()},
+            not card.missing,
+            summary["warnings"],
+            card.failures_by_cause,
+            results,
+            summary,
+        )
+
+    def to_pandas(self) -> Any:
+        """A row for each sample. It needs pandas, which is not installed with this package."""
+        import pandas  # type: ignore[import-untyped,import-not-found,unused-ignore]
+
+        return pandas.DataFrame([each.row for each in self.results])
+
+    def _repr_html_(self) -> str:
+        """For a notebook."""
+        size = f"{len(self.results):,} samples for {self.summary['problems']:,} problems"
+        scores = [
+            (f"pass@{k}", f"{percent(score)}%", " to ".join(map(percent, self.intervals[k])))
+            for k, score in self.pass_at_k.items()
+        ]
+        failures = [
+            (each.label, each.count, f"{each.points:.1f}", ", ".join(each.examples), each.advice)
+            for each in self.failures
+        ]
+        partial = [] if self.complete else ["Partial: not comparable with a full run."]
+        return "".join(
+            [
+                f"<p><strong>{escape(self.benchmark)}</strong>: {size}</p>",
+                _table(("", "Score", "95% interval"), scores),
+                _table(("Why it fails", "Samples", "Points", "For example", "Try"), failures),
+                *(f"<p>{escape(each)}</p>" for each in (*partial, *self.warnings)),
+            ]
+        )
+
+
+def _table(headings: tuple[str, ...], rows: list[Any]) -> str:
+    def line(tag: str, cells: tuple[object, ...]) -> str:
+        return f"<tr>{''.join(f'<{tag}>{escape(str(each))}</{tag}>' for each in cells)}</tr>"
+
+    body = "".join(line("td", row) for row in rows)
+    return f"<table>{line('th', headings)}{body}</table>" if rows else ""

@@ -1,0 +1,100 @@
+"""From a benchmark's name, or a file of problems, to a benchmark that is ready to judge on."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from evaluator.benchmarks import BENCHMARKS, Benchmark, humaneval_v, problem_file
+from evaluator.errors import BadInput
+from evaluator.languages.selftest import prove_language
+from evaluator.metrics.pass_at_k import usual_ks
+from evaluator.samples.source import Source
+from evaluator.sandbox.pool import Pool
+from evaluator.sandbox.roomy import packages
+from evaluator.text import counted
+from evaluator.vetting import vet
+
+NAMES = [*BENCHMARKS, *humaneval_v.SETTINGS]
+NAMES_IN_BRIEF = (
+    ", ".join(name for name in NAMES if "-from-" not in name)
+    + ", or a translation such as humaneval-x-go-from-cpp"
+)
+_FAULTS_SHOWN = 20
+
+
+def benchmark_named(name: str) -> Benchmark:
+    if name in BENCHMARKS:
+        return BENCHMARKS[name]
+    imported = humaneval_v.imported_path()
+    content = imported.read_bytes() if imported.is_file() else humaneval_v.fetch()
+    return humaneval_v.from_file(content, name)
+
+
+def chosen_benchmark(name: str | None, path: str | None) -> Benchmark | None:
+    """By its name, or from a file of problems. None if there is neither."""
+    if name is not None and name not in NAMES:
+        raise BadInput(f"The benchmark {name!r} is unknown. Use {NAMES_IN_BRIEF}.")
+    if path is None:
+        return benchmark_named(name) if name else None
+    try:
+        with open(path, "rb") as file:
+            content = file.read(problem_file.MAX_BYTES + 1)
+        if humaneval_v.is_parquet(content) and name in (None, *humaneval_v.SETTINGS):
+            return humaneval_v.from_file(content, name or humaneval_v.FAMILY)
+        if name:
+            raise BadInput(f"These problems would replace {name}. Leave out --benchmark.")
+        return problem_file.from_file(content, Path(path).name)
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read: {error.strerror}.") from error
+    except BadInput as error:
+        raise BadInput([f"{path}: {fault}" for fault in error.faults]) from error
+
+
+def made_ready(
+    benchmark: Benchmark, pool: Pool, timeout: float | None, say: Callable[[str], object]
+) -> Benchmark:
+    """Proves its language in the pool, and vets problems that came from a file. `say` gets news."""
+    problems = list(benchmark.problems.values())
+    if benchmark.language not in pool.languages:
+        pool.languages[benchmark.language] = prove_language(benchmark.language)
+    if timeout:
+        benchmark = benchmark.with_time_limit(timeout)
+        problems = list(benchmark.problems.values())
+    if benchmark.name in BENCHMARKS:
+        return benchmark
+    if benchmark.packages:
+        if not packages.is_installed(benchmark.packages):
+            say(f"Installing {', '.join(benchmark.packages)}. This happens once.")
+        say(f"note: its packages are {', '.join(packages.install(benchmark.packages))}.")
+    vetting = vet(problems, pool)
+    if vetting.missing_modules:
+        lacking = list(vetting.missing_modules)[:_FAULTS_SHOWN]
+        raise BadInput([f"{task_id}: {vetting.faults[task_id]}" for task_id in lacking])
+    for task_id, fault in list(vetting.faults.items())[:_FAULTS_SHOWN]:
+        say(f"warning: {task_id}: {fault}")
+    if len(vetting.faults) > _FAULTS_SHOWN:
+        say(f"warning: {len(vetting.faults)} problems have such faults.")
+    if vetting.faults:
+        say("warning: such problems still count in the score. Correct them, or take them out.")
+    if shared := sum(each.shares_process for each in vetting.problems.values()):
+        say(
+            f"note: the tests of {counted(shared, 'problem')} must share the answer's process, "
+            "where a determined answer could fake a pass."
+        )
+    return benchmark.with_problems(list(vetting.problems.values()))
+
+
+def defined_ks(asked: list[int] | None, source: Source) -> tuple[list[int], list[str]]:
+    """Those for which there are enough samples, and a warning about any others."""
+    task_id, fewest = min(source.samples_per_problem.items(), key=lambda pair: pair[1])
+    if asked is None:
+        return usual_ks(fewest, source.benchmark.ks), []
+    defined = [k for k in asked if k <= fewest]
+    if not (undefined := [f"pass@{k}" for k in asked if k > fewest]):
+        return defined, []
+    message = (
+        f"{', '.join(undefined)} cannot be computed: {task_id} has only "
+        f"{counted(fewest, 'sample')}. Use a k of {fewest} or less, or add samples."
+    )
+    if not defined:
+        raise BadInput(message)
+    return defined, [message]
