@@ -27,6 +27,7 @@ class Judged:
     sample: Sample
     program: Program
     outcome: Outcome
+    entry_point: str = ""
 
     @property
     def cause(self) -> str | None:
@@ -37,6 +38,7 @@ class Judged:
             text=self.sample.text,
             steps=self.program.steps,
             finish_reason=self.sample.fields.get("finish_reason"),
+            entry_point=self.entry_point,
         )
 
 
@@ -55,7 +57,9 @@ def judge_samples(
         nonlocal turn
         outcomes.update(judge.collect(wait=wait))
         while turn in outcomes:
-            judged = Judged(*held.pop(turn), outcomes.pop(turn))
+            sample, program = held.pop(turn)
+            entry_point = benchmark.problems[sample.task_id].entry_point
+            judged = Judged(sample, program, outcomes.pop(turn), entry_point)
             turn += 1
             if judged.outcome.verdict is Verdict.JUDGE_ERROR:
                 reason = judged.outcome.detail.get("message")

@@ -53,11 +53,14 @@ def cause_of(
     text: str = "",
     steps: Collection[str] = (),
     finish_reason: object = "",
+    entry_point: str = "",
 ) -> str | None:
     """None for a pass. `text` is the reply as it came, and `steps` are clean-up's."""
     if verdict is Verdict.PASSED:
         return None
-    return _in_the_form(verdict, text, steps, finish_reason) or _in_the_code(verdict, detail)
+    cause = _in_the_form(verdict, text, steps, finish_reason) or _in_the_code(verdict, detail)
+    only_repeats_the_header = cause == "wrong_name" and f"def {entry_point}(" in text
+    return "no_code" if only_repeats_the_header else cause
 
 
 def _in_the_form(verdict: Verdict, text: str, steps: Collection[str], finish_reason: object) -> str:

@@ -106,7 +106,8 @@ def _judged(
     for sample, outcome in zip(samples, outcomes, strict=True):
         if outcome.verdict is Verdict.JUDGE_ERROR:
             raise CannotJudge(f"{sample.task_id} has no verdict. {outcome.detail.get('message')}")
-    return list(map(Judged, samples, programs, outcomes)), ready
+    entry_points = (each.entry_point for each in problems)
+    return list(map(Judged, samples, programs, outcomes, entry_points)), ready
 
 
 @contextmanager

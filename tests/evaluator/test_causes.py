@@ -17,6 +17,7 @@ ADD = "HumanEval/53"
         ("    return x + y", None),
         ("```python\ndef add(x, y):\n    total = (x +", "cut_off"),
         ("", "no_code"),
+        ('```python\ndef two():\n    return 2\ndef add(x, y):\n    """Adds."""\n```', "no_code"),
         ("Adding is a fine thing to do.", "no_code"),
         ("I'm sorry, but I can't help with that.", "refusal"),
         (
