@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from evaluator.forking import without_forks
+
 if TYPE_CHECKING:
     from evaluator.library import BadInput, CannotJudge, Report, Result, check, evaluate
 
@@ -14,4 +16,5 @@ def __getattr__(name: str) -> object:
     """On first use, since a sandbox's own processes import this package too, and need none."""
     if name not in __all__:
         raise AttributeError(f"module 'evaluator' has no attribute {name!r}")
-    return getattr(import_module("evaluator.library"), name)
+    with without_forks():
+        return getattr(import_module("evaluator.library"), name)

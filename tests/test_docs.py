@@ -58,7 +58,9 @@ def test_every_command_shown_can_be_parsed():
     assert all(build_parser().parse_args(each.split()).run for each in commands)
 
 
-def test_the_python_example_prints_what_it_says():
-    [code] = re.findall(r"^```python\n(.*?)^```", MANUAL, re.DOTALL | re.MULTILINE)
+@pytest.mark.parametrize(
+    "code", re.findall(r"^```python\n(.*?)^```", MANUAL, re.DOTALL | re.MULTILINE), ids=len
+)
+def test_the_python_examples_print_what_they_say(code):
     done = subprocess.run([sys.executable, "-c", code], cwd=PROJECT, capture_output=True, text=True)
-    assert done.stdout == code.rpartition("# ")[2], done.stderr
+    assert done.stdout.splitlines() == re.findall(r"  # (.*)", code), done.stderr

@@ -67,7 +67,9 @@ def _in_the_form(verdict: Verdict, text: str, steps: Collection[str], finish_rea
     did_not_run = verdict in _DID_NOT_RUN
     if did_not_run and (finish_reason == "refusal" or _REFUSAL.match(text[:200])):
         return "refusal"
-    if "cut_off" in steps or (did_not_run and finish_reason in ("length", "max_tokens")):
+    # Where clean-up dropped text after the answer, the limit cut only that text.
+    reached_limit = finish_reason in ("length", "max_tokens") and "tail" not in steps
+    if "cut_off" in steps or (did_not_run and reached_limit):
         return "cut_off"
     if "no_function" in steps and verdict is not Verdict.NO_CODE:
         return "wrong_name"
@@ -83,7 +85,7 @@ def _in_the_code(verdict: Verdict, detail: Detail) -> str:
     undefined = _UNDEFINED.match(message)
     if (undefined and undefined[1] in _IMPORTABLE) or _UNIMPORTED_IN_OTHER_LANGUAGES.match(message):
         return "missing_import"
-    if verdict is Verdict.RUNTIME_ERROR and (name := error_name(detail)):
+    if verdict is Verdict.RUNTIME_ERROR and (name := error_name(detail)) not in ("", "panic"):
         if name == "ModuleNotFoundError":
             return "unavailable_package"
         # An answer can name a class of its own as it likes, so those are counted together.

@@ -10,6 +10,7 @@ from typing import Any
 from evaluator import preparing, records
 from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark
 from evaluator.errors import BadInput, CannotJudge
+from evaluator.forking import without_forks
 from evaluator.languages import build_program
 from evaluator.library import warmth
 from evaluator.library.report import Report, Result
@@ -39,13 +40,15 @@ def evaluate(
     Raises BadInput for a fault in the samples or the arguments, and CannotJudge for the machine's.
     """
     chosen = warmth.benchmark_for(benchmark, problem_file and os.fspath(problem_file))  # type: ignore[arg-type]
+    wanted_ks = _ks(k)
     follow = None if chosen else _named
     choices = {"id_field": id_field, "select": select}
     with (
         _as_path(samples) as path,
+        without_forks(),
         open_source(path, chosen or HUMANEVAL, field, follow, **choices) as source,
     ):
-        ks, warnings = preparing.defined_ks(_ks(k), source)
+        ks, warnings = preparing.defined_ks(wanted_ks, source)
         read = list(source.samples())
     judged, ready = _judged(read, source.benchmark, cleaned=not as_submitted)
     card = Scorecard(ready.benchmark)
@@ -71,10 +74,12 @@ def check(
     if chosen is None:
         language = task_ids.x_language(task_id)
         chosen = BENCHMARKS.get(f"humaneval-x-{language}", HUMANEVAL)
-    if (found := task_ids.resolve(task_id, chosen)) is None:
-        example = next(iter(chosen.outline))
-        raise BadInput(f"{chosen.title} has no problem {task_id!r:.80}. Ids look like {example}.")
-    [judged], _ = _judged([Sample(found, _text_of(reply))], chosen, cleaned=not as_submitted)
+    with without_forks():
+        if (found := task_ids.resolve(task_id, chosen)) is None:
+            known = f"Ids look like {next(iter(chosen.outline))}."
+            raise BadInput(f"{chosen.title} has no problem {task_id!r:.80}. {known}")
+        sample = Sample(found, _text_of(reply))
+    [judged], _ = _judged([sample], chosen, cleaned=not as_submitted)
     return Result.of(judged)
 
 
@@ -97,11 +102,12 @@ def _judged(
     samples: list[Sample], benchmark: Benchmark, *, cleaned: bool
 ) -> tuple[list[Judged], warmth.Ready]:
     ready, thread = warmth.ready(benchmark)
-    problems = [ready.benchmark.problems[each.task_id] for each in samples]
-    programs = [
-        build_program(problem, sample.text, cleaned=cleaned, imports=sample.imports)
-        for problem, sample in zip(problems, samples, strict=True)
-    ]
+    with without_forks():
+        problems = [ready.benchmark.problems[each.task_id] for each in samples]
+        programs = [
+            build_program(problem, sample.text, cleaned=cleaned, imports=sample.imports)
+            for problem, sample in zip(problems, samples, strict=True)
+        ]
     outcomes = thread.judge([(each, programs[at].code) for at, each in enumerate(problems)])
     for sample, outcome in zip(samples, outcomes, strict=True):
         if outcome.verdict is Verdict.JUDGE_ERROR:

@@ -8,13 +8,13 @@ import os
 import select
 import threading
 from collections import deque
-from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from evaluator.benchmarks import Problem
 from evaluator.errors import CannotJudge
+from evaluator.forking import undisturbed
 from evaluator.judge import Judge
 from evaluator.sandbox.confinement import Confinement
 from evaluator.sandbox.inside import kernel
@@ -23,24 +23,7 @@ from evaluator.verdicts import Outcome
 
 # A problem, and the code to run on it.
 Program = tuple[Problem, str | None]
-# Held while sandboxes are started or used. A fork waits for it, so that the child inherits no
-# half-made pipe. Whoever wants it holds the turnstile first, or the judging thread would keep it.
-_busy, _turnstile = threading.Lock(), threading.Lock()
 _running: list["JudgingThread"] = []
-
-
-@contextmanager
-def undisturbed() -> Iterator[None]:
-    _take_turn()
-    try:
-        yield
-    finally:
-        _busy.release()
-
-
-def _take_turn() -> None:
-    with _turnstile:
-        _busy.acquire()
 
 
 @dataclass(eq=False)
@@ -150,10 +133,6 @@ def running() -> JudgingThread | None:
 
 
 def _in_forked_child() -> None:
-    """Only the forking thread is left, and another may have held the turnstile."""
-    global _turnstile
-    _turnstile = threading.Lock()
-    _busy.release()
     while _running:
         _running.pop().leave_to_parent()
 
@@ -165,6 +144,4 @@ def _close() -> None:
 
 
 if kernel.IS_LINUX:
-    os.register_at_fork(
-        before=_take_turn, after_in_parent=_busy.release, after_in_child=_in_forked_child
-    )
+    os.register_at_fork(after_in_child=_in_forked_child)

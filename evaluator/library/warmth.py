@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from evaluator import preparing
 from evaluator.benchmarks import Benchmark
+from evaluator.forking import undisturbed
 from evaluator.library import judging_thread
-from evaluator.library.judging_thread import JudgingThread, undisturbed
+from evaluator.library.judging_thread import JudgingThread
 from evaluator.sandbox.confinement import Confinement
 from evaluator.sandbox.pool import Pool, usable_cores
 from evaluator.sandbox.selftest import open_pool

@@ -113,9 +113,16 @@ def _mark(entry: Entry) -> str:
 
 
 def _content(entry: Entry, *, may_download: bool) -> bytes | None:
-    if entry.source is None:
-        return entry.example_path.read_bytes()
-    return sources.fetch(entry.source, entry.key) if may_download else sources.find(entry.source)
+    """None if it is not here. Raises DataUnavailable if it cannot be downloaded."""
+
+    def get(file: sources.PinnedFile) -> bytes | None:
+        return sources.fetch(file, entry.key) if may_download else sources.find(file)
+
+    if entry.source:
+        return get(entry.source)
+    # Without its benchmark's data, an example would only wait in the queue.
+    has_problems = all(map(get, registry.declared_as(entry.benchmark).sources))
+    return entry.example_path.read_bytes() if has_problems else None
 
 
 def _queue(entry: Entry, content: bytes) -> None:

@@ -5,7 +5,9 @@ import json
 import pytest
 
 import evaluator
+from evaluator.causes import cause_of
 from evaluator.cli.main import main
+from evaluator.verdicts import Verdict
 from tests.support.files import PROJECT, answers, jsonl
 
 ADD = "HumanEval/53"
@@ -47,6 +49,15 @@ def test_a_providers_stop_explains_only_a_reply_that_could_not_run():
         for text in ("", "    return x - y\n")
     ]
     assert [each.cause for each in evaluator.evaluate(rows).results] == ["cut_off", "wrong_value"]
+
+
+def test_a_limit_that_cut_only_run_on_text_is_not_the_cause():
+    cause = cause_of(Verdict.SYNTAX_ERROR, {}, steps=["tail"], finish_reason="length")
+    assert cause == "syntax_error"
+
+
+def test_gos_panic_is_a_crash():
+    assert cause_of(Verdict.RUNTIME_ERROR, {"message": "panic: runtime error"}) == "crash"
 
 
 def test_only_the_added_inputs_are_edge_cases(mirror):

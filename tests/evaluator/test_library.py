@@ -127,11 +127,12 @@ if __name__ == "__main__":
             for at, way in enumerate(["fork"] * 4 + ["spawn"], start=1)
         ]
         for child in children:
+            child.daemon = True
             child.start()
             time.sleep(0.1)
         assert all(verdicts)
     for child in children:
-        child.join()
+        child.join(60)
         assert child.exitcode == 0
     threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
     try:

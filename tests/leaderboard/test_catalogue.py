@@ -153,8 +153,8 @@ def test_what_staff_delete_stays_deleted(work):
 def test_with_no_network_one_line_says_what_was_not_fetched(tmp_path, monkeypatch):
     monkeypatch.setenv("LEADERBOARD_HOME", str(tmp_path))
     line = fetch_entries(entries().values())
-    assert f"snapshot scores: {len(entries()) - 7}." in line
-    assert ("LEADERBOARD_MIRROR" in line, "\n" in line, Upload.objects.count()) == (True, False, 7)
+    assert f"snapshot scores: {len(entries()) - 2}." in line
+    assert ("LEADERBOARD_MIRROR" in line, "\n" in line, Upload.objects.count()) == (True, False, 2)
 
 
 def test_a_folder_is_taken_from_its_commits_archive(tmp_path, monkeypatch):
