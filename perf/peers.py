@@ -20,6 +20,7 @@ def confined(folder: Path, *command: str | Path, **variables: str) -> list[str]:
     environment = {"HOME": str(folder), "PYTHONUNBUFFERED": "1", **variables}
     return [
         *("bwrap", *walls.split(), "--tmpfs", "/tmp", "--bind", str(folder), str(folder)),
+        *("--ro-bind", sys.prefix, sys.prefix),  # This Python's packages may be under /tmp.
         *("--clearenv", "--chdir", str(folder)),
         *(part for pair in environment.items() for part in ("--setenv", *pair)),
         *map(str, command),
