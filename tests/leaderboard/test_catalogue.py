@@ -50,10 +50,8 @@ AT_THE_TIME_LIMIT = dict.fromkeys(
     ("claude-opus-4", "gpt-4-2023", "qwen2.5-coder-n20", "granite-4.1-30b", "qwen3-coder-30b-n10"),
     129,
 )
-# One file from each source of another shape.
-IN_CI = """claude-opus-4 gpt-4o gpt-4-2023 bard-2023 gemma-4-31b gemini-1.5-pro
-    qwen3.8-27b qwen2.5-coder-7b-base starcoder2-15b-instruct
-    gpt-5-nano gpt-5-mini gpt-4.1 claude-3.5-sonnet"""
+# Files of several shapes. `make verify` has them all.
+IN_CI = "claude-opus-4 gpt-4o bard-2023 gemma-4-31b qwen2.5-coder-7b-base gpt-5-nano gpt-5-mini"
 
 
 def marks_for(key):
