@@ -39,7 +39,7 @@ def provider(shared_provider):
 @pytest.fixture(scope="module")
 def site(tmp_path_factory, shared_provider):
     variables = variables_for(shared_provider) | {
-        "LEADERBOARD_LEASE_SECONDS": "3",
+        "LEADERBOARD_LEASE_SECONDS": "10",
         "LEADERBOARD_MONTHLY_TOKENS": str(MONTHLY_TOKENS),
     }
     with ThisStack(tmp_path_factory.mktemp("site"), **variables) as running:
@@ -136,14 +136,18 @@ def test_the_months_cap_holds_across_concurrent_runs(api, provider):
     with ThreadPoolExecutor() as threads:
         keys = list(threads.map(lambda name: start(api, model=name, **unpriced), "abc"))
     provider.answering.set()
-    runs = [stopped(api, key) for key in keys]
+
+    def with_every_reply_stored():
+        """Should a lease run out on a crowded machine, its first holder stores its replies late."""
+        found = [stopped(api, key) for key in keys]
+        asked = {(request.body["model"], request.number) for request in provider.requests}
+        is_settled = not any(run["uncertain_requests"] for run in found)
+        return is_settled and sum(run["replies"] for run in found) == len(asked) and found
+
+    runs = wait_until(with_every_reply_stored, 120)
     spent = 150 * len(provider.requests)
-    assert (
-        MONTHLY_TOKENS - 2000 < spent == sum(run["spent_tokens"] for run in runs) <= MONTHLY_TOKENS
-    )
-    # On a crowded machine this site's short lease can run out, and a request is then sent again.
-    asked = {(request.body["model"], request.number) for request in provider.requests}
-    assert sum(run["replies"] for run in runs) == len(asked)
+    assert spent == sum(run["spent_tokens"] for run in runs)
+    assert MONTHLY_TOKENS - 2000 < spent <= MONTHLY_TOKENS
     assert sum("for a user’s month" in (run["pause_reason"] or "") for run in runs) >= 2
 
 
