@@ -13,7 +13,10 @@ from evaluator.generation import prompts
 from evaluator.projects import folder
 from evaluator.samples.sample import Sample
 from tests.evaluator.test_verdicts import outcomes
+from tests.support.marks import NEEDS_ROOM
 from tests.support.team_project import write_project
+
+pytestmark = NEEDS_ROOM
 
 
 @pytest.fixture(scope="module")

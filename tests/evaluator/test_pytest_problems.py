@@ -16,8 +16,10 @@ from perf.peers import confined
 from tests.evaluator.test_verdicts import outcomes
 from tests.support import team_cases
 from tests.support.files import jsonl, reference_data
-from tests.support.marks import SWEEP_IN_CI
+from tests.support.marks import NEEDS_ROOM, SWEEP_IN_CI
 from tests.support.team_cases import CASES, body
+
+pytestmark = NEEDS_ROOM
 
 
 def ready(pool, rows):

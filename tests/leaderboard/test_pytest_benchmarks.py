@@ -19,9 +19,11 @@ from tests.leaderboard.test_every_form import everything_stored
 from tests.support import team_cases
 from tests.support.files import jsonl, reference_data
 from tests.support.machine import wait_until
-from tests.support.marks import SWEEP_IN_CI
+from tests.support.marks import NEEDS_ROOM, SWEEP_IN_CI
 from tests.support.page_forms import open_form
 from tests.support.team_cases import CASES, answer_with_a_package, file_with_a_package
+
+pytestmark = NEEDS_ROOM
 
 LEAP = CASES["parametrize"].row("leap")
 

@@ -2,6 +2,9 @@
 
 import pytest
 
+from evaluator.sandbox.roomy.workspace import unavailable
+
+NEEDS_ROOM = pytest.mark.skipif(bool(unavailable()), reason=unavailable())
 SWEEP = [pytest.mark.sweep]
 SWEEP_IN_CI = [pytest.mark.sweep, pytest.mark.subset]
 
