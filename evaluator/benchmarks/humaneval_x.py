@@ -80,7 +80,7 @@ def problem_from(number: int, row: dict[str, str], language: str) -> Problem:
             entry_point,
             row["canonical_solution"],
             test,
-            Suite(key, lambda: {"test": test}, language=language),
+            Suite(key, lambda: {"test": test, "entry_point": entry_point}, language=language),
             LIMITS,
             setup=row.get("test_setup", ""),
             instruction=prompt if row.get("import") else "",

@@ -17,6 +17,7 @@ from evaluator.verdicts import Verdict
 _HEADERS = "stdlib.h algorithm math.h stdio.h vector string climits cstring iostream"
 _INCLUDES = [f"#include<{name}>" for name in _HEADERS.split()]
 _FLAGS = ["-std=c++11", "-w", "-pipe"]
+_WATCH = Path(__file__).with_name("watch.h")
 
 
 def _preface(problem: Problem, parts: Parts) -> str:
@@ -27,13 +28,15 @@ def _preface(problem: Problem, parts: Parts) -> str:
 def _prepare() -> Tools:
     compiler = toolchain.locate("g++")
 
+    content = "\n".join([*_INCLUDES, _WATCH.read_text()])
+
     def fill(folder: Path) -> None:
         header = folder / "official.h"
-        header.write_text("\n".join(_INCLUDES) + "\n")
+        header.write_text(content)
         toolchain.ask(compiler, *_FLAGS, "-x", "c++-header", str(header), "-o", f"{header}.gch")
 
     proper = os.path.realpath(toolchain.ask(compiler, "-print-prog-name=cc1plus"))
-    cache = toolchain.cached("cpp", (toolchain.stamp(compiler, proper), _INCLUDES, _FLAGS), fill)
+    cache = toolchain.cached("cpp", (toolchain.stamp(compiler, proper), content, _FLAGS), fill)
     prefix = Path(compiler).parent.parent
     own = (str(prefix / part) for part in ("bin", "include", "lib/gcc", "libexec/gcc", "lib64"))
     libraries = toolchain.system_libraries()
@@ -67,6 +70,13 @@ class _Builder(toolchain.Builder):
         )
         binary = toolchain.compiled(self._walls.run(cell, toolchain.COMPILE_LIMITS), source)
         return Cell(["/main"], tools["libraries"], files={"/main": binary})
+
+
+def _watch(test: str, function: str) -> str:
+    """By a macro of the function's own name, so that `assert` still prints the tests' own text."""
+    text, call = f'"{function}(" #__VA_ARGS__ ")"', f"{function}(__VA_ARGS__)"
+    macro = f"#define {function}(...) Watch$::returned((Watch$::calling({text}), {call}))"
+    return test.replace("int main(", f"\n{macro}\nint main(", 1)
 
 
 def _explain(errors: str, source: str) -> Failure | None:
@@ -108,4 +118,5 @@ CPP = Toolchain(
     explain=_explain,
     probe_test="#include<assert.h>\nint main(){ assert(f() == 7); }",
     probes=_probes,
+    watch=_watch,
 )

@@ -5,9 +5,10 @@ The tests share the sample's process, so a pass needs the word that they print a
 
 import secrets
 import signal
+from dataclasses import dataclass
 from typing import Any
 
-from evaluator.languages import TOOLCHAINS
+from evaluator.languages import TOOLCHAINS, failing_call
 from evaluator.languages.toolchain import Builder, Toolchain
 from evaluator.sandbox.cells import Ending, Walls
 from evaluator.sandbox.inside import frames, wire
@@ -17,23 +18,33 @@ from evaluator.sandbox.jobs import Limits
 _READ_BYTES = 20_000
 
 
+@dataclass(frozen=True)
+class Tests:
+    as_written: str
+    # These run. They report each call of the function.
+    watched: str
+    function: str
+
+
 def main(requests: int, replies: int) -> None:
     reader = frames.FrameReader(requests)
     setup = wire.decode(reader.wait()[1])
     walls = Walls(setup["bubblewrap"], setup["filters"], lifeline=requests)
     toolchain = TOOLCHAINS[setup["language"]]
     builder = toolchain.builder(walls, setup["tools"])
-    tests: dict[str, str] = {}
+    suites: dict[str, Tests] = {}
     try:
         frames.write_all(replies, frames.pack(frames.READY))
         while True:
             kind, content = reader.wait()
             if kind == frames.SUITE:
                 key, definition = wire.decode(content)
-                tests[key] = definition["test"]
+                test, function = definition["test"], definition.get("entry_point", "")
+                watched = toolchain.watch(test, function) if function else test
+                suites[key] = Tests(test, watched, function)
             elif kind == frames.JOB:
                 job_id, key, program, limits = wire.decode(content)
-                report = _examine(toolchain, builder, walls, program, tests[key], Limits(**limits))
+                report = _examine(toolchain, builder, walls, program, suites[key], Limits(**limits))
                 report["job_id"] = job_id
                 frames.write_all(replies, frames.pack(frames.OUTCOME, wire.encode(report)))
     except (EOFError, BrokenPipeError):
@@ -46,15 +57,24 @@ def main(requests: int, replies: int) -> None:
 
 
 def _examine(
-    toolchain: Toolchain, builder: Builder, walls: Walls, program: str, test: str, limits: Limits
+    toolchain: Toolchain,
+    builder: Builder,
+    walls: Walls,
+    program: str,
+    tests: Tests,
+    limits: Limits,
 ) -> dict[str, Any]:
     proof, ending = secrets.token_hex(16), None
     try:
-        ending = walls.run(builder.build(program, test, proof), limits)
-        failure = _failure(toolchain, ending, f"{program}\n{test}", proof.encode(), limits)
+        ending = walls.run(builder.build(program, tests.watched, proof), limits)
+        source = f"{program}\n{tests.as_written}"
+        failure = _failure(toolchain, ending, source, proof.encode(), limits)
     except Failure as raised:
         failure = raised
     detail = dict(failure.detail) if failure else {}
+    if failure and ending and tests.function and proof.encode() not in ending.errors:
+        errors = ending.errors[-10 * _READ_BYTES :].decode(errors="replace")
+        detail |= toolchain.find_call(detail.get("assertion", ""), errors, tests.function)
     if failure and ending and ending.output:
         detail["output"] = ending.output[:_READ_BYTES].decode(errors="replace")
     return {
@@ -80,7 +100,7 @@ def _failure(
         return Failure("wrong_answer", message)
     if is_proven and ending.status == 0:
         return None
-    errors = ending.errors
+    errors = failing_call.without_reports(ending.errors)
     if len(errors) > 2 * _READ_BYTES:
         errors = errors[:_READ_BYTES] + b"\n" + errors[-_READ_BYTES:]
     if explained := toolchain.explain(errors.decode(errors="replace"), source):

@@ -6,10 +6,10 @@ import re
 from pathlib import Path
 
 from evaluator.benchmarks import Problem
-from evaluator.languages import toolchain
+from evaluator.languages import failing_call, toolchain
 from evaluator.languages.toolchain import Probe, Toolchain, Tools
 from evaluator.samples.cleanup.braced import Parts
-from evaluator.samples.cleanup.braced.syntax import mask
+from evaluator.samples.cleanup.braced.syntax import arguments, mask
 from evaluator.sandbox.cells import Cell, Walls
 from evaluator.sandbox.inside.failure import Failure
 from evaluator.verdicts import Verdict
@@ -130,17 +130,29 @@ class _Builder(toolchain.Builder):
 
 def _explain(errors: str, source: str) -> Failure | None:
     if found := re.search(r"main_test\.go:(\d{1,7}): \n\s+Error Trace:", errors):
-        detail = {"assertion": toolchain.from_line(source, int(found[1])).partition("\n")[0]}
-        first = errors[found.end() :].partition("Error Trace:")[0]
-        if values := re.search(r"expected: (.*)\n\s+actual +: (.*)", first):
-            detail |= {"expected": values[1], "returned": values[2]}
-        return toolchain.wrong(**detail)
+        statement = toolchain.from_line(source, int(found[1]))
+        _, end = next(failing_call.calls_in(statement, r"[\w.]+", "go"), (0, 200))
+        return toolchain.wrong(assertion=statement[:end])
     if re.search(r"^fatal error: (?:runtime: )?(?:out of|cannot allocate) memory", errors, re.M):
         return toolchain.out_of_memory()
     if found := re.search(r"^(?:panic|fatal error): .*", errors, re.MULTILINE):
         line = re.search(r"main_test\.go:(\d{1,7})", errors[found.end() :])
         return toolchain.crash(found[0].removesuffix(" [recovered]"), line and line[1], source)
     return None
+
+
+def _find_call(assertion: str, errors: str, function: str) -> dict[str, str]:
+    """testify prints both sides of a comparison, so Go's tests need no watching."""
+    start, end = next(failing_call.calls_in(assertion, function, "go"), (0, 0))
+    detail = {"call": assertion[start:end]} if end else {}
+    first_failure = "".join(errors.split("Error Trace:", 2)[1:2])
+    sides = arguments(assertion, "go")
+    values = re.search(r"expected: (.*)\n\s+actual +: (.*)", first_failure)
+    if values and detail and detail["call"] in sides:
+        # Some tests put the call where testify takes the expected value.
+        order = ("returned", "expected") if sides[0] == detail["call"] else ("expected", "returned")
+        detail |= dict(zip(order, values.groups(), strict=True))
+    return detail
 
 
 def _probes(canary: str) -> list[Probe]:
@@ -167,4 +179,5 @@ GO = Toolchain(
     explain=_explain,
     probe_test="func TestF(t *testing.T) { assert.Equal(t, 7, F()) }",
     probes=_probes,
+    find_call=_find_call,
 )

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from evaluator.benchmarks import Problem
-from evaluator.languages import toolchain
+from evaluator.languages import failing_call, toolchain
 from evaluator.languages.toolchain import COMPILE_LIMITS, Probe, Toolchain, Tools
 from evaluator.samples.cleanup.braced import Parts
 from evaluator.samples.cleanup.braced.syntax import arguments
@@ -17,7 +17,7 @@ from evaluator.sandbox.inside import frames
 from evaluator.sandbox.inside.failure import Failure
 from evaluator.verdicts import Verdict
 
-_SERVER = Path(__file__).with_name("Compiler.java")
+_OWN_SOURCES = [Path(__file__).with_name(name) for name in ("Compiler.java", "Watch.java")]
 # By default it reserves more address space than a sample may have.
 _FLAGS = """-XX:+UseSerialGC -XX:-UsePerfData -XX:ActiveProcessorCount=1 -Xms16m -Xmx2g
     -XX:CompressedClassSpaceSize=128m -XX:ReservedCodeCacheSize=64m -XX:+ExitOnOutOfMemoryError
@@ -45,8 +45,8 @@ def _prepare() -> Tools:
     home = Path(javac).parent.parent
     cache = toolchain.cached(
         "java",
-        (toolchain.stamp(javac), _SERVER.read_text()),
-        lambda folder: toolchain.ask(javac, "-d", str(folder), str(_SERVER)),
+        (toolchain.stamp(javac), [each.read_text() for each in _OWN_SOURCES]),
+        lambda folder: toolchain.ask(javac, "-d", str(folder), *map(str, _OWN_SOURCES)),
     )
     # Debian links the JDK's settings to a folder in /etc.
     settings = (str(each) for each in Path("/etc").glob("java*") if each.is_dir())
@@ -58,7 +58,7 @@ def _machine(tools: Tools, *options: str, files: Mapping[str, bytes] | None = No
     """With no files of a sample's, it is the compiler."""
     return Cell(
         [tools["java"], *_FLAGS.split(), *options],
-        tools["readable"] + ([] if files else [tools["cache"]]),
+        [*tools["readable"], tools["cache"]],
         files=files or {},
         # The launcher finds its libraries by this link. A real /proc would show far more.
         links={"/proc/self/exe": tools["java"]},
@@ -75,7 +75,8 @@ class _Builder(toolchain.Builder):
         reply = self._compile(source)
         if not reply[0]:
             raise toolchain.compile_error(reply[1:20_000].decode(errors="replace"), source)
-        return _machine(self._tools, "-cp", "/main.jar", "Proof$", files={"/main.jar": reply[1:]})
+        classes = f"/main.jar:{self._tools['cache']}"
+        return _machine(self._tools, "-cp", classes, "Proof$", files={"/main.jar": reply[1:]})
 
     def close(self) -> None:
         if self._compiler:
@@ -127,6 +128,11 @@ class _Builder(toolchain.Builder):
         return bytes(reply[_LENGTH.size :])
 
 
+def _watch(test: str, function: str) -> str:
+    form = "Watch$.returned(Watch$.calling({text}), {call})"
+    return failing_call.with_watched_calls(test, rf"s\.{function}", "java", form)
+
+
 def _explain(errors: str, source: str) -> Failure | None:
     if "java.lang.OutOfMemoryError" in errors:
         return toolchain.out_of_memory()
@@ -170,4 +176,5 @@ JAVA = Toolchain(
     probe_test="""public class Main { public static void main(String[] arguments) throws Exception {
         if (Solution.f() != 7) throw new AssertionError(); } }""",
     probes=_probes,
+    watch=_watch,
 )

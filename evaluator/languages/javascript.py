@@ -3,7 +3,7 @@
 import re
 
 from evaluator.benchmarks import Problem
-from evaluator.languages import toolchain
+from evaluator.languages import failing_call, toolchain
 from evaluator.languages.toolchain import Probe, Toolchain, Tools
 from evaluator.samples.cleanup.braced import Parts
 from evaluator.samples.cleanup.braced.syntax import arguments
@@ -17,6 +17,12 @@ _PRELUDE = (
     "let failed$ = false; const write$ = require('fs').writeSync; "
     "const console = Object.freeze({...globalThis.console, assert(holds) "
     "{ if (!holds) { failed$ = true; throw new Error('Assertion failed'); } }}); "
+    # The last call is reported only after a failure, since printing would itself fail an answer.
+    "let last$; const watch$ = (text, call) => { last$ = [text]; return last$[1] = call(); }; "
+    "process.on('uncaughtExceptionMonitor', () => { if (!last$) return; "
+    "write$(2, `\\x01call ${last$[0]}\\n`); if (last$.length > 1) "
+    "write$(2, `\\x01returned ${require('util').inspect(last$[1], {breakLength: Infinity, "
+    "compact: true, customInspect: false, maxArrayLength: 40, maxStringLength: 400})}\\n`); }); "
 )
 # Problem 162's reference asks for this package, which on Node only wraps the same calls.
 _JS_MD5 = b"""
@@ -69,6 +75,10 @@ class _Builder(toolchain.Builder):
         )
 
 
+def _watch(test: str, function: str) -> str:
+    return failing_call.with_watched_calls(test, function, "js", "watch$({text}, () => {call})")
+
+
 def _explain(errors: str, source: str) -> Failure | None:
     if re.search(r"^FATAL ERROR: .*out of memory|^# Fatal .*(?:OOM|memory|size)", errors, re.M):
         return toolchain.out_of_memory()
@@ -112,5 +122,6 @@ JAVASCRIPT = Toolchain(
     explain=_explain,
     probe_test="console.assert(f() === 7)",
     probes=_probes,
+    watch=_watch,
     fails_on_output=True,
 )

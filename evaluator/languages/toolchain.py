@@ -16,6 +16,7 @@ from typing import Any
 from evaluator.benchmarks import Problem
 from evaluator.errors import CannotJudge
 from evaluator.home import data_folder
+from evaluator.languages import failing_call
 from evaluator.samples.cleanup.braced import Parts
 from evaluator.sandbox.cells import Cell, Ending, Walls
 from evaluator.sandbox.inside.failure import Failure
@@ -65,6 +66,12 @@ class Toolchain:
     # Given the path of a file that none of them may read.
     probes: Callable[[str], Sequence[Probe]]
     fails_on_output: bool = False
+    # From the tests and the function's name: the tests, made to report each call of it.
+    watch: Callable[[str, str], str] = lambda test, function: test
+    # From a failure's assertion, the error output and the function's name: the call and its values.
+    find_call: Callable[[str, str, str], dict[str, str]] = lambda assertion, errors, function: (
+        failing_call.from_reports(errors, assertion)
+    )
 
 
 def locate(program: str) -> str:

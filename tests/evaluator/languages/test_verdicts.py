@@ -1,6 +1,7 @@
 import pytest
 
 from evaluator.errors import CannotJudge
+from evaluator.languages.failing_call import from_reports
 from evaluator.languages.selftest import prove_language
 from tests.support.family import COMPILED, closed, twice
 
@@ -73,6 +74,43 @@ def test_a_wrong_answer_names_the_call_that_failed(judge, language):
     outcome = judge(language, closed(language, "return n;"))
     assert outcome.verdict == "wrong_answer"
     assert "twice(4)" in outcome.detail["assertion"].lower()
+    assert outcome.detail["call"].lower().removeprefix("s.") == "twice(4)"
+    assert (outcome.detail["expected"], outcome.detail["returned"]) == ("8", "4")
+
+
+@pytest.mark.parametrize(
+    ("language", "body"),
+    [
+        ("cpp", "if (n) throw 1; return 0;"),
+        ("java", "return n == 0 ? 0 : n / (n - 4);"),
+        ("js", "return n && missing"),
+    ],
+)
+def test_a_crash_names_its_call_and_no_value(judge, language, body):
+    detail = judge(language, closed(language, body)).detail
+    assert detail["call"].endswith("twice(4)")
+    assert "returned" not in detail
+
+
+@pytest.mark.parametrize(
+    ("assertion", "expected"),
+    [
+        ("assert(issame(f(1), {1, 2}))", "{1, 2}"),
+        ("assert(abs(f(1) - 0.33) < 1e-4)", "0.33, to within 1e-4"),
+        ("assert(not(f(1)))", "false"),
+        ("f(1).equals(Arrays.asList(1, 2))", "Arrays.asList(1, 2)"),
+        ("f(1).get() == 2", "Optional[2]"),
+        ("JSON.stringify(f(1)) ===\n JSON.stringify([2])", "[2]"),
+        ("f(1)", "true"),
+        ("f(1) == some_variable", None),
+        ("f(1) == 1 || f(1) == 2", None),
+        ("if (f(1) == 3) {", None),
+    ],
+)
+def test_the_expected_value_is_read_from_the_assertion_or_left_out(assertion, expected):
+    errors = "\x01call f(1)\n\x01returned 5\n\x01call f(2)\n\x01returned 6\n"
+    detail = from_reports(errors, assertion)
+    assert (detail["call"], detail["returned"], detail.get("expected")) == ("f(1)", "5", expected)
 
 
 @pytest.mark.parametrize("language", COMPILED)
