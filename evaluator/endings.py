@@ -14,6 +14,13 @@ class Ending(StrEnum):
         return _LABELS[self]
 
 
+def stated_ending(finish_reason: object) -> Ending | None:
+    """From a provider's or a file's `finish_reason`."""
+    if finish_reason in ("length", "max_tokens", Ending.CUT_OFF):
+        return Ending.CUT_OFF
+    return Ending.REFUSED if finish_reason in ("refusal", Ending.REFUSED) else None
+
+
 _LABELS = {
     Ending.CUT_OFF: "Cut off by the token limit",
     Ending.REFUSED: "The model refused to answer",

@@ -111,6 +111,7 @@ TEMPLATES = [
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.static",
+                "leaderboard.pages.templatetags.causes",
                 "leaderboard.pages.templatetags.charts",
                 "leaderboard.pages.templatetags.figures",
                 "leaderboard.pages.templatetags.long_lists",
@@ -153,7 +154,8 @@ AUTH_PASSWORD_VALIDATORS = [
 PASSWORD_RESET_TIMEOUT = 24 * 3600
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "board"
-DATA_UPLOAD_MAX_NUMBER_FILES = 1
+# For the checkpoints of a series. Middleware allows every other form one file.
+DATA_UPLOAD_MAX_NUMBER_FILES = 50
 
 CELERY_BROKER_URL = servers.redis_url()
 if EMBEDDED_BROKER:

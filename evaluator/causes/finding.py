@@ -12,6 +12,7 @@ import typing
 from collections.abc import Collection
 
 from evaluator.causes.names import EXCEPTION
+from evaluator.endings import Ending, stated_ending
 from evaluator.near_zero import error_name
 from evaluator.verdicts import Detail, Verdict
 
@@ -65,10 +66,11 @@ def cause_of(
 
 def _in_the_form(verdict: Verdict, text: str, steps: Collection[str], finish_reason: object) -> str:
     did_not_run = verdict in _DID_NOT_RUN
-    if did_not_run and (finish_reason == "refusal" or _REFUSAL.match(text[:200])):
+    ending = stated_ending(finish_reason)
+    if did_not_run and (ending is Ending.REFUSED or _REFUSAL.match(text[:200])):
         return "refusal"
     # Where clean-up dropped text after the answer, the limit cut only that text.
-    reached_limit = finish_reason in ("length", "max_tokens") and "tail" not in steps
+    reached_limit = ending is Ending.CUT_OFF and "tail" not in steps
     if "cut_off" in steps or (did_not_run and reached_limit):
         return "cut_off"
     if "no_function" in steps and verdict is not Verdict.NO_CODE:
@@ -80,6 +82,8 @@ def _in_the_form(verdict: Verdict, text: str, steps: Collection[str], finish_rea
 
 def _in_the_code(verdict: Verdict, detail: Detail) -> str:
     message = detail.get("message", "")
+    if verdict is Verdict.RUNTIME_ERROR and not detail:  # As where the tests are hidden.
+        return "error"
     if detail.get("inputs") == "added":
         return "edge_cases"
     undefined = _UNDEFINED.match(message)

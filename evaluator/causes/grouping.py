@@ -46,6 +46,6 @@ def _group(cause: str, counts: Counter[str], samples_per_problem: Mapping[str, i
         "form" if words.is_form else "code",
         counts.total(),
         100 * problems_lost / len(samples_per_problem),
-        list(counts)[:_EXAMPLES],
+        [task_id for task_id in samples_per_problem if task_id in counts][:_EXAMPLES],
         words.advice,
     )

@@ -28,6 +28,7 @@ _CAUSES = {
     "timeout": Cause("Out of time", "Look for an endless loop or a brute force."),
     "out_of_memory": Cause("Out of memory", "Look for something that grows without end."),
     "crash": Cause("Crashed or exited", "Read the examples' messages."),
+    "error": Cause("Raised an error or crashed", "Run its code on the prompt's own examples."),
     "wrong_type": Cause("Right value, wrong type", "State the type to return in the prompt."),
     "wrong_value": Cause("Wrong value", "Compare what was expected with what was returned."),
     "edge_cases": Cause(

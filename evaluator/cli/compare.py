@@ -5,7 +5,6 @@ import json
 import sys
 from pathlib import Path
 
-from evaluator import __version__
 from evaluator.cli.contenders import Gathered, gather
 from evaluator.cli.options import Subcommands, add_judging_options, positive_integer
 from evaluator.cli.summary import BELOW_THRESHOLD
@@ -48,7 +47,8 @@ def run(options: argparse.Namespace) -> int:
     gathered = gather(options)
     comparison = compare(gathered.contenders, options.k, has_baseline=options.fail_if_worse)
     verdict = verdict_on(comparison, has_baseline=options.fail_if_worse)
-    warnings, method = _warnings(gathered, comparison), _method(options, gathered, comparison)
+    warnings = _warnings(gathered, comparison)
+    method = for_papers.method_of(comparison, gathered.benchmark, cleaned=not options.as_submitted)
     if options.json:
         report = _as_json(options.files, comparison)
         print(json.dumps(report | {"conclusion": verdict, "warnings": warnings}))
@@ -66,40 +66,15 @@ def run(options: argparse.Namespace) -> int:
     return _gate(comparison) if options.fail_if_worse else 0
 
 
-def _sample_counts(gathered: Gathered, task_id: str) -> set[int]:
-    return {each.tallies[task_id].total() for each in gathered.contenders}
-
-
 def _warnings(gathered: Gathered, comparison: Comparison) -> list[str]:
     warnings, shared = list(gathered.warnings), comparison.task_ids
     most = max(len(each.tallies) for each in gathered.contenders)
     if len(shared) < (len(gathered.benchmark.outline) if gathered.benchmark else most):
         who = "both" if len(gathered.contenders) == 2 else "all"
         warnings.append(f"They are compared on the {len(shared)} problems that {who} answer.")
-    if any(len(_sample_counts(gathered, task_id)) > 1 for task_id in shared):
+    if any(len(comparison.sample_counts(task_id)) > 1 for task_id in shared):
         warnings.append("The number of samples per problem differs.")
     return warnings
-
-
-def _method(options: argparse.Namespace, gathered: Gathered, comparison: Comparison) -> str:
-    counts = {count for task in comparison.task_ids for count in _sample_counts(gathered, task)}
-    n = f"n = {min(counts)}" + (f" to {max(counts)}" if len(counts) > 1 else "")
-    problems = counted(len(comparison.task_ids), "problem")
-    how = f"{problems} ({n}), from stored verdicts, compared by"
-    if benchmark := gathered.benchmark:
-        limits = [benchmark.problems[task_id].limits for task_id in comparison.task_ids]
-        seconds, size = max(e.cpu_seconds for e in limits), max(e.memory_bytes for e in limits)
-        how = (
-            f"{problems} of {benchmark.title}, version {benchmark.version} ({n}), "
-            f"{'as submitted' if options.as_submitted else 'after clean-up'}, with {seconds:g} s "
-            f"of CPU and {size / 2**30:g} GB a sample, judged by"
-        )
-    methods = " or ".join(sorted({each.test.method for each in comparison.others if each.test}))
-    correction = ", with Holm's correction" if len(comparison.others) > 1 else ""
-    return (
-        f"pass@{comparison.k} on {how} HumanEval Leaderboard {__version__}; intervals are 95% ones "
-        f"over problems, and p is by the {methods}{correction}."
-    )
 
 
 def _as_json(places: list[str], comparison: Comparison) -> dict[str, object]:

@@ -18,6 +18,7 @@ from evaluator.cli.options import (
 from evaluator.cli.source import open_as_one_file
 from evaluator.cli.summary import check_threshold
 from evaluator.cli.terminal import say
+from evaluator.comparing.steps import steps_from
 from evaluator.errors import BadInput
 from evaluator.samples.limits import size
 from evaluator.text import printable
@@ -38,7 +39,10 @@ def register(subcommands: Subcommands) -> None:
     )
     add = parser.add_argument
     add(
-        "file", metavar="FILE", help="a file, archive or folder of samples, or - for standard input"
+        "files",
+        nargs="+",
+        metavar="FILE",
+        help="a file, archive or folder of samples, or - for standard input; several for a series",
     )
     add("--server", metavar="URL", help="default: LEADERBOARD_SERVER")
     add("--benchmark", metavar="NAME", help="default: what the file shows, or else humaneval")
@@ -47,6 +51,14 @@ def register(subcommands: Subcommands) -> None:
     add("--temperature", type=float, metavar="T")
     add("--prompt-style", metavar="TEXT")
     add("--notes", metavar="TEXT")
+    add("--series", metavar="NAME", help="the files are checkpoints of this training run")
+    add(
+        "--step",
+        type=int,
+        action="append",
+        metavar="N",
+        help="once for each file of a series (default: the number in its name)",
+    )
     add_reading_options(parser)
     add("--visibility", choices=("private", "link", "listed"), help="default: private")
     add("--wait", action="store_true", help="wait for the score, and print it")
@@ -64,14 +76,47 @@ def register(subcommands: Subcommands) -> None:
         metavar="SECONDS",
         help="how long to wait (default: %(default)s)",
     )
-    add("--json", action="store_true", help="print one JSON object")
+    add("--json", action="store_true", help="print one JSON object for each file")
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> int:
+    places = _places_in_series(options)
+    selections = selection_for(options, file_count=len(options.files))
+    # The options as they would be for each file alone.
+    each_file = [
+        argparse.Namespace(**vars(options) | {"file": file, "select": select, "place": place})
+        for file, select, place in zip(options.files, selections, places, strict=True)
+    ]
     waits = options.wait or options.fail_under is not None
     with closing(site.client_for(options)) as client:
-        status = site.follow(client, _send(client, options), options, waits=waits)
+        # All are sent first, so that the site judges them while the rest are on their way.
+        sent = [(one, _send(client, one)) for one in each_file]
+        statuses = [(one, site.follow(client, status, one, waits=waits)) for one, status in sent]
+    exit_status = max(_report(one, status) for one, status in statuses)
+    if not options.json and (series := statuses[-1][1].get("series")):
+        print(printable(f"\nThe series {series['name']} is at {series['url']}"))
+    return exit_status
+
+
+def _places_in_series(options: argparse.Namespace) -> list[dict[str, object]]:
+    files, steps = options.files, options.step
+    if not options.series:
+        if len(files) > 1 or steps:
+            raise BadInput("Several files, or a --step, make a series. Name it with --series.")
+        return [{}]
+    if missing := [file for file in files if file != "-" and not os.path.exists(file)]:
+        raise BadInput(f"Nothing was sent, because {missing[0]} does not exist.")
+    if steps and not len(files) == len(steps) == len(set(steps)):
+        raise BadInput("Give --step once for each file, with a different step each time.")
+    try:
+        steps = steps or steps_from(files)
+    except BadInput as error:
+        raise BadInput(f"{error} Or give --step once for each file.") from error
+    return [{"series": options.series, "step": step} for step in steps]
+
+
+def _report(options: argparse.Namespace, status: Any) -> int:
     score = site.score_in(status, options.benchmark)
     if how_read := status.get("read_as"):
         say(f"note: read as {how_read}.")
@@ -92,10 +137,9 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _send(client: "Client", options: argparse.Namespace) -> Any:
-    given = {name: getattr(options, name) for name in (*_SENT, "visibility")}
+    given = {name: getattr(options, name) for name in (*_SENT, "visibility")} | options.place
     fields = {name: printable(str(value)) for name, value in given.items() if value is not None}
-    [select] = selection_for(options, file_count=1)
-    choices = {"field": options.field, "id_field": options.id_field, "select": select}
+    choices = {"field": options.field, "id_field": options.id_field, "select": options.select}
     fields |= {name: printable(value) for name, value in choices.items() if value}
     with ExitStack() as stack:
         file = open_as_one_file(options.file, stack)

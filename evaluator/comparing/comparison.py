@@ -49,6 +49,9 @@ class Comparison:
     def others(self) -> list[Standing]:
         return [each for each in self.standings if each is not self.reference]
 
+    def sample_counts(self, task_id: str) -> set[int]:
+        return {each.contender.tallies[task_id].total() for each in self.standings}
+
 
 def compare(contenders: list[Contender], k: int, *, has_baseline: bool) -> Comparison:
     """On the problems that all answer. With a baseline, that is the first."""

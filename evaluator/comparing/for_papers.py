@@ -6,14 +6,45 @@ import re
 import textwrap
 from html import escape
 
+from evaluator import __version__
+from evaluator.benchmarks import Benchmark
 from evaluator.comparing.comparison import Comparison, Standing
 from evaluator.metrics import wording
-from evaluator.text import printable
+from evaluator.text import counted, printable
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "−": "$-$"}
 _LATEX |= {"[": "{[}", "]": "{]}", "*": "{*}"} | {each: f"\\{each}" for each in "&%$#_{}"}
 _ROW_HEIGHT, _PLOT_WIDTH, _CHARACTER_WIDTH, _CAPTION_CHARACTERS = 26, 420, 7.2, 105
+
+
+def method_of(comparison: Comparison, benchmark: Benchmark | None, *, cleaned: bool) -> str:
+    """There is no benchmark where all the verdicts were read from files."""
+    counts = {count for task in comparison.task_ids for count in comparison.sample_counts(task)}
+    n = f"n = {min(counts)}" + (f" to {max(counts)}" if len(counts) > 1 else "")
+    problems = counted(len(comparison.task_ids), "problem")
+    how = f"{problems} ({n}), from stored verdicts, compared by"
+    if benchmark:
+        how = (
+            f"{problems} of {benchmark.title}, version {benchmark.version} ({n}), "
+            f"{'after clean-up' if cleaned else 'as submitted'}, "
+            f"with {_limits(benchmark, comparison.task_ids)}, judged by"
+        )
+    methods = " or ".join(sorted({each.test.method for each in comparison.others if each.test}))
+    correction = ", with Holm's correction" if len(comparison.others) > 1 else ""
+    return (
+        f"pass@{comparison.k} on {how} HumanEval Leaderboard {__version__}; intervals are 95% ones "
+        f"over problems, and p is by the {methods}{correction}."
+    )
+
+
+def _limits(benchmark: Benchmark, task_ids: list[str]) -> str:
+    if not benchmark.is_loaded:  # A site can show a score without having its benchmark's data.
+        return "that benchmark's usual limits"
+    limits = [benchmark.problems[task_id].limits for task_id in task_ids]
+    seconds = max(each.cpu_seconds for each in limits)
+    gigabytes = max(each.memory_bytes for each in limits) / 2**30
+    return f"{seconds:g} s of CPU and {gigabytes:g} GB a sample"
 
 
 def _headings(comparison: Comparison) -> list[str]:

@@ -7,7 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
-from leaderboard.api import benchmarks, rankings, runs, submissions
+from leaderboard.api import benchmarks, rankings, runs, series, submissions
 from leaderboard.api.conventions import Invalid
 from leaderboard.api.documentation import Documentation
 from leaderboard.middleware.errors import refusal
@@ -28,6 +28,7 @@ api = NinjaAPI(
 api.add_router("", rankings.router, tags=["Rankings"])
 api.add_router("", benchmarks.router, tags=["Benchmarks"])
 api.add_router("", submissions.router, tags=["Submissions"])
+api.add_router("", series.router, tags=["Submissions"])
 api.add_router("", runs.router, tags=["Runs"])
 
 

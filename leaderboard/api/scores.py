@@ -6,6 +6,7 @@ from ninja import Field, Schema
 
 from evaluator.metrics.pass_at_k import usual_ks
 from leaderboard.rankings.answers import cause_of_near_zero
+from leaderboard.rankings.causes import groups_of
 from leaderboard.rankings.results import Result
 
 Mode = Literal["cleaned", "as_submitted"]
@@ -24,6 +25,16 @@ class UsageRow(Schema):
     latency_seconds: float | None = Field(None, description="The requests' times, added up.")
 
 
+class FailureGroup(Schema):
+    cause: str = Field(examples=["cut_off", "wrong_value", "exception:TypeError"])
+    label: str
+    kind: Literal["form", "code"] = Field(description="A setting may mend the reply's `form`.")
+    count: int
+    points: float = Field(description="What pass@1 would gain, of 100, if all of them passed.")
+    examples: list[str]
+    advice: str
+
+
 class Score(Schema):
     submission: str
     benchmark: str
@@ -36,6 +47,7 @@ class Score(Schema):
     pass_at_k: dict[str, float] = Field(examples=[{"1": 0.9146}])
     intervals: dict[str, list[float]] = Field(description="95%, for each k.")
     verdicts: dict[str, int]
+    failures: list[FailureGroup] = Field([], description="Each failing sample is in one.")
     warning: str | None = Field(None, description="The cause of a score that is near zero.")
 
 
@@ -61,6 +73,7 @@ def describe_score(result: Result, k: int = 1) -> dict[str, Any]:
         "samples": evaluation.total,
         "complete": evaluation.complete,
         "verdicts": {verdict.value: count for verdict, count in result.scores.verdict_counts},
+        "failures": groups_of(result),
         "warning": cause_of_near_zero(result) or None,
         **estimates(result, k),
     }

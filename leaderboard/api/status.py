@@ -54,6 +54,13 @@ class Question(Schema):
     choices: list[Choice]
 
 
+class PlaceInSeries(Schema):
+    id: str
+    name: str
+    url: str
+    step: int
+
+
 class Status(Measured):
     id: str
     url: str
@@ -73,6 +80,7 @@ class Status(Measured):
     prompt_style: str | None = None
     notes: str | None = None
     visibility: Literal["private", "link", "review", "listed"] | None = None
+    series: PlaceInSeries | None = Field(None, description="Shown only to its owner and staff.")
     review_decision: Literal["approved", "declined"] | None = None
     review_note: str | None = None
     flag: str | None = Field(None, description="Why only staff can list it.")
@@ -141,6 +149,7 @@ def describe_all(
 
 def _describe(request: HttpRequest, submission: Submission, progress: Progress) -> dict[str, Any]:
     forecast, upload = progress.forecast, submission.upload
+    is_manager = submission.is_managed_by(request.user)
     return _identity(request, submission) | {
         # Done also means that it is on the board, if it is to be.
         "status": "running"
@@ -155,7 +164,8 @@ def _describe(request: HttpRequest, submission: Submission, progress: Progress) 
         "prompt_style": submission.prompt_style,
         "notes": submission.notes,
         "visibility": submission.visibility,
-        **(_review_of(submission) if submission.is_managed_by(request.user) else {}),
+        **(_review_of(submission) if is_manager else {}),
+        "series": _place_in_series(request, submission) if is_manager else None,
         "queue_position": forecast and forecast.position,
         "seconds_remaining": forecast and forecast.seconds and round(forecast.seconds, 1),
         "evaluations": [
@@ -176,6 +186,13 @@ def _describe(request: HttpRequest, submission: Submission, progress: Progress) 
         "screened": submission.is_screened,
         "reports": [],
     }
+
+
+def _place_in_series(request: HttpRequest, submission: Submission) -> dict[str, object] | None:
+    if (series := submission.series) is None:
+        return None
+    url = request.build_absolute_uri(series.get_absolute_url())
+    return {"id": series.key, "name": series.name, "url": url, "step": submission.step}
 
 
 def _review_of(submission: Submission) -> dict[str, str | None]:

@@ -46,6 +46,8 @@ class Details(Schema):
     prompt_style: str = ""
     notes: str = ""
     visibility: Wish = "private"
+    series: str = Field("", description="For a checkpoint: the name of its training run.")
+    step: int | None = Field(None, description="Its place in that series.")
 
 
 class Sent(Details):
@@ -86,12 +88,13 @@ class SampleResult(Schema):
     task_id: str
     passed: bool
     verdict: str
+    cause: str | None = Field(None, description="Why it failed, as in a score's `failures`.")
     result: str = Field(description="In the words of openai/human-eval.")
     cleanup: list[str]
     cpu_seconds: float | None
     peak_memory_bytes: int | None
     usage: UsageRow | None = None
-    ending: Ending | None = Field(None, description="If a run's reply ended in an unusual way.")
+    ending: Ending | None = Field(None, description="If the reply ended in an unusual way.")
     completion: str | None = Field(None, description="Null where the source states no licence.")
     detail: dict[str, str] | None = None
     tests: TestsRow | None = Field(None, description="Where pytest ran them.")

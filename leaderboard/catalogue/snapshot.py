@@ -47,6 +47,29 @@ def unpack(words: str, benchmark: str) -> dict[str, Tally]:
     }
 
 
+def pack_causes(causes: Mapping[str, Mapping[str, int]], benchmark: str) -> dict[str, str]:
+    """A word for each problem: `7x3` is three samples of problem 7, and `7` is one."""
+    return {
+        cause: " ".join(
+            f"{number}x{counts[task_id]}".removesuffix("x1")
+            for number, task_id in enumerate(BENCHMARKS[benchmark].outline)
+            if task_id in counts
+        )
+        for cause, counts in causes.items()
+    }
+
+
+def unpack_causes(packed: Mapping[str, str], benchmark: str) -> dict[str, dict[str, int]]:
+    task_ids = list(BENCHMARKS[benchmark].outline)
+    return {
+        cause: {
+            task_ids[int(number)]: int(count or 1)
+            for number, count in re.findall(r"(\d+)(?:x(\d+))?", words)
+        }
+        for cause, words in packed.items()
+    }
+
+
 def read() -> dict[str, list[dict[str, Any]]]:
     rows: dict[str, list[dict[str, Any]]] = json.loads(PATH.read_text())
     return rows
@@ -71,6 +94,7 @@ def _benchmark_and_tallies(evaluation: Evaluation) -> dict[str, object]:
         "benchmark": declared_name,
         "cleaner_version": evaluation.cleaner_version or 0,
         "tallies": pack(evaluation.tallies, declared_name),
+        "causes": pack_causes(evaluation.causes or {}, declared_name),
     }
 
 
@@ -162,6 +186,7 @@ def score_of(submission: Submission, row: dict[str, Any]) -> Evaluation:
         mode=Mode.CLEANED if cleaner_version else Mode.AS_SUBMITTED,
         cleaner_version=cleaner_version or None,
         tallies=unpack(row["tallies"], row["benchmark"]),
+        causes=unpack_causes(row.get("causes", {}), row["benchmark"]),
         status=Evaluation.Status.DONE,
         is_main=bool(cleaner_version) and benchmark.name == submission.benchmark_id,
         queue_order=0,

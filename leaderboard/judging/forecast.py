@@ -27,7 +27,7 @@ def forecasts() -> dict[int, Forecast]:
     """By submission, in the order of their turns, for all with work that a worker could do."""
     judgeable = ~Q(benchmark__in=heartbeats.lacking_everywhere())
     order = batches.in_turn(judgeable)
-    rows = Evaluation.objects.select_related("submission").defer("tallies").in_bulk(order)
+    rows = Evaluation.objects.select_related("submission").defer(*Evaluation.LARGE).in_bulk(order)
     work: dict[int, float] = defaultdict(float)
     owners: dict[int, int | None] = {}
     observed: dict[int, float] = {}

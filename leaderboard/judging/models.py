@@ -6,7 +6,7 @@ from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.utils import timezone
 
-from evaluator import verdicts
+from evaluator import causes, verdicts
 from leaderboard.benchmarks import registry
 from leaderboard.benchmarks.models import benchmark_field
 from leaderboard.submissions.fields import ExactTextField
@@ -37,6 +37,8 @@ class Evaluation(models.Model):
 
     UNFINISHED = (Status.WAITING, Status.RUNNING)
     STOPPED = (Status.FAILED, Status.OVER_BUDGET, Status.CANCELLED)
+    # Columns to leave out of a query that lists many.
+    LARGE = ("tallies", "causes")
 
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="evaluations")
     benchmark = benchmark_field()
@@ -64,6 +66,7 @@ class Evaluation(models.Model):
     # These are written together, once every sample has a verdict, and never change afterwards.
     finished_at = models.DateTimeField(null=True, blank=True)
     tallies = models.JSONField(default=dict, blank=True, help_text="By task_id, then by verdict.")
+    causes = models.JSONField(null=True, blank=True, help_text="By cause, then by task_id.")
     cleanup = models.JSONField(default=dict, blank=True, help_text="Samples, by clean-up step.")
     complete = models.BooleanField(default=False, help_text="It covers every problem.")
     changes = models.JSONField(null=True, blank=True, help_text="From the score that it replaced.")
@@ -155,6 +158,7 @@ class Verdict(models.Model):
     program = models.ForeignKey(Program, models.PROTECT, null=True, related_name="verdicts")
     cleanup = models.CharField(max_length=200, blank=True, help_text="The steps, space-separated.")
     detail = models.JSONField(default=dict)
+    cause = models.CharField(max_length=60, null=True, help_text="If it failed.")  # noqa: DJ001
     tests = models.JSONField(null=True, help_text="As `stored_tests.as_record` gives them.")
     cpu_seconds = models.FloatField()
     peak_memory_bytes = models.BigIntegerField()
@@ -173,6 +177,15 @@ class Verdict(models.Model):
 
     def __str__(self) -> str:
         return self.get_kind_display()
+
+    @property
+    def known_cause(self) -> str | None:
+        """Version 1.0.0 stored none. Until its verdicts are replaced, their kind stands in."""
+        return self.cause or causes.cause_of(verdicts.Verdict(self.kind), {})
+
+    @property
+    def cause_label(self) -> str:
+        return causes.described(self.cause).label if self.cause else ""
 
 
 class Worker(models.Model):

@@ -67,7 +67,7 @@ def progress_of(submissions: list[Submission]) -> list[Progress]:
         status=Status.DONE, published=False
     )
     own: dict[int, list[Evaluation]] = {each.pk: [] for each in submissions}
-    for evaluation in current.defer("tallies").order_by("queue_order", "pk"):
+    for evaluation in current.defer(*Evaluation.LARGE).order_by("queue_order", "pk"):
         own[evaluation.submission_id].append(evaluation)
     is_busy = any(each.status in Evaluation.UNFINISHED for one in own.values() for each in one)
     lacking, queue = (lacking_everywhere(), forecasts()) if is_busy else ({}, {})

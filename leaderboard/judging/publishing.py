@@ -51,11 +51,18 @@ def publish(evaluation_id: int) -> None:
     steps: Counter[str] = Counter()
     for taken, count in evaluation.verdicts.values_list("cleanup").annotate(Count("pk")):
         steps.update(dict.fromkeys(taken.split(), count))
-    publish_tallies(evaluation, tallies, steps)
+    causes: dict[str, dict[str, int]] = defaultdict(dict)
+    failing = evaluation.verdicts.exclude(cause=None).values_list("cause", "sample__task_id")
+    for cause, task_id, count in failing.annotate(Count("pk")):
+        causes[cause][task_id] = count
+    publish_tallies(evaluation, tallies, steps, causes)
 
 
 def publish_tallies(
-    evaluation: Evaluation, tallies: Mapping[str, Tally], cleanup_steps: Mapping[str, int]
+    evaluation: Evaluation,
+    tallies: Mapping[str, Tally],
+    cleanup_steps: Mapping[str, int],
+    causes: Mapping[str, Mapping[str, int]] | None = None,
 ) -> None:
     """Makes them the score that pages show, in place of any earlier one."""
     ready = Evaluation.objects.filter(pk=evaluation.pk, status__in=Evaluation.UNFINISHED)
@@ -76,6 +83,7 @@ def publish_tallies(
             status=Status.DONE,
             finished_at=timezone.now(),
             tallies=in_order,
+            causes=causes,
             cleanup=cleanup_steps,
             complete=len(in_order) == len(problems),
             changes=replaced and rejudging.changes(replaced, evaluation, in_order),

@@ -65,7 +65,9 @@ def rejudge_outdated() -> None:
         from_snapshot=False,
     )
     for old in list(
-        due.select_related("submission").defer("tallies").order_by("queue_order")[:_PER_SWEEP]
+        due.select_related("submission")
+        .defer(*Evaluation.LARGE)
+        .order_by("queue_order")[:_PER_SWEEP]
     ):
         with transaction.atomic():
             if managing.locked(old.submission) and due.filter(pk=old.pk).exists():
@@ -77,7 +79,7 @@ def rejudge(submission: Submission) -> bool:
     """Runs every sample again, with no verdict reused. False if there was nothing to do."""
     if not managing.locked(submission):
         return False
-    own = submission.evaluations.defer("tallies")
+    own = submission.evaluations.defer(*Evaluation.LARGE)
     own.filter(is_rejudge=True, status__in=Evaluation.STOPPED).delete()
     is_under_way = own.filter(
         status__in=(*Evaluation.UNFINISHED, Evaluation.Status.NO_PROBLEMS),

@@ -53,7 +53,7 @@ def _stop_deleted(submission_ids: list[int], **_: object) -> None:
 
 def resume(submission: Submission, user: User) -> bool:
     """Keeps the verdicts so far. When staff resume one over its budget, the budget doubles."""
-    stopped = list(resumable(submission, user).defer("tallies").order_by("pk"))
+    stopped = list(resumable(submission, user).defer(*Evaluation.LARGE).order_by("pk"))
     if not stopped:
         return False
     allowance.count_attempt(user)

@@ -12,7 +12,7 @@ from leaderboard.judging.models import Evaluation, Program, Verdict
 from leaderboard.measures.models import Measure
 from leaderboard.submissions import drafts, storage
 from leaderboard.submissions.managing import forget_unused_model
-from leaderboard.submissions.models import Chunk, Sample, Submission, Upload
+from leaderboard.submissions.models import Chunk, Sample, Series, Submission, Upload
 
 DRAFT_LIFETIME = timedelta(days=1)
 _SLOWEST_UPLOAD = timedelta(hours=1)
@@ -42,6 +42,7 @@ def _steps() -> Iterator[None]:
         submission.delete()
         forget_unused_model(submission.model_id)
     yield from _drafts()
+    _empty_series()
     _orphaned_programs()
 
 
@@ -62,6 +63,13 @@ def _drafts() -> Iterator[None]:
         for upload in unsubmitted.filter(has_rows, state__in=Upload.CLOSED):
             yield from _samples(upload)
             storage.delete_bytes(upload)
+
+
+def _empty_series() -> None:
+    is_old = Q(created_at__lt=timezone.now() - DRAFT_LIFETIME)
+    for series in Series.objects.filter(is_old, submissions=None):
+        if not series.drafts().exists():
+            series.delete()
 
 
 def _orphaned_programs() -> None:

@@ -2,10 +2,12 @@
 
 from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import TooManyFilesSent
 from django.http import HttpRequest, HttpResponse, UnreadablePostError
 from django.http.multipartparser import MultiPartParserError
 from django.urls import reverse
 
+from evaluator.text import counted
 from leaderboard.accounts import tokens
 from leaderboard.accounts.models import User
 from leaderboard.accounts.rate_limits import LimitReached
@@ -63,21 +65,33 @@ def _identify(request: HttpRequest) -> HttpResponse | None:
 def _receive(request: HttpRequest) -> HttpResponse | None:
     declared = request.META.get("CONTENT_LENGTH") or "0"
     length = int(declared) if declared.isdecimal() else 0
-    if request.method != "POST" or request.path not in (reverse("upload"), reverse("api:submit")):
+    takes_samples = request.path in map(reverse, ("upload", "new-series", "api:submit"))
+    if request.method != "POST" or not takes_samples:
         takes_problems = (
             request.path.startswith(reverse("benchmarks")) and request.user.is_authenticated
         )
         limit = MAX_FILE_BYTES + 2**16 if takes_problems else _FORM_BYTES
         message = f"The form is over the limit of {limit >> 20} MB."
-        return refusal(request, 413, message) if length > limit else None
+        return refusal(request, 413, message) if length > limit else _read_files(request)
     if not isinstance(request.user, User):
         return redirect_to_login(request.path)
     if length > settings.FILE_LIMITS.file_bytes + _FORM_BYTES:
         message = f"{settings.FILE_LIMITS.refusal('file_bytes')} Nothing was stored."
         return refusal(request, 413, message)
     allowance.check_room(request.user, length)
+    return _read_files(request)
+
+
+def _read_files(request: HttpRequest) -> HttpResponse | None:
+    if request.method != "POST" or request.content_type != "multipart/form-data":
+        return None
+    most = settings.DATA_UPLOAD_MAX_NUMBER_FILES if request.path == reverse("new-series") else 1
     try:
-        request.FILES  # noqa: B018
+        if sum(len(files) for _, files in request.FILES.lists()) > most:
+            raise TooManyFilesSent
+    except TooManyFilesSent:
+        message = f"Send at most {counted(most, 'file')} at once. Nothing was stored."
+        return refusal(request, 400, message)
     except UnreadablePostError:
         return refusal(request, 400, "The upload broke off, and nothing was stored. Send it again.")
     except MultiPartParserError:

@@ -16,7 +16,8 @@ from leaderboard.pages.shared.board_downloads import about_scores
 from leaderboard.pages.shared.board_view import choices
 from leaderboard.pages.shared.downloads import Table, download
 from leaderboard.pages.shared.links import compare_link, kept_query
-from leaderboard.rankings import comparison
+from leaderboard.pages.shared.paper_exports import paper_export
+from leaderboard.rankings import causes, comparison
 from leaderboard.rankings.across_benchmarks import shared_benchmarks
 from leaderboard.rankings.board import Row, build_board
 from leaderboard.rankings.charts import by_model, by_problem
@@ -51,6 +52,9 @@ def compare(request: HttpRequest) -> HttpResponse:
     if compared and not task_id:
         table = _pairs_table if request.GET.get("table") == "pairs" else _problems_table
         if response := download(request, "comparison", lambda: table(compared, benchmark)):
+            return response
+        named = {each.label: each.result for each in compared.best_first}
+        if response := paper_export(request, "comparison", named, compared.k, has_baseline=False):
             return response
     context |= _picker(request, listing, benchmark, results, compared)
     if compared is None:
@@ -137,6 +141,8 @@ def _summary(
         "measure_columns": [column for column, _ in measures],
         "being_timed": [each.label for each in contenders if is_being_timed(each.result)],
         "shared": shared,
+        "causes": causes.side_by_side([each.result for each in contenders], compared.task_ids),
+        "cause_columns": [each.label for each in contenders],
         "rows": [
             {
                 "contender": each,

@@ -66,7 +66,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         .annotate(to_go=Sum(F("evaluations__total") - F("evaluations__judged")))
         .in_bulk(list(queue)[:_SHOWN])
     )
-    evaluations = Evaluation.objects.filter(submission__is_deleted=False).defer("tallies")
+    evaluations = Evaluation.objects.filter(submission__is_deleted=False).defer(*Evaluation.LARGE)
     evaluations = evaluations.select_related("submission__model", "submission__owner")
     stopped = evaluations.filter(
         status__in=(Evaluation.Status.FAILED, Evaluation.Status.OVER_BUDGET)

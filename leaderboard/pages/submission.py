@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from evaluator.benchmarks import Benchmark
+from evaluator.causes import described
 from evaluator.samples.cleanup import STEPS, warnings_for
 from evaluator.verdicts import SCORED_VERDICTS
 from leaderboard.accounts.views import signed_in
@@ -23,6 +24,7 @@ from leaderboard.pages.shared.links import answers_link, kept_query
 from leaderboard.pages.shared.live import finished
 from leaderboard.rankings.answers import cause_of_near_zero
 from leaderboard.rankings.board import build_board
+from leaderboard.rankings.causes import counts_of
 from leaderboard.rankings.charts import by_problem
 from leaderboard.rankings.listing import current_listing
 from leaderboard.rankings.problems import by_topic, difficulties
@@ -97,6 +99,7 @@ def own_submissions(request: HttpRequest) -> HttpResponse:
             (each, known.get(each.benchmark_id), results.get(each.pk), progress)
             for each, progress in zip(page, progress_of(list(page)), strict=True)
         ],
+        "series": user.series.filter(submissions__is_deleted=False).distinct().order_by("-pk"),
         "runs": user.runs.filter(status__in=(*Run.UNFINISHED, Run.Status.PAUSED)).order_by("-pk"),
         "drafts": user.uploads.filter(submission=None)
         .exclude(state=Upload.State.DISCARDED)
@@ -121,6 +124,8 @@ def _scored(request: HttpRequest, result: Result, benchmark: Benchmark) -> dict[
     link = answers_link(shown.evaluation, parameters.chosen_k(request))
     steps = result.evaluation.cleanup
     kind = request.GET.get("verdict", "")
+    cause = request.GET.get("cause", "")
+    with_cause = counts_of(shown).get(cause)
     board = build_board(benchmark, 1)
     rows, rates = board.rows, shown.scores.per_problem()
     return {
@@ -138,6 +143,7 @@ def _scored(request: HttpRequest, result: Result, benchmark: Benchmark) -> dict[
         "missing": [task for task in benchmark.outline if task not in result.scores.tallies],
         "chart": by_problem.verdicts_by_problem(shown.scores, link),
         "kind": kind,
+        "cause": with_cause and described(cause),
         "badge_markdown": _badge_markdown(request, result.submission, benchmark),
         "reports": reporting.upheld(submission=result.submission)[: reporting.MOST_SHOWN],
         "topics": by_topic(shown.scores, difficulties(current_listing(), benchmark)),
@@ -152,7 +158,7 @@ def _scored(request: HttpRequest, result: Result, benchmark: Benchmark) -> dict[
             for task_id, tally in sorted(
                 shown.scores.tallies.items(), key=lambda pair: rates[pair[0]]
             )
-            if not kind or kind in tally
+            if (not kind or kind in tally) and (not with_cause or task_id in with_cause)
         ],
     }
 

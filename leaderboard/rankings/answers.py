@@ -118,6 +118,7 @@ def _results_between(
             "task_id": verdict.sample.task_id,
             "passed": verdict.kind == Kind.PASSED,
             "verdict": verdict.kind,
+            "cause": verdict.known_cause,
             "result": official_result(Kind(verdict.kind), verdict.detail),
             "cleanup": verdict.cleanup.split(),
             # Stored as 0 where nothing ran, or the tests are hidden.

@@ -1,12 +1,13 @@
 """A submission's results on one benchmark, cleaned and as submitted."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
 from django.db.models import QuerySet
 
 from evaluator.benchmarks import Benchmark
+from evaluator.comparing.comparison import Contender
 from evaluator.verdicts import Verdict
 from leaderboard.judging.models import Evaluation, Mode
 from leaderboard.measures.models import Measure
@@ -43,6 +44,9 @@ class Result:
         """Whether its usage is only what its file says."""
         return not self.submission.asked
 
+    def as_contender(self, name: str) -> Contender:
+        return Contender(name, {task: Counter(each) for task, each in self.scores.tallies.items()})
+
 
 def published(benchmark: Benchmark) -> QuerySet[Evaluation]:
     return Evaluation.objects.filter(
@@ -56,7 +60,7 @@ def results_of(submissions: SubmissionQuerySet, benchmark: Benchmark) -> list[Re
         published(benchmark)
         .filter(submission__in=submissions)
         .select_related("submission__model", "submission__owner")
-        .defer("tallies")
+        .defer(*Evaluation.LARGE)
         .order_by("-submission__created_at", "-submission_id")
     )
     scores = scores_of(evaluations)

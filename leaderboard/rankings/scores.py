@@ -54,6 +54,10 @@ class Scores:
             counts.update(tally)
         return [(verdict, counts[verdict]) for verdict in SCORED_VERDICTS if counts[verdict]]
 
+    @property
+    def has_failures(self) -> bool:
+        return any(verdict is not Verdict.PASSED for verdict, _ in self.verdict_counts)
+
     def per_problem(self, k: int = 1) -> dict[str, float]:
         if k == 1:
             return self._pass_rates

@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 from django.conf import settings
 
+from evaluator.comparing.steps import MAX_STEP
 from leaderboard.accounts.models import Visitor
 from leaderboard.accounts.text_fields import NameField, NotesField
 from leaderboard.benchmarks import registry
@@ -58,16 +59,18 @@ class FileForm(forms.Form):
         return file
 
 
-class UploadForm(FileForm):
-    benchmark = forms.ChoiceField(required=False)
+def benchmark_choices(visitor: Visitor) -> list[tuple[str, Any]]:
+    groups: dict[str, list[tuple[str, str]]] = {}
+    for each in filter(registry.takes_answers, registry.open_to(visitor).values()):
+        groups.setdefault(each.group, []).append((each.name, each.title))
+    return [("", "Recognise it from the file"), *groups.items()]
 
+
+class UploadForm(FileForm):
     def __init__(self, visitor: Visitor, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
-        groups: dict[str, list[tuple[str, str]]] = {}
-        for each in filter(registry.takes_answers, registry.open_to(visitor).values()):
-            groups.setdefault(each.group, []).append((each.name, each.title))
-        choices = [("", "Recognise it from the file"), *groups.items()]
-        self.fields["benchmark"].choices = choices  # type: ignore[attr-defined]
+        choices = benchmark_choices(visitor)
+        self.fields["benchmark"] = forms.ChoiceField(choices=choices, required=False)
 
 
 class DetailsForm(forms.Form):
@@ -88,6 +91,12 @@ class DetailsForm(forms.Form):
         max_length=100, required=False, help_text="Such as “chat, zero-shot” or “completion”."
     )
     notes = NotesField(max_length=2000, required=False, widget=forms.Textarea(attrs={"rows": 3}))
+    series = NameField(
+        max_length=70, required=False, help_text="For a checkpoint: the name of its training run."
+    )
+    step = forms.IntegerField(
+        min_value=0, max_value=MAX_STEP, required=False, help_text="Its place in that series."
+    )
     # None is chosen beforehand, so that nobody publishes by pressing Enter.
     visibility = forms.ChoiceField(
         choices=visibility_choices,
@@ -96,6 +105,11 @@ class DetailsForm(forms.Form):
     )
 
     def clean(self) -> None:
+        series, step = self.cleaned_data.get("series"), self.cleaned_data.get("step")
+        if series and step is None and "step" not in self.errors:
+            self.add_error("step", "A checkpoint in a series needs its step.")
+        if step is not None and not series and "series" not in self.errors:
+            self.add_error("series", "Name the series, or leave the step empty too.")
         known = sites_model(self.cleaned_data.get("model_name", ""))
         typed = self.cleaned_data.get("organisation", "")
         if known and typed.casefold() not in known.organisation.casefold():
@@ -108,6 +122,8 @@ def form_to_edit(submission: Submission, data: Any = None, **initial: object) ->
     form = DetailsForm(data, initial=details_of(submission) | initial)
     if submission.asked:
         form.fields = {name: form.fields[name] for name in EDITABLE_OF_A_RUN}
+    elif submission.owner is None:  # A series is one user's.
+        del form.fields["series"], form.fields["step"]
     return form
 
 
@@ -120,6 +136,8 @@ def details_of(submission: Submission) -> dict[str, Any]:
         "temperature": submission.temperature,
         "prompt_style": submission.prompt_style,
         "notes": submission.notes,
+        "series": submission.series.name if submission.series else "",
+        "step": submission.step,
         "visibility": Visibility.LISTED if is_waiting else submission.visibility,
     }
 

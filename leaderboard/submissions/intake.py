@@ -5,7 +5,7 @@ from pathlib import PurePath
 from typing import IO, Any
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Max, Q, QuerySet
 from django.dispatch import Signal
 
 from leaderboard.accounts.models import User
@@ -64,15 +64,27 @@ def _same_file(draft: Upload) -> QuerySet[Upload]:
     return same.exclude(pk=draft.pk)
 
 
+def _place_in_series(draft: Upload) -> tuple[str, int] | None:
+    """Two checkpoints may give the very same answers, and each is still a submission."""
+    details = draft.submit_as or {}
+    return (details["series"], details["step"]) if details.get("series") else None
+
+
 def _earlier_draft(draft: Upload) -> Upload | None:
     """After a double click, or where a program got no answer and sent its file again."""
     on_its_way = (Upload.State.WAITING, Upload.State.READING, Upload.State.READY)
     same = _same_file(draft).filter(state__in=on_its_way, submission=None)
+    if place := _place_in_series(draft):
+        same = same.filter(submit_as__series=place[0], submit_as__step=place[1])
     return same.filter(submit_as__isnull=draft.submit_as is None).first()
 
 
 def earlier_submission(draft: Upload) -> Submission | None:
     same = Submission.objects.filter(upload__in=_same_file(draft))
+    if place := _place_in_series(draft):
+        # Only the newest at a step stands for it, so an older file that is sent again is new.
+        at_step = Submission.objects.filter(owner=draft.owner, series__name=place[0], step=place[1])
+        same = same.filter(pk=at_step.aggregate(newest=Max("pk"))["newest"])
     given_up = same.filter(
         Q(evaluations__status="cancelled", evaluations__is_main=True)
         | Q(evaluations__status="failed"),
@@ -124,6 +136,8 @@ def submit_unattended(draft: Upload) -> None:
     """For a draft whose details came with it. What they leave out, the file may say."""
     details = dict(draft.submit_as or {})
     if "model_id" not in details:
+        if place := _place_in_series(draft):
+            details["model_name"] = details["model_name"] or "{} step {}".format(*place)
         names = details["model_name"], draft.findings["model"], PurePath(draft.file_name).stem
         tidied = (NameField().to_python(name)[:100] for name in names)
         details["model_name"] = next(filter(None, tidied), "Unnamed model")

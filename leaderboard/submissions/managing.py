@@ -16,8 +16,8 @@ from leaderboard.accounts.models import User
 from leaderboard.benchmarks.models import StoredBenchmark
 from leaderboard.configuration.logs import event
 from leaderboard.submissions import drafts
-from leaderboard.submissions.models import Model, Submission, Upload, Visibility
-from leaderboard.submissions.naming import model_named
+from leaderboard.submissions.models import Model, Series, Submission, Upload, Visibility
+from leaderboard.submissions.naming import model_named, series_named
 
 logger = logging.getLogger(__name__)
 # Sent with `submission` when its owner asks to list it, or renames it. Measures screen it again.
@@ -36,6 +36,10 @@ def resolve(
     if "model_name" in fields:
         name, organisation = fields.pop("model_name"), fields.pop("organisation", "")
         fields["model_id"] = model_named(name, organisation, owner, exact=exact).pk
+    if "series" in fields:
+        name = fields.pop("series")
+        fields["series_id"] = series_named(name, owner).pk if name and owner else None
+        fields["step"] = fields["step"] if fields["series_id"] else None
     wants_listing = fields.get("visibility", Visibility.LISTED) == Visibility.LISTED
     if wants_listing and settings.REVIEW and editor and not editor.is_staff:
         fields["visibility"] = Visibility.REVIEW
@@ -100,6 +104,13 @@ def review(submission: Submission, *, approve: bool, note: str = "") -> bool:
     fields = event("reviewed", submission=submission.pk, approved=approve)
     logger.info("%s %s", "Listed" if approve else "Declined", submission, extra=fields)
     return True
+
+
+def delete_series(series: Series) -> None:
+    """With its checkpoints, and any that are on their way."""
+    for draft in series.drafts():
+        drafts.discard(draft)
+    _delete_all(Submission.objects.filter(series=series))
 
 
 def delete(submission: Submission) -> None:

@@ -61,6 +61,33 @@ class Model(models.Model):
         return reverse("model", args=[self.slug])
 
 
+class Series(models.Model):
+    """One user's checkpoints of one training run. Whoever knows its key sees those not private."""
+
+    key = models.SlugField(unique=True, default=new_key, editable=False)
+    owner = models.ForeignKey(User, models.CASCADE, related_name="series")
+    name = models.CharField(max_length=70)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name_plural = "series"
+        constraints = [models.UniqueConstraint(fields=["owner", "name"], name="one_series")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("series", args=[self.key])
+
+    def is_managed_by(self, visitor: Visitor) -> bool:
+        return visitor.is_staff or self.owner_id == visitor.pk
+
+    def drafts(self) -> "models.QuerySet[Upload]":
+        """Files that were sent for it, and have not become submissions."""
+        sent = self.owner.uploads.filter(submit_as__series=self.name, submission=None)
+        return sent.exclude(state=Upload.State.DISCARDED)
+
+
 class Upload(Leased):
     """One file. It is a draft until a submission is made from it."""
 
@@ -250,6 +277,10 @@ class Submission(models.Model):
     temperature = models.FloatField(null=True, blank=True)
     prompt_style = models.CharField(max_length=100, blank=True)
     notes = models.TextField(max_length=2000, blank=True)
+    series = models.ForeignKey(
+        Series, models.RESTRICT, null=True, editable=False, related_name="submissions"
+    )
+    step = models.PositiveBigIntegerField(null=True, editable=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     # Only a run writes this: the `provider` and the `model` that it asked, and with what.
@@ -272,6 +303,14 @@ class Submission(models.Model):
 
     objects = _Submissions()
     with_deleted = models.Manager()  # noqa: DJ012
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(series=None, step=None) | Q(series__isnull=False, step__isnull=False),
+                name="step_only_in_a_series",
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.model} ({self.key[:6]})"

@@ -1,11 +1,11 @@
-"""From the name that an uploader types to a model."""
+"""From the name that an uploader types to a model or a series."""
 
 from django.db import IntegrityError, transaction
 from django.db.models import Q
 from django.utils.text import slugify
 
 from leaderboard.accounts.models import User
-from leaderboard.submissions.models import Model, Visibility, new_key
+from leaderboard.submissions.models import Model, Series, Visibility, new_key
 
 
 def sites_model(name: str) -> Model | None:
@@ -39,3 +39,7 @@ def new_model(name: str, organisation: str, owner: User | None) -> Model:
         except IntegrityError:
             if not Model.objects.filter(slug=slug).exists():
                 raise
+
+
+def series_named(name: str, owner: User) -> Series:
+    return Series.objects.get_or_create(owner=owner, name=name)[0]

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db import Error, transaction
 from django.utils import timezone
 
+from evaluator.endings import stated_ending
 from evaluator.errors import BadInput
 from evaluator.samples.reading import Reading
 from evaluator.samples.recognising import OtherBenchmark
@@ -122,6 +123,7 @@ def _write_samples(lease: Lease[Upload], reading: Reading) -> None:
             imports=one.imports,
             length=len(one.text) + len(one.imports),
             usage=one.usage.as_record() if one.usage else None,
+            ending=stated_ending(one.fields.get("finish_reason")) or "",
         )
         for at, one in enumerate(reading)
     )

@@ -59,6 +59,10 @@ class Scene:
         self.subject = submit(SAMPLES, self.user, **fields)
         return self.subject.get_absolute_url()
 
+    def series(self):
+        self.queued(series="Run", step=1)
+        return self.subject.series.get_absolute_url()
+
     def cancelled(self):
         address = self.queued()
         stopping.cancel(self.subject, self.user)
@@ -121,6 +125,10 @@ class Scene:
 def delete_subject(scene):
     remove = {"submission": managing.delete, "upload": drafts.discard}
     remove.get(scene.subject._meta.model_name, type(scene.subject).delete)(scene.subject)
+
+
+def add_checkpoint(scene):
+    submit(SAMPLES, scene.user, series="Run", step=2)
 
 
 def end_session(scene):
@@ -257,6 +265,21 @@ CASES = {
         lambda scene: "/upload/",
         (end_session,),
         {"file": jsonl(SAMPLES)},
+    ),
+    "upload checkpoints": Case(
+        "series/new.html",
+        "",
+        "Judge them",
+        lambda scene: "/series/new/",
+        (end_session,),
+        {"series": "Run", "files": jsonl(SAMPLES)},
+    ),
+    "delete a series": Case(
+        "series/delete.html",
+        "",
+        "Delete",
+        lambda scene: f"{scene.series()}delete/",
+        (*_GONE, add_checkpoint),
     ),
     "try the example": Case(
         "upload/choose.html", "try-example", "Try it", lambda scene: "/upload/", (end_session,)

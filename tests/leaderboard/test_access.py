@@ -70,6 +70,11 @@ ROUTES = {
     "runs/<slug:key>/cancel/": {"POST": "L 404 302 302"},
     "runs/<slug:key>/resume/": {"POST": "L 404 302 302"},
     "runs/<slug:key>/judge/": {"POST": "L 404 302 302"},
+    "series/new/": {"GET": OPEN, "POST": USERS},
+    "series/<slug:key>/": {"GET": READ},
+    "series/<slug:key>/progress/": {"GET": ("404 404 205 205", "205 205 205 205")},
+    "series/<slug:key>/delete/": {"GET": MANAGE, "POST": ACT},
+    "api/v1/series/<id>": {"GET": READ},
     "submissions/": {"GET": USERS},
     "submissions/<slug:key>/": {"GET": READ},
     "submissions/<slug:key>/progress/": {"GET": ("404 404 205 205", "205 205 205 205")},
@@ -168,7 +173,7 @@ def ask(client, method, url):
 def test_each_route_lets_in_only_whom_it_should(visitors, owner, work, visibility):
     public = scored("Public", solving(50))
     rows = [{"task_id": 0, "completion": f"    return {SECRET!r}"}]
-    own = submit(rows, owner, SECRET, visibility=visibility, notes=SECRET)
+    own = submit(rows, owner, SECRET, visibility=visibility, notes=SECRET, series=SECRET, step=1)
     work()
     draft = read_draft(draft_of(jsonl(answers({}, [1])), owner).pk)
     parts = {"slug": public.model.slug, "task_id": "HumanEval/0", "id": own.key, "token": "wrong"}
@@ -182,7 +187,7 @@ def test_each_route_lets_in_only_whom_it_should(visitors, owner, work, visibilit
     wanted, found = {}, {}
     for route, methods in ROUTES.items():
         subject = draft if route.startswith("upload/") else run if "runs/" in route else own
-        parts["key"] = parts["id"] = subject.key
+        parts["key"] = parts["id"] = (own.series if "series/" in route else subject).key
         url = "/" + re.sub(r"<(?:\w+:)?(\w+)>", lambda name: str(parts[name[1]]), route)
         url += f"?s={own.key}&s={public.key}" if "compare" in route else ""
         for method, statuses in methods.items():

@@ -20,7 +20,7 @@ class OpenForm:
     def send(self, **typed):
         """Bytes are sent as a file. Returns the page on which the browser ends."""
         fields = {
-            name: SimpleUploadedFile("file.jsonl", value) if isinstance(value, bytes) else value
+            name: SimpleUploadedFile("step-1.jsonl", value) if isinstance(value, bytes) else value
             for name, value in (self.fields | typed).items()
         }
         return self.client.post(self.action, fields, follow=True)

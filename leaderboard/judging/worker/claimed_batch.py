@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from evaluator import verdicts
 from evaluator.benchmarks import Problem
+from evaluator.causes import cause_of
 from evaluator.judge import reuse_key
 from evaluator.languages import build_program
 from evaluator.verdicts import Outcome
@@ -40,6 +41,9 @@ class Item:
     steps: tuple[str, ...]
     answer_start: int
     reuse_key: str | None
+    # The reply as it came, and how it ended. They can show the cause of a failure.
+    text: str
+    ending: str
 
     @cached_property
     def run_key(self) -> str | None:
@@ -168,14 +172,16 @@ class ClaimedBatch:
                 characters += length
         rows = Sample.objects.filter(pk__in=chosen).order_by("position")
         cleaned, items = self.batch.evaluation.cleaned, []
-        for pk, task_id, text, imports in rows.values_list("pk", "task_id", "text", "imports"):
+        columns = ("pk", "task_id", "text", "imports", "ending")
+        for pk, task_id, text, imports, ending in rows.values_list(*columns):
             if (problem := self._problems.get(task_id)) is None:
                 self._add(pk, Outcome(verdicts.Verdict.NO_CODE, {"message": _GONE}))
                 continue
             program = build_program(problem, text, cleaned=cleaned, imports=imports)
             toolchain = self._toolchains.get(problem.language, "")
             key = None if program.code is None else reuse_key(problem, program.code, toolchain)
-            items.append(Item(pk, problem, program.code, program.steps, program.answer_start, key))
+            code, steps, answer_start = program.code, program.steps, program.answer_start
+            items.append(Item(pk, problem, code, steps, answer_start, key, text, ending))
         return items
 
     def _record(self, item: Item, outcome: Outcome, tests: object, key: str | None) -> None:
@@ -186,9 +192,18 @@ class ClaimedBatch:
         if self._hides_tests:
             # A sample can put a test's inputs in any text, and spell them in its time or memory.
             outcome = Outcome(outcome.verdict)
+        cause = cause_of(
+            outcome.verdict,
+            outcome.detail,
+            text=item.text,
+            steps=item.steps,
+            finish_reason=item.ending,
+            entry_point=item.problem.entry_point,
+        )
         self._add(
             item.sample_id,
             outcome,
+            cause=cause,
             program_id=digest,
             cleanup=" ".join(item.steps),
             tests=tests,

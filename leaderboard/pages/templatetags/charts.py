@@ -11,6 +11,10 @@ _CAPTIONS = {
         "Which problems does it solve?",
         "One bar for each problem. Click one to read the answers.",
     ),
+    "by-step": (
+        "How does the score move with training?",
+        "The upright lines are 95% intervals. A triangle marks a change that is more than noise.",
+    ),
     "cost": (
         "What does a solved problem really cost?",
         "By the tokens that each model spent, reasoning included. Only models whose cost is "

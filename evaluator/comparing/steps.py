@@ -1,0 +1,46 @@
+"""The training step of each checkpoint, from the names of their files."""
+
+import re
+from collections.abc import Sequence
+
+from evaluator.errors import BadInput
+from evaluator.text import printable
+
+MAX_STEP = 10**15
+# The likeliest first, for a name such as epoch-2-step-500.
+_LABELS = ("steps?", "checkpoint|ckpt", "iter(?:ation)?", "epoch")
+# With all that might belong to it, so that 1.5 or 2_000 is refused and not read as 1 or 2.
+_NUMBER = r"\d+(?:[.,]\d+|_\d{3}(?!\d))*(?:k(?![a-z]))?"
+
+
+def steps_from(names: Sequence[str]) -> list[int]:
+    """A number after a word such as "step", or else the only number in which the names differ."""
+    lowered = [name.lower() for name in names]
+    labelled = (_after(label, lowered) for label in _LABELS)
+    for numbers in (*labelled, _differing(lowered)):
+        steps = [step for step in map(_as_step, numbers) if step is not None]
+        if len(set(steps)) == len(names):
+            return steps
+    shown = ", ".join(map(printable, names[:3])) + (" and others" if len(names) > 3 else "")
+    raise BadInput(
+        f"The names do not show a whole step of its own for each file: {shown}. "
+        "Name the files as in step-100.jsonl and step-200.jsonl."
+    )
+
+
+def _after(label: str, names: list[str]) -> list[str]:
+    pattern = re.compile(rf"(?<![a-z])(?:{label})[-_ =]?({_NUMBER})")
+    return [found[-1] for name in names if (found := pattern.findall(name))]
+
+
+def _differing(names: list[str]) -> list[str]:
+    if len({re.sub(_NUMBER, "0", name) for name in names}) > 1:
+        return []
+    columns = zip(*(re.findall(_NUMBER, name) for name in names), strict=True)
+    differing = [column for column in columns if len(set(column)) > 1]
+    return list(differing[0]) if len(differing) == 1 else []
+
+
+def _as_step(number: str) -> int | None:
+    digits = number.replace("k", "000")
+    return int(digits) if digits.isdecimal() and len(digits) < len(str(MAX_STEP)) else None

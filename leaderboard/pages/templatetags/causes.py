@@ -1,0 +1,27 @@
+"""The table of why a score's samples fail."""
+
+from django import template
+
+from leaderboard.pages.shared.links import answers_link, kept_query
+from leaderboard.rankings.causes import groups_of
+from leaderboard.rankings.results import Result
+
+register = template.Library()
+_HEADINGS = {"form": "The reply’s form, which a setting may mend", "code": "The code is wrong"}
+
+
+@register.inclusion_tag("parts/causes.html")
+def causes_table(result: Result, k: int = 1) -> dict[str, object]:
+    groups, link = groups_of(result), answers_link(result.evaluation, k)
+    page = result.submission.get_absolute_url() + kept_query(result.benchmark, k)
+    sections = [
+        {
+            "heading": heading,
+            "count": sum(group.count for group in own),
+            "points": sum(group.points for group in own),
+            "groups": [(group, [(task, link(task)) for task in group.examples]) for group in own],
+        }
+        for kind, heading in _HEADINGS.items()
+        if (own := [group for group in groups if group.kind == kind])
+    ]
+    return {"sections": sections, "problems_url": f"{page}&mode={result.evaluation.mode}"}

@@ -1,0 +1,37 @@
+import pytest
+
+from evaluator.comparing.steps import steps_from
+from evaluator.errors import BadInput
+
+
+@pytest.mark.parametrize(
+    ("names", "steps"),
+    [
+        ("step-100.jsonl step_20.jsonl", [100, 20]),
+        ("granite-350m-step500.jsonl", [500]),
+        ("out/checkpoint-0/samples.jsonl out/checkpoint-1500/samples.jsonl", [0, 1500]),
+        ("epoch-1-step-400.json epoch-2-step-800.json", [400, 800]),
+        ("llama-3.1-8b-0100.jsonl llama-3.1-8b-0200.jsonl", [100, 200]),
+        ("global_step_500.jsonl global_step_2k.jsonl", [500, 2000]),
+    ],
+)
+def test_steps_are_read_from_names(names, steps):
+    assert steps_from(names.split()) == steps
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "granite-350m.jsonl",
+        "step-1.jsonl final.jsonl",
+        "step-1.jsonl step-01.jsonl",
+        "epoch-0.5.jsonl epoch-1.5.jsonl",
+        "step_1_000.jsonl step_2_000.jsonl",
+        "seed1-100.jsonl seed2-200.jsonl",
+        "run-500k.jsonl run-1m.jsonl",
+        f"step-{'9' * 30}.jsonl",
+    ],
+)
+def test_names_that_could_be_misread_are_refused(names):
+    with pytest.raises(BadInput, match="do not show a whole step"):
+        steps_from(names.split())
