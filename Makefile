@@ -5,12 +5,16 @@ BIN := .venv/bin
 SPREAD := -n 3 --dist loadfile --no-loadscope-reorder
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run install test test-production test-install verify verify-subset perf lint
+.PHONY: run install reference-data test test-production test-install verify verify-subset perf lint
 
 run: install
 	@exec $(BIN)/python manage.py serve --port $(PORT)
 
 install: .venv/installed
+
+# Real models' files, from LEADERBOARD_MIRROR or the network. Tests that lack one are skipped.
+reference-data: .venv/installed
+	$(BIN)/python -m tests.reference.fetch
 
 test: .venv/installed-dev
 	$(BIN)/python -m pytest $(SPREAD) -m "not (sweep or drill or install)" $(ARGS)
@@ -26,12 +30,14 @@ test-install: .venv/installed-dev
 
 # The whole-benchmark sweeps and the drills, which are too long for every run.
 verify: .venv/installed-dev
+	-$(BIN)/python -m tests.reference.fetch
 	$(BIN)/python -m pytest -n 2 -m "sweep or drill" $(ARGS)
 
 verify-subset: .venv/installed-dev
 	$(BIN)/python -m pytest $(SPREAD) -m "subset or (drill and not sweep)" $(ARGS)
 
 perf: .venv/installed-dev
+	-$(BIN)/python -m tests.reference.fetch
 	$(BIN)/python -m perf $(ARGS)
 
 lint: .venv/installed-dev

@@ -8,14 +8,22 @@ x-settings: &settings
   CELERY_BROKER_URL: redis://:${REDIS_PASSWORD:?}@redis:6379/0
   LEADERBOARD_URL: ${LEADERBOARD_URL:?}
 
+# `environment` wins over `env_file`. So the web's secrets are blanked here for the other services,
+# and are not named at all for the web, which reads them from .env or settings.env.
+x-worker-settings: &worker-settings
+  <<: *settings
+  LEADERBOARD_SECRET_KEY: ""
+  LEADERBOARD_EMAIL_URL: ""
+
 x-web-settings: &web-settings
   <<: *settings
   LEADERBOARD_SECRET_KEY: ${LEADERBOARD_SECRET_KEY:?}
-  LEADERBOARD_EMAIL_URL: ${LEADERBOARD_EMAIL_URL:-}
+
+x-web-files: &web-files [{path: .env, required: false}, {path: settings.env, required: false}]
 
 x-site: &site
   build: {context: .., dockerfile: deploy/Dockerfile}
-  environment: *settings
+  environment: *worker-settings
   env_file: [{path: settings.env, required: false}]
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
@@ -31,6 +39,7 @@ services:
     <<: *site
     command: [prepare]
     environment: *web-settings
+    env_file: *web-files
     restart: "no"
     depends_on:
       postgres: {condition: service_healthy}
@@ -40,6 +49,7 @@ services:
     <<: *site
     command: [web, --host, 0.0.0.0]
     environment: *web-settings
+    env_file: *web-files
     ports: ["127.0.0.1:8000:8000"]
     healthcheck:
       test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz')"]

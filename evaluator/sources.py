@@ -6,7 +6,7 @@ import os
 import time
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote
 
@@ -16,7 +16,9 @@ from evaluator.home import data_folder, write_atomically
 _FILES_URL = "https://raw.githubusercontent.com"
 _ARCHIVES_URL = "https://codeload.github.com"
 _ATTEMPTS = 3
-_PAUSE_SECONDS = 0.5
+_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.5, 60
+# Repositories that have moved. The new name is tried when the old one is not found.
+_MOVED_TO = {"THUDM/CodeGeeX": "zai-org/CodeGeeX"}
 _SILENCE_SECONDS, _WHOLE_SECONDS = 15, 300
 _MAX_BYTES = 256 * 2**20
 
@@ -154,18 +156,37 @@ def keep(file: PinnedFile, content: bytes) -> None:
 
 def _may_pass(error: BaseException) -> bool:
     status = getattr(error, "status", None) or 500
-    return isinstance(error, OSError) and (status >= 500 or status == 429)
+    is_passing = status >= 500 or status == 429 or _asked_wait(error) > 0
+    return (
+        isinstance(error, OSError) and is_passing and _asked_wait(error) <= _LONGEST_PAUSE_SECONDS
+    )
+
+
+def _asked_wait(error: BaseException | None) -> int:
+    """In seconds. GitHub's rate limit may answer 403, and then only this header shows it."""
+    asked = (getattr(error, "headers", None) or {}).get("Retry-After", "")
+    return int(asked) if asked.isdecimal() else 0
 
 
 def _download_with_retries(file: PinnedFile) -> bytes:
     import tenacity  # Here and below: these are slow to load, and most runs download nothing.
 
-    return tenacity.Retrying(
+    def pause(state: tenacity.RetryCallState) -> float:
+        error = state.outcome.exception() if state.outcome else None
+        return _asked_wait(error) or tenacity.wait_exponential(_PAUSE_SECONDS)(state)
+
+    retrying = tenacity.Retrying(
         retry=tenacity.retry_if_exception(_may_pass),
         stop=tenacity.stop_after_attempt(_ATTEMPTS),
-        wait=tenacity.wait_exponential(_PAUSE_SECONDS),
+        wait=pause,
         reraise=True,
-    )(_download, file)
+    )
+    try:
+        return retrying(_download, file)
+    except OSError as error:
+        if getattr(error, "status", None) != 404 or file.repo not in _MOVED_TO:
+            raise
+    return retrying(_download, replace(file, repo=_MOVED_TO[file.repo]))
 
 
 def _download(file: PinnedFile) -> bytes:
@@ -180,6 +201,8 @@ def _download(file: PinnedFile) -> bytes:
                 received += part
                 if len(received) > _MAX_BYTES or time.monotonic() > deadline:
                     raise OSError("the download is too large or too slow")
+            if getattr(response, "length", None):
+                raise OSError(f"the download broke off, {response.length:,} bytes short")
     except (HTTPException, ValueError) as error:
         raise OSError(f"the download broke off: {error!r}") from error
     content = file.from_download(bytes(received))

@@ -8,9 +8,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import median
 
+from tests.reference import pinned
+
 PROJECT = Path(__file__).resolve().parent.parent
-REFERENCE_DATA = Path(os.environ.get("REFERENCE_DATA", PROJECT.parent / "shared")).resolve()
-MIRROR = REFERENCE_DATA / "data"
+MIRROR: Path = pinned.FOLDER
 MIXED = MIRROR / "mixed-n10.jsonl"
 # A site as it first starts with no network: it judges the two examples, and is then idle.
 NEW_SITE = {

@@ -6,7 +6,8 @@ from hypothesis import HealthCheck, settings
 
 from evaluator.languages.selftest import missing_tools, prove_language
 from evaluator.sandbox.selftest import open_pool
-from tests.support.files import reference_data
+from tests.reference import pinned
+from tests.support.files import NEEDS_REFERENCE_DATA, reference_data
 from tests.support.servers import IS_PRODUCTION
 
 settings.register_profile(
@@ -24,9 +25,10 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
-    """CI installs everything, so there a skip means that something was not checked."""
+    """CI installs everything, so there a skip is a failure, unless data could not be fetched."""
     report = yield
-    if report.skipped and os.environ.get("FAIL_ON_SKIP"):
+    is_excused = os.environ.get("DATA_IS_MISSING") and NEEDS_REFERENCE_DATA in str(report.longrepr)
+    if report.skipped and os.environ.get("FAIL_ON_SKIP") and not is_excused:
         report.outcome = "failed"
         report.longrepr = f"Skipped, and FAIL_ON_SKIP is set: {report.longrepr}"
     return report
@@ -54,9 +56,10 @@ def pool_for(pool):
 
 @pytest.fixture
 def mirror(monkeypatch):
-    folder = reference_data("data")
-    monkeypatch.setenv("LEADERBOARD_MIRROR", str(folder))
-    return folder
+    for entry in pinned.ENTRIES:
+        reference_data(pinned.source_of(entry).place)
+    monkeypatch.setenv("LEADERBOARD_MIRROR", str(pinned.FOLDER))
+    return pinned.FOLDER
 
 
 def pytest_collection_modifyitems(config, items):

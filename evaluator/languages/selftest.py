@@ -10,6 +10,7 @@ from evaluator.benchmarks.languages import LANGUAGES
 from evaluator.errors import CannotJudge
 from evaluator.languages import TOOLCHAINS
 from evaluator.languages.toolchain import stamp
+from evaluator.sandbox.cells import LISTENER_IS_TAKEN, LISTENER_REMEDY
 from evaluator.sandbox.confinement import BUBBLEWRAP_REMEDY, Confinement
 from evaluator.sandbox.jobs import Job, Limits, Suite
 from evaluator.sandbox.pool import Pool
@@ -64,7 +65,9 @@ def prove_language(language: str) -> Confinement:
             probes = toolchain.probes(canary.name)
             expect(pool, {Job(p.program, suite, _LIMITS): (p.name, p.expected) for p in probes})
     except CannotJudge as error:
-        remedy = BUBBLEWRAP_REMEDY if "bwrap" in str(error) else f"Run `{toolchain.install}`."
+        remedies = {"bwrap": BUBBLEWRAP_REMEDY, LISTENER_IS_TAKEN: LISTENER_REMEDY}
+        fitting = (remedy for sign, remedy in remedies.items() if sign in str(error))
+        remedy = next(fitting, f"Run `{toolchain.install}`.")
         title = LANGUAGES[language].title
         raise CannotJudge(f"{title} cannot be judged here. {error} {remedy}") from error
     return confinement

@@ -25,6 +25,11 @@ MAX_STARTED = 256
 MAX_FILE_BYTES, MAX_OUTPUT_BYTES = 64 * 2**20, 8 * 2**20
 _STACK_BYTES = 8 * 2**20
 _TICK_MILLISECONDS = 20
+LISTENER_IS_TAKEN = "WSL or a container's runtime already listens to this process's system calls"
+LISTENER_REMEDY = (
+    "On WSL 2, set networkingMode=nat in .wslconfig and run `wsl --shutdown`. "
+    "Otherwise, judge outside the container."
+)
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,7 @@ class Walls:
         kernel.forbid_new_privileges()
         gate = kernel.SyscallFilter(filters["gate"]).load_and_listen(filters["seccomp_call"])
         if gate is None:
-            raise OSError("the container's runtime already listens to this process's system calls")
+            raise OSError(LISTENER_IS_TAKEN)
         self.gate = gate
 
     def run(self, cell: Cell, limits: Limits) -> Ending:

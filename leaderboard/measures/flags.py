@@ -18,6 +18,7 @@ from leaderboard.submissions.models import Origin, Submission, Visibility
 logger = logging.getLogger(__name__)
 _SOURCES_SHOWN, _PROBLEMS_SHOWN = 8, 20
 _REFERENCES = "the reference solutions"
+_MEASURES_PER_QUERY = 20
 
 
 def _set_flag(submission_id: int, flag: Flag | None) -> None:
@@ -92,10 +93,14 @@ def _originals(submission: Submission) -> tuple[dict[str, Submission], dict[str,
     traces: dict[str, copying.Traces] = {}
     # A row's attempts are one file, under its newest's key, or they would seem to copy each other.
     newest = {each.row_key: key for key, each in originals.items()}
-    for key, theirs in measures.values_list("submission__key", "fingerprints").iterator(20):
-        if key in originals:
-            row = newest[originals[key].row_key]
-            traces[row] = copying.together(traces.get(row, {}), theirs)
+    # In pages, and not by a server-side cursor, which PgBouncer's transaction pooling would break.
+    pks = list(measures.values_list("pk", flat=True))
+    for start in range(0, len(pks), _MEASURES_PER_QUERY):
+        page = measures.filter(pk__in=pks[start : start + _MEASURES_PER_QUERY])
+        for key, theirs in page.values_list("submission__key", "fingerprints"):
+            if key in originals:
+                row = newest[originals[key].row_key]
+                traces[row] = copying.together(traces.get(row, {}), theirs)
     return originals, traces
 
 

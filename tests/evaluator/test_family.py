@@ -163,7 +163,7 @@ NEXT_FILES = """artigenz_coder code_llama codegemma codeqwen deepseek_coder magi
     [pytest.param(each, marks=() if each == "codeqwen" else SWEEP) for each in NEXT_FILES.split()],
 )
 def test_next_files_give_the_published_passes(pool_for, model):
-    [path] = reference_data("data", "AISE-TUDelft").rglob(f"*-{model}_post_processed.json")
+    [path] = reference_data("AISE-TUDelft").rglob(f"*-{model}_post_processed.json")
     with path.open("rb") as file:
         found = passes(pool_for, HUMANEVAL_NEXT, Reading(file, HUMANEVAL_NEXT))
     assert found == set(expected("humaneval-next")[model])
@@ -175,7 +175,7 @@ def test_v_references_and_real_answers(pool_for, pool, cleaned):
     vetting = vet(benchmark.problems.values(), pool)
     assert (len(vetting.problems), vetting.faults) == (10, {})
     benchmark = benchmark.with_problems(list(vetting.problems.values()))
-    with reference_data("data", "humaneval-v", "mimo-v2.5_predictions_10.json").open("rb") as file:
+    with reference_data("humaneval-v/mimo-v2.5_predictions_10.json").open("rb") as file:
         passed = passes(pool_for, benchmark, Reading(file, benchmark), cleaned=cleaned)
     assert benchmark.problems.keys() - passed == {"q9-3", "q38", "q61-2", "q100"}
     for body in ("raise ValueError", "import os; os._exit(0)"):

@@ -15,7 +15,7 @@ from evaluator.samples.sample import Sample
 from perf.peers import confined
 from tests.evaluator.test_verdicts import outcomes
 from tests.support import team_cases
-from tests.support.files import jsonl, reference_data
+from tests.support.files import PROJECT, jsonl
 from tests.support.marks import NEEDS_ROOM, SWEEP_IN_CI
 from tests.support.team_cases import CASES, body
 
@@ -61,7 +61,7 @@ def test_plain_pytest_agrees(tmp_path, name):
 
 
 def test_the_shared_cases_get_their_verdicts(tmp_path):
-    folder, out = reference_data("cases", "team"), tmp_path / "out.jsonl"
+    folder, out = PROJECT / "tests" / "data" / "team", tmp_path / "out.jsonl"
     problems = ["--problem-file", str(folder / "problems.jsonl")]
     assert main(["score", str(folder / "samples.jsonl"), *problems, "--out", str(out)]) == 0
     wanted, got = (

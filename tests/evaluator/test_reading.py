@@ -17,7 +17,8 @@ from evaluator.errors import BadInput
 from evaluator.samples.limits import FileLimits
 from evaluator.samples.reading import Reading
 from evaluator.samples.recognising import OtherBenchmark
-from tests.support.files import PROJECT, jsonl, real_file, reference_data
+from tests.reference.pinned import ENTRIES
+from tests.support.files import PROJECT, jsonl, real_file
 
 PAIRS = [
     ("HumanEval/2", '    return "é",\n\n    # a;b\tc\n'),
@@ -332,7 +333,7 @@ def test_no_json_crashes_a_reader(value):
 
 
 def test_every_real_file_is_recognised_with_no_options():
-    for entry in json.loads(reference_data("data", "samples.json").read_text()):
+    for entry in (each for each in ENTRIES if "n_per_problem" in each):
         content = real_file(entry["name"]).read_bytes()
         if entry["benchmark"] == "HumanEval":
             problems = 5 if entry["name"] == "inspect-log" else 164

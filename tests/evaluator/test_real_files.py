@@ -8,7 +8,8 @@ from collections import defaultdict
 import pytest
 
 from evaluator.cli.main import main
-from tests.support.files import PROJECT, expected, real_entry, real_file
+from tests.reference.pinned import entry_named
+from tests.support.files import PROJECT, expected, real_file
 from tests.support.marks import tiers
 
 
@@ -68,7 +69,7 @@ def test_humaneval_as_submitted_and_cleaned(name, tmp_path):
     ),
 )
 def test_a_recent_file_is_read_unaided_and_reaches_its_floor(name, tmp_path, mirror):
-    entry = real_entry(name)
+    entry = entry_named(name)
     options = ["--benchmark", entry["benchmark"]] if "-from-" in name else []
     if name in ("claude-opus-5", "gpt-5-nano"):  # They share a file.
         options = ["--select", entry["model"]]

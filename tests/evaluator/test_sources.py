@@ -1,5 +1,7 @@
 import hashlib
 from contextlib import contextmanager
+from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -59,8 +61,32 @@ def test_a_passing_failure_is_retried(network, failure):
         assert sources.fetch(FILE, "It") == CONTENT
 
 
+def test_a_redirect_is_followed(network):
+    with network({"status": 301, "Location": "/elsewhere"}, CONTENT) as asked:
+        assert (sources.fetch(FILE, "It"), asked[-1]) == (CONTENT, "/elsewhere")
+
+
+@pytest.mark.parametrize("status", [403, 429])
+def test_a_rate_limit_is_waited_out(network, monkeypatch, status):
+    monkeypatch.setattr("tenacity.nap.time", SimpleNamespace(sleep=(waits := []).append))
+    with network({"status": status, "Retry-After": 40}, CONTENT):
+        assert (sources.fetch(FILE, "It"), waits) == (CONTENT, [40])
+
+
+def test_a_repository_that_moved_is_tried_under_its_new_name(network):
+    with network(404, CONTENT) as asked:
+        assert sources.fetch(replace(FILE, repo="THUDM/CodeGeeX"), "It") == CONTENT
+    assert [path.split("/")[1] for path in asked] == ["THUDM", "zai-org"]
+
+
 @pytest.mark.parametrize(
-    ("reply", "why", "tries"), [(404, "Not Found", 1), (b"other", "checksum", 3)]
+    ("reply", "why", "tries"),
+    [
+        (404, "Not Found", 1),
+        (b"other", "checksum", 3),
+        ((CONTENT[:3], len(CONTENT)), "broke off, 9 bytes short", 3),
+        ({"status": 429, "Retry-After": 3600}, "Too Many Requests", 1),
+    ],
 )
 def test_a_lasting_failure_is_one_line_with_the_remedy(network, reply, why, tries):
     with network(reply) as asked, pytest.raises(DataUnavailable, match=why) as caught:

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 from datetime import date
 from decimal import Decimal
 from importlib.metadata import version
@@ -23,7 +22,8 @@ from leaderboard.serving.startup import fill
 from leaderboard.submissions.models import Model, Submission
 from tests.leaderboard.conftest import client_of, model_of, scored, solving
 from tests.leaderboard.test_upload_page import send
-from tests.support.files import PROJECT, jsonl, reference_data, team_samples
+from tests.reference.pinned import ENTRIES
+from tests.support.files import PROJECT, jsonl, team_samples
 from tests.support.page_forms import notices, open_form
 
 # The other tests of these pages run on both stacks.
@@ -67,8 +67,7 @@ def test_no_menu_leads_to_an_empty_page(client, full, address):
 
 def test_no_recent_file_scores_under_its_floor_except_by_time_outs():
     """A brute force for HumanEval/129 needs about the whole limit, so the machine decides."""
-    listed = reference_data("data", "samples-recent.json").read_text()
-    for recent in json.loads(listed):
+    for recent in (each for each in ENTRIES if "passes_at_least" in each):
         row = next(each for each in snapshot.read()[recent["name"]] if each["cleaner_version"])
         tallies = snapshot.unpack(row["tallies"], row["benchmark"])
         passed = sum(tally.get("passed", 0) for tally in tallies.values())

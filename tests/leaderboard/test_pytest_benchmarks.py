@@ -17,7 +17,7 @@ from leaderboard.maintenance import sweeper
 from tests.leaderboard.conftest import client_of, submit
 from tests.leaderboard.test_every_form import everything_stored
 from tests.support import team_cases
-from tests.support.files import jsonl, reference_data
+from tests.support.files import PROJECT, jsonl
 from tests.support.machine import wait_until
 from tests.support.marks import NEEDS_ROOM, SWEEP_IN_CI
 from tests.support.page_forms import open_form
@@ -88,7 +88,7 @@ def words(client, address):
 
 
 def test_the_shared_cases_get_their_verdicts(client, save, judged):
-    folder = reference_data("cases", "team")
+    folder = PROJECT / "tests" / "data" / "team"
     assert "Each of the 5 references passes" in save((folder / "problems.jsonl").read_bytes())
     rows = list(map(json.loads, (folder / "samples.jsonl").read_text().splitlines()))
     got = results(client, judged(rows))

@@ -80,7 +80,7 @@ def own_v_tasks():
 
 
 def real_v_tasks():
-    folder = reference_data("data", "humaneval-v")
+    folder = reference_data("humaneval-v")
     rows = map(json.loads, (folder / "tasks_10.jsonl").read_text().splitlines())
     return [row | {"diagram": (folder / row["diagram"]).read_bytes()} for row in rows]
 

@@ -1,37 +1,31 @@
-"""Samples files: small ones made here, and the real ones in the reference data beside the tree."""
+"""Samples files: small ones made here, and the real ones in the reference data."""
 
 import ast
 import json
-import os
 from pathlib import Path
 
 import pytest
 
 from evaluator.benchmarks import HUMANEVAL
+from tests.reference import pinned
 
 PROJECT = Path(__file__).resolve().parents[2]
-REFERENCE_DATA = Path(os.environ.get("REFERENCE_DATA", PROJECT.parent / "shared"))
 WRONG = "    return 'wrong'\n"
+NEEDS_REFERENCE_DATA = "needs the reference data: run `make reference-data`"
 
 
-def reference_data(*parts):
-    if not REFERENCE_DATA.is_dir():
-        pytest.skip("needs the reference data: set REFERENCE_DATA (see docs/development.md)")
-    return REFERENCE_DATA.joinpath(*parts)
-
-
-def real_entry(name):
-    lists = (reference_data("data", each) for each in ("samples.json", "samples-recent.json"))
-    entries = (entry for path in lists for entry in json.loads(path.read_text()))
-    return next(entry for entry in entries if entry["name"] == name)
+def reference_data(place):
+    if not (path := pinned.FOLDER / place).exists():
+        pytest.skip(NEEDS_REFERENCE_DATA)
+    return path
 
 
 def real_file(name):
-    return reference_data("data", real_entry(name)["file"])
+    return reference_data(pinned.source_of(pinned.entry_named(name)).place)
 
 
 def expected(name):
-    return json.loads(reference_data("expected", f"{name}.json").read_text())
+    return json.loads((pinned.EXPECTED / f"{name}.json").read_text())
 
 
 def cases(name):

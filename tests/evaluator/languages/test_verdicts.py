@@ -1,9 +1,13 @@
+import subprocess
+import sys
+
 import pytest
 
 from evaluator.errors import CannotJudge
 from evaluator.languages.failing_call import from_reports
 from evaluator.languages.selftest import prove_language
 from tests.support.family import COMPILED, closed, twice
+from tests.support.files import PROJECT
 
 CASES = {
     "cpp": {
@@ -140,3 +144,23 @@ def test_a_missing_toolchain_is_named_with_its_install_command(monkeypatch, tmp_
         CannotJudge, match=r"Go cannot be judged here\. Run `apt install golang-go "
     ):
         prove_language("go")
+
+
+_WITH_THE_LISTENER_TAKEN = """
+from evaluator.languages.selftest import prove_language
+from evaluator.sandbox.inside import kernel
+from evaluator.sandbox.syscalls import Rules, compile_filters, libseccomp
+rules = Rules(library := libseccomp(), library.ALLOW, None)
+rules.add(library.NOTIFY, "bind")
+kernel.forbid_new_privileges()
+kernel.SyscallFilter(rules.compile()).load_and_listen(compile_filters()["seccomp_call"])
+prove_language("js")
+"""
+
+
+def test_where_wsl_holds_the_one_listener_the_remedy_is_its_networking(pool_for):
+    pool_for("js")
+    command = [sys.executable, "-c", _WITH_THE_LISTENER_TAKEN]
+    said = subprocess.run(command, cwd=PROJECT, capture_output=True, text=True).stderr
+    assert "networkingMode=nat" in said
+    assert "apt install" not in said
