@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from statistics import fmean
 
 from evaluator import causes, near_zero
@@ -20,6 +21,7 @@ from evaluator.verdicts import Outcome, Verdict
 
 # Finished samples wait in memory behind a slow one. Past this many, no more are started.
 _MAX_HELD = 10_000
+_LOOK_AHEAD = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +70,7 @@ def judge_samples(
                 )
             yield judged
 
-    for position, sample in enumerate(samples):
+    for position, sample in _slow_ones_first(samples, benchmark):
         problem = benchmark.problems[sample.task_id]
         program = build_program(problem, sample.text, cleaned=cleaned, imports=sample.imports)
         held[position] = sample, program
@@ -78,6 +80,15 @@ def judge_samples(
             yield from release(wait=True)
     while held:
         yield from release(wait=True)
+
+
+def _slow_ones_first(
+    samples: Iterable[Sample], benchmark: Benchmark
+) -> Iterator[tuple[int, Sample]]:
+    """With their positions. A slow one that started last would leave the other cores idle."""
+    numbered, slow = enumerate(samples), benchmark.slow_task_ids
+    while ahead := list(islice(numbered, _LOOK_AHEAD if slow else 1)):
+        yield from sorted(ahead, key=lambda pair: pair[1].task_id not in slow)
 
 
 @dataclass

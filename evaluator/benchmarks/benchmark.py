@@ -90,6 +90,8 @@ class Benchmark:
     # What a team's answers and tests may import, and whether any may need the roomy sandbox.
     packages: tuple[str, ...] = ()
     needs_room: bool = False
+    # Problems that take any right answer seconds.
+    slow_task_ids: tuple[str, ...] = ()
 
     @property
     def is_teams_own(self) -> bool:

@@ -107,4 +107,5 @@ HUMANEVAL_PLUS = Benchmark(
     about="HumanEval+ puts the same answers to about 758 inputs each, and so catches more "
     "mistakes. It is by the EvalPlus team (Apache-2.0).",
     published_on=HUMANEVAL.published_on,
+    slow_task_ids=("HumanEval/15", "HumanEval/83", "HumanEval/139"),
 )

@@ -19,7 +19,8 @@ _EXPECTATIONS = [
     (r"(?:issame|Objects\.equals) ?\( ?§ ?,(.+)\)", r"\1"),
     (r"§\.get\(\)(?: ?==(.+)|\.equals\((.+)\))", r"Optional[\1\2]"),
     (r"§\.equals\((.+)\)", r"\1"),
-    (r"§ ?===?([^|&]+)", r"\1"),
+    (r"§ *===?([^|&]+)", r"\1"),
+    (r"([^|&]+?)===? *§", r"\1"),
     (r"§\.isEmpty\(\)", "an empty one"),
     (r"(?:!|not) ?(?:§|\( ?§ ?\))", "false"),
     (r"§", "true"),
@@ -61,16 +62,15 @@ def from_reports(errors: str, assertion: str) -> dict[str, str]:
             calls.append({"call": found[1]})
         elif calls:
             calls[-1]["returned"] = found[2]
-    condition = re.sub(r"^assert\((.*)\)$|^if \((.*)\) ?\{?$", r"\1\2", _on_one_line(assertion))
+    condition = re.sub(r"^assert\((.*)\)$", r"\1", _on_one_line(assertion))
     for detail in reversed(calls):
         if detail["call"] in condition:
-            # An `if` states the failure, and not what is expected.
-            is_stated = not assertion.startswith("if ")
-            return detail | (_expected(condition.replace(detail["call"], "§")) if is_stated else {})
+            return detail | _expected(condition.replace(detail["call"], "§"))
     return calls[-1] if calls else {}
 
 
 def _expected(condition: str) -> dict[str, str]:
+    condition = re.sub(r"^\(([^()]*)\)$", r"\1", condition)
     for pattern, words in _EXPECTATIONS:
         if found := re.fullmatch(pattern, condition.strip()):
             value = re.sub(r"(?<=^Optional\[) ", "", found.expand(words).strip())

@@ -130,15 +130,22 @@ class _Builder(toolchain.Builder):
 
 def _explain(errors: str, source: str) -> Failure | None:
     if found := re.search(r"main_test\.go:(\d{1,7}): \n\s+Error Trace:", errors):
-        statement = toolchain.from_line(source, int(found[1]))
-        _, end = next(failing_call.calls_in(statement, r"[\w.]+", "go"), (0, 200))
-        return toolchain.wrong(assertion=statement[:end])
+        return toolchain.wrong(assertion=_statement_at(int(found[1]), source))
     if re.search(r"^fatal error: (?:runtime: )?(?:out of|cannot allocate) memory", errors, re.M):
         return toolchain.out_of_memory()
     if found := re.search(r"^(?:panic|fatal error): .*", errors, re.MULTILINE):
         line = re.search(r"main_test\.go:(\d{1,7})", errors[found.end() :])
-        return toolchain.crash(found[0].removesuffix(" [recovered]"), line and line[1], source)
+        crash = toolchain.crash(found[0].removesuffix(" [recovered]"), line and line[1], source)
+        if in_test := re.search(r"answer\.Test\w+\(.*\n.*main_test\.go:(\d{1,7})", errors):
+            crash.detail["assertion"] = _statement_at(int(in_test[1]), source)
+        return crash
     return None
+
+
+def _statement_at(line: int, source: str) -> str:
+    """Up to the end of its first call, which may be on a later line."""
+    rest = toolchain.from_line(source, line)
+    return rest[: next(failing_call.calls_in(rest, r"[\w.]+", "go"), (0, 200))[1]]
 
 
 def _find_call(assertion: str, errors: str, function: str) -> dict[str, str]:

@@ -15,6 +15,8 @@ from evaluator.sandbox.runtime import loader_environment
 from evaluator.verdicts import Detail, Outcome, Verdict, judge_error
 
 _ENVIRONMENT = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "LC_ALL": "C.UTF-8"}
+# The loader then links every function once, and not again in each sample's fork.
+_ENVIRONMENT |= {"LD_BIND_NOW": "1"}
 _MAX_SUITE_BYTES = 24 * 2**20
 _MAX_REPLY_BYTES = 64 * 2**20
 _START_SECONDS = 60

@@ -7,6 +7,7 @@ has to treat an honest program as the official harness would.
 import builtins
 import io
 import marshal
+import os
 import random
 import sys
 from collections import deque
@@ -24,6 +25,12 @@ MAX_MESSAGE_CHARACTERS = 500
 MAX_TRACEBACK_FRAMES = 8
 # Imported once, before the fork, because so many answers use them.
 _COMMON_MODULES = ("bisect", "functools", "heapq", "itertools", "math", "re", "string", "typing")
+_REHEARSALS = 12
+_REHEARSED_PROGRAM = """
+def function(numbers: list, text: str) -> tuple:
+    numbers.append(len(text.lower().strip().split()))
+    return sorted(numbers), "".join(str(each) for each in numbers)
+"""
 _BUILTIN_TYPES = {kind for kind in vars(builtins).values() if isinstance(kind, type)}
 
 
@@ -56,6 +63,24 @@ def prepare() -> None:
     sys.stdin = io.TextIOBase()  # Every read raises OSError, as in the official harness.
     random.seed(0)
     sys.argv = [FILE_NAME]
+    for _ in range(_REHEARSALS):
+        _rehearse()
+
+
+def _rehearse() -> None:
+    """Serves a program of our own. Python tunes code and fills caches as it runs, and every child
+    would otherwise copy the pages that this writes to."""
+    (its_requests, requests), (replies, its_replies) = os.pipe(), os.pipe()
+    program = marshal.dumps(compile(_REHEARSED_PROGRAM, FILE_NAME, "exec"))
+    _send(requests, frames.PROGRAM, wire.encode([program, "function"]))
+    for _ in range(4):
+        _send(requests, frames.CALL, wire.encode([[[2, 1], "a b"], {}]))
+    os.close(requests)
+    try:
+        _serve(frames.FrameReader(its_requests), its_replies)
+    except EOFError:
+        for descriptor in (its_requests, replies, its_replies):
+            os.close(descriptor)
 
 
 def run(requests: int, replies: int, syscall_filter: kernel.SyscallFilter | None) -> None:

@@ -2,6 +2,7 @@
 
 import ast
 import random
+from functools import cached_property
 from types import FrameType
 from typing import Any
 
@@ -121,8 +122,12 @@ class ScriptSuite:
             detail["expected"] = show(expected)
         return detail
 
+    @cached_property
+    def _statements(self) -> list[ast.stmt]:
+        return ast.parse(self._source).body
+
     def _assertion_at(self, line: int) -> ast.Assert | None:
-        statements: list[Any] = list(ast.parse(self._source).body)
+        statements: list[Any] = list(self._statements)
         while statements:
             node = statements.pop()
             if node.lineno <= line <= node.end_lineno:

@@ -15,7 +15,7 @@ def main(requests: int, replies: int) -> NoReturn:
     setup = wire.decode(frames.FrameReader(requests).wait()[1])
     sys.dont_write_bytecode = True
     os.environ.pop("PWD", None)  # bubblewrap adds it.
-    for name in ("LD_LIBRARY_PATH", "LD_ORIGIN_PATH"):  # Only the loader needed them.
+    for name in ("LD_LIBRARY_PATH", "LD_ORIGIN_PATH", "LD_BIND_NOW"):  # They were for the loader.
         os.environ.pop(name, None)
     if setup["core"] is not None:
         os.sched_setaffinity(0, [setup["core"]])

@@ -86,13 +86,14 @@ def test_a_wrong_answer_names_the_call_that_failed(judge, language):
     ("language", "body"),
     [
         ("cpp", "if (n) throw 1; return 0;"),
+        ("go", "return n / (n - 4)"),
         ("java", "return n == 0 ? 0 : n / (n - 4);"),
         ("js", "return n && missing"),
     ],
 )
 def test_a_crash_names_its_call_and_no_value(judge, language, body):
     detail = judge(language, closed(language, body)).detail
-    assert detail["call"].endswith("twice(4)")
+    assert detail["call"].lower().endswith("twice(4)")
     assert "returned" not in detail
 
 
@@ -106,6 +107,8 @@ def test_a_crash_names_its_call_and_no_value(judge, language, body):
         ("f(1).get() == 2", "Optional[2]"),
         ("JSON.stringify(f(1)) ===\n JSON.stringify([2])", "[2]"),
         ("f(1)", "true"),
+        ("assert((f(1)  == 2))", "2"),
+        ("2 === f(1)", "2"),
         ("f(1) == some_variable", None),
         ("f(1) == 1 || f(1) == 2", None),
         ("if (f(1) == 3) {", None),
