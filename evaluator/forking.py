@@ -8,7 +8,7 @@ import logging  # noqa: F401  So that a fork waits for us before it takes the lo
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 
 class _Locks:
@@ -20,6 +20,7 @@ class _Locks:
 
 
 _locks = _Locks()
+_this_thread = threading.local()
 
 
 @contextmanager
@@ -51,14 +52,16 @@ def _take_sandboxes() -> None:
 
 
 def _before_fork() -> None:
-    _locks.work_ended.acquire()
+    """Ctrl-C can end this at any line, and the fork goes on, so it notes each lock taken."""
+    held = _this_thread.held = ExitStack()
+    held.enter_context(_locks.work_ended)
     _locks.work_ended.wait_for(lambda: not _locks.at_work)
     _take_sandboxes()
+    held.callback(_locks.sandboxes.release)
 
 
 def _in_parent() -> None:
-    _locks.sandboxes.release()
-    _locks.work_ended.release()
+    _this_thread.held.close()
 
 
 def _in_child() -> None:

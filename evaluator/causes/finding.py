@@ -107,7 +107,7 @@ def _differs_only_in_type(detail: Detail) -> bool:
         return False
     try:
         expected, returned = map(ast.literal_eval, shown)
-    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError, OverflowError):
         return False
     return bool(expected != returned and _without_types(expected) == _without_types(returned))
 

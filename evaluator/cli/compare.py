@@ -3,13 +3,14 @@
 import argparse
 import json
 import sys
+from functools import partial
 from pathlib import Path
 
 from evaluator.cli.contenders import Gathered, gather
 from evaluator.cli.options import Subcommands, add_judging_options, positive_integer
 from evaluator.cli.summary import BELOW_THRESHOLD
 from evaluator.cli.terminal import say
-from evaluator.comparing import for_papers
+from evaluator.comparing import figures, for_papers
 from evaluator.comparing.comparison import Comparison, Standing, compare, verdict_on
 from evaluator.errors import BadInput
 from evaluator.metrics import wording
@@ -48,19 +49,21 @@ def run(options: argparse.Namespace) -> int:
     comparison = compare(gathered.contenders, options.k, has_baseline=options.fail_if_worse)
     verdict = verdict_on(comparison, has_baseline=options.fail_if_worse)
     warnings = _warnings(gathered, comparison)
-    method = for_papers.method_of(comparison, gathered.benchmark, cleaned=not options.as_submitted)
+    method = partial(
+        for_papers.method_of, comparison, gathered.benchmark, cleaned=not options.as_submitted
+    )
     if options.json:
         report = _as_json(options.files, comparison)
         print(json.dumps(report | {"conclusion": verdict, "warnings": warnings}))
     elif options.table:
-        print(for_papers.TABLES[options.table](comparison, method))
+        print(for_papers.TABLES[options.table](comparison, method()))
         for warning in warnings:
             say(f"warning: {warning}")
     else:
         print("\n".join(map(printable, [verdict, "", *_as_text(comparison), *warnings])))
     if options.figure:
         try:
-            options.figure.write_text(for_papers.as_svg(comparison, method), "utf-8")
+            options.figure.write_text(figures.as_svg(comparison, method(shows_p=False)), "utf-8")
         except OSError as error:
             raise BadInput(f"{options.figure} cannot be written: {error.strerror}.") from error
     return _gate(comparison) if options.fail_if_worse else 0

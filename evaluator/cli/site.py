@@ -85,6 +85,8 @@ def _news(status: Any, benchmark: str) -> str:
         raise CannotJudge(
             f"The site cannot judge {benchmark} yet. The file waits at {status['url']}"
         )
+    if evaluation["judged"] == evaluation["total"]:
+        return "It is judged, and is being checked for copying."
     if status["seconds_remaining"] is None:
         return "No worker is running. The file waits for one."
     return (

@@ -91,11 +91,15 @@ def run(options: argparse.Namespace) -> int:
     waits = options.wait or options.fail_under is not None
     with closing(site.client_for(options)) as client:
         # All are sent first, so that the site judges them while the rest are on their way.
-        sent = [(one, _send(client, one)) for one in each_file]
+        sent = []
+        for one in each_file:
+            sent.append((one, _send(client, one)))
+            if one.place:  # Should a later file fail, this says which have arrived.
+                say(f"Sent {one.file} as step {one.place['step']}.")
         statuses = [(one, site.follow(client, status, one, waits=waits)) for one, status in sent]
     exit_status = max(_report(one, status) for one, status in statuses)
     if not options.json and (series := statuses[-1][1].get("series")):
-        print(printable(f"\nThe series {series['name']} is at {series['url']}"))
+        print("\n" + printable(f"The series {series['name']} is at {series['url']}"))
     return exit_status
 
 
@@ -126,6 +130,8 @@ def _report(options: argparse.Namespace, status: Any) -> int:
         say(f"note: it is flagged, so only the site's staff can list it. {status['flag']}")
     if options.json:
         print(json.dumps({**status, **(score or {})}))
+    elif options.place:
+        print(f"\nStep {options.place['step']}: {site.as_text(status, score)}")
     else:
         print(site.as_text(status, score))
     if options.fail_under is None or score is None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from evaluator.comparing.comparison import Contender, compare
+from evaluator.comparing.comparison import Comparison, Contender, compare
 from evaluator.metrics.many_tests import with_holms_correction
 from evaluator.metrics.paired import PairedTest
 
@@ -38,3 +38,15 @@ def changes_along(checkpoints: list[Contender], k: int) -> list[Change]:
         changes.append(Change(before, after, later.test, later.gained, later.lost))
     tests = with_holms_correction([change.test for change in changes])
     return [replace(change, test=test) for change, test in zip(changes, tests, strict=True)]
+
+
+def in_sequence(checkpoints: list[Contender], steps: list[int], k: int) -> Comparison:
+    """Each against the one before it, with the p-values of `changes_along`."""
+    against_first = compare(checkpoints, k, has_baseline=True)
+    later = [
+        replace(standing, test=change.test, gained=change.gained, lost=change.lost)
+        for standing, change in zip(
+            against_first.others, changes_along(checkpoints, k), strict=False
+        )
+    ]
+    return replace(against_first, standings=[against_first.reference, *later], steps=steps)

@@ -44,6 +44,8 @@ class Comparison:
     standings: list[Standing]
     # The one against which the others are tested: the baseline, or else the best.
     reference: Standing
+    # Of a training run's checkpoints. Each of those is tested against the one before it instead.
+    steps: list[int] | None = None
 
     @property
     def others(self) -> list[Standing]:

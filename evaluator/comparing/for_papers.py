@@ -1,10 +1,8 @@
-"""A comparison as a table or a figure, each with its intervals and a sentence of method."""
+"""A comparison as a table, with its intervals and a sentence of method."""
 
 import csv
 import io
 import re
-import textwrap
-from html import escape
 
 from evaluator import __version__
 from evaluator.benchmarks import Benchmark
@@ -15,10 +13,11 @@ from evaluator.text import counted, printable
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "−": "$-$"}
 _LATEX |= {"[": "{[}", "]": "{]}", "*": "{*}"} | {each: f"\\{each}" for each in "&%$#_{}"}
-_ROW_HEIGHT, _PLOT_WIDTH, _CHARACTER_WIDTH, _CAPTION_CHARACTERS = 26, 420, 7.2, 105
 
 
-def method_of(comparison: Comparison, benchmark: Benchmark | None, *, cleaned: bool) -> str:
+def method_of(
+    comparison: Comparison, benchmark: Benchmark | None, *, cleaned: bool, shows_p: bool = True
+) -> str:
     """There is no benchmark where all the verdicts were read from files."""
     counts = {count for task in comparison.task_ids for count in comparison.sample_counts(task)}
     n = f"n = {min(counts)}" + (f" to {max(counts)}" if len(counts) > 1 else "")
@@ -32,9 +31,10 @@ def method_of(comparison: Comparison, benchmark: Benchmark | None, *, cleaned: b
         )
     methods = " or ".join(sorted({each.test.method for each in comparison.others if each.test}))
     correction = ", with Holm's correction" if len(comparison.others) > 1 else ""
+    test = f", and p is by the {methods}{correction}" if shows_p else ""
     return (
         f"pass@{comparison.k} on {how} HumanEval Leaderboard {__version__}; intervals are 95% ones "
-        f"over problems, and p is by the {methods}{correction}."
+        f"over problems{test}."
     )
 
 
@@ -48,8 +48,10 @@ def _limits(benchmark: Benchmark, task_ids: list[str]) -> str:
 
 
 def _headings(comparison: Comparison) -> list[str]:
-    against = f"Against {comparison.reference.contender.name}"
-    return ["Model", f"pass@{comparison.k} (%)", "95% interval", against, "p"]
+    first, against = "Model", f"Against {comparison.reference.contender.name}"
+    if comparison.steps:
+        first, against = "Checkpoint", "Against the one before"
+    return [first, f"pass@{comparison.k} (%)", "95% interval", against, "p"]
 
 
 def _cells(each: Standing) -> list[str]:
@@ -103,45 +105,3 @@ def _not_a_formula(text: str) -> str:
 
 
 TABLES = {"markdown": as_markdown, "latex": as_latex, "csv": as_csv}
-
-
-def as_svg(comparison: Comparison, method: str) -> str:
-    """A dot and a line for each, on an axis fitted to them. Plotly would need a browser for it."""
-    standings = comparison.standings
-    names = [printable(each.contender.name) for each in standings]
-    low = 10 * int(10 * min(each.score.low for each in standings))
-    high = min(100, 10 * int(10 * max(each.score.high for each in standings)) + 10)
-    left, bottom = 20 + _CHARACTER_WIDTH * max(map(len, names)), _ROW_HEIGHT * len(standings) + 10
-
-    def x(points: float) -> str:
-        return f"{left + _PLOT_WIDTH * (points - low) / (high - low):.1f}"
-
-    def text(at: object, y: float, words: str, style: str = 'text-anchor="middle"') -> str:
-        return f'<text x="{at}" y="{y}" {style}>{escape(words)}</text>'
-
-    parts = []
-    for points in range(low, high + 1, 10 if high - low > 20 else 5):
-        parts.append(f'<path d="M{x(points)} 5V{bottom}" stroke="#ddd"/>')
-        parts.append(text(x(points), bottom + 16, str(points)))
-    for at, (name, each) in enumerate(zip(names, standings, strict=True)):
-        y, score = 20 + _ROW_HEIGHT * at, each.score
-        start, middle, end = (x(100 * share) for share in (score.low, score.value, score.high))
-        parts += [
-            text(left - 10, y + 4, name, 'text-anchor="end"'),
-            f'<path d="M{start} {y}H{end}" stroke="#2457d6" stroke-width="2"/>',
-            f'<circle cx="{middle}" cy="{y}" r="4.5" fill="#2457d6"/>',
-            text(left + _PLOT_WIDTH + 45, y + 4, f"{100 * score.value:.1f}", 'text-anchor="end"'),
-        ]
-    title = f"pass@{comparison.k} in %, with its 95% interval"
-    parts.append(text(x((low + high) / 2), bottom + 36, title))
-    caption = textwrap.wrap(printable(method), _CAPTION_CHARACTERS)
-    parts += [
-        text(8, bottom + 60 + 13 * at, line, 'font-size="10" fill="#555"')
-        for at, line in enumerate(caption)
-    ]
-    size = max(left + _PLOT_WIDTH + 55, 600), bottom + 60 + 13 * len(caption)
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {size[0]:.0f} {size[1]}" '
-        f'width="{size[0]:.0f}" font-family="sans-serif" font-size="12">'
-        f'<rect width="100%" height="100%" fill="#fff"/>{"".join(parts)}</svg>\n'
-    )

@@ -9,8 +9,8 @@ from evaluator.text import printable
 MAX_STEP = 10**15
 # The likeliest first, for a name such as epoch-2-step-500.
 _LABELS = ("steps?", "checkpoint|ckpt", "iter(?:ation)?", "epoch")
-# With all that might belong to it, so that 1.5 or 2_000 is refused and not read as 1 or 2.
-_NUMBER = r"\d+(?:[.,]\d+|_\d{3}(?!\d))*(?:k(?![a-z]))?"
+# With all that might belong to it, so that 1.5, 2_000, 1e3 or 1M is refused and not read as 1 or 2.
+_NUMBER = r"\d+(?:[.,]\d+|_\d{3}(?!\d)|e[-+]?\d+)*(?:[a-z](?![a-z]))?"
 
 
 def steps_from(names: Sequence[str]) -> list[int]:
@@ -29,7 +29,7 @@ def steps_from(names: Sequence[str]) -> list[int]:
 
 
 def _after(label: str, names: list[str]) -> list[str]:
-    pattern = re.compile(rf"(?<![a-z])(?:{label})[-_ =]?({_NUMBER})")
+    pattern = re.compile(rf"(?<![a-z\d])(?:{label})[-_ =]?({_NUMBER})")
     return [found[-1] for name in names if (found := pattern.findall(name))]
 
 

@@ -33,7 +33,6 @@ class Watch$ {
         System.err.print(line.append('\n').toString());
     }
 
-    /** It calls no method that an answer wrote. */
     static void show(Object value, StringBuilder line) {
         if (line.length() > LONGEST || value != null && !value.getClass().getName().startsWith("java.")) {
             line.append("...");

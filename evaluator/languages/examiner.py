@@ -20,8 +20,9 @@ _READ_BYTES = 20_000
 
 @dataclass(frozen=True)
 class Tests:
+    # Only these decide a verdict.
     as_written: str
-    # These run. They report each call of the function.
+    # These report each call of the function. They run after a failure, to explain it.
     watched: str
     function: str
 
@@ -64,17 +65,25 @@ def _examine(
     tests: Tests,
     limits: Limits,
 ) -> dict[str, Any]:
-    proof, ending = secrets.token_hex(16), None
-    try:
-        ending = walls.run(builder.build(program, tests.watched, proof), limits)
-        source = f"{program}\n{tests.as_written}"
-        failure = _failure(toolchain, ending, source, proof.encode(), limits)
-    except Failure as raised:
-        failure = raised
+    proof, source = secrets.token_hex(16), f"{program}\n{tests.as_written}"
+
+    def attempt(test: str) -> tuple[Failure | None, Ending | None]:
+        try:
+            ending = walls.run(builder.build(program, test, proof), limits)
+        except Failure as raised:
+            return raised, None
+        return _failure(toolchain, ending, source, proof.encode(), limits), ending
+
+    failure, ending = attempt(tests.as_written)
     detail = dict(failure.detail) if failure else {}
-    if failure and ending and tests.function and proof.encode() not in ending.errors:
-        errors = ending.errors[-10 * _READ_BYTES :].decode(errors="replace")
-        detail |= toolchain.find_call(detail.get("assertion", ""), errors, tests.function)
+    failed_a_call = failure and failure.verdict in ("wrong_answer", "runtime_error")
+    if failed_a_call and ending and tests.function and proof.encode() not in ending.errors:
+        is_watched = tests.watched != tests.as_written
+        again, watched = attempt(tests.watched) if is_watched else (failure, ending)
+        # Watching can change what an answer does, as where it reads a variable that it never set.
+        if again and watched and again.detail.get("assertion") == detail.get("assertion"):
+            errors = watched.errors[-10 * _READ_BYTES :].decode(errors="replace")
+            detail |= toolchain.find_call(detail.get("assertion", ""), errors, tests.function)
     if failure and ending and ending.output:
         detail["output"] = ending.output[:_READ_BYTES].decode(errors="replace")
     return {

@@ -1,7 +1,7 @@
 """Which call of a compiled language's test failed, what it returned, and what was expected.
 
-The tests are changed to report each call and its value on the error output, a line for each. An
-answer can print such lines too, so they only explain a failure, and never decide a verdict.
+After a failure the tests run again, changed to report each call and its value on the error output.
+An answer can print such lines too, so they only explain a failure, and never decide a verdict.
 """
 
 import json
@@ -40,12 +40,14 @@ def calls_in(code: str, function: str, language: str) -> Iterator[tuple[int, int
             if not depth:
                 yield found.start(), (end := bracket.end())
                 break
+        else:
+            return
 
 
 def with_watched_calls(test: str, function: str, language: str, form: str) -> str:
     """Each call becomes `form`, with `{text}` as a string of the call. Lines keep their numbers."""
     for start, end in reversed(list(calls_in(test, function, language))):
-        text = json.dumps(_on_one_line(test[start:end])[:_LONGEST_CALL])
+        text = json.dumps(on_one_line(test[start:end])[:_LONGEST_CALL])
         test = test[:start] + form.format(text=text, call=test[start:end]) + test[end:]
     return test
 
@@ -62,7 +64,7 @@ def from_reports(errors: str, assertion: str) -> dict[str, str]:
             calls.append({"call": found[1]})
         elif calls:
             calls[-1]["returned"] = found[2]
-    condition = re.sub(r"^assert\((.*)\)$", r"\1", _on_one_line(assertion))
+    condition = re.sub(r"^assert\((.*)\)$", r"\1", on_one_line(assertion))
     for detail in reversed(calls):
         if detail["call"] in condition:
             return detail | _expected(condition.replace(detail["call"], "§"))
@@ -78,5 +80,5 @@ def _expected(condition: str) -> dict[str, str]:
     return {}
 
 
-def _on_one_line(code: str) -> str:
-    return re.sub(r"\s*\n\s*", " ", code.strip())
+def on_one_line(code: str) -> str:
+    return " ".join(filter(None, map(str.strip, code.split("\n"))))

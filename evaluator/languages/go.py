@@ -144,7 +144,7 @@ def _explain(errors: str, source: str) -> Failure | None:
 
 def _statement_at(line: int, source: str) -> str:
     """Up to the end of its first call, which may be on a later line."""
-    rest = toolchain.from_line(source, line)
+    rest = toolchain.from_line(source, line)[:2000]
     return rest[: next(failing_call.calls_in(rest, r"[\w.]+", "go"), (0, 200))[1]]
 
 

@@ -88,7 +88,7 @@ def _explain(errors: str, source: str) -> Failure | None:
     lines = re.findall(r"/main\.cjs:(\d{1,7})", errors[found.end() :])
     if found[0] == "Error: Assertion failed" and len(lines) > 1:
         asserted = arguments(toolchain.from_line(source, int(lines[1])), "js")
-        return toolchain.wrong(assertion=re.sub(r"\s*\n\s*", " ", "".join(asserted[:1])))
+        return toolchain.wrong(assertion=failing_call.on_one_line("".join(asserted[:1])))
     if not lines and (where := re.match(r"/main\.cjs:(\d{1,7})\n", errors)):
         if found[0].startswith("SyntaxError"):
             place = toolchain.place(int(where[1]), source, found[0])

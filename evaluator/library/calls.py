@@ -1,11 +1,13 @@
 """The two calls. Each is safe from any thread, and in a forked or spawned process."""
 
+import io
 import json
 import os
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from datetime import date
+from typing import Any, SupportsIndex
 
 from evaluator import preparing, records
 from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark
@@ -62,7 +64,7 @@ def evaluate(
 
 
 def check(
-    task_id: str | int,
+    task_id: str | SupportsIndex,
     reply: object,
     *,
     benchmark: str | None = None,
@@ -71,6 +73,8 @@ def check(
 ) -> Result:
     """Judges one reply, which is text or chat messages. It raises as `evaluate` does."""
     chosen = warmth.benchmark_for(benchmark, problem_file and os.fspath(problem_file))  # type: ignore[arg-type]
+    if isinstance(task_id, SupportsIndex) and not isinstance(task_id, int):  # numpy's integers.
+        task_id = int(task_id)
     if chosen is None:
         language = task_ids.x_language(task_id)
         chosen = BENCHMARKS.get(f"humaneval-x-{language}", HUMANEVAL)
@@ -122,6 +126,8 @@ def _as_path(samples: FilePath | Iterable[Any]) -> Iterator[str]:
     if isinstance(samples, (str, os.PathLike)):
         yield os.fspath(samples)
         return
+    if isinstance(samples, io.IOBase):
+        raise BadInput("Give the file's path, and not an open file.")
     if hasattr(samples, "to_dict"):  # A pandas data frame, which would iterate its columns' names.
         samples = samples.to_dict("records")
     if not isinstance(samples, Iterable) or isinstance(samples, bytes):
@@ -144,7 +150,12 @@ def _as_plain_data(value: object) -> object:
         return dict(value)
     if hasattr(value, "tolist"):  # numpy's arrays and numbers.
         return value.tolist()
-    return None  # Its text could be taken for an answer.
+    if hasattr(value, "model_dump"):  # A provider's own objects, such as a chat message.
+        return value.model_dump()
+    if isinstance(value, (date, os.PathLike)) or type(value).__name__ == "NAType":
+        return None  # A time, a path, or pandas' blank: none of them is an answer.
+    kind = type(value).__name__
+    raise BadInput(f"A row holds a value of type {kind}. Make it text, or leave it out.")
 
 
 def _ks(asked: int | Iterable[int] | None) -> list[int] | None:

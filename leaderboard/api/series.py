@@ -34,6 +34,7 @@ class SeriesRow(Schema):
     k: int | None = Field(description="The one asked for, or the largest that all allow.")
     verdict: str | None
     checkpoints: list[CheckpointRow] = Field(description="Those scored on every problem.")
+    left_out: list[int] = Field(description="Steps whose newest file has no such score, as yet.")
     overall: ChangeRow | None = Field(description="From the first to the last.")
 
 
@@ -58,6 +59,7 @@ def get_series(
     submissions = newest_at_each_step(visible)
     name = benchmark or (submissions[0].benchmark_id if submissions else registry.DEFAULT.name)
     training = training_of(submissions, benchmark_named(request, name), k)
+    scored = {each.step for each in training.checkpoints} if training else set()
     return {
         "id": series.key,
         "name": series.name,
@@ -71,5 +73,6 @@ def get_series(
             }
             for each in (training.checkpoints if training else ())
         ],
+        "left_out": sorted({each.step or 0 for each in submissions} - scored),
         "overall": training and _describe(training.overall),
     }

@@ -53,8 +53,7 @@ def compare(request: HttpRequest) -> HttpResponse:
         table = _pairs_table if request.GET.get("table") == "pairs" else _problems_table
         if response := download(request, "comparison", lambda: table(compared, benchmark)):
             return response
-        named = {each.label: each.result for each in compared.best_first}
-        if response := paper_export(request, "comparison", named, compared.k, has_baseline=False):
+        if response := paper_export(request, "comparison", benchmark, compared.against_the_best):
             return response
     context |= _picker(request, listing, benchmark, results, compared)
     if compared is None:

@@ -1,4 +1,4 @@
-"""A series of checkpoints: sending one, reading it, and deleting it."""
+"""A series of checkpoints: sending, reading, sharing and deleting it."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
 
 from evaluator.benchmarks import Benchmark
 from leaderboard.accounts.views import signed_in
@@ -17,11 +18,12 @@ from leaderboard.pages.shared import parameters
 from leaderboard.pages.shared.links import compare_link, kept_query
 from leaderboard.pages.shared.live import finished
 from leaderboard.pages.shared.paper_exports import paper_export
+from leaderboard.quotas import allowance
 from leaderboard.rankings import causes
 from leaderboard.rankings.charts.by_step import scores_by_step
 from leaderboard.rankings.series import Training, find_series, newest_at_each_step, training_of
 from leaderboard.submissions import intake, managing
-from leaderboard.submissions.models import Series, Submission, Upload
+from leaderboard.submissions.models import Series, Submission, Upload, Visibility
 from leaderboard.submissions.naming import series_named
 from leaderboard.submissions.series_form import SeriesForm
 
@@ -37,10 +39,14 @@ def new_series(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         return render(request, "series/new.html", {"form": form})
     owner, typed = signed_in(request), form.cleaned_data
+    for _ in range(len(typed["files"]) - 1):  # Middleware has counted the first.
+        allowance.count_attempt(owner)
     series = series_named(typed["series"], owner)
     for step, file in sorted(typed["files"].items()):
         details = {"series": series.name, "step": step, "visibility": typed["visibility"]}
-        intake.receive(file, owner, typed["benchmark"], _NO_CHOICES, _NO_DETAILS | details)
+        kept = intake.receive(file, owner, typed["benchmark"], _NO_CHOICES, _NO_DETAILS | details)
+        if isinstance(kept, Submission):
+            messages.info(request, f"{file.name} was already here, and stays as it was.")
     return redirect(series)
 
 
@@ -57,16 +63,21 @@ def series(request: HttpRequest, key: str) -> HttpResponse:
     training = training_of(submissions, benchmark, parameters.chosen_k(request))
     checkpoints = training.checkpoints if training else []
     if training and training.overall:
-        named = {each.label: each.result for each in checkpoints}
-        if response := paper_export(request, found.name, named, training.k, has_baseline=True):
-            return response
+        exported = paper_export(request, found.name, benchmark, training.as_comparison)
+        if exported:
+            return exported
     shown = [each.result.submission for each in checkpoints]
     context |= {
         "benchmark": benchmark,
         "benchmarks": [each for own in answered for each in registry.judged_on(own)],
         "is_manager": found.is_managed_by(request.user),
         "left_out": [each for each in submissions if each not in shown],
+        "replaced": [each for each in visible.order_by("step", "pk") if each not in submissions],
+        "private_count": sum(each.visibility == Visibility.PRIVATE for each in visible),
+        "shared_count": sum(each.visibility != Visibility.PRIVATE for each in visible),
     }
+    if found.owner == request.user:
+        context["seen"] = seen.seal(_facts(found))
     if training:
         context |= _scored(training, benchmark)
     return render(request, "series/page.html", context)
@@ -125,22 +136,41 @@ def _state(request: HttpRequest, found: Series) -> dict[str, Any]:
     }
 
 
+def _facts(found: Series) -> dict[str, list[str]]:
+    """A submission keeps its draft's key, so being read is no change."""
+    keys = {
+        *Submission.objects.filter(series=found).values_list("key", flat=True),
+        *found.drafts().values_list("key", flat=True),
+    }
+    return {"its checkpoints": sorted(keys)}
+
+
+@require_POST
+def share(request: HttpRequest, key: str) -> HttpResponse:
+    found, _ = find_series(key, request.user)
+    if not found.is_managed_by(request.user):
+        raise PermissionDenied
+    if request.POST.get("visibility") != Visibility.LINK:
+        managing.share_series(found, Visibility.PRIVATE)
+        messages.success(request, "Its checkpoints are private, except any that you have listed.")
+    elif change := seen.what_changed(request, _facts(found)):
+        messages.warning(request, change)
+    else:
+        managing.share_series(found, Visibility.LINK)
+        messages.success(request, "Anyone with this page’s link can now see its checkpoints.")
+    return redirect(found)
+
+
 def delete(request: HttpRequest, key: str) -> HttpResponse:
     found, _ = find_series(key, request.user)
     if not found.is_managed_by(request.user):
         raise PermissionDenied
-    submissions = Submission.objects.filter(series=found)
-    # A submission keeps its draft's key, so being read is no change.
-    keys = {
-        *submissions.values_list("key", flat=True),
-        *found.drafts().values_list("key", flat=True),
-    }
-    facts = {"its checkpoints": sorted(keys)}
+    facts = _facts(found)
     if request.method == "POST" and not (change := seen.what_changed(request, facts)):
         managing.delete_series(found)
         messages.success(request, f"The series {found.name} is deleted.")
         return redirect("own-submissions")
     if request.method == "POST":
         messages.warning(request, change)
-    context = {"series": found, "keys": keys, "seen": seen.seal(facts)}
+    context = {"series": found, "keys": facts["its checkpoints"], "seen": seen.seal(facts)}
     return render(request, "series/delete.html", context)

@@ -6,6 +6,7 @@ from itertools import combinations
 from django.utils.functional import cached_property
 from django.utils.text import get_text_list
 
+from evaluator.comparing import comparison as of_files
 from evaluator.measures.efficiency import Ratio, Timing, against
 from evaluator.metrics.paired import PairedTest, paired_test
 from evaluator.metrics.wording import conclusion
@@ -54,6 +55,11 @@ class Comparison:
     @cached_property
     def best_first(self) -> list[Contender]:
         return sorted(self.contenders, key=lambda each: -each.scores.at(self.k).value)
+
+    def against_the_best(self) -> of_files.Comparison:
+        """As the command line compares them, which is what a paper's table shows."""
+        contenders = [each.result.as_contender(each.label) for each in self.best_first]
+        return of_files.compare(contenders, self.k, has_baseline=False)
 
     @property
     def verdict(self) -> str:

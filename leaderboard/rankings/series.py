@@ -7,7 +7,8 @@ from django.shortcuts import get_object_or_404
 from django.utils.text import get_text_list
 
 from evaluator.benchmarks import Benchmark
-from evaluator.comparing.changes import Change, changes_along
+from evaluator.comparing.changes import Change, changes_along, in_sequence
+from evaluator.comparing.comparison import Comparison
 from evaluator.metrics.intervals import Estimate
 from leaderboard.accounts.models import Visitor
 from leaderboard.rankings.figures import points
@@ -37,6 +38,10 @@ class Training:
     largest_k: int
     # From the first to the last. None where there is only one.
     overall: Change | None
+
+    def as_comparison(self) -> Comparison:
+        contenders = [each.result.as_contender(each.label) for each in self.checkpoints]
+        return in_sequence(contenders, [each.step for each in self.checkpoints], self.k)
 
     @property
     def verdict(self) -> str:

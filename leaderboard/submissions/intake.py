@@ -84,7 +84,8 @@ def earlier_submission(draft: Upload) -> Submission | None:
     if place := _place_in_series(draft):
         # Only the newest at a step stands for it, so an older file that is sent again is new.
         at_step = Submission.objects.filter(owner=draft.owner, series__name=place[0], step=place[1])
-        same = same.filter(pk=at_step.aggregate(newest=Max("pk"))["newest"])
+        newest = at_step.order_by().values("benchmark").annotate(newest=Max("pk"))
+        same = same.filter(pk__in=newest.values("newest"))
     given_up = same.filter(
         Q(evaluations__status="cancelled", evaluations__is_main=True)
         | Q(evaluations__status="failed"),

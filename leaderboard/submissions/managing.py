@@ -16,7 +16,7 @@ from leaderboard.accounts.models import User
 from leaderboard.benchmarks.models import StoredBenchmark
 from leaderboard.configuration.logs import event
 from leaderboard.submissions import drafts
-from leaderboard.submissions.models import Model, Series, Submission, Upload, Visibility
+from leaderboard.submissions.models import Model, Series, Submission, Upload, Visibility, new_key
 from leaderboard.submissions.naming import model_named, series_named
 
 logger = logging.getLogger(__name__)
@@ -111,6 +111,14 @@ def delete_series(series: Series) -> None:
     for draft in series.drafts():
         drafts.discard(draft)
     _delete_all(Submission.objects.filter(series=series))
+    # Whoever was given its link must not see a later series of the same name.
+    Series.objects.filter(pk=series.pk).update(key=new_key())
+
+
+def share_series(series: Series, visibility: str) -> None:
+    """A checkpoint that is on the board, or on its way there, stays so."""
+    unlisted = (Visibility.PRIVATE, Visibility.LINK)
+    Submission.objects.filter(series=series, visibility__in=unlisted).update(visibility=visibility)
 
 
 def delete(submission: Submission) -> None:

@@ -1,6 +1,7 @@
 """`evaluator.evaluate` and `evaluator.check`."""
 
 import asyncio
+import io
 import json
 import pickle
 import subprocess
@@ -43,6 +44,8 @@ def test_a_k_over_the_samples_is_left_out_with_a_warning():
         (lambda: evaluator.evaluate([]), "empty|no samples"),
         (lambda: evaluator.evaluate("absent.jsonl"), "cannot be read"),
         (lambda: evaluator.evaluate(7), "must be a path"),
+        (lambda: evaluator.evaluate([{"task_id": ADD, "completion": b"x"}]), "of type bytes"),
+        (lambda: evaluator.evaluate(io.StringIO("")), "not an open file"),
         (lambda: evaluator.evaluate(ROWS, k=0), "whole number"),
         (lambda: evaluator.evaluate(ROWS, k="1"), "whole number"),
         (lambda: evaluator.evaluate(ROWS, benchmark="mbpp"), "is unknown"),

@@ -29,6 +29,9 @@ def test_steps_are_read_from_names(names, steps):
         "step_1_000.jsonl step_2_000.jsonl",
         "seed1-100.jsonl seed2-200.jsonl",
         "run-500k.jsonl run-1m.jsonl",
+        "step-500k.jsonl step-1M.jsonl",
+        "step-500.jsonl step-1e3.jsonl",
+        "100steps_9.jsonl 200steps_8.jsonl",
         f"step-{'9' * 30}.jsonl",
     ],
 )

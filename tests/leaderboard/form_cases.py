@@ -60,7 +60,7 @@ class Scene:
         return self.subject.get_absolute_url()
 
     def series(self):
-        self.queued(series="Run", step=1)
+        self.queued(series="Run", step=1, visibility="private")
         return self.subject.series.get_absolute_url()
 
     def cancelled(self):
@@ -273,6 +273,13 @@ CASES = {
         lambda scene: "/series/new/",
         (end_session,),
         {"series": "Run", "files": jsonl(SAMPLES)},
+    ),
+    "share a series": Case(
+        "series/page.html",
+        "share-series",
+        "Share by link",
+        lambda scene: scene.series(),
+        (*_GONE, add_checkpoint),
     ),
     "delete a series": Case(
         "series/delete.html",

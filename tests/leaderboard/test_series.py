@@ -1,7 +1,10 @@
+import csv
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from leaderboard.accounts import tokens
+from leaderboard.submissions import managing
 from leaderboard.submissions.models import Series, Submission, Upload
 from tests.leaderboard.conftest import client_of, scored, solving
 from tests.support.files import answers, jsonl
@@ -46,7 +49,10 @@ def test_the_newest_file_stands_for_a_step_and_a_partial_one_is_named(client, ow
     series = series_of(owner, {2: 50}, visibility="link")
     scored("Partial", [1, 1], owner=owner, series="Run", step=3, visibility="link")
     assert changes(client, series) == {1: None, 2: "noise"}
-    assert "Step 3</a> is left out" in client.get(series.get_absolute_url()).text
+    text = client.get(series.get_absolute_url()).text
+    assert "Step 3</a> is left out" in text
+    assert "Only the newest file at each step counts" in text
+    assert client.get(f"/api/v1/series/{series.key}").json()["left_out"] == [3]
 
 
 def test_a_visitor_sees_no_private_checkpoint_and_no_way_to_the_others(client, owner):
@@ -113,3 +119,27 @@ def test_a_series_and_a_comparison_export_for_a_paper(client, owner):
             response = client.get(f"{address}export={export}")
             assert response["Content-Disposition"].startswith("attachment")
             assert "3 s of CPU" in response.text
+
+
+def test_an_export_has_the_pages_own_p_values_and_draws_the_curve(client, owner):
+    series = series_of(owner, {1: 50, 2: 70, 3: 66}, visibility="link")
+    shown = client.get(f"/api/v1/series/{series.key}").json()["checkpoints"][1:]
+    table = client.get(f"{series.get_absolute_url()}?export=csv").text
+    exported = [float(row["p_value"]) for row in list(csv.DictReader(table.splitlines()))[1:]]
+    assert exported == [row["change"]["p_value"] for row in shown]
+    assert "<polyline" in client.get(f"{series.get_absolute_url()}?export=svg").text
+
+
+def test_a_series_is_shared_and_made_private_again_as_one(client, owner):
+    address = series_of(owner, {1: 50, 2: 70}, visibility="private").get_absolute_url()
+    assert "Anyone with the link" in open_form(client_of(owner), address, "Share by").send().text
+    assert client.get(address).status_code == 200
+    assert "It is private" in open_form(client_of(owner), address, "Make private").send().text
+    assert client.get(address).status_code == 404
+
+
+def test_a_deleted_series_link_does_not_open_a_later_one_of_its_name(client, owner):
+    first = series_of(owner, {1: 50}, visibility="link")
+    managing.delete_series(first)
+    series_of(owner, {1: 60}, visibility="link")
+    assert client.get(first.get_absolute_url()).status_code == 404

@@ -167,3 +167,10 @@ def test_where_wsl_holds_the_one_listener_the_remedy_is_its_networking(pool_for)
     said = subprocess.run(command, cwd=PROJECT, capture_output=True, text=True).stderr
     assert "networkingMode=nat" in said
     assert "apt install" not in said
+
+
+def test_the_tests_that_report_calls_decide_no_verdict(judge):
+    """This answer is right only while it is being watched."""
+    outcome = judge("js", closed("js", "return last$ ? 2 * n : n"))
+    assert outcome.verdict == "wrong_answer"
+    assert "returned" not in outcome.detail
