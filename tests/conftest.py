@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 
@@ -21,6 +22,8 @@ settings.register_profile(
 settings.load_profile("seeded")
 # A shell starts a background job with SIGINT ignored, and the tests' children would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# With the default of 700, the collector keeps walking all of Django, Plotly and the tests.
+gc.set_threshold(100_000)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -17,6 +17,10 @@ os.environ["LEADERBOARD_OFFLINE"] = "1"
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ["LEADERBOARD_HOME"] = tempfile.mkdtemp(prefix="leaderboard-tests-")
 atexit.register(shutil.rmtree, os.environ["LEADERBOARD_HOME"], ignore_errors=True)
+# For what is made once in a run. The first process makes the folder, and the rest inherit it.
+if "TESTS_SHARED_FOLDER" not in os.environ:
+    os.environ["TESTS_SHARED_FOLDER"] = tempfile.mkdtemp(prefix="leaderboard-tests-")
+    atexit.register(shutil.rmtree, os.environ["TESTS_SHARED_FOLDER"], ignore_errors=True)
 # Kept between runs, since Go's packages take a while to build.
 _toolchains = Path(__file__).resolve().parent.parent / ".cache" / "toolchains"
 _toolchains.mkdir(parents=True, exist_ok=True)

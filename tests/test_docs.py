@@ -37,7 +37,7 @@ def test_the_readme_leads_to_every_page():
 def test_the_settings_described_are_the_settings_read():
     named = set(re.findall(r"\bLEADERBOARD_[A-Z_]*[A-Z]\b", MANUAL))
     named -= {"LEADERBOARD_PROVIDER_NAME_URL", "LEADERBOARD_PROVIDER_NAME_KEY"}
-    named -= {"LEADERBOARD_PROVIDER_ANTHROPIC_KEY"}
+    named -= {"LEADERBOARD_PROVIDER_ANTHROPIC_KEY", "LEADERBOARD_PROVIDER_LOCAL_URL"}
     assert named == {name for name in KNOWN if name.startswith("LEADERBOARD_")}
 
 

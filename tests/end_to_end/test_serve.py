@@ -17,7 +17,7 @@ def examples_are_ranked(site):
 
 
 def test_first_start_ctrl_c_and_second_start(tmp_path):
-    with Site(tmp_path, **WITH_EXAMPLES) as site:
+    with Site(tmp_path, from_nothing=True, **WITH_EXAMPLES) as site:
         assert re.search(
             r"Log in as admin \(works once\): http://127.0.0.1:\d+/accounts/link/", site.output
         )

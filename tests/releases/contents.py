@@ -10,7 +10,7 @@ from django.contrib.auth.models import Group, Permission
 from evaluator.benchmarks import HUMANEVAL, humaneval_v, problem_file
 from evaluator.home import examples_folder
 from evaluator.sandbox.selftest import open_pool
-from leaderboard.accounts import tokens
+from leaderboard.accounts import notices, tokens
 from leaderboard.accounts.models import User
 from leaderboard.benchmarks import checking, registry, versions
 from leaderboard.benchmarks.models import DataFile, StoredBenchmark
@@ -19,6 +19,9 @@ from leaderboard.judging.models import NEVER, Batch
 from leaderboard.judging.worker.loop import WorkerLoop
 from leaderboard.measures import static_analysis
 from leaderboard.measures.models import Report
+from leaderboard.runs import control, offers
+from leaderboard.runs.forms import RunForm
+from leaderboard.runs.models import Run
 from leaderboard.submissions import intake
 from leaderboard.submissions.models import Upload
 from leaderboard.submissions.reading import read_draft
@@ -46,8 +49,32 @@ def _details(name, visibility):
     }
 
 
-def _submit(rows, owner, name, visibility, benchmark="humaneval"):
-    return intake.accept(read_draft(_draft(rows, owner, benchmark).pk), _details(name, visibility))
+def _submit(rows, owner, name, visibility, benchmark="humaneval", **more):
+    draft = read_draft(_draft(rows, owner, benchmark).pk)
+    return intake.accept(draft, _details(name, visibility) | more)
+
+
+def _paused_run(staff):
+    """It has been given one reply, and has paid for it."""
+    offers.offer(["openai"])
+    typed = {"provider": "openai", "model": "gpt-4o", "visibility": "private"}
+    form = RunForm(staff, typed | {"benchmarks": ["humaneval"]})
+    assert form.is_valid(), form.errors
+    run = control.start(form.plan)
+    usage = {"input_tokens": 100, "output_tokens": 50}
+    run.parts.get().replies.create(
+        task_id="HumanEval/53", number=0, text="é \0", max_tokens=run.max_tokens, usage=usage
+    )
+    run.spending.create(
+        owner=staff,
+        usd=0.001,
+        tokens=150,
+        has_price=True,
+        is_worst_case=False,
+        in_flight_until=run.created_at,
+    )
+    Run.objects.update(status=Run.Status.PAUSED, pause_reason="The account has no credit.")
+    return run
 
 
 def _add_benchmarks(owner, member, pool):
@@ -80,6 +107,7 @@ def fill():
             "private": _submit(ADDING, owner, "Private model", "private"),
             "shared": _submit(ADDING[:1], owner, "Shared model", "link"),
             "team": _submit(team_samples, member, "Team model", "listed", "team"),
+            "step": _submit(team_samples, owner, "Early", "link", "team", series="Run", step=100),
             "v": _submit([v_answer], owner, "Seeing model", "listed", humaneval_v.FAMILY),
         }
         offered = [each for each in registry.everything().values() if not each.sources]
@@ -103,7 +131,9 @@ def fill():
     unread = _draft(ADDING * 3, owner, submit_as=_details("Unread model", "private"))
     for leased in (Batch, Upload):
         leased.objects.update(claimable_at=NEVER)
+    notices.tell(owner, "Staff listed your submission.", done["shared"].get_absolute_url())
     found = {
+        "paths": [f"/series/{done['step'].series.key}", f"/runs/{_paused_run(staff).key}"],
         "password": PASSWORD,
         "tokens": {user.username: tokens.issue(user, "ci") for user in (owner, member, staff)},
         "done": {name: submission.key for name, submission in done.items()},

@@ -16,7 +16,8 @@ from tests.support.site import Site
 # Not those that an upgrade may rightly change, such as versions, measures and the site's address.
 _LASTING = """id benchmark created_at uploader model organisation temperature prompt_style notes
     visibility reports scores submission mode provenance samples complete pass_at_k verdicts task_id
-    sample reason note rows passed verdict completion rank prompt entry_point topic"""
+    sample reason note rows passed verdict completion rank prompt entry_point topic
+    name checkpoints step provider replies spent_tokens"""
 
 
 def _lasting(value, is_data=False):
@@ -32,6 +33,31 @@ def _shell(site, module, code):
     return done.stdout
 
 
+def fill(site, folder):
+    """Fills a site that is not running, and backs it up into the folder."""
+    assert site.manage("prepare").returncode == 0
+    known = json.loads(_shell(site, "contents", "fill()"))
+    assert site.manage("backup", folder / "backup.zip").returncode == 0
+    return known
+
+
+def write_expected(site, known, folder):
+    """Starts the site, which lets its unfinished work go on, and notes what it answers."""
+    paths = ["/leaderboard?benchmark=team", "/problems?benchmark=team"]
+    for key in known["done"].values():
+        paths += [f"/submissions/{key}", f"/submissions/{key}/results"]
+    paths += known.get("paths", [])
+    with site:
+        api = Api(site.url, known["tokens"]["staff"])
+        answers = {each: _lasting(api.http.get(each).raise_for_status().json()) for each in paths}
+        tables = ["/", "/problems/", "/measures/", "/reported/"]
+        columns = {
+            each: site.get(f"{each}?format=csv").splitlines()[0].split(",") for each in tables
+        }
+    expected = known | {"answers": answers, "columns": columns}
+    (folder / "expected.json").write_text(json.dumps(expected, indent=1) + "\n")
+
+
 def main():
     target = Path(__file__).with_name(__version__)
     if target.exists():
@@ -39,28 +65,13 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         (made := Path(scratch, "made")).mkdir()
         site = Site(Path(scratch), LEADERBOARD_OFFLINE="1", LEADERBOARD_MIRROR="")
-        assert site.manage("prepare").returncode == 0
-        known = json.loads(_shell(site, "contents", "fill()"))
+        known = fill(site, made)
         listed = _shell(site, "interfaces", "print(*sorted(interfaces()), sep='\\n')")
         (made / "interfaces.txt").write_text(listed)
-        assert site.manage("backup", made / "backup.zip").returncode == 0
         with closing(sqlite3.connect(path := site.home / "leaderboard.sqlite3")) as database:
             database.execute("vacuum")
         (made / "leaderboard.sqlite3.gz").write_bytes(gzip.compress(path.read_bytes()))
-
-        paths = ["/leaderboard?benchmark=team", "/problems?benchmark=team"]
-        for key in known["done"].values():
-            paths += [f"/submissions/{key}", f"/submissions/{key}/results"]
-        with site:
-            api = Api(site.url, known["tokens"]["staff"])
-            known["answers"] = {
-                each: _lasting(api.http.get(each).raise_for_status().json()) for each in paths
-            }
-            tables = ["/", "/problems/", "/measures/", "/reported/"]
-            known["columns"] = {
-                each: site.get(f"{each}?format=csv").splitlines()[0].split(",") for each in tables
-            }
-        (made / "expected.json").write_text(json.dumps(known, indent=1) + "\n")
+        write_expected(site, known, made)
         shutil.copytree(made, target, copy_function=shutil.copyfile)
     print(f"Wrote {target}.")
 

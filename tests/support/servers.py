@@ -59,11 +59,11 @@ class PostgreSQL:
     def url(self, name="postgres"):
         return f"postgresql://tests@127.0.0.1:{self.port}/{name}"
 
-    def new_database(self):
+    def new_database(self, copy_of="template1"):
         name = f"site{next(self._names)}"
         with closing(psycopg2.connect(self.url())) as connection:
             connection.autocommit = True
-            connection.cursor().execute(f"CREATE DATABASE {name}")
+            connection.cursor().execute(f"CREATE DATABASE {name} TEMPLATE {copy_of}")
         return self.url(name)
 
     def _run(self, program, *arguments):

@@ -3,15 +3,18 @@
 import os
 import re
 import secrets
+import shutil
 import signal
 import sqlite3
 import subprocess
 import sys
 from contextlib import ExitStack, closing, suppress
+from pathlib import Path
 
 import httpx
 import psutil
 import psycopg2
+from filelock import FileLock
 
 from tests.support.files import PROJECT
 from tests.support.machine import wait_until
@@ -36,8 +39,20 @@ def site_environment(home, **variables):
     )
 
 
+def _prepared_database():
+    """Migrating a database and filling it is a third of a site's start, so it is done once."""
+    folder = Path(os.environ["TESTS_SHARED_FOLDER"])
+    with FileLock(folder / "site.lock"):
+        if not (folder / "prepared").exists():
+            done = Site(folder).manage("prepare")
+            assert done.returncode == 0, done.stderr
+            (folder / "prepared").touch()
+    return folder / "home" / "leaderboard.sqlite3"
+
+
 class Site:
-    def __init__(self, folder, *, command=None, preexec_fn=None, **variables):
+    def __init__(self, folder, *, command=None, preexec_fn=None, from_nothing=False, **variables):
+        self._from_nothing = from_nothing or command or "DATABASE_URL" in variables
         self.folder, self.home = folder, folder / "home"
         self._log = folder / "site.log"
         self._command = command or [sys.executable, str(PROJECT / "manage.py")]
@@ -62,6 +77,9 @@ class Site:
 
     def start(self, port=0):
         self._log.write_text("")
+        if not self._from_nothing and not self.home.exists():
+            self.home.mkdir(mode=0o700)
+            shutil.copy(_prepared_database(), self.home)
         self.process = self._spawn(["serve", "--port", str(port)], self.environment)
 
         def address():

@@ -1,0 +1,83 @@
+"""A site that a release's own code filled, taken over by this version."""
+
+import json
+import shutil
+import subprocess
+import sys
+from contextlib import ExitStack, closing
+
+import pytest
+
+from tests.releases import make
+from tests.releases.test_releases import assert_whole
+from tests.support.files import PROJECT
+from tests.support.servers import PostgreSQL
+from tests.support.site import Site
+
+pytestmark = pytest.mark.sweep
+_COMMITS = {"1.0.0": "77eb4b7"}
+# What a visitor is shown while every score waits to be judged again, with no worker running.
+_BOARD_WHILE_WAITING = """
+from django.test import Client
+from leaderboard.judging.models import Evaluation
+from leaderboard.maintenance.sweeper import sweep
+sweep()
+assert Evaluation.objects.filter(is_rejudge=True, status="waiting", benchmark="team").exists()
+headers = {{"Authorization": "Bearer {token}", "Host": "localhost"}}
+print(Client().get("/api/v1/leaderboard?benchmark=team", headers=headers).text)
+"""
+
+
+def checkout(commit, folder):
+    archive = subprocess.run(["git", "archive", commit], cwd=PROJECT, capture_output=True)
+    if archive.returncode:
+        pytest.skip(f"needs the commit {commit} in git's history")
+    folder.mkdir()
+    subprocess.run(["tar", "-x"], cwd=folder, input=archive.stdout, check=True)
+    return folder
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+@pytest.mark.parametrize("version", _COMMITS)
+def test_nothing_is_lost_in_place_or_from_a_backup(version, database, tmp_path):
+    code = checkout(_COMMITS[version], tmp_path / "code")
+    with ExitStack() as stack:
+        server = database == "postgresql" and stack.enter_context(closing(PostgreSQL()))
+
+        def site_in(name, command=None, **how):
+            (tmp_path / name).mkdir()
+            variables = {"DATABASE_URL": server.new_database(**how)} if server else {}
+            return Site(tmp_path / name, command=command, LEADERBOARD_REVIEW="0", **variables)
+
+        old = site_in("old", [sys.executable, str(code / "manage.py")])
+        known = make.fill(old, tmp_path)
+        # Copied before the old version starts, and finishes the judging that is under way.
+        upgraded = site_in("upgraded", copy_of="site0")
+        shutil.copytree(old.home, upgraded.home)
+        make.write_expected(old, known, tmp_path)
+
+        assert upgraded.manage("prepare").returncode == 0
+        script = _BOARD_WHILE_WAITING.format(token=known["tokens"]["staff"])
+        shown = upgraded.manage("shell", "-v0", "-c", script)
+        assert shown.returncode == 0, shown.stderr
+        assert [row["model"] for row in json.loads(shown.stdout)["rows"]] == ["Team model"]
+        with upgraded:
+            assert_whole(upgraded, tmp_path)
+            assert_old_client_submits(code, upgraded, known["tokens"]["owner"])
+
+        restored = site_in("restored")
+        assert restored.manage("restore", tmp_path / "backup.zip").returncode == 0
+        with restored:
+            assert_whole(restored, tmp_path)
+
+
+def assert_old_client_submits(code, site, token):
+    arguments = ["submit", "examples/granite-4.0-350m.jsonl", "--server", site.url, "--wait"]
+    done = subprocess.run(
+        [sys.executable, "-m", "evaluator", *arguments],
+        cwd=code,
+        env=site.environment | {"LEADERBOARD_TOKEN": token},
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, "32.9%" in done.stdout) == (0, True), done.stderr
