@@ -52,7 +52,8 @@ def _prepared_database():
 
 class Site:
     def __init__(self, folder, *, command=None, preexec_fn=None, from_nothing=False, **variables):
-        self._from_nothing = from_nothing or command or "DATABASE_URL" in variables
+        can_share = "TESTS_SHARED_FOLDER" in os.environ and "DATABASE_URL" not in variables
+        self._from_nothing = from_nothing or command or not can_share
         self.folder, self.home = folder, folder / "home"
         self._log = folder / "site.log"
         self._command = command or [sys.executable, str(PROJECT / "manage.py")]
