@@ -186,7 +186,7 @@ def score_of(submission: Submission, row: dict[str, Any]) -> Evaluation:
         mode=Mode.CLEANED if cleaner_version else Mode.AS_SUBMITTED,
         cleaner_version=cleaner_version or None,
         tallies=unpack(row["tallies"], row["benchmark"]),
-        causes=unpack_causes(row.get("causes", {}), row["benchmark"]),
+        causes=unpack_causes(row["causes"], row["benchmark"]),
         status=Evaluation.Status.DONE,
         is_main=bool(cleaner_version) and benchmark.name == submission.benchmark_id,
         queue_order=0,
