@@ -2,7 +2,7 @@
 "use strict";
 
 async function follow(part) {
-  for (let delay = 150; ; delay = Math.min(delay * 1.05, 2000)) {
+  for (let delay = 200; ; delay = Math.min(delay * 1.12, 2000)) {
     await new Promise((resume) => setTimeout(resume, delay));
     try {
       const response = await fetch(part.dataset.live);

@@ -122,14 +122,16 @@ def test_the_apis_documentation_loads_from_this_site_alone(page, site):
     page.get_by_text("Get Leaderboard").click()
     page.get_by_role("button", name="Try it out").click()
     page.get_by_role("button", name="Execute").click()
-    expect(page.locator(".live-responses-table")).to_contain_text("pass_at_k")
+    expect(page.locator(".live-responses-table")).to_contain_text("pass_at_k", timeout=JUDGED)
 
 
 def test_going_back_to_an_edit_shows_what_another_tab_has_chosen(page, site, tmp_path):
     (tmp_path / "one.jsonl").write_bytes(jsonl(answers({7}, [7])))
     sign_up(page, site)
     upload(page, site, tmp_path / "one.jsonl", "Mine")
-    address, other = f"{page.url}edit/", page.context.new_page()
+    address, submitted = f"{page.url}edit/", page
+    page, other = page.context.new_page(), page.context.new_page()
+    submitted.close()  # It reloads itself as its scores come.
     for tab, visibility in ((page, "link"), (other, "private")):
         tab.goto(address)
         tab.locator(f"[name=visibility][value={visibility}]").check()

@@ -53,7 +53,10 @@ def test_compose_runs_nothing_privileged_and_keeps_the_key_from_workers():
     services = yaml.safe_load((PROJECT / "deploy" / "compose.yaml").read_text())["services"]
     assert not any({"privileged", "cap_add"} & each.keys() for each in services.values())
     assert services["worker"]["cap_drop"] == ["ALL"]
-    assert "LEADERBOARD_SECRET_KEY" not in services["worker"]["environment"]
+    for name in ("LEADERBOARD_SECRET_KEY", "LEADERBOARD_EMAIL_URL"):
+        assert services["worker"]["environment"][name] == ""
+    # It would win over the one in settings.env.
+    assert "LEADERBOARD_EMAIL_URL" not in services["web"]["environment"]
     assert [name for name in services if "providers.env" in str(services[name])] == ["run-worker"]
 
 
