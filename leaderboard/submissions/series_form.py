@@ -23,7 +23,7 @@ class SeriesForm(forms.Form):
         max_length=70,
         help_text="To add to a series of yours, use its name again.",
     )
-    files = forms.Field(
+    files = forms.Field(  # type: ignore[assignment]  # A form keeps its fields apart from `files`.
         label="Samples files",
         widget=_FilesInput,
         help_text=(

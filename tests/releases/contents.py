@@ -14,6 +14,7 @@ from leaderboard.accounts import notices, tokens
 from leaderboard.accounts.models import User
 from leaderboard.benchmarks import checking, registry, versions
 from leaderboard.benchmarks.models import DataFile, StoredBenchmark
+from leaderboard.catalogue.models import Fetch
 from leaderboard.judging import batches
 from leaderboard.judging.models import NEVER, Batch
 from leaderboard.judging.worker.loop import WorkerLoop
@@ -100,6 +101,7 @@ def fill():
     DataFile.objects.create(sha256=hashlib.sha256(b"\0\xff").hexdigest(), content=b"\0\xff")
 
     team_samples = (examples_folder() / "team-samples.jsonl").read_bytes()
+    early_samples = team_samples * 2
     v_answer = {"qid": "q1", "predictions": ["```python\ndef solution(x):\n    return sum(x)\n```"]}
     with open_pool(workers=1) as pool:
         _add_benchmarks(owner, member, pool)
@@ -107,7 +109,7 @@ def fill():
             "private": _submit(ADDING, owner, "Private model", "private"),
             "shared": _submit(ADDING[:1], owner, "Shared model", "link"),
             "team": _submit(team_samples, member, "Team model", "listed", "team"),
-            "step": _submit(team_samples, owner, "Early", "link", "team", series="Run", step=100),
+            "step": _submit(early_samples, owner, "Early", "link", "team", series="Run", step=100),
             "v": _submit([v_answer], owner, "Seeing model", "listed", humaneval_v.FAMILY),
         }
         offered = [each for each in registry.everything().values() if not each.sources]
@@ -129,7 +131,8 @@ def fill():
     claimed = _submit(ADDING * 2, owner, "Claimed model", "private")
     batches.claim([HUMANEVAL])
     unread = _draft(ADDING * 3, owner, submit_as=_details("Unread model", "private"))
-    for leased in (Batch, Upload):
+    Fetch.objects.create(key="an-entry-since-removed")
+    for leased in (Batch, Upload, Fetch):
         leased.objects.update(claimable_at=NEVER)
     notices.tell(owner, "Staff listed your submission.", done["shared"].get_absolute_url())
     found = {

@@ -22,7 +22,9 @@ _LASTING = """id benchmark created_at uploader model organisation temperature pr
 
 def _lasting(value, is_data=False):
     if isinstance(value, dict) and not is_data:
-        kept = (name for name in value if name in _LASTING.split())
+        kept = [name for name in value if name in _LASTING.split()]
+        if "checkpoints" in value:
+            kept.remove("verdict")  # A series' verdict is a sentence, which may be reworded.
         return {name: _lasting(value[name], name in ("pass_at_k", "verdicts")) for name in kept}
     return list(map(_lasting, value)) if isinstance(value, list) else value
 
