@@ -18,6 +18,8 @@ _HEADERS = "stdlib.h algorithm math.h stdio.h vector string climits cstring iost
 _INCLUDES = [f"#include<{name}>" for name in _HEADERS.split()]
 _FLAGS = ["-std=c++11", "-w", "-pipe"]
 _WATCH = Path(__file__).with_name("watch.h")
+# Most answers use one of these. They are compiled once, and linked into every answer.
+_VECTORS = [f"template class std::vector<{item}>;" for item in ("int", "float", "std::string")]
 
 
 def _preface(problem: Problem, parts: Parts) -> str:
@@ -27,13 +29,15 @@ def _preface(problem: Problem, parts: Parts) -> str:
 
 def _prepare() -> Tools:
     compiler = toolchain.locate("g++")
-
-    content = "\n".join([*_INCLUDES, _WATCH.read_text()])
+    content = "\n".join([*_INCLUDES, *(f"extern {line}" for line in _VECTORS), _WATCH.read_text()])
 
     def fill(folder: Path) -> None:
         header = folder / "official.h"
         header.write_text(content)
         toolchain.ask(compiler, *_FLAGS, "-x", "c++-header", str(header), "-o", f"{header}.gch")
+        vectors = folder / "vectors.cpp"
+        vectors.write_text("\n".join([*_INCLUDES, *_VECTORS]))
+        toolchain.ask(compiler, *_FLAGS, "-c", str(vectors), "-o", str(folder / "vectors.o"))
 
     proper = os.path.realpath(toolchain.ask(compiler, "-print-prog-name=cc1plus"))
     cache = toolchain.cached("cpp", (toolchain.stamp(compiler, proper), content, _FLAGS), fill)
@@ -60,6 +64,7 @@ class _Builder(toolchain.Builder):
         command = [tools["compiler"], *_FLAGS, "-fmax-errors=1", *tools["linker"], "-s"]
         command += ["-fno-use-linker-plugin", "-Wl,--build-id=none"]
         command += ["-include", f"{tools['cache']}/official.h", "main.cpp", "-o", "main"]
+        command += [f"{tools['cache']}/vectors.o"]
         command += ["-lcrypto", "-lssl"] if "<openssl/" in program else []
         cell = Cell(
             ["sh", "-c", '"$@" && exec cat main', "sh", *command],

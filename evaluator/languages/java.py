@@ -19,7 +19,7 @@ from evaluator.verdicts import Verdict
 
 _OWN_SOURCES = [Path(__file__).with_name(name) for name in ("Compiler.java", "Watch.java")]
 # By default it reserves more address space than a sample may have.
-_FLAGS = """-XX:+UseSerialGC -XX:-UsePerfData -XX:ActiveProcessorCount=1 -Xms16m -Xmx2g
+_FLAGS = """-XX:-UsePerfData -XX:ActiveProcessorCount=1 -Xms16m -Xmx2g
     -XX:CompressedClassSpaceSize=128m -XX:ReservedCodeCacheSize=64m -XX:+ExitOnOutOfMemoryError
     -XX:+DisplayVMOutputToStderr -XX:-UseContainerSupport"""
 _LAUNCHER = """
@@ -34,6 +34,8 @@ class Proof$ {{ public static void main(String[] arguments) throws Throwable {{
 _LENGTH = struct.Struct(">I")
 # Most tests only say that one of a list of results is false. This makes them say which.
 _ANY_FALSE = re.compile(r"(if \(correct\.contains\(false\)\) \{\s+throw new AssertionError\()\)")
+# Not with +, whose first use takes a new virtual machine tens of milliseconds.
+_WHICH_IS_FALSE = '"result ".concat(java.lang.String.valueOf(correct.indexOf(false)))'
 
 
 def _preface(problem: Problem, parts: Parts) -> str:
@@ -70,13 +72,15 @@ class _Builder(toolchain.Builder):
     _compiler: Running | None = None
 
     def build(self, program: str, test: str, proof: str) -> Cell:
-        test = _ANY_FALSE.sub(r'\1"result " + correct.indexOf(false))', test)
+        test = _ANY_FALSE.sub(rf"\1{_WHICH_IS_FALSE})", test)
         source = f"{program}\n{test}{_LAUNCHER.format(proof=proof)}"
         reply = self._compile(source)
         if not reply[0]:
             raise toolchain.compile_error(reply[1:20_000].decode(errors="replace"), source)
         classes = f"/main.jar:{self._tools['cache']}"
-        return _machine(self._tools, "-cp", classes, "Proof$", files={"/main.jar": reply[1:]})
+        # G1 is Java's usual collector, and the only one with which it starts from a saved heap.
+        options = ("-XX:+UseG1GC", "-cp", classes, "Proof$")
+        return _machine(self._tools, *options, files={"/main.jar": reply[1:]})
 
     def close(self) -> None:
         if self._compiler:
@@ -85,8 +89,8 @@ class _Builder(toolchain.Builder):
     def _start(self) -> Running:
         its_requests, self._requests = os.pipe()
         self._replies, its_replies = os.pipe()
-        options = ("-XX:TieredStopAtLevel=1", "-cp", self._tools["cache"], "Compiler")
-        cell = _machine(self._tools, *options)
+        options = ("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
+        cell = _machine(self._tools, *options, "-cp", self._tools["cache"], "Compiler")
         try:
             return Running(self._walls, cell, COMPILE_LIMITS, (its_requests, its_replies))
         finally:
