@@ -31,15 +31,17 @@ def method_of(
         )
     methods = " or ".join(sorted({each.test.method for each in comparison.others if each.test}))
     correction = ", with Holm's correction" if len(comparison.others) > 1 else ""
-    test = f", and p is by the {methods}{correction}" if shows_p else ""
+    against = "the checkpoint before" if comparison.steps else comparison.reference.contender.name
+    test = f"; each difference is from {printable(against)}, and p is by the {methods}{correction}"
     return (
-        f"pass@{comparison.k} on {how} HumanEval Leaderboard {__version__}; intervals are 95% ones "
-        f"over problems{test}."
+        f"pass@{comparison.k} on {how} HumanEval Leaderboard {__version__}, with 95% intervals "
+        f"over problems{test if shows_p else ''}."
     )
 
 
 def _limits(benchmark: Benchmark, task_ids: list[str]) -> str:
-    if not benchmark.is_loaded:  # A site can show a score without having its benchmark's data.
+    # A site can show a score without having downloaded its benchmark.
+    if benchmark.sources and not benchmark.is_loaded:
         return "that benchmark's usual limits"
     limits = [benchmark.problems[task_id].limits for task_id in task_ids]
     seconds = max(each.cpu_seconds for each in limits)
@@ -48,10 +50,8 @@ def _limits(benchmark: Benchmark, task_ids: list[str]) -> str:
 
 
 def _headings(comparison: Comparison) -> list[str]:
-    first, against = "Model", f"Against {comparison.reference.contender.name}"
-    if comparison.steps:
-        first, against = "Checkpoint", "Against the one before"
-    return [first, f"pass@{comparison.k} (%)", "95% interval", against, "p"]
+    first = "Checkpoint" if comparison.steps else "Model"
+    return [first, f"pass@{comparison.k} (%)", "95% interval", "Difference", "p"]
 
 
 def _cells(each: Standing) -> list[str]:
@@ -60,7 +60,7 @@ def _cells(each: Standing) -> list[str]:
         printable(each.contender.name),
         f"{100 * score.value:.1f}",
         f"{100 * score.low:.1f} to {100 * score.high:.1f}",
-        f"{100 * test.difference.value:+.1f}".replace("-", "−") if test else "",
+        wording.signed_points(test.difference.value) if test else "",
         wording.p_value(test.p_value).removeprefix("p ").removeprefix("= ") if test else "",
     ]
 

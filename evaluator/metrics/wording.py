@@ -17,6 +17,12 @@ def signed_percent(share: float) -> str:
     return size if float(size) == 0 else f"{'+' if share > 0 else '−'}{size}"
 
 
+def signed_points(share: float) -> str:
+    """Always with one decimal, for a table's column."""
+    size = f"{100 * abs(share):.1f}"
+    return size if float(size) == 0 else f"{'+' if share > 0 else '−'}{size}"
+
+
 def p_value(p: float) -> str:
     return "p < 0.00001" if p < 0.00001 else f"p = {p:.5f}" if p < 0.001 else f"p = {p:.2g}"
 

@@ -3,6 +3,7 @@ import csv
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from evaluator.benchmarks import HUMANEVAL
 from leaderboard.accounts import tokens
 from leaderboard.submissions import managing
 from leaderboard.submissions.models import Series, Submission, Upload
@@ -111,8 +112,9 @@ def test_a_submission_joins_and_leaves_a_series_by_editing(client, owner):
     assert reply.json()["series"] is None
 
 
-def test_a_series_and_a_comparison_export_for_a_paper(client, owner):
+def test_a_series_and_a_comparison_export_for_a_paper(client, owner, monkeypatch):
     series = series_of(owner, {1: 50, 2: 70}, visibility="link")
+    monkeypatch.delitem(vars(HUMANEVAL), "problems")  # As in a web process that has just started.
     keys = "&".join(f"s={each.key}" for each in series.submissions.all())
     for address in (f"{series.get_absolute_url()}?", f"/compare/?{keys}&"):
         for export in ("latex", "markdown", "svg", "csv"):

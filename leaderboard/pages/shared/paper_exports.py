@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from evaluator.benchmarks import Benchmark
 from evaluator.comparing import figures, for_papers
 from evaluator.comparing.comparison import Comparison
+from leaderboard.benchmarks.files import with_texts
 from leaderboard.pages.shared.downloads import attachment
 
 # From the name in the address: what writes it, its suffix and its content type.
@@ -26,6 +27,8 @@ def paper_export(
         return None
     write, suffix, content_type = chosen
     comparison = compare()
-    method = for_papers.method_of(comparison, benchmark, cleaned=True, shows_p=suffix != "svg")
+    method = for_papers.method_of(
+        comparison, with_texts(benchmark), cleaned=True, shows_p=suffix != "svg"
+    )
     text = write(comparison, method)
     return HttpResponse(text, f"{content_type}; charset=utf-8", headers=attachment(name, suffix))

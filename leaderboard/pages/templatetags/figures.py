@@ -26,6 +26,7 @@ from leaderboard.submissions.models import Model, Submission
 register = template.Library()
 register.filter("percent", wording.percent)
 register.filter("signed_percent", wording.signed_percent)
+register.filter("signed_points", wording.signed_points)
 register.filter("size", limits.size)
 register.filter("colour", colour_of)
 register.filter("catalogue_entry", entry_of)

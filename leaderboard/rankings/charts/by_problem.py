@@ -88,7 +88,12 @@ def heat_map(
     drawn = figure(
         [cells],
         90 + row_height * len(rows),
-        xaxis={"title": {"text": "Problem"}, "type": "category", "tickangle": 0, "showgrid": False},
+        xaxis={
+            "title": {"text": "Problem"},
+            "type": "category",
+            "autotickangles": [0, 90],
+            "showgrid": False,
+        },
         yaxis=row_axis([name for name, _ in rows]),
         meta={"links": [link(task_id) for task_id in task_ids]},
     )
