@@ -154,11 +154,11 @@ def keep(file: PinnedFile, content: bytes) -> None:
         return  # A read-only data folder costs a fetch each time, and nothing worse.
 
 
-def _may_pass(error: BaseException) -> bool:
+def _is_worth_retrying(error: BaseException) -> bool:
     status = getattr(error, "status", None) or 500
-    is_passing = status >= 500 or status == 429 or _asked_wait(error) > 0
+    is_temporary = status >= 500 or status == 429 or _asked_wait(error) > 0
     return (
-        isinstance(error, OSError) and is_passing and _asked_wait(error) <= _LONGEST_PAUSE_SECONDS
+        isinstance(error, OSError) and is_temporary and _asked_wait(error) <= _LONGEST_PAUSE_SECONDS
     )
 
 
@@ -176,7 +176,7 @@ def _download_with_retries(file: PinnedFile) -> bytes:
         return _asked_wait(error) or tenacity.wait_exponential(_PAUSE_SECONDS)(state)
 
     retrying = tenacity.Retrying(
-        retry=tenacity.retry_if_exception(_may_pass),
+        retry=tenacity.retry_if_exception(_is_worth_retrying),
         stop=tenacity.stop_after_attempt(_ATTEMPTS),
         wait=pause,
         reraise=True,

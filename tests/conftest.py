@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 from evaluator.languages.selftest import missing_tools, prove_language
 from evaluator.sandbox.selftest import open_pool
 from tests.reference import pinned
-from tests.support.files import NEEDS_REFERENCE_DATA, reference_data
+from tests.support.files import NEEDS_REFERENCE_DATA, NEEDS_UNPINNED_DATA, reference_data
 from tests.support.servers import IS_PRODUCTION
 
 settings.register_profile(
@@ -30,7 +30,10 @@ gc.set_threshold(100_000)
 def pytest_runtest_makereport(item, call):
     """CI installs everything, so there a skip is a failure, unless data could not be fetched."""
     report = yield
-    is_excused = os.environ.get("DATA_IS_MISSING") and NEEDS_REFERENCE_DATA in str(report.longrepr)
+    excuses = [NEEDS_UNPINNED_DATA]
+    if os.environ.get("DATA_IS_MISSING"):
+        excuses.append(NEEDS_REFERENCE_DATA)
+    is_excused = any(excuse in str(report.longrepr) for excuse in excuses)
     if report.skipped and os.environ.get("FAIL_ON_SKIP") and not is_excused:
         report.outcome = "failed"
         report.longrepr = f"Skipped, and FAIL_ON_SKIP is set: {report.longrepr}"

@@ -106,7 +106,9 @@ def _report(
     survey, kept = built.survey, [row["task_id"] for row in built.rows]
     if survey.fault:
         count = f"{counted(len(survey.failed), 'test')} failed" if survey.failed else "not all ran"
-        say(f"warning: {count} in the sandbox, and only passing tests are used. {survey.fault}")
+        first = f"The first is {survey.failed[0]}. " if survey.failed else ""
+        warning = f"warning: {count} in the sandbox, and only passing tests are used."
+        say(f"{warning} {first}{survey.fault}")
     if project.too_large:
         say(f"warning: files over 1 MB were left out: {', '.join(project.too_large[:10])}.")
     if options.json:
@@ -127,6 +129,7 @@ def _report(
             f"{options.out} holds the whole project, and its prompts hold parts of its code."
         )
         lines.append(
-            f"Next: humaneval generate --problem-file {options.out} --model NAME --out FILE"
+            f"Next: humaneval generate --problem-file {options.out} --base-url URL --model NAME "
+            "--out FILE"
         )
     print("\n".join(map(printable, lines)))

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 from evaluator.benchmarks import Problem
@@ -16,7 +17,9 @@ from evaluator.verdicts import Verdict
 # Exactly the official ones. With more, answers would compile here that fail there.
 _HEADERS = "stdlib.h algorithm math.h stdio.h vector string climits cstring iostream"
 _INCLUDES = [f"#include<{name}>" for name in _HEADERS.split()]
-_FLAGS = ["-std=c++11", "-w", "-pipe"]
+# Not -w, which also lets through what should be errors, such as a narrowing conversion.
+_FLAGS = ["-std=c++11", "-fno-diagnostics-show-caret", "-pipe"]
+_WARNING = re.compile(rb"^\S+: (?:warning|note): .*\n", re.MULTILINE)
 _WATCH = Path(__file__).with_name("watch.h")
 # Most answers use one of these. They are compiled once, and linked into every answer.
 _VECTORS = [f"template class std::vector<{item}>;" for item in ("int", "float", "std::string")]
@@ -73,7 +76,9 @@ class _Builder(toolchain.Builder):
             environment={"PATH": "/usr/bin"},
             is_compiler=True,
         )
-        binary = toolchain.compiled(self._walls.run(cell, toolchain.COMPILE_LIMITS), source)
+        ending = self._walls.run(cell, toolchain.COMPILE_LIMITS)
+        without_warnings = replace(ending, errors=_WARNING.sub(b"", ending.errors))
+        binary = toolchain.compiled(without_warnings, source)
         return Cell(["/main"], tools["libraries"], files={"/main": binary})
 
 

@@ -18,7 +18,7 @@ from evaluator.sandbox.inside.failure import Failure
 from evaluator.verdicts import Verdict
 
 _OWN_SOURCES = [Path(__file__).with_name(name) for name in ("Compiler.java", "Watch.java")]
-# By default it reserves more address space than a sample may have.
+# By default a virtual machine reserves more address space than a sample may have.
 _FLAGS = """-XX:-UsePerfData -XX:ActiveProcessorCount=1 -Xms16m -Xmx2g
     -XX:CompressedClassSpaceSize=128m -XX:ReservedCodeCacheSize=64m -XX:+ExitOnOutOfMemoryError
     -XX:+DisplayVMOutputToStderr -XX:-UseContainerSupport"""
@@ -78,7 +78,8 @@ class _Builder(toolchain.Builder):
         if not reply[0]:
             raise toolchain.compile_error(reply[1:20_000].decode(errors="replace"), source)
         classes = f"/main.jar:{self._tools['cache']}"
-        # G1 is Java's usual collector, and the only one with which it starts from a saved heap.
+        # The official harness gets G1 on any machine with two cores. It also starts the fastest,
+        # since Java 17 loads its class data sharing heap archive with no other collector.
         options = ("-XX:+UseG1GC", "-cp", classes, "Proof$")
         return _machine(self._tools, *options, files={"/main.jar": reply[1:]})
 

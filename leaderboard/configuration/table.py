@@ -128,7 +128,7 @@ TABLES: dict[str, list[Setting]] = {
         Setting("LEADERBOARD_STORED_MB", "The text of a user's samples, unpacked", 2048),
         Setting(
             "LEADERBOARD_CPU_MINUTES",
-            "One submission's CPU budget, which is otherwise 15 minutes and 2 s a sample",
+            "A submission gets 15 minutes of CPU plus 2 s a sample, up to this many minutes",
             300,
         ),
     ],

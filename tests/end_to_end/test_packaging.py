@@ -92,3 +92,13 @@ def test_make_names_the_package_that_a_python_without_venv_needs(tmp_path):
     assert done.returncode != 0
     assert "apt install python3-venv" in done.stderr
     assert not (tmp_path / ".venv").exists()
+
+
+@pytest.mark.install
+def test_installed_as_the_readme_says_it_shares_the_checkouts_site(tmp_path):
+    assert "pip install -e ." in (PROJECT / "README.md").read_text()
+    run(sys.executable, "-m", "venv", tmp_path / "env")
+    programs = tmp_path / "env" / "bin"
+    run(programs / "pip", "install", "--no-deps", "-e", PROJECT)
+    script = "from evaluator.home import data_folder; print(data_folder())"
+    assert run(programs / "python", "-c", script, env={}, cwd=tmp_path) == f"{PROJECT}/.data\n"

@@ -114,16 +114,16 @@ def test_translation_builds_on_the_declaration(pool_for, language, numbers):
 
 @SWEEP
 @pytest.mark.parametrize(
-    ("name", "language", "theirs", "only_here"),
+    ("name", "language", "only_here"),
     [
-        ("x-cpp-gpt-4o", "cpp", "samples_cpp_results_GPT4o", {"CPP/22"}),  # They lacked Boost.
-        ("x-js", "js", "samples_js_results", set()),
-        ("x-python", "python", "samples_python_results", set()),
+        ("x-cpp-gpt-4o", "cpp", {"CPP/22"}),  # They lacked Boost.
+        ("x-js", "js", set()),
+        ("x-python", "python", set()),
     ],
 )
-def test_x_files_agree_with_their_authors(pool_for, name, language, theirs, only_here):
+def test_x_files_agree_with_their_authors(pool_for, name, language, only_here):
     benchmark, path = BENCHMARKS[f"humaneval-x-{language}"], real_file(name)
-    rows = map(json.loads, path.with_stem(theirs).read_text().splitlines())
+    rows = map(json.loads, real_file(f"{name}-verdicts").read_text().splitlines())
     with path.open("rb") as file:
         samples = list(Reading(file, benchmark))
     raw = passes(pool_for, benchmark, samples)

@@ -1,12 +1,13 @@
 import hashlib
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from types import SimpleNamespace
 
 import pytest
 
 from evaluator import sources
 from evaluator.errors import DataUnavailable
+from tests.reference import fetch
 from tests.support.file_server import serving
 
 CONTENT = b"the problems"
@@ -94,3 +95,12 @@ def test_a_lasting_failure_is_one_line_with_the_remedy(network, reply, why, trie
     assert "LEADERBOARD_MIRROR" in str(caught.value)
     assert "\n" not in str(caught.value)
     assert (len(asked), sources.find(FILE)) == (tries, None)
+
+
+def test_reference_files_that_are_gone_do_not_stop_the_rest(network, monkeypatch, tmp_path):
+    entries = [asdict(FILE) | {"path": f"{number}.txt"} for number in range(5)]
+    monkeypatch.setattr(fetch, "ENTRIES", entries)
+    monkeypatch.setattr(fetch, "FOLDER", tmp_path / "data")
+    with network(404, 404, 404, 404, CONTENT):
+        assert len(list(fetch.fetch_pinned())) == 4
+    assert (tmp_path / "data" / "owner" / "repo" / "4.txt").read_bytes() == CONTENT

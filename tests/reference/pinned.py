@@ -1,15 +1,13 @@
 """The public files that tests and measurements read, and where they are kept once fetched."""
 
 import json
-import os
 from pathlib import Path
 
 from evaluator.sources import PinnedFile, PinnedFolder
 
 _HERE = Path(__file__).resolve().parent
-_DEFAULT = _HERE.parents[1] / ".cache" / "reference"
 # It is laid out as OWNER/REPO/PATH, so it is itself a mirror.
-FOLDER = Path(os.environ.get("REFERENCE_DATA", _DEFAULT), "data").resolve()
+FOLDER = _HERE.parents[1] / ".cache" / "reference" / "data"
 EXPECTED = _HERE / "expected"
 ENTRIES = [json.loads(line) for line in (_HERE / "files.jsonl").read_text().splitlines()]
 

@@ -13,7 +13,7 @@ from evaluator import __version__
 from tests.support.api import Api
 from tests.support.site import Site
 
-# Not those that an upgrade may rightly change, such as versions, measures and the site's address.
+# The fields that every later version must return unchanged. Versions and measures may change.
 _LASTING = """id benchmark created_at uploader model organisation temperature prompt_style notes
     visibility reports scores submission mode provenance samples complete pass_at_k verdicts task_id
     sample reason note rows passed verdict completion rank prompt entry_point topic

@@ -12,11 +12,13 @@ from tests.reference import pinned
 PROJECT = Path(__file__).resolve().parents[2]
 WRONG = "    return 'wrong'\n"
 NEEDS_REFERENCE_DATA = "needs the reference data: run `make reference-data`"
+NEEDS_UNPINNED_DATA = "needs a mirror that has the folder humaneval-v"
 
 
 def reference_data(place):
     if not (path := pinned.FOLDER / place).exists():
-        pytest.skip(NEEDS_REFERENCE_DATA)
+        is_pinned = not place.startswith("humaneval-v")
+        pytest.skip(NEEDS_REFERENCE_DATA if is_pinned else NEEDS_UNPINNED_DATA)
     return path
 
 

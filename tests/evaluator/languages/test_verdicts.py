@@ -17,7 +17,11 @@ CASES = {
             "exit(0);",
             "exit(137);",
         ],
-        "syntax_error": ["return m;", "set<int> s; return 2 * n;"],
+        "syntax_error": [
+            "return m;",
+            "set<int> s; return 2 * n;",
+            "vector<int> narrowed = {7.5}; return 2 * n;",
+        ],
         "timeout": ["for (;;) {}"],
         "out_of_memory": ["vector<char> v(5L << 30); return 0;"],
         "passed": ['cout << "hello"; return 2 * n;'],
@@ -174,3 +178,8 @@ def test_the_tests_that_report_calls_decide_no_verdict(judge):
     outcome = judge("js", closed("js", "return last$ ? 2 * n : n"))
     assert outcome.verdict == "wrong_answer"
     assert "returned" not in outcome.detail
+
+
+def test_warnings_do_not_hide_the_compilers_error(judge):
+    outcome = judge("cpp", closed("cpp", "n = 1 / 0;\n" * 1000 + "return m;"))
+    assert "was not declared" in outcome.detail["message"]
