@@ -50,6 +50,8 @@ AT_THE_TIME_LIMIT = dict.fromkeys(
     ("claude-opus-4", "gpt-4-2023", "qwen2.5-coder-n20", "granite-4.1-30b", "qwen3-coder-30b-n10"),
     129,
 )
+# This answer has no `return`, so whether it crashes or gives a wrong value is left to chance.
+EITHER_WAY = AT_THE_TIME_LIMIT | {"qwen3-coder-30b-cpp-from-go": 51}
 # Files of several shapes. `make verify` has them all.
 IN_CI = "claude-opus-4 gpt-4o bard-2023 gemma-4-31b qwen2.5-coder-7b-base gpt-5-nano gpt-5-mini"
 
@@ -65,8 +67,13 @@ def fresh_and_shipped(key, benchmark):
     pair = [[row for row in rows if row["benchmark"] == benchmark.name] for rows in runs]
     for row in (*pair[0], *pair[1]):
         row["tallies"] = dict(enumerate(row["tallies"].split()))
-        if key in AT_THE_TIME_LIMIT:
-            del row["tallies"][AT_THE_TIME_LIMIT[key]]
+        row["tallies"].pop(EITHER_WAY.get(key), None)
+        row["causes"] = {
+            (cause, word)
+            for cause, words in row["causes"].items()
+            for word in words.split()
+            if int(word.partition("x")[0]) != EITHER_WAY.get(key)
+        }
     return pair
 
 
