@@ -145,6 +145,11 @@ def test_the_months_cap_holds_across_concurrent_runs(api, provider):
         return is_settled and sum(run["replies"] for run in found) == len(asked) and found
 
     runs = wait_until(with_every_reply_stored, 120)
+    assert 150 * len(provider.requests) <= MONTHLY_TOKENS
+    # Until late replies come they count at their worst, so the runs may have paused early.
+    least_done = min(runs, key=lambda run: run["replies"])
+    api.http.post(f"/runs/{least_done['id']}/resume").raise_for_status()
+    runs = wait_until(with_every_reply_stored, 120)
     spent = 150 * len(provider.requests)
     assert spent == sum(run["spent_tokens"] for run in runs)
     assert MONTHLY_TOKENS - 2000 < spent <= MONTHLY_TOKENS
