@@ -92,6 +92,7 @@ class Endpoint:
         )
         self._retries, self._on_long_wait = retries, on_long_wait
         self._meter = meter or Meter()
+        self._turn_to_reserve = asyncio.Lock()
         self._is_stopped = False
         self._reply_count = 0
         # A rate limit is the account's, so one request's 429 holds all of them back.
@@ -184,15 +185,24 @@ class Endpoint:
         raise Stopped
 
     async def _once(self, body: Body) -> Reply:
-        await self._pause(0)
-        while (ticket := await self._meter.reserve(self._priced(most_tokens(body)))) is None:
-            await self._pause(_LOOK_SECONDS)
+        ticket = await self._reserve(self._priced(most_tokens(body)))
         used, outcome = await self._exchange(body)
         fault = str(outcome) if isinstance(outcome, Exception) else ""
         await self._meter.settle(ticket, used, fault)
         if isinstance(outcome, Exception):
             raise outcome
         return outcome or await self._once(body)
+
+    async def _reserve(self, most: Usage) -> int:
+        """One request at a time waits for room under the caps, and the others queue behind it.
+
+        If all kept asking, their queries would hold up the replies whose cost frees that room.
+        """
+        async with self._turn_to_reserve:
+            await self._pause(0)
+            while (ticket := await self._meter.reserve(most)) is None:
+                await self._pause(_LOOK_SECONDS)
+            return ticket
 
     async def _exchange(self, body: Body) -> tuple[Usage, Reply | Exception | None]:
         """What it took, and what came of it. None means: send it again, in the new dialect."""

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import signal
 import subprocess
@@ -12,6 +13,7 @@ import pytest
 from evaluator.benchmarks import HUMANEVAL
 from evaluator.cli.main import main
 from evaluator.generation import endpoint
+from evaluator.generation.meter import Meter
 from tests.support.family import own_v_tasks, parquet
 from tests.support.files import PROJECT
 from tests.support.machine import wait_until
@@ -265,6 +267,25 @@ def test_requests_go_out_together(generate):
         lambda: (barrier.wait(), RIGHT)[1], options="--limit 4 --concurrency 4 --retries 0"
     )
     assert len(done.rows) == 4
+
+
+def test_only_one_request_keeps_asking_while_the_cap_has_no_room(out):
+    askers = []
+
+    class FullAtFirst(Meter):
+        async def reserve(self, most):
+            askers.append(asyncio.current_task())
+            return 0 if len(askers) > 2 else None
+
+    async def ask_eight_at_once(url):
+        server = endpoint.Endpoint(url, None, timeout=20, retries=0, meter=FullAtFirst())
+        body = {"model": "m", "messages": [{"role": "user", "content": "Hello"}]}
+        await asyncio.gather(*(server.ask(body) for _ in range(8)))
+        await server.close()
+
+    with model_server(RIGHT) as (url, asked):
+        asyncio.run(ask_eight_at_once(url))
+    assert (len(set(askers[:3])), len(askers), len(asked)) == (1, 10, 8)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
