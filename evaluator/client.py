@@ -18,6 +18,14 @@ class Unreachable(CannotJudge):
     """The site may well be back in a moment."""
 
 
+class InvalidFields(BadInput):
+    """`fields` has what the site found wrong with each, by the API's name for it."""
+
+    def __init__(self, message: str, fields: Mapping[str, list[str]]) -> None:
+        super().__init__(message)
+        self.fields = fields
+
+
 class Client:
     def __init__(self, server: str, token: str) -> None:
         if (url := parse_address(server)) is None:
@@ -99,6 +107,9 @@ class Client:
         try:
             body = response.json()
             message = "" if response.is_success and body.keys() else body["error"]["message"]
+            if status == 422 and body["error"].get("fields"):
+                fields = {name: [*map(str, said)] for name, said in body["error"]["fields"].items()}
+                raise InvalidFields(message, fields)
         except (ValueError, LookupError, TypeError, AttributeError):
             message = f"{self.server} answered {status}, and not as a leaderboard's API does."
         if not message:

@@ -4,7 +4,7 @@ import argparse
 import json
 import sys
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from evaluator.cli import site
@@ -71,7 +71,7 @@ def register(subcommands: Subcommands) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    with closing(site.client_for(options)) as client:
+    with site.connected(options) as client:
         if options.list:
             providers = client.providers()
             _print(options, {"providers": providers}, _providers_as_text(providers))

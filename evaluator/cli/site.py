@@ -3,6 +3,8 @@
 import argparse
 import os
 import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
 from evaluator.cli.terminal import say
@@ -35,6 +37,22 @@ def client_for(options: argparse.Namespace) -> "Client":
     if client.is_exposed:
         say("warning: the address is not https, so the token can be read on the way.")
     return client
+
+
+@contextmanager
+def connected(options: argparse.Namespace) -> Iterator["Client"]:
+    """A field that the site refuses is named as the user typed it: --cap-usd, not cap_usd."""
+    from evaluator.client import InvalidFields
+
+    def as_typed(field: str) -> str:
+        return f"--{field.replace('_', '-')}" if field in options else field
+
+    with closing(client_for(options)) as client:
+        try:
+            yield client
+        except InvalidFields as error:
+            faults = [f"{as_typed(name)}: {' '.join(said)}" for name, said in error.fields.items()]
+            raise BadInput(faults) from error
 
 
 def follow(client: "Client", status: Any, options: argparse.Namespace, *, waits: bool) -> Any:

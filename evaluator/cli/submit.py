@@ -3,7 +3,7 @@
 import argparse
 import json
 import os
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -89,7 +89,7 @@ def run(options: argparse.Namespace) -> int:
         for file, select, place in zip(options.files, selections, places, strict=True)
     ]
     waits = options.wait or options.fail_under is not None
-    with closing(site.client_for(options)) as client:
+    with site.connected(options) as client:
         # All are sent first, so that the site judges them while the rest are on their way.
         sent = []
         for one in each_file:

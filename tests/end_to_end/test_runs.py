@@ -169,6 +169,9 @@ def test_the_command_line_estimates_starts_and_resumes(site, api, provider):
 
     wanted = ["--provider", "openai", "--model", MODELS[0], "--max-tokens", "50"]
     assert "164 requests: about $0.1" in humaneval_run(*wanted, "--estimate").stdout
+    refused = humaneval_run(*wanted, "--cap-usd", "5000")
+    assert refused.returncode == 2
+    assert "--cap-usd: The site’s operator allows a run" in refused.stderr
     paused = humaneval_run(*wanted, "--cap-usd", "0.01", "--wait", "--json")
     key = json.loads(paused.stdout)["id"]
     assert (paused.returncode, f"--resume {key}" in paused.stderr) == (3, True)
