@@ -103,6 +103,10 @@ def find(name: str, visitor: Visitor | None = None) -> Benchmark | None:
     return built_in().get(name) or (everything() if visitor is None else open_to(visitor)).get(name)
 
 
+def is_private(name: str) -> bool:
+    return StoredBenchmark.objects.filter(name=name, is_public=False).exists()
+
+
 def title_of(name: str) -> str:
     known = find(name)
     return known.title if known else name

@@ -70,6 +70,7 @@ def series(request: HttpRequest, key: str) -> HttpResponse:
     context |= {
         "benchmark": benchmark,
         "benchmarks": [each for own in answered for each in registry.judged_on(own)],
+        "is_benchmark_private": registry.is_private(benchmark.name),
         "is_manager": found.is_managed_by(request.user),
         "left_out": [each for each in submissions if each not in shown],
         "replaced": [each for each in visible.order_by("step", "pk") if each not in submissions],

@@ -121,6 +121,7 @@ def draft(request: HttpRequest, key: str) -> HttpResponse:
     if original := listed_with_file(stored.sha256):
         found |= {"model_name": original.model.name, "visibility": Visibility.LINK}
     form = DetailsForm(request.POST if request.method == "POST" else None, initial=found)
+    form.explain_visibility_on(benchmark.name)
     if form.is_valid():
         try:
             submission = intake.accept(stored, form.cleaned_data)

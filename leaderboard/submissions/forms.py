@@ -11,6 +11,11 @@ from leaderboard.submissions.managing import EDITABLE_OF_A_RUN
 from leaderboard.submissions.models import Submission, Visibility
 from leaderboard.submissions.naming import sites_model
 
+_ON_A_PRIVATE_BENCHMARK = (
+    "This benchmark is private. While it is, only its members and the site’s staff can open the "
+    "link or see its leaderboard."
+)
+
 
 def visibility_choices() -> list[tuple[str, str]]:
     labels = dict(Visibility.choices)
@@ -104,6 +109,10 @@ class DetailsForm(forms.Form):
         error_messages={"required": "Choose who may see it."},
     )
 
+    def explain_visibility_on(self, benchmark_name: str) -> None:
+        if registry.is_private(benchmark_name):
+            self.fields["visibility"].help_text = _ON_A_PRIVATE_BENCHMARK
+
     def clean(self) -> None:
         series, step = self.cleaned_data.get("series"), self.cleaned_data.get("step")
         if series and step is None and "step" not in self.errors:
@@ -120,6 +129,7 @@ class DetailsForm(forms.Form):
 
 def form_to_edit(submission: Submission, data: Any = None, **initial: object) -> DetailsForm:
     form = DetailsForm(data, initial=details_of(submission) | initial)
+    form.explain_visibility_on(submission.benchmark_id)
     if submission.asked:
         form.fields = {name: form.fields[name] for name in EDITABLE_OF_A_RUN}
     elif submission.owner is None:  # A series is one user's.

@@ -10,7 +10,7 @@ from leaderboard.judging.models import Verdict
 from leaderboard.maintenance import sweeper
 from leaderboard.submissions.models import Sample, Upload
 from leaderboard.submissions.reading import read_draft
-from tests.leaderboard.conftest import submit
+from tests.leaderboard.conftest import draft_of, submit
 from tests.support.files import jsonl, team_problems, team_samples
 
 PROBLEMS, SAMPLES = team_problems(), team_samples()
@@ -194,6 +194,19 @@ def test_a_members_file_is_recognised(client, save):
     save()
     client.post("/upload/", {"file": SimpleUploadedFile("s.jsonl", jsonl(SAMPLES))})
     assert read_draft(Upload.objects.get().pk).benchmark_id == "team"
+
+
+@pytest.mark.parametrize("is_public", [False, True])
+def test_sharing_says_who_can_really_open_the_link(client, owner, save, is_public):
+    save()
+    StoredBenchmark.objects.update(is_public=is_public)
+    sent = submit(SAMPLES, owner, benchmark="team", visibility="link", series="Run", step=1)
+    draft = read_draft(draft_of(jsonl(SAMPLES[:1]), owner, "team").pk)
+    for address in (draft.get_absolute_url(), f"{sent.get_absolute_url()}edit/"):
+        assert ("only its members" in client.get(address).text) != is_public
+    series_page = client.get(sent.series.get_absolute_url()).text
+    assert ("Any member of Sekrit tasks with the link" in series_page) != is_public
+    assert ("Anyone with the link" in series_page) == is_public
 
 
 def test_deleting_it_deletes_its_submissions(client, owner, save, judge):
