@@ -46,12 +46,20 @@ def test_the_snapshot_alone_ranks_every_entry(benchmark):
 
 
 # A brute force for HumanEval/129 takes 2 to 6 s of CPU, by the machine, so either verdict is right.
-AT_THE_TIME_LIMIT = dict.fromkeys(
-    ("claude-opus-4", "gpt-4-2023", "qwen2.5-coder-n20", "granite-4.1-30b", "qwen3-coder-30b-n10"),
-    129,
-)
-# This answer has no `return`, so whether it crashes or gives a wrong value is left to chance.
-EITHER_WAY = AT_THE_TIME_LIMIT | {"qwen3-coder-30b-cpp-from-go": 51}
+AT_THE_TIME_LIMIT = {
+    "claude-opus-4": [129],
+    "gemini-2.0-flash": [129],
+    "gpt-4-2023": [129],
+    "granite-4.1-30b": [129],
+    "qwen2.5-coder-n20": [129],
+    "qwen3-coder-30b-n10": [129],
+}
+# These answers have no `return`, so whether they crash or give a wrong value is left to chance.
+WITHOUT_RETURN = {
+    "qwen3-coder-30b-cpp-from-go": [51, 134],
+    "qwen3-coder-30b-cpp-from-python": [158],
+}
+EITHER_WAY = AT_THE_TIME_LIMIT | WITHOUT_RETURN
 # Files of several shapes. `make verify` has them all.
 IN_CI = "claude-opus-4 gpt-4o bard-2023 gemma-4-31b qwen2.5-coder-7b-base gpt-5-nano gpt-5-mini"
 
@@ -65,14 +73,15 @@ def marks_for(key):
 def fresh_and_shipped(key, benchmark):
     runs = snapshot.take()[key], snapshot.read()[key]
     pair = [[row for row in rows if row["benchmark"] == benchmark.name] for rows in runs]
+    left_out = EITHER_WAY.get(key, [])
     for row in (*pair[0], *pair[1]):
-        row["tallies"] = dict(enumerate(row["tallies"].split()))
-        row["tallies"].pop(EITHER_WAY.get(key), None)
+        tallies = enumerate(row["tallies"].split())
+        row["tallies"] = {number: tally for number, tally in tallies if number not in left_out}
         row["causes"] = {
             (cause, word)
             for cause, words in row["causes"].items()
             for word in words.split()
-            if int(word.partition("x")[0]) != EITHER_WAY.get(key)
+            if int(word.partition("x")[0]) not in left_out
         }
     return pair
 
