@@ -1,5 +1,6 @@
 import itertools
 import shutil
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -47,6 +48,14 @@ def page(browser):
     yield opened
     context.close()
     assert errors == []
+
+
+@contextmanager
+def second_window(page):
+    """For the same user. Close this and never a tab, which can hang if it is reloading itself."""
+    context = page.context
+    with context.browser.new_context(storage_state=context.storage_state()) as window:
+        yield window.new_page()
 
 
 def sign_up(page, site):

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.end_to_end.conftest import JUDGED, send_file, sign_up, upload
+from tests.end_to_end.conftest import JUDGED, second_window, send_file, sign_up, upload
 from tests.support.files import answers, jsonl, own_answers, real_file
 
 
@@ -128,10 +128,10 @@ def test_the_apis_documentation_loads_from_this_site_alone(page, site):
 def test_going_back_to_an_edit_shows_what_another_tab_has_chosen(page, site, tmp_path):
     (tmp_path / "one.jsonl").write_bytes(jsonl(answers({7}, [7])))
     sign_up(page, site)
-    upload(page, site, tmp_path / "one.jsonl", "Mine")
-    address, submitted = f"{page.url}edit/", page
-    page, other = page.context.new_page(), page.context.new_page()
-    submitted.close()  # It reloads itself as its scores come.
+    with second_window(page) as submitted:  # It reloads itself as its scores come.
+        upload(submitted, site, tmp_path / "one.jsonl", "Mine")
+        address = f"{submitted.url}edit/"
+    other = page.context.new_page()
     for tab, visibility in ((page, "link"), (other, "private")):
         tab.goto(address)
         tab.locator(f"[name=visibility][value={visibility}]").check()

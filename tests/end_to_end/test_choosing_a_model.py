@@ -8,7 +8,7 @@ from itertools import combinations
 import pytest
 from playwright.sync_api import expect
 
-from tests.end_to_end.conftest import JUDGED, sign_up, upload
+from tests.end_to_end.conftest import JUDGED, second_window, sign_up, upload
 from tests.support.files import jsonl
 
 pytestmark = pytest.mark.embedded
@@ -56,7 +56,7 @@ def test_a_model_that_alone_solves_a_problem_is_shown_solving_it(page, site, tmp
     for name, signs in (("Sometimes", "--+"), ("Never", "---")):
         rows = [{"task_id": 53, "completion": f"    return x {sign} y"} for sign in signs]
         (tmp_path / "three.jsonl").write_bytes(jsonl(rows))
-        with page.context.new_page() as tab:
+        with second_window(page) as tab:
             upload(tab, site, tmp_path / "three.jsonl", name)
             expect(tab.locator("[data-score]").first).to_be_visible(timeout=JUDGED)
             keys.append(tab.url.split("/")[-2])
