@@ -61,7 +61,7 @@ WITHOUT_RETURN = {
 }
 EITHER_WAY = AT_THE_TIME_LIMIT | WITHOUT_RETURN
 # Files of several shapes. `make verify` has them all.
-IN_CI = "claude-opus-4 gpt-4o bard-2023 gemma-4-31b qwen2.5-coder-7b-base gpt-5-nano gpt-5-mini"
+IN_CI = "bard-2023 qwen2.5-coder-7b-base gpt-5-nano"
 
 
 def marks_for(key):
@@ -99,7 +99,9 @@ def test_the_snapshot_is_what_a_fresh_run_gives(key, work, pool_for, mirror):
     assert fresh == shipped
 
 
-@pytest.mark.parametrize("key", tiers(in_ci="smollm2-360m-instruct starcoder2-15b-instruct"))
+@pytest.mark.parametrize(
+    "key", tiers(in_ci="smollm2-360m-instruct", in_verify="starcoder2-15b-instruct")
+)
 def test_the_humaneval_plus_snapshot_is_what_a_fresh_run_gives(key, work, mirror):
     judge_here(key, work, [HUMANEVAL_PLUS])
     fresh, shipped = fresh_and_shipped(key, HUMANEVAL_PLUS)
