@@ -16,9 +16,10 @@ class Ending(StrEnum):
 
 def stated_ending(finish_reason: object) -> Ending | None:
     """From a provider's or a file's `finish_reason`."""
-    if finish_reason in ("length", "max_tokens", Ending.CUT_OFF):
+    reason = str(finish_reason).lower()
+    if reason in ("length", "max_tokens", "max_output_tokens", "model_length", Ending.CUT_OFF):
         return Ending.CUT_OFF
-    return Ending.REFUSED if finish_reason in ("refusal", Ending.REFUSED) else None
+    return Ending.REFUSED if reason in ("refusal", Ending.REFUSED) else None
 
 
 _LABELS = {

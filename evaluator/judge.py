@@ -15,7 +15,7 @@ from evaluator.sandbox.pool import Pool
 from evaluator.verdicts import Outcome, Verdict
 
 # Raise it with any change that could alter a verdict. Stored verdicts are then not reused.
-JUDGE_VERSION = 2
+JUDGE_VERSION = 3
 _REMEMBERED_OUTCOMES = 20_000
 _NO_CODE = Outcome(Verdict.NO_CODE, {"message": "The sample holds no code."})
 
@@ -27,8 +27,7 @@ def reuse_key(problem: Problem, code: str, toolchain: str = "") -> str:
 
     Whoever keeps verdicts for longer than one pool must say which compiler `toolchain` ran them.
     """
-    suite = problem.suite_for(code)
-    setting = f"{JUDGE_VERSION} {sys.version_info[:2]} {suite.key} {problem.limits}\n"
+    setting = f"{JUDGE_VERSION} {sys.version_info[:2]} {problem.suite.key} {problem.limits}\n"
     setting += toolchain and f"{toolchain}\n"
     return hashlib.sha256((setting + code).encode(errors="surrogatepass")).hexdigest()
 
@@ -60,9 +59,7 @@ class Judge(Generic[Ticket]):
         elif key in self._running:
             self._runs[self._running[key]][1].append(ticket)
         else:
-            self._running[key] = self._run(
-                Job(code, problem.suite_for(code), problem.limits), key, ticket
-            )
+            self._running[key] = self._run(problem.job_for(code), key, ticket)
 
     def collect(self, *, wait: bool = True) -> list[tuple[Ticket, Outcome]]:
         """The outcomes so far. With `wait`, the sandboxes first get a turn."""

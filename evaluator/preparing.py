@@ -1,12 +1,16 @@
 """From a benchmark's name, or a file of problems, to a benchmark that is ready to judge on."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from evaluator.benchmarks import BENCHMARKS, Benchmark, humaneval_v, problem_file
+from evaluator import problem_file
+from evaluator.benchmarks import BENCHMARKS, Benchmark, humaneval_v
 from evaluator.errors import BadInput
 from evaluator.languages.selftest import prove_language
 from evaluator.metrics.pass_at_k import usual_ks
+from evaluator.samples.sample import Sample
 from evaluator.samples.source import Source
 from evaluator.sandbox.pool import Pool
 from evaluator.sandbox.roomy import packages
@@ -38,7 +42,7 @@ def chosen_benchmark(name: str | None, path: str | None) -> Benchmark | None:
     try:
         with open(path, "rb") as file:
             content = file.read(problem_file.MAX_BYTES + 1)
-        if humaneval_v.is_parquet(content) and name in (None, *humaneval_v.SETTINGS):
+        if humaneval_v.is_its_file(content) and name in (None, *humaneval_v.SETTINGS):
             return humaneval_v.from_file(content, name or humaneval_v.FAMILY)
         if name:
             raise BadInput(f"These problems would replace {name}. Leave out --benchmark.")
@@ -69,18 +73,41 @@ def made_ready(
     if vetting.missing_modules:
         lacking = list(vetting.missing_modules)[:_FAULTS_SHOWN]
         raise BadInput([f"{task_id}: {vetting.faults[task_id]}" for task_id in lacking])
-    for task_id, fault in list(vetting.faults.items())[:_FAULTS_SHOWN]:
-        say(f"warning: {task_id}: {fault}")
+    # An official problem stays whatever its fault, so that scores compare with its makers'.
+    left_out = vetting.faults if benchmark.is_teams_own else {}
+    faults = [f"{task_id}: {fault}" for task_id, fault in vetting.faults.items()][:_FAULTS_SHOWN]
+    sound = [problem for problem in vetting.problems.values() if problem.task_id not in left_out]
+    if not sound:
+        raise BadInput([f"No problem of {benchmark.title} can be scored.", *faults])
+    for fault in faults:
+        say(f"warning: {'left out ' if left_out else ''}{fault}")
     if len(vetting.faults) > _FAULTS_SHOWN:
         say(f"warning: {len(vetting.faults)} problems have such faults.")
-    if vetting.faults:
-        say("warning: such problems still count in the score. Correct them, or take them out.")
-    if shared := sum(each.shares_process for each in vetting.problems.values()):
+    if shared := sum(problem.shares_process for problem in sound):
         say(
             f"note: the tests of {counted(shared, 'problem')} must share the answer's process, "
             "where a determined answer could fake a pass."
         )
-    return benchmark.with_problems(list(vetting.problems.values()))
+    return replace(benchmark.with_problems(sound), left_out=left_out)
+
+
+def without_left_out(source: Source, ready: Benchmark, say: Callable[[str], object]) -> Source:
+    """Returns the source without its answers to the problems that vetting left out."""
+    counts = source.samples_per_problem
+    kept = Counter({task_id: counts[task_id] for task_id in counts if task_id in ready.problems})
+    if kept == counts:
+        return source
+    if not kept:
+        raise BadInput("The file answers only problems that were left out for their faults.")
+    reason, skipped = "answers to faulty problems", counts.total() - kept.total()
+    source.findings.skipped = (source.findings.skipped or {}) | {reason: skipped}
+    source.findings.note(note := f"Left out {reason}: {skipped:,}.")
+    say(f"note: {note}")
+
+    def samples() -> Iterator[Sample]:
+        return (sample for sample in source.samples() if sample.task_id in kept)
+
+    return replace(source, samples=samples, samples_per_problem=kept)
 
 
 def defined_ks(asked: list[int] | None, source: Source) -> tuple[list[int], list[str]]:

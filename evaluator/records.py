@@ -40,6 +40,7 @@ def as_json(card: Scorecard, ks: list[int], *, cleaned: bool) -> dict[str, objec
         "problems": len(card.tallies),
         "complete": not card.missing,
         "missing": card.missing,
+        "left_out": dict(card.benchmark.left_out),
         "pass_at_k": {k: score.value for k, score in scores.items()},
         "intervals": {k: [score.low, score.high] for k, score in scores.items()},
         "verdicts": {verdict.value: verdicts[verdict] for verdict in SCORED_VERDICTS},

@@ -71,7 +71,7 @@ def judge_samples(
             yield judged
 
     for position, sample in _slow_ones_first(samples, benchmark):
-        problem = benchmark.problems[sample.task_id]
+        problem = benchmark.problems[sample.task_id].for_mode(cleaned=cleaned)
         program = build_program(problem, sample.text, cleaned=cleaned, imports=sample.imports)
         held[position] = sample, program
         judge.submit(position, problem, program.code)

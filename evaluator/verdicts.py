@@ -38,6 +38,8 @@ class Detail(TypedDict, total=False):
     test: str
     # On HumanEval+: "added" if it got every original input right, and failed on an added one.
     inputs: str
+    # The limit that it passed: the size of a "result" or of its "output", or the "sandbox" itself.
+    limit: str
 
 
 class TestResult(TypedDict):
@@ -64,6 +66,11 @@ class Outcome:
     @property
     def passed(self) -> bool:
         return self.verdict is Verdict.PASSED
+
+    @property
+    def was_refused(self) -> bool:
+        """Whether it asked for something that only the roomy sandbox gives."""
+        return self.detail.get("limit") == "sandbox"
 
 
 def judge_error(message: str) -> Outcome:

@@ -5,12 +5,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from evaluator.benchmarks import Problem
-from evaluator.benchmarks.pytest_suites import needs_room
 from evaluator.benchmarks.team_problems import (
     in_one_process,
     with_empty_body,
     with_pytest,
-    with_room_for_answers,
     with_tests_in_its_module,
 )
 from evaluator.errors import CannotJudge
@@ -20,7 +18,7 @@ from evaluator.sandbox.roomy import workspace
 from evaluator.verdicts import Outcome, Verdict
 
 _MISSING_MODULE = re.compile(r"No module named '(\w+)'")
-_UNSTEADY = "Its tests or their names change from run to run. Seed their parameters, or give `ids`."
+_UNSTEADY = "Its reference passes only sometimes. Seed the parameters of its tests."
 Run = Callable[[Iterable[Problem], Callable[[Problem], str]], dict[str, Outcome]]
 
 
@@ -52,7 +50,7 @@ def vet(
         jobs = {Job(code(each), each.suite, each.limits): each.task_id for each in chosen}
         return {jobs[job]: outcome for job, outcome in run_all(jobs, pool, tick).items()}
 
-    found = Vetting({each.task_id: _in_suitable_sandbox(each) for each in problems})
+    found = Vetting({each.task_id: each for each in problems})
     _vet_tight(found, [each for each in found.problems.values() if not each.suite.room], run)
     _give_room_to_failures(found, run)
     _vet_roomy(found, [each for each in found.problems.values() if each.suite.room], run)
@@ -85,14 +83,6 @@ def _has_room(problem: Problem) -> bool:
     return problem.pytest_setup is not None and not workspace.unavailable()
 
 
-def _in_suitable_sandbox(problem: Problem) -> Problem:
-    """Without bubblewrap, a `check` problem still gets its chance in HumanEval's own sandbox."""
-    wants_room = needs_room(f"{_reference(problem)}\n{problem.test}")
-    if problem.suite.room or (wants_room and _has_room(problem)):
-        return with_pytest(problem)
-    return problem
-
-
 def _vet_tight(found: Vetting, problems: list[Problem], run: Run) -> None:
     for problem in problems:
         # With no reference, nothing shows that a right answer can pass apart from the tests.
@@ -112,18 +102,17 @@ def _vet_tight(found: Vetting, problems: list[Problem], run: Run) -> None:
             found.blame(
                 task_id, f"Its reference fails. {_reason(outcome, apart[task_id])}", outcome
             )
-    for problem in filter(_has_room, problems):
-        found.problems[problem.task_id] = with_room_for_answers(found.problems[problem.task_id])
 
 
 def _give_room_to_failures(found: Vetting, run: Run) -> None:
-    """A reference may need files or processes in a way that its text does not show."""
-    failed = (found.problems[task] for task in found.faults if task not in found.missing_modules)
+    """Tests written as `check` may themselves need pytest, files or processes."""
+    failed = (found.problems[task_id] for task_id in found.faults)
     with_room = {each.task_id: with_pytest(each) for each in failed if _has_room(each)}
     for task_id, outcome in run(with_room.values(), _reference).items():
-        if outcome.passed:
+        if outcome.passed or found.missing_modules.get(task_id) == "pytest":
             found.problems[task_id] = with_room[task_id]
             del found.faults[task_id]
+            found.missing_modules.pop(task_id, None)
 
 
 def _vet_roomy(found: Vetting, problems: list[Problem], run: Run) -> None:

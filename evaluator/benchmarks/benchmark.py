@@ -1,15 +1,18 @@
 """A benchmark and its problems."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from typing import Literal
 
 from evaluator.benchmarks.languages import LANGUAGES
-from evaluator.benchmarks.pytest_suites import PytestSetup, needs_room
-from evaluator.sandbox.jobs import Limits, Suite
+from evaluator.benchmarks.pytest_suites import PytestSetup
+from evaluator.sandbox.jobs import Job, Limits, Suite
+from evaluator.sandbox.roomy.workspace import Workspace
 from evaluator.sources import PinnedFile
+
+_BARE_WORKSPACE = Workspace()
 
 
 @dataclass(frozen=True)
@@ -36,11 +39,18 @@ class Problem:
     shares_process: bool = False
     # How pytest would run it, for a team's problem. `suite` says whether it does.
     pytest_setup: PytestSetup | None = None
-    # For an answer that needs files, processes or asyncio, where the tests themselves do not.
-    roomier_suite: Suite | None = None
+    # The official harness's limits, where ours give more time.
+    official_limits: Limits | None = None
 
-    def suite_for(self, code: str) -> Suite:
-        return self.roomier_suite if self.roomier_suite and needs_room(code) else self.suite
+    def job_for(self, code: str) -> Job:
+        can_move = self.language == "python" and self.suite.room is None
+        return Job(code, self.suite, self.limits, _BARE_WORKSPACE if can_move else None)
+
+    def for_mode(self, *, cleaned: bool) -> "Problem":
+        """Returns the problem with the limits that hold for cleaned samples, or as submitted."""
+        if cleaned or self.official_limits is None:
+            return self
+        return replace(self, limits=self.official_limits)
 
     @property
     def is_in_project(self) -> bool:
@@ -87,11 +97,13 @@ class Benchmark:
     published_on: date | None = None
     # The benchmark whose problems it rewrites under the same ids. A model must answer it afresh.
     revises: "Benchmark | None" = None
-    # What a team's answers and tests may import, and whether any may need the roomy sandbox.
+    # What a team's answers and tests may import, and whether its tests need the roomy sandbox.
     packages: tuple[str, ...] = ()
     needs_room: bool = False
     # Problems that take any right answer seconds.
     slow_task_ids: tuple[str, ...] = ()
+    # By task_id, the fault of each problem that was left out of `problems`.
+    left_out: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def is_teams_own(self) -> bool:
@@ -142,6 +154,7 @@ class Benchmark:
                 replace(
                     each,
                     limits=replace(each.limits, cpu_seconds=cpu_seconds, wall_seconds=wall_seconds),
+                    official_limits=None,
                 )
                 for each in self.problems.values()
             ]

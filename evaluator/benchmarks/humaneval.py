@@ -16,6 +16,9 @@ from evaluator.sandbox.runtime import package_folder
 
 SHA256 = "1d49078ba3e2b196b9344535bef34a43021f038fad9561d6ee7c53450609a6a2"
 LIMITS = Limits(cpu_seconds=3, wall_seconds=15)
+# By a problem's number, where right answers need more time than the official limit gives. Real ones
+# take up to 0.5 s on problem 75, and up to 33 s on 129, where they search every path.
+_CPU_SECONDS = {75: 10, 129: 150}
 _REMEDY = "Run `pip install --force-reinstall --no-deps human-eval==1.0.3`."
 
 
@@ -29,9 +32,22 @@ def _load() -> list[Problem]:
         raise DataUnavailable(f"{path} does not hold the official problems. {_REMEDY}")
     problems = (script_problem(json.loads(line), LIMITS) for line in content.splitlines())
     return [
-        replace(each, topic=notes.TOPICS[number], erratum=notes.ERRATA.get(each.task_id, ""))
-        for number, each in enumerate(problems)
+        replace(
+            with_enough_time(problem, number),
+            topic=notes.TOPICS[number],
+            erratum=notes.ERRATA.get(problem.task_id, ""),
+        )
+        for number, problem in enumerate(problems)
     ]
+
+
+def with_enough_time(problem: Problem, number: int) -> Problem:
+    """Returns it with a limit so far above its right answers that no machine's speed decides."""
+    if number not in _CPU_SECONDS:
+        return problem
+    seconds = _CPU_SECONDS[number]
+    limits = Limits(cpu_seconds=seconds, wall_seconds=max(seconds, LIMITS.wall_seconds))
+    return replace(problem, limits=limits, official_limits=problem.limits)
 
 
 def script_problem(

@@ -10,7 +10,8 @@ from typing import Any
 
 from evaluator import sources
 from evaluator.benchmarks.benchmark import Benchmark, Problem
-from evaluator.benchmarks.problem_file import Row, check_rows, problem_from
+from evaluator.benchmarks.problem_rows import check_rows
+from evaluator.benchmarks.team_problems import Row, problem_from
 from evaluator.errors import BadInput, DataUnavailable
 from evaluator.home import data_folder
 
@@ -31,6 +32,7 @@ _MEANINGS = {
     "GT-T2C": "The model writes the code from the authors’ description, with no diagram.",
 }
 IMAGE_TYPES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg"}
+_PARQUET_MAGIC = b"PAR1"
 _OFFICIAL_TASKS, _OFFICIAL_BYTES = 253, 32_012_630
 _COLUMNS = {
     "qid": "task_id",
@@ -51,7 +53,7 @@ class _HubFile(sources.PinnedFile):
         return f"{base}/datasets/{self.repo}/resolve/{self.commit}/{self.path}"
 
     def matches(self, content: bytes) -> bool:
-        return len(content) == _OFFICIAL_BYTES and is_parquet(content)
+        return len(content) == _OFFICIAL_BYTES and content.startswith(_PARQUET_MAGIC)
 
 
 SOURCE = _HubFile(
@@ -62,8 +64,9 @@ SOURCE = _HubFile(
 )
 
 
-def is_parquet(content: bytes) -> bool:
-    return content.startswith(b"PAR1")
+def is_its_file(content: bytes) -> bool:
+    """Whether it is Parquet that does not have the columns of HumanEval's format."""
+    return content.startswith(_PARQUET_MAGIC) and b"entry_point" not in content
 
 
 def image_type(content: bytes) -> str:

@@ -10,7 +10,7 @@ from functools import cache, partial
 from evaluator import sources
 from evaluator.benchmarks import notes
 from evaluator.benchmarks.benchmark import Benchmark, Problem
-from evaluator.benchmarks.humaneval import script_problem
+from evaluator.benchmarks.humaneval import script_problem, with_enough_time
 from evaluator.benchmarks.languages import LANGUAGES
 from evaluator.sandbox.jobs import Limits, Suite
 
@@ -72,6 +72,7 @@ def problem_from(number: int, row: dict[str, str], language: str) -> Problem:
         script = test[: test.rindex("\ncheck(")]  # The examiner makes that call.
         helpers = python_imports(prompt + test) + prompt
         problem = script_problem({**row, "entry_point": entry_point}, LIMITS, helpers, script)
+        problem = with_enough_time(problem, number)
     else:
         key = hashlib.sha256(f"{language} {test}".encode()).hexdigest()
         problem = Problem(

@@ -14,12 +14,6 @@ from evaluator.sandbox.roomy.workspace import Workspace
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 # By this, a file of prompts alone shows that they are parts of a project.
 PROJECT_PROMPT_START = "# From the file "
-# What HumanEval's own sandbox has no room for.
-_NEEDS_ROOM = re.compile(
-    r"\b(?:import|from)\b[^\n#]{0,200}?\b(?:asyncio|tempfile|sqlite3|subprocess|multiprocessing"
-    r"|concurrent|socket|shutil|pathlib|shelve|dbm|pytest)\b|\bopen\(|\basync def\b"
-    r"|\bos\.(?:makedirs|mkdir|listdir|scandir|walk|remove|rename|replace|pipe|fork)\b"
-)
 # Such tests reach into the answer's process, and so mean something else apart from it.
 _REACHES_IN = re.compile(r"monkeypatch|mock|patch|capsys|capfd|caplog|warns|recwarn|environ|chdir")
 # Such tests take their own module to be the answer's.
@@ -59,20 +53,16 @@ class PytestSetup:
         return Suite(f"pytest {key}", self._define, keep, room=self.workspace)
 
     def _define(self) -> dict[str, Any]:
-        # An id with parameters may hold anything, so pytest is given only its function's.
-        selected = dict.fromkeys(each.partition("[")[0] for each in self.selected)
-        required = self.required or (
-            self.selected if any("[" in each for each in self.selected) else None
-        )
+        place = {"path": self.path, "class_name": self.class_name, "prompt": self.helpers}
         return tests_for_pytest(
             self.entry_point,
             self.script,
             helpers=self.helpers,
             files=dict(self.files),
-            place=place_of(self) if self.path else None,
-            selected=list(selected),
+            place=place if self.path else None,
+            selected=list(self.selected),
             import_folders=list(self.import_folders),
-            required=required and list(required),
+            required=list(self.required) if self.required else None,
             runs_apart=self.runs_apart,
             in_one_module=self.in_one_module or bool(_USES_OWN_GLOBALS.search(self.script)),
             stops_early=self.stops_early,
@@ -80,49 +70,15 @@ class PytestSetup:
         )
 
 
-def needs_room(code: str) -> bool:
-    return bool(_NEEDS_ROOM.search(code))
-
-
 @lru_cache(maxsize=16)
 def _parsed(source: bytes) -> ast.Module:
     return ast.parse(source)
 
 
-def place_of(setup: PytestSetup) -> dict[str, Any]:
-    """Raises LookupError if the project has no such function, and SyntaxError."""
-    found = [
-        (outer, each)
-        for outer in _parsed(setup.workspace.project[setup.path]).body
-        for each in _members(outer, setup.class_name)
-        if isinstance(each, Function) and each.name == setup.entry_point
-    ]
-    outer, function = found[-1]
-    decorators = getattr(outer, "decorator_list", [])
-    return {
-        "path": setup.path,
-        "class_name": setup.class_name,
-        "line": function.lineno,
-        "last_line": function.end_lineno,
-        "outer_line": min(each.lineno for each in (outer, *decorators)),
-        "module_names": _names_bound_in(_parsed(setup.workspace.project[setup.path])),
-        "class_names": _names_bound_in(outer) if setup.class_name else [],
-        "docstring": ast.get_docstring(function, clean=False),
-    }
-
-
-def _names_bound_in(scope: ast.AST) -> list[str]:
-    names = []
-    for node in ast.iter_child_nodes(scope):
-        if isinstance(node, Function | ast.ClassDef):
-            names.append(node.name)
-        elif isinstance(node, ast.alias):
-            names.append(node.asname or node.name)
-        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            names.append(node.id)
-        elif not isinstance(node, ast.comprehension):
-            names += _names_bound_in(node)
-    return names
+def has_function(source: bytes, class_name: str, name: str) -> bool:
+    """Raises SyntaxError or ValueError if the source is not Python."""
+    members = (inner for outer in _parsed(source).body for inner in _members(outer, class_name))
+    return any(isinstance(member, Function) and member.name == name for member in members)
 
 
 def _members(statement: ast.stmt, class_name: str) -> list[ast.stmt]:

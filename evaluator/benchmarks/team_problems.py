@@ -52,6 +52,7 @@ def problem_from(
     workspace: Workspace = _BARE_WORKSPACE,
 ) -> Problem:
     """From a row that `check_rows` gave, to which vetting may have added its `marks_of`."""
+    row = row | {"prompt": _with_final_newline(row["prompt"], row["canonical_solution"])}
     problem = script_problem(
         row,
         _V_LIMITS if is_v else settings.limits(uses_pytest=False),
@@ -72,8 +73,15 @@ def problem_from(
         is_apart = not row.get("shares_process", True)
         return with_pytest(problem, required=row.get("required"), runs_apart=is_apart)
     is_shared = row.get("shares_process")
-    problem = in_one_process(problem) if is_shared else _with_suite_kind(problem, "both ways")
-    return with_room_for_answers(problem) if row.get("has_room_for_answers") else problem
+    return in_one_process(problem) if is_shared else _with_suite_kind(problem, "both ways")
+
+
+def _with_final_newline(prompt: str, reference: str) -> str:
+    """Leaves it as it is if it ends in an indentation, or its reference ends its last line."""
+    if not prompt.rpartition("\n")[2].strip():
+        return prompt
+    is_ended_by_reference = parsed(prompt + reference) and not parsed(f"{prompt}\n{reference}")
+    return prompt if is_ended_by_reference else f"{prompt}\n"
 
 
 def _pytest_setup(
@@ -99,7 +107,6 @@ def marks_of(problem: Problem) -> Row:
     return {
         "shares_process": problem.shares_process,
         "uses_pytest": problem.suite.room is not None,
-        "has_room_for_answers": problem.roomier_suite is not None,
         "in_one_module": bool(setup and setup.in_one_module),
         "required": setup and setup.required and list(setup.required),
     }
@@ -118,12 +125,6 @@ def with_tests_in_its_module(problem: Problem) -> Problem:
     assert problem.pytest_setup
     setup = replace(problem.pytest_setup, in_one_module=True)
     return with_pytest(replace(problem, pytest_setup=setup))
-
-
-def with_room_for_answers(problem: Problem) -> Problem:
-    # In one module, as `check` is in HumanEval's own sandbox.
-    roomier = with_pytest(with_tests_in_its_module(problem), runs_apart=not problem.shares_process)
-    return replace(problem, roomier_suite=roomier.suite)
 
 
 def in_one_process(problem: Problem) -> Problem:

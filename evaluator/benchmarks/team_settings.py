@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+import json
 import re
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -15,6 +16,8 @@ KEY = "benchmark"
 StoredFiles = dict[str, Any]
 _USUAL_SECONDS, _USUAL_SECONDS_FOR_PYTEST, _USUAL_MEMORY_MB = 3, 10, 4096
 _LEAST_MEMORY_MB, _MOST_FILES, _LONGEST_NAME_BYTES = 256, 10_000, 200
+# So that a tiny file, whose quotes alone are a third of it, stays readable.
+_SPARE_BYTES = 100
 _PART_OF_PATH = re.compile(r"(?!\.\.?$)[^/\\\x00-\x1f\ud800-\udfff]+")
 
 
@@ -102,10 +105,14 @@ def contents_of(files: StoredFiles) -> dict[str, bytes]:
 
 
 def stored(content: bytes) -> Any:
+    """Returns it as text, unless it is none, or JSON's escapes would make that the larger form."""
     try:
-        return content.decode() if b"\0" not in content else _as_base64(content)
+        text = content.decode()
     except UnicodeDecodeError:
         return _as_base64(content)
+    escaped_bytes = len(json.dumps(text, ensure_ascii=False).encode())
+    is_swollen = escaped_bytes > len(content) * 4 / 3 + _SPARE_BYTES
+    return _as_base64(content) if is_swollen or "\0" in text else text
 
 
 def _as_base64(content: bytes) -> dict[str, str]:

@@ -37,6 +37,7 @@ _UNIMPORTED_IN_OTHER_LANGUAGES = re.compile(
     r"|BigDecimal|Pattern|Matcher|MessageDigest)\b"
     r"|'(?:stack|queue|set|map|unordered_map|unordered_set|bitset|accumulate)' was not declared"
 )
+_BY_LIMIT = {"result": "result_too_large", "output": "printed_too_much", "sandbox": "no_sandbox"}
 _BY_VERDICT = {
     Verdict.NO_CODE: "no_code",
     Verdict.SYNTAX_ERROR: "syntax_error",
@@ -84,6 +85,8 @@ def _in_the_code(verdict: Verdict, detail: Detail) -> str:
     message = detail.get("message", "")
     if verdict is Verdict.RUNTIME_ERROR and not detail:  # As where the tests are hidden.
         return "error"
+    if limit := detail.get("limit"):
+        return _BY_LIMIT[limit]
     if detail.get("inputs") == "added":
         return "edge_cases"
     undefined = _UNDEFINED.match(message)

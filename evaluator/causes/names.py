@@ -22,11 +22,18 @@ _CAUSES = {
         "Another function's name", "Ask for the function by name, and check the ids.", True
     ),
     "not_cleaned": Cause("Code in a fence", "Judge it with clean-up.", True),
+    "no_sandbox": Cause(
+        "Needs a sandbox that this machine lacks",
+        "It uses files, sockets or processes. Install bubblewrap, and judge it again.",
+        True,
+    ),
     "missing_import": Cause("A missing import", "Ask for the whole code, with its imports."),
     "unavailable_package": Cause("An unavailable package", "Say which packages it may use."),
     "syntax_error": Cause("Does not compile", "Check the language, and any quantisation."),
     "timeout": Cause("Out of time", "Look for an endless loop or a brute force."),
     "out_of_memory": Cause("Out of memory", "Look for something that grows without end."),
+    "result_too_large": Cause("Result over the size limit", "Look for a result without end."),
+    "printed_too_much": Cause("Printed over the limit", "Look for a print in an endless loop."),
     "crash": Cause("Crashed or exited", "Read the examples' messages."),
     "error": Cause("Raised an error or crashed", "Run its code on the prompt's own examples."),
     "wrong_type": Cause("Right value, wrong type", "State the type to return in the prompt."),

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from evaluator.benchmarks import problem_file
+from evaluator import problem_file
 from evaluator.benchmarks.team_settings import TeamSettings
 from evaluator.cli.options import Subcommands, positive_integer
 from evaluator.cli.terminal import say
@@ -73,6 +73,11 @@ def run(options: argparse.Namespace) -> int:
         )
     if built.rows:
         content = "".join(problem_file.as_lines(built.settings, built.rows)).encode()
+        if len(content) > problem_file.MAX_BYTES:
+            raise BadInput(
+                f"The problem file would be over the limit of {problem_file.MAX_BYTES >> 20} MB. "
+                "Give --limit, or make a copy of the project with less data."
+            )
         try:
             write_atomically(options.out, content)
         except OSError as error:
@@ -111,8 +116,12 @@ def _report(
         say(f"{warning} {first}{survey.fault}")
     if project.too_large:
         say(f"warning: files over 1 MB were left out: {', '.join(project.too_large[:10])}.")
+    if built.unreadable:
+        paths = ", ".join(built.unreadable[:10])
+        say(f"warning: Python cannot read these modules, so they give no problems: {paths}.")
     if options.json:
         report = {"kept": kept, "left_out": built.left_out, "seconds": round(seconds, 1)}
+        report["unreadable"] = built.unreadable
         print(json.dumps(report | {"passing_tests": len(survey.seconds), "failing": survey.failed}))
         return
     total = len(kept) + sum(map(len, built.left_out.values()))

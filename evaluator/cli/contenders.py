@@ -18,6 +18,7 @@ from evaluator.cli.source import Source
 from evaluator.cli.terminal import say, with_progress
 from evaluator.comparing.comparison import Contender
 from evaluator.errors import BadInput
+from evaluator.preparing import without_left_out
 from evaluator.sandbox.inside import kernel
 from evaluator.scoring import Scorecard, judge_samples
 from evaluator.text import printable
@@ -75,7 +76,8 @@ def _judged(
     numpy = any(each.uses_numpy for each in sources.values()) or found.benchmark is not HUMANEVAL
     with pool_for(options, numpy=numpy) as pool:
         found.benchmark = benchmark = made_ready(found.benchmark, pool, options.timeout)
-        for at, source in sources.items():
+        for at, whole in sources.items():
+            source = without_left_out(whole, benchmark, say)
             card, cleaned = Scorecard(benchmark), not options.as_submitted
             results = judge_samples(source.samples(), benchmark, pool, cleaned=cleaned)
             for each in with_progress(

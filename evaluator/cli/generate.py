@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Any
 
 from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark, humaneval_v, humaneval_x
 from evaluator.benchmarks.languages import LANGUAGES
-from evaluator.benchmarks.problem_file import from_prompts
 from evaluator.cli.benchmark_choice import chosen_benchmark
 from evaluator.cli.options import Subcommands, add_benchmark_options, positive_integer, share
 from evaluator.cli.terminal import progress, say
 from evaluator.errors import BadInput, CannotJudge
 from evaluator.metrics.wording import spending
 from evaluator.prices import Price, list_price
+from evaluator.problem_file import from_prompts
 from evaluator.providers import provider_at
 from evaluator.text import counted, printable
 

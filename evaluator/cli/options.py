@@ -74,7 +74,7 @@ def add_judging_options(parser: argparse.ArgumentParser) -> None:
         "--timeout",
         type=_seconds,
         metavar="SECONDS",
-        help="CPU time for a sample (default: the benchmark's own; on HumanEval, 3)",
+        help="CPU time for a sample (default: the problem's own; on HumanEval, mostly 3)",
     )
     parser.add_argument(
         "--as-submitted",

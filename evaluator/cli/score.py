@@ -17,7 +17,7 @@ from evaluator.cli.options import (
 )
 from evaluator.cli.results_file import results_writer
 from evaluator.cli.terminal import say, with_progress
-from evaluator.preparing import defined_ks
+from evaluator.preparing import defined_ks, without_left_out
 from evaluator.scoring import Scorecard, judge_samples
 from evaluator.text import counted, printable
 
@@ -57,14 +57,15 @@ def run(options: argparse.Namespace) -> int:
         options.field,
         id_field=options.id_field,
         select=select,
-    ) as source:
-        ks, warnings = defined_ks(options.k, source)
-        for warning in warnings:
-            say(f"warning: {warning}")
-        with pool_for(
-            options, numpy=source.uses_numpy or source.benchmark is not HUMANEVAL
-        ) as pool:
-            benchmark = made_ready(source.benchmark, pool, options.timeout)
+    ) as whole:
+        if not whole.benchmark.is_teams_own:  # Nothing is left out, so a bad k is told at once.
+            defined_ks(options.k, whole)
+        with pool_for(options, numpy=whole.uses_numpy or whole.benchmark is not HUMANEVAL) as pool:
+            benchmark = made_ready(whole.benchmark, pool, options.timeout)
+            source = without_left_out(whole, benchmark, say)
+            ks, warnings = defined_ks(options.k, source)
+            for warning in warnings:
+                say(f"warning: {warning}")
             card, kept = Scorecard(benchmark), measures.Measures(benchmark, cleaned=cleaned)
             with results_writer(options.out, options.file) as write:
                 results = judge_samples(source.samples(), benchmark, pool, cleaned=cleaned)

@@ -12,7 +12,7 @@ from evaluator.verdicts import SCORED_VERDICTS
 __all__ = ["BELOW_THRESHOLD", "as_json", "as_text", "check_threshold", "reading_as_json"]
 
 BELOW_THRESHOLD = 1
-_MISSING_SHOWN = 5
+_IDS_SHOWN = 5
 
 
 def as_text(card: Scorecard, ks: list[int], *, cleaned: bool) -> str:
@@ -42,11 +42,17 @@ def as_text(card: Scorecard, ks: list[int], *, cleaned: bool) -> str:
         lines += [f"  {percent(score):>6}%  {name}" for name, score in card.by_topic().items()]
     if card.benchmark.about:
         lines += ["", card.benchmark.about]
-    if missing := card.missing:
-        more = len(missing) - _MISSING_SHOWN
-        names = ", ".join(missing[:_MISSING_SHOWN]) + (f" and {more} more" if more > 0 else "")
+    if left_out := list(card.benchmark.left_out):
+        lines += ["", f"Left out of the score as faulty: {_first_few(left_out)}."]
+    if card.missing:
+        names = _first_few(card.missing)
         lines += ["", f"Partial: not comparable with a full run. No samples for {names}."]
     return "\n".join(map(printable, lines))
+
+
+def _first_few(task_ids: list[str]) -> str:
+    more = len(task_ids) - _IDS_SHOWN
+    return ", ".join(task_ids[:_IDS_SHOWN]) + (f" and {more} more" if more > 0 else "")
 
 
 def _failures(card: Scorecard) -> list[str]:

@@ -44,7 +44,7 @@ def main(requests: int, replies: int) -> None:
                 watched = toolchain.watch(test, function) if function else test
                 suites[key] = Tests(test, watched, function)
             elif kind == frames.JOB:
-                job_id, key, program, limits = wire.decode(content)
+                job_id, key, program, limits, _ = wire.decode(content)
                 report = _examine(toolchain, builder, walls, program, suites[key], Limits(**limits))
                 report["job_id"] = job_id
                 frames.write_all(replies, frames.pack(frames.OUTCOME, wire.encode(report)))

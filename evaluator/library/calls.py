@@ -45,11 +45,13 @@ def evaluate(
     wanted_ks = _ks(k)
     follow = None if chosen else _named
     choices = {"id_field": id_field, "select": select}
+    vetted = warmth.ready(chosen)[0].benchmark if chosen and chosen.is_teams_own else None
     with (
         _as_path(samples) as path,
         without_forks(),
-        open_source(path, chosen or HUMANEVAL, field, follow, **choices) as source,
+        open_source(path, chosen or HUMANEVAL, field, follow, **choices) as whole,
     ):
+        source = preparing.without_left_out(whole, vetted, lambda note: None) if vetted else whole
         ks, warnings = preparing.defined_ks(wanted_ks, source)
         read = list(source.samples())
     judged, ready = _judged(read, source.benchmark, cleaned=not as_submitted)
@@ -59,6 +61,9 @@ def evaluate(
     summary: dict[str, Any] = records.as_json(card, ks, cleaned=not as_submitted)
     summary |= records.reading_as_json(source.findings)
     summary["warnings"] += warnings
+    summary["warnings"] += [
+        f"Left out {task_id}: {why}" for task_id, why in summary["left_out"].items()
+    ]
     summary["notes"] += ready.notes
     return Report.of(card, ks, summary, list(map(Result.of, judged)))
 
@@ -83,6 +88,8 @@ def check(
             known = f"Ids look like {next(iter(chosen.outline))}."
             raise BadInput(f"{chosen.title} has no problem {task_id!r:.80}. {known}")
         sample = Sample(found, _text_of(reply))
+    if fault := warmth.ready(chosen)[0].benchmark.left_out.get(found):
+        raise BadInput(f"{found} is left out of {chosen.title}. {fault}")
     [judged], _ = _judged([sample], chosen, cleaned=not as_submitted)
     return Result.of(judged)
 
@@ -107,7 +114,8 @@ def _judged(
 ) -> tuple[list[Judged], warmth.Ready]:
     ready, thread = warmth.ready(benchmark)
     with without_forks():
-        problems = [ready.benchmark.problems[each.task_id] for each in samples]
+        known = ready.benchmark.problems
+        problems = [known[sample.task_id].for_mode(cleaned=cleaned) for sample in samples]
         programs = [
             build_program(problem, sample.text, cleaned=cleaned, imports=sample.imports)
             for problem, sample in zip(problems, samples, strict=True)

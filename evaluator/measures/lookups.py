@@ -2,11 +2,12 @@
 
 import hashlib
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from importlib.resources import files
 
 from evaluator.benchmarks import Problem
 from evaluator.errors import CannotJudge
-from evaluator.sandbox.jobs import Job, Limits, Suite, script_tests
+from evaluator.sandbox.jobs import Limits, Suite, script_tests
 from evaluator.sandbox.pool import Pool
 from evaluator.verdicts import Verdict
 
@@ -38,9 +39,8 @@ def find(
     Whoever knows the seed knows the inputs.
     """
     jobs = {
-        Job(code, _suite(problem, seed), _LIMITS): task_id
+        replace(problem.job_for(code), suite=_suite(problem, seed), limits=_LIMITS): task_id
         for task_id, (problem, code) in passing.items()
-        if not problem.suite_for(code).room
     }
     for job in jobs:
         pool.submit(job)
@@ -49,7 +49,7 @@ def find(
         for job, outcome in pool.collect():
             if outcome.verdict is Verdict.JUDGE_ERROR:
                 raise CannotJudge(f"New inputs could not be tried. {outcome.detail['message']}")
-            if not outcome.passed:
+            if not (outcome.passed or outcome.was_refused):
                 timeouts += outcome.verdict is Verdict.TIMEOUT
                 detail = outcome.detail
                 found[jobs[job]] = detail.get("assertion") or detail.get("message", "")

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from evaluator.benchmarks import team_settings
+from evaluator.benchmarks.problem_rows import check_rows
 from evaluator.benchmarks.pytest_suites import PytestSetup
-from evaluator.benchmarks.team_problems import Row, problems_from, with_empty_body
+from evaluator.benchmarks.team_problems import Row, problems_from
 from evaluator.benchmarks.team_settings import TeamSettings
 from evaluator.errors import BadInput
 from evaluator.projects.folder import Project
@@ -48,6 +49,8 @@ class Built:
     rows: list[Row] = field(default_factory=list)
     # By reason, the functions that are not problems.
     left_out: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    # The paths of modules that are not valid Python here.
+    unreadable: list[str] = field(default_factory=list)
 
 
 def build(
@@ -109,7 +112,7 @@ def _candidates(project: Project, built: Built) -> list[tuple[SourceFunction, Ro
         for called in built.survey.calls.get(test, ()):
             callers[called].append(test)
     found = []
-    for function in functions_in(project.files):
+    for function in functions_in(project.files, built.unreadable.append):
         module = function.path.removeprefix("src/").removesuffix(".py").removesuffix("/__init__")
         task_id = f"{module.replace('/', '.')}/{function.qualified_name}"
         tests = callers[f"{function.path}:{function.qualified_name}"]
@@ -132,7 +135,9 @@ def _why_unfit(function: SourceFunction, task_id: str, tests: list[str], chosen:
         return "its tests are too slow"
     if not (function.has_body_of_its_own and mutations_of(function.node)):
         return "it is too simple"
-    if len(task_id) > 100 or with_empty_body(function.prompt) is None:
+    try:
+        check_rows([(task_id, _row(function, task_id, chosen))])
+    except BadInput:
         return "no prompt could be made for it"
     return ""
 

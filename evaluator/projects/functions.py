@@ -4,9 +4,10 @@ import ast
 import copy
 import re
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.util import decode_source
 
 from evaluator.benchmarks.pytest_suites import PROJECT_PROMPT_START, Function
 
@@ -78,15 +79,21 @@ class SourceFunction:
         return re.sub(r"(?m)^    ", indent, ast.unparse(shown))
 
 
-def functions_in(files: Mapping[str, bytes]) -> Iterator[SourceFunction]:
-    """Those at the top of a module or of one of its classes. Of two with one name, the later."""
+def functions_in(
+    files: Mapping[str, bytes], on_unreadable: Callable[[str], object]
+) -> Iterator[SourceFunction]:
+    """Those at the top of a module or of one of its classes. Of two with one name, the later.
+
+    `on_unreadable` gets the path of each module that Python itself could not import.
+    """
     for path, content in files.items():
         if not path.endswith(".py") or _IS_FOR_TESTS.search(path):
             continue
         try:
             with warnings.catch_warnings(action="ignore"):
-                module = ast.parse(source := content.decode("utf-8-sig").replace("\r\n", "\n"))
+                module = ast.parse(source := decode_source(content))
         except (SyntaxError, ValueError):
+            on_unreadable(path)
             continue
         lines = re.findall(r"[^\n]*\n|[^\n]+", source)
         owners = [None, *(each for each in module.body if isinstance(each, ast.ClassDef))]

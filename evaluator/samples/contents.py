@@ -118,11 +118,11 @@ def uses_parameters(text: str, problem: Problem) -> bool:
 
 
 def parameters_of(problem: Problem) -> frozenset[str]:
-    return _parameters(problem.prompt, problem.entry_point)
+    return parameters_in(problem.prompt, problem.entry_point)
 
 
 @lru_cache(maxsize=1024)
-def _parameters(prompt: str, entry_point: str) -> frozenset[str]:
+def parameters_in(prompt: str, entry_point: str) -> frozenset[str]:
     header = rf"\b{re.escape(entry_point)}(?: = )? ?\(([^)]*)\)"
     headers = re.findall(header, _DOCUMENTATION.sub("", prompt))
     words = _WORD.findall(headers[-1]) if headers and entry_point else []

@@ -27,6 +27,7 @@ _NOT_ANSWER_WORD = re.compile(
 _ID_WORDS = {"id", "idx", "index", "number", "num", "no", "key", "qid"}
 _PROBLEM_WORDS = {"task", "problem", "question", "item", "doc", "custom", "humaneval"}
 _REPEAT_WORDS = {"sample", "completion", "generation", "seed", "run", "attempt", "trial", "epoch"}
+_RETRY_WORDS = {"attempt", "try", "retry", "turn", "round", "iteration"}
 _MODEL = re.compile(r"(?!.*(?:judge|grader))\w*(?:model|llm|engine|checkpoint)(?:name|id|used)?")
 _DATA_SET = re.compile(r"\w*(?:dataset|benchmark|suite)(?:name)?")
 _OUTCOME_WORDS = {"result", "status", "verdict", "passed", "correct", "error", "reason", "outcome"}
@@ -97,6 +98,16 @@ def is_outcome_or_repeat(name: str) -> bool:
     words = _words(name[:100])
     counts_repeats = words & (_REPEAT_WORDS - {"run"}) and words <= _REPEAT_WORDS | _ID_WORDS
     return bool(words & _OUTCOME_WORDS or counts_repeats)
+
+
+def is_retry(name: str) -> bool:
+    return not _words(name[:100]).isdisjoint(_RETRY_WORDS)
+
+
+def count_in(value: object) -> int | None:
+    """Returns the small number in a value such as 2, "2.0" or "try_2"."""
+    found = re.fullmatch(r"[A-Za-z _-]{0,20}(\d{1,2})(?:\.0)?", str(value)[:30])
+    return int(found[1]) if found else None
 
 
 def words_that_name_a_run(text: str) -> str:

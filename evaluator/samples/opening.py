@@ -14,7 +14,7 @@ from evaluator.errors import BadInput
 from evaluator.samples import archives, names, streams
 from evaluator.samples.formats import TEXT_FORMATS, delimited, parquet, source_files
 from evaluator.samples.formats.json_documents import EXAMPLE
-from evaluator.samples.formats.record import Context, Fault, Found, Record, Row, Skip
+from evaluator.samples.formats.record import Context, Fault, Found, Row, Skip
 from evaluator.samples.limits import OverLimit
 
 DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".parquet")
@@ -134,7 +134,7 @@ def _from_member(name: str, file: IO[bytes], context: Context, *, is_alone: bool
                 section = ": ".join(filter(None, [member, found.section]))
                 found = replace(found, around={**found.around, **around}, section=section)
             if not isinstance(found, Skip):
-                may_leave_out = may_leave_out and not isinstance(found, (Row, Record))
+                may_leave_out = may_leave_out and not isinstance(found, Row)
                 found = replace(found, place=f"{name:.120}, {found.place.lower()}")
             yield found
     except OverLimit:

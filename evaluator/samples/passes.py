@@ -6,7 +6,7 @@ from typing import IO
 
 from evaluator.samples import columns, names, task_ids
 from evaluator.samples.formats import json_shapes
-from evaluator.samples.formats.record import Context, Fault, Record, Row, Skip
+from evaluator.samples.formats.record import Context, Fault, Row, Skip
 from evaluator.samples.opening import rows_in
 
 MAX_FAULTS = 10
@@ -38,11 +38,10 @@ class Passes:
         limits, meter = self._context.limits, self._context.meter
         kept: list[Row | Skip | Fault] | None = []
         self.faults = []
-        for count, found in enumerate(rows_in(self._source, self._context)):
+        for count, item in enumerate(rows_in(self._source, self._context)):
             if count > limits.samples + _SPARE_ROWS:
                 raise limits.refusal("samples")
             meter.check()
-            item = _as_row(found) if isinstance(found, Record) else found
             if kept is not None:
                 kept.append(item)
                 kept = kept if count < _KEPT_ROWS and meter.byte_count < _KEPT_BYTES else None
@@ -69,9 +68,3 @@ class Passes:
             for column in cells.texts
         )
         return has_id and (any(is_answer) or json_shapes.holds_code(fields))
-
-
-def _as_row(record: Record) -> Row:
-    """Its format has said which is the id and which the answers. No text is a failed request."""
-    said: dict[str, object] = {names.KEY: record.task_id, names.VALUE: list(record.texts) or None}
-    return Row(record.place, record.fields, said if record.texts else said | {"error": "no reply"})

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -27,6 +28,7 @@ from evaluator.samples.work import WorkMeter
 _EVALPLUS_NAME = re.compile(r"(.+?)_[a-z]+_temp_(\d+\.\d+)")
 # After its faults are known, this many more rows are looked at for a cause that they share.
 _ROWS_FOR_A_CAUSE = 2000
+_NOT_IN_BENCHMARK = "answers to problems that this version of the benchmark does not have"
 
 
 class Reading:
@@ -87,8 +89,6 @@ class Reading:
                 raise BadInput(faults + error.faults * isinstance(error, OverLimit)) from None
             if isinstance(error, Unclear):
                 self.findings.question = error.question
-                if error.question.option == "field":
-                    self.findings.field_choices = list(error.question.choices)
             raise
         finally:
             context.meter.stop()
@@ -97,6 +97,8 @@ class Reading:
         benchmark, limits = self._context.benchmark, self._context.limits
         skips, id_check = Skips(), IdCheck(benchmark)
         faults: list[str] = []
+        # A team's problem may have been left out or dropped since it was answered.
+        unknown: list[str] = []
         count = 0
         for found in self._passes.everything():
             for taken in self._take(found, plan) if isinstance(found, Row) else [found]:
@@ -105,22 +107,37 @@ class Reading:
                     continue
                 if isinstance(taken, Record):
                     assert isinstance(found, Row)
-                    if (count := count + len(taken.texts)) > limits.samples:
+                    if (count := count + len(taken.answers)) > limits.samples:
                         raise limits.refusal("samples")
                     checked = self._check(taken, found, plan.layouts[found.section], id_check)
                     if not isinstance(checked, Fault):
                         yield from checked if not faults else ()
                         continue
+                    if benchmark.is_teams_own:
+                        skips.add(
+                            Skip(_NOT_IN_BENCHMARK, f"{taken.task_id!s:.60}", len(taken.answers))
+                        )
+                        unknown += [f"{checked.place}: {checked.message}"][
+                            : MAX_FAULTS - len(unknown)
+                        ]
+                        continue
                     taken = checked
                 faults.append(f"{taken.place}: {taken.message}")
             if len(faults) > _ROWS_FOR_A_CAUSE:
                 break
+        if not self.samples_per_problem or self._seems_numbered_from_one():
+            faults += unknown
         if cause := id_check.refusal():
             raise BadInput([cause, *faults[:3]])
         if faults:
             raise BadInput(faults[:MAX_FAULTS])
-        self._conclude(plan, skips, id_check)
+        if not self._is_checked:
+            self._conclude(plan, skips, id_check)
         self._is_checked = True
+
+    def _seems_numbered_from_one(self) -> bool:
+        first = task_ids.resolve(0, self._context.benchmark)
+        return first is not None and first not in self.samples_per_problem
 
     def _take(self, row: Row, plan: Plan) -> Sequence[Record | Skip | Fault]:
         layout = plan.layouts[row.section]
@@ -131,6 +148,8 @@ class Reading:
             key = key_of(row, layout, self._context.benchmark)
             if reason := plan.selection.left_out.get(key):
                 return [Skip(reason, row.place if layout.is_source_files else "")]
+        if plan.tries and not plan.tries.includes(row, layout, self._context.benchmark):
+            return [Skip("other tries at the same problems")]
         return take(row, layout, self._context)
 
     def _check(
@@ -141,32 +160,33 @@ class Reading:
             prompts = _texts_at(fields, layout.prompt_columns)
             self._check_benchmark(record, prompts, str(fields.get(names.MEMBER, "")))
             statements = [*prompts, *_texts_at(fields, layout.entry_point_columns)]
-            id_check.add(record.place, record.task_id, record.texts[0], statements)
+            id_check.add(record.place, record.task_id, record.answers[0][0], statements)
         task_id = task_ids.resolve(record.task_id, benchmark)
         if task_id is None:
             return self._unknown_id(record)
         imports = benchmark.family == HUMANEVAL_NEXT.family and record.fields.get("imports")
         if not isinstance(imports := imports or "", str):
             return Fault(record.place, '"imports" is not text. Give its lines as one string.')
-        for text in (imports + each for each in record.texts):
+        for text in (imports + answer for answer, _ in record.answers):
             if 4 * len(text) > limits.sample_bytes < len(text.encode(errors="surrogatepass")):
                 raise limits.refusal("sample_bytes", record.place)
-        self.samples_per_problem[task_id] += len(record.texts)
+        count = len(record.answers)
+        self.samples_per_problem[task_id] += count
         # A row with several replies would otherwise repeat them all in each line of `--out`.
-        kept = record.fields
-        if len(record.texts) > 1:
+        kept = dict(record.fields)
+        if count > 1:
             kept = {name: value for name, value in kept.items() if not isinstance(value, list)}
-        usage, count = self._with_usage and usage_in(record.fields), len(record.texts)
-        return [
-            Sample(task_id, text, kept, imports, usage.share(number, count) if usage else None)
-            for number, text in enumerate(record.texts)
-        ]
+        usage, samples = self._with_usage and usage_in(record.fields), []
+        for number, (text, finish_reason) in enumerate(record.answers):
+            own = kept | {"finish_reason": finish_reason} if finish_reason else kept
+            share = usage.share(number, count) if usage else None
+            samples.append(Sample(task_id, text, own, imports, share))
+        return samples
 
     def _check_benchmark(self, record: Record, prompts: list[str], member: str) -> None:
         benchmark = self._context.benchmark
         if prompts and "prompt" not in record.fields:
-            fields = {**record.fields, "prompt": prompts[0]}
-            record = Record(record.place, record.task_id, record.texts, fields)
+            record = replace(record, fields={**record.fields, "prompt": prompts[0]})
         if not (answered := recognising.answered_by(record, benchmark, member or self._name)):
             return
         if (benchmark.extends or benchmark).name in answered:

@@ -4,18 +4,30 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from evaluator.samples import contents
+from evaluator.samples import contents, names
 
 _MODEL_ROLES = {"assistant", "model", "gpt", "bot", "ai"}
 _TEXT_PARTS = {"text", "output_text", "input_text", "refusal", "message"}
 _OTHER_PARTS = {"thinking", "reasoning", "redacted_thinking", "tool_use", "image", "image_url"}
 _FAILED_STATES = {"errored", "expired", "canceled", "cancelled"}
 _REQUEST_ERROR = re.compile(
-    r"rate.?limit|overloaded|quota|connection|api.?(?:\w+.?)?(?:error|timeout)|request timed out"
+    r"rate.?limit|overloaded|quota|connection|api.?(?:\w+.?)?(?:error|timeout)|timed out"
+    r"|(?:server|gateway|network|service|model) (?:\w+ )?(?:error|time-?out|unavailable|busy)"
+    r"|too many requests|bad gateway|(?:retries|deadline|length) exceeded|api.key|try again later"
     r"|(?:http|status|code)\W{0,9}[45]\d\d\b"
     r"|request failed|\b[45]\d\d (?:bad|service|internal|gateway|too many|unauthori|forbidden)",
     re.IGNORECASE,
 )
+# As in "Error: ...", "[ERROR]", "openai.APIError(...)" and '{"error": ...}'.
+_ERROR_START = re.compile(
+    r"[^\w\n]{0,3}(?:(?:[\w.]{0,60}|\w+ |an )(?:error|exception|timeout)|\w+[ _]failed|failed to)\b"
+    r"(?: ?[^\w\s=]|\s*\Z| (?:code|occurred|while|during|calling|generat|get|connect))"
+    r"|Traceback \(most recent|<(?:!doctype )?html",
+    re.IGNORECASE,
+)
+# Indented or fenced code, and a sentence in which the model speaks.
+_MODELS_WORDS = re.compile(r"\s*(?:  |\t|```|raise |I\b|Sorry\b|As an\b)")
+_FINISH_REASONS, _LONGEST_ERROR = ("finishreason", "stopreason", "donereason"), 500
 # What a harness says once it has had a reply.
 _REPLY_ERROR = re.compile(
     r"no (?:\w+ )?code|code ?block|extract|refus|\btests?\b|wrong answer"
@@ -51,8 +63,8 @@ def _text_of(value: object) -> str:
         return value if isinstance(value, str) else ""
     if value.get("thought") is True or (_is_part(value) and value["type"] in _OTHER_PARTS):
         return ""
-    names = ("content", "parts", "text", "value", "prompt", "refusal")
-    return _text_of(next((value[name] for name in names if value.get(name)), ""))
+    keys = ("content", "parts", "text", "value", "prompt", "refusal")
+    return _text_of(next((value[name] for name in keys if value.get(name)), ""))
 
 
 def _has_code(text: object) -> bool:
@@ -98,8 +110,23 @@ def answer_among(turns: list[str]) -> str:
     return next(filter(_has_code, reversed(turns)), turns[-1] if turns else "")
 
 
-def has_stop_reason(value: object) -> bool:
-    return isinstance(value, dict) and bool(value.get("finish_reason") or value.get("stop_reason"))
+def finish_reasons(value: object, depth: int = 6) -> list[str]:
+    """Returns why each reply in a row ended, wherever its provider or harness says so."""
+    if isinstance(value, dict):
+        for name, stated in value.items():
+            if isinstance(stated, str) and stated and names.plain(name).endswith(_FINISH_REASONS):
+                return [stated]
+        value = list(value.values())
+    inner = value if isinstance(value, list) and depth else ()
+    return [reason for item in inner for reason in finish_reasons(item, depth - 1)]
+
+
+def is_clients_error(text: str, finish_reason: str) -> bool:
+    """Whether a script saved its client's error message in the place of a reply."""
+    if finish_reason not in ("", "error") or _has_code(text) or _MODELS_WORDS.match(text):
+        return False
+    is_short = len(text) < _LONGEST_ERROR and "\n" not in text.strip()
+    return bool(_ERROR_START.match(text) or (is_short and _REQUEST_ERROR.search(text)))
 
 
 def request_failure(fields: Mapping[str, Any], *, has_blank_reply: bool, depth: int = 3) -> str:
@@ -128,6 +155,6 @@ def request_failure(fields: Mapping[str, Any], *, has_blank_reply: bool, depth: 
 
 def _error_message(error: object) -> str:
     if isinstance(error, dict):
-        names = ("error", "message", "code", "type")
-        return _error_message(next((error[name] for name in names if error.get(name)), "error"))
+        keys = ("error", "message", "code", "type")
+        return _error_message(next((error[name] for name in keys if error.get(name)), "error"))
     return error[:200] if isinstance(error, str) else "error"

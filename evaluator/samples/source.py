@@ -3,7 +3,7 @@
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -20,6 +20,7 @@ from evaluator.samples.limits import limits_from_environment
 from evaluator.samples.opening import DATA_SUFFIXES
 from evaluator.samples.reading import Reading
 from evaluator.samples.recognising import OtherBenchmark
+from evaluator.samples.sample import Sample
 from evaluator.text import printable
 
 _SAMPLE_SUFFIXES = (*SUFFIXES, *DATA_SUFFIXES, ".gz")
@@ -30,7 +31,7 @@ class Source:
     """A file that has been checked from end to end, and can be read again."""
 
     benchmark: Benchmark
-    samples: Callable[[], Reading]
+    samples: Callable[[], Iterable[Sample]]
     findings: Findings
     samples_per_problem: Counter[str]
     uses_numpy: bool

@@ -1,9 +1,9 @@
 """From a file's bytes to its text, whatever its compression and encoding, in bounded memory."""
 
 import bz2
-import codecs
 import gzip
 import io
+import json
 import re
 from collections.abc import Callable
 from typing import IO, Any, cast
@@ -16,12 +16,6 @@ _COMPRESSIONS: dict[bytes, tuple[str, Callable[[Any], Any]]] = {
     b"\x1f\x8b": ("gzip", lambda file: gzip.GzipFile(fileobj=file, mode="rb")),
     **{b"BZh%d1AY" % level: ("bzip2", bz2.BZ2File) for level in range(1, 10)},
 }
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -82,31 +76,13 @@ def decompressed(file: IO[bytes]) -> tuple[IO[bytes], str]:
     return file, ""
 
 
-def encoding_of(head: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if head.startswith(mark):
-            return encoding
-    # With no mark, UTF-16 shows in the zero half of each ASCII character.
-    for zeros, others, encoding in (
-        (head[1::2], head[::2], "utf-16-le"),
-        (head[::2], head[1::2], "utf-16-be"),
-    ):
-        if (
-            len(zeros) > 1
-            and zeros.count(0) > 0.7 * len(zeros)
-            and others.count(0) < 0.1 * len(others)
-        ):
-            return encoding
-    return "utf-8-sig"
-
-
 def _not_text(place: str) -> BadInput:
     return BadInput(f"{place} is not UTF-8 or UTF-16 text. Save the file as UTF-8.")
 
 
 def decoded(content: bytes, place: str) -> str:
     try:
-        return content.decode(encoding_of(content[:512]))
+        return content.decode(json.detect_encoding(content))
     except UnicodeError:
         raise _not_text(place) from None
 
@@ -115,8 +91,8 @@ class Text:
     """A stream of characters that knows its line, and can be looked into before it is read."""
 
     def __init__(self, file: IO[bytes], limits: FileLimits, meter: WorkMeter | None = None) -> None:
-        encoding = encoding_of(peek(file))
-        errors = "surrogateescape" if encoding == "utf-8-sig" else "strict"
+        encoding = json.detect_encoding(peek(file))
+        errors = "surrogateescape" if encoding.startswith("utf-8") else "strict"
         self.meter = meter or WorkMeter(limits)
         buffered = io.BufferedReader(Metered(file, limits, self.meter), 2**16)
         self._stream = io.TextIOWrapper(buffered, encoding, errors, newline="")

@@ -1,6 +1,7 @@
 """Takes the id and the answers from one row, by the columns that were chosen for its section."""
 
 from evaluator.samples import columns, names, replies
+from evaluator.samples.choosing import runs_in_files
 from evaluator.samples.choosing.layouts import Layout
 from evaluator.samples.formats import json_shapes
 from evaluator.samples.formats.record import Context, Fault, Record, Row, Skip
@@ -30,10 +31,21 @@ def take(row: Row, layout: Layout, context: Context) -> list[Record | Skip | Fau
             return [Fault(row.place, f"there is no {name}. Put the model's answer there.")]
         elif found.is_absent and json_shapes.holds_code(columns.value_at(fields, chosen[:1])):
             return [Fault(row.place, f"the answer is not in {name}, as in the other rows.")]
-        elif found.is_absent and replies.has_stop_reason(columns.value_at(fields, chosen[:1])):
+        elif found.is_absent and replies.finish_reasons(columns.value_at(fields, chosen[:1])):
             found.texts.append("")  # The model did reply, and nothing came of it.
         elif found.is_absent:
             found.failures.append(f"there is no {name}")
+
+    texts = [text or "" for text in found.texts]
+    if layout.heading_of_runs and texts:
+        texts = runs_in_files.split(texts[0], layout.heading_of_runs)
+        context.findings.note(f'Each numbered "{layout.heading_of_runs}" in a file is one sample.')
+    reasons = replies.finish_reasons(row.fields)
+    reasons = reasons if len(reasons) == len(texts) else [""] * len(texts)
+    answers = list(zip(texts, reasons, strict=True))
+    errors = [answer for answer in answers if replies.is_clients_error(*answer)]
+    answers = [answer for answer in answers if answer not in errors]
+    found.failures += [" ".join(text.split()) for text, _ in errors]
 
     taken: list[Record | Skip | Fault] = [
         Skip(_FAILED, f"{written!s:.60} ({failure:.80})") for failure in found.failures
@@ -44,9 +56,9 @@ def take(row: Row, layout: Layout, context: Context) -> list[Record | Skip | Fau
     if found.verdicts:
         reason = 'texts such as "pass" after a reply, which were taken for verdicts on it'
         taken.append(Skip(reason, row.place.lower(), found.verdicts))
-    if found.texts:
+    if answers:
         _learn(row, layout, column, context)
-        taken.append(Record(row.place, written, [text or "" for text in found.texts], row.fields))
+        taken.append(Record(row.place, written, answers, row.fields))
     return taken
 
 

@@ -14,7 +14,7 @@ from typing import Any
 
 from evaluator.sandbox.inside import kernel
 from evaluator.sandbox.inside.clock import Allowance, cpu_seconds_of
-from evaluator.sandbox.inside.failure import Failure
+from evaluator.sandbox.inside.failure import Failure, printed_too_much
 from evaluator.sandbox.jobs import Limits
 
 if kernel.IS_LINUX:
@@ -132,7 +132,7 @@ class Running:
             allowance.check(self.cpu_seconds(), time.monotonic())
             printed = sum(os.fstat(each).st_size for each in (self._output, self._errors))
             if printed > MAX_OUTPUT_BYTES and not self._cell.is_compiler:
-                raise _printed_too_much()
+                raise printed_too_much(MAX_OUTPUT_BYTES)
 
     def cpu_seconds(self) -> float:
         with contextlib.suppress(OSError):
@@ -159,7 +159,7 @@ class Running:
         elif overrun is None and code and kills_for_memory() > self._kills_before:
             overrun = Failure("judge_error", "The machine ran out of memory.", reusable=False)
         elif len(output) + len(errors) > MAX_OUTPUT_BYTES and not self._cell.is_compiler:
-            overrun = _printed_too_much()
+            overrun = printed_too_much(MAX_OUTPUT_BYTES)
         seconds = usage.ru_utime + usage.ru_stime
         return Ending(code, output, errors, seconds, usage.ru_maxrss * 1024, overrun)
 
@@ -185,10 +185,6 @@ class Running:
         for path, descriptor in files.items():
             command += ["--perms", "0555", "--file", str(descriptor), path]
         return [*command, "--remount-ro", "/", "--", *cell.command]
-
-
-def _printed_too_much() -> Failure:
-    return Failure("runtime_error", f"It printed more than {MAX_OUTPUT_BYTES >> 20} MB.")
 
 
 def kills_for_memory() -> int:

@@ -35,11 +35,13 @@ class Suite:
     room: Room | None = None
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Job:
     program: str
     suite: Suite
     limits: Limits
+    # Where it is run again if the pool's own sandbox refuses it something.
+    larger_room: Room | None = None
 
 
 def script_tests(entry_point: str, script: str, helpers: str = "") -> dict[str, Any]:

@@ -5,6 +5,7 @@ import select
 import time
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Self
 from weakref import WeakSet
@@ -14,7 +15,7 @@ from cachetools import LRUCache
 from evaluator.errors import CannotJudge
 from evaluator.sandbox.confinement import Confinement
 from evaluator.sandbox.inside import kernel
-from evaluator.sandbox.jobs import Job
+from evaluator.sandbox.jobs import Job, Room
 from evaluator.sandbox.slot import Slot
 from evaluator.verdicts import Outcome, Verdict, judge_error
 
@@ -46,6 +47,8 @@ class Pool:
         self._slots: list[Slot] = []
         self._waiting: deque[Job] = deque()
         self._faults: Counter[Job] = Counter()
+        # Those that the pool's own sandbox refused something, and that go to their larger room.
+        self._moved: WeakSet[Job] = WeakSet()
         _pools.add(self)
 
     def __enter__(self) -> Self:
@@ -83,6 +86,8 @@ class Pool:
             for slot in self._slots:
                 job = slot.job
                 outcome = slot.read() if slot.replies in readable else _check_hung(slot, now)
+                if job and outcome and outcome.was_refused:
+                    outcome = self._move_to_larger_room(job, outcome)
                 if job and outcome and not self._retry(job, outcome):
                     ended.append((job, outcome))
         finally:
@@ -118,6 +123,19 @@ class Pool:
             slot.abandon()
         self.close()
 
+    def _move_to_larger_room(self, job: Job, refusal: Outcome) -> Outcome | None:
+        """Returns None if the job will run again, and otherwise the outcome that it keeps."""
+        if job.larger_room is None or job in self._moved:
+            return refusal
+        try:
+            self._confinement_of(job.larger_room)
+        except CannotJudge as lack:
+            message = f"{refusal.detail['message']} {lack}"
+            return replace(refusal, detail=refusal.detail | {"message": message})
+        self._moved.add(job)
+        self._waiting.appendleft(job)
+        return None
+
     def _retry(self, job: Job, outcome: Outcome) -> bool:
         if outcome.verdict is Verdict.JUDGE_ERROR and self._faults[job] + 1 < ATTEMPTS:
             self._faults[job] += 1
@@ -148,8 +166,10 @@ class Pool:
                 self._slots.append(Slot(kind, self._free_core()))
 
     def _confinement_for(self, job: Job) -> Confinement:
-        if (room := job.suite.room) is None:
-            return self.languages[job.suite.language]
+        room = job.larger_room if job in self._moved else job.suite.room
+        return self._confinement_of(room) if room else self.languages[job.suite.language]
+
+    def _confinement_of(self, room: Room) -> Confinement:
         if room.key not in self._rooms:
             self._rooms[room.key] = room.confinement()
         return self._rooms[room.key]

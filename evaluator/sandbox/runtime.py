@@ -59,7 +59,7 @@ def find_runtime() -> Runtime:
     numpy = package_folder("numpy")
     modules["numpy"] = str(numpy / "__init__.py")
     extensions += [*numpy.glob("*/*.so"), *package_folder("msgpack").glob("*.so")]
-    others = [compiled, str(numpy), f"{numpy}.libs", "/etc/ld.so.cache"]
+    others = [compiled, str(numpy), f"{numpy}.libs", "/etc/ld.so.cache", "/usr/share/zoneinfo"]
     others += shared_libraries(python, extensions)
     return Runtime(
         python=python,

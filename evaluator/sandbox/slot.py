@@ -75,7 +75,8 @@ class Slot:
         }
         self.job, self.since = job, time.monotonic()
         self._job_id = os.urandom(16)
-        request = wire.encode([self._job_id, job.suite.key, job.program, limits])
+        can_move = job.larger_room is not None
+        request = wire.encode([self._job_id, job.suite.key, job.program, limits, can_move])
         self._send(message + frames.pack(frames.JOB, request))
 
     def read(self) -> Outcome | None:

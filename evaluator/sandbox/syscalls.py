@@ -24,6 +24,8 @@ ANYONE = """
 """
 # The warm process needs these to manage its children. Each child gives them up.
 _WARM_ONLY = ["kill", "wait4", "waitid", "pipe2", "sendmsg", "prctl"]
+# With opening a file to write, and forking, these start any use of files, sockets or processes.
+_FIRST_STEPS = {"socket", "socketpair", "pipe2", "vfork", "kill", "mkdir", "mkdirat", "chdir"}
 
 # What the runtimes of Go, Java and Node need as well. Signals reach only their own namespace.
 RUNTIMES = """
@@ -114,16 +116,26 @@ def _warm_filter(lib: Any, architecture: int | None) -> bytes:
     return rules.compile()
 
 
-def _sample_filter(lib: Any, architecture: int | None) -> bytes:
-    """Stacks on the inherited allow-list. A short filter loads far quicker than a whole one."""
+def _sample_filter(lib: Any, architecture: int | None, *, stops_at_refusal: bool) -> bytes:
+    """Stacks on the inherited allow-list. A short filter loads far quicker than a whole one.
+
+    With `stops_at_refusal`, asking for what the roomy sandbox would give ends the sample with
+    SIGSYS. Its own `except` can then not hide that it needs to be run there.
+    """
     denied = lib.ERRNO(errno.EPERM)
+    refused = lib.TRAP if stops_at_refusal else denied
     rules = Rules(lib, lib.ALLOW, architecture)
     for name in _WARM_ONLY:
-        rules.add(denied, name)
+        rules.add(refused if name in _FIRST_STEPS else denied, name)
     rules.add(lib.ERRNO(errno.ENOTTY), "ioctl")
-    rules.add(denied, "clone", lib.Arg(0, lib.MASKED_EQ, _CLONE_THREAD, 0))
+    rules.add(refused, "clone", lib.Arg(0, lib.MASKED_EQ, _CLONE_THREAD, 0))
     # Asking for more stack is a common idiom, and the memory limit still holds.
     rules.add(denied, "prlimit64", lib.Arg(1, lib.NE, resource.RLIMIT_STACK), lib.Arg(2, lib.NE, 0))
+    if stops_at_refusal:
+        for name in sorted(_FIRST_STEPS.difference(_WARM_ONLY)):
+            rules.add(refused, name)
+        for flag in (os.O_WRONLY, os.O_RDWR):
+            rules.add(refused, "openat", lib.Arg(2, lib.MASKED_EQ, flag, flag))
     return rules.compile()
 
 
@@ -166,7 +178,8 @@ def compile_filters(architecture: int | None = None) -> dict[str, bytes | int]:
         return {
             "examiner": _examiner_filter(lib, architecture),
             "warm": _warm_filter(lib, architecture),
-            "sample": _sample_filter(lib, architecture),
+            "sample": _sample_filter(lib, architecture, stops_at_refusal=False),
+            "stopping sample": _sample_filter(lib, architecture, stops_at_refusal=True),
             "seccomp_call": lib.resolve_syscall(architecture or lib.Arch.NATIVE, "seccomp"),
             "exit_call": lib.resolve_syscall(architecture or lib.Arch.NATIVE, "exit"),
         }

@@ -105,7 +105,7 @@ def _record(lease: Lease[Version], vetting: Vetting) -> None:
         rows=rows,
         faults=faults,
         installed=version.installed,
-        needs_room=any(each.suite.room or each.roomier_suite for each in vetting.problems.values()),
+        needs_room=any(each.suite.room for each in vetting.problems.values()),
     )
     if is_official or not vetting.faults:
         versions.make_current(version.benchmark_id, version.pk)

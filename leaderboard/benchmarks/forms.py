@@ -5,7 +5,8 @@ from typing import Any
 from django import forms
 from django.conf import settings
 
-from evaluator.benchmarks import problem_file
+from evaluator import problem_file
+from evaluator.benchmarks.team_problems import Row
 from evaluator.benchmarks.team_settings import TeamSettings
 from evaluator.errors import BadInput
 from leaderboard.accounts.models import User
@@ -104,7 +105,7 @@ class BenchmarkForm(forms.Form):
             raise forms.ValidationError(f"Nobody here is called {name}.")
         return user
 
-    def clean_file(self) -> tuple[TeamSettings, list[problem_file.Row]] | None:
+    def clean_file(self) -> tuple[TeamSettings, list[Row]] | None:
         if (file := self.files.get("file")) is None:
             return None
         try:

@@ -8,7 +8,6 @@ from django.db.models import QuerySet
 
 from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark, Problem, humaneval_v
 from evaluator.benchmarks.team_problems import problem_from, problems_from
-from evaluator.sandbox.jobs import Suite
 from leaderboard.accounts.models import Visitor
 from leaderboard.benchmarks.models import StoredBenchmark, Version
 from leaderboard.benchmarks.names import names_of_built_in
@@ -185,9 +184,4 @@ def _load(pk: int) -> list[Problem]:
 
 def _with_hidden_tests(problem: Problem) -> Problem:
     """A verdict whose details were withheld must not be reused where they are shown."""
-
-    def marked(suite: Suite) -> Suite:
-        return replace(suite, key=f"hidden {suite.key}")
-
-    roomier = problem.roomier_suite and marked(problem.roomier_suite)
-    return replace(problem, suite=marked(problem.suite), roomier_suite=roomier)
+    return replace(problem, suite=replace(problem.suite, key=f"hidden {problem.suite.key}"))

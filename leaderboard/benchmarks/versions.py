@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from django.db import transaction
 
 from evaluator.benchmarks import humaneval_v
-from evaluator.benchmarks.problem_file import Row
+from evaluator.benchmarks.team_problems import Row
 from evaluator.benchmarks.team_settings import TeamSettings
 from leaderboard.benchmarks.models import Diagram, StoredBenchmark, Version
 from leaderboard.work import revision

@@ -6,7 +6,7 @@ from io import StringIO
 
 import pytest
 
-from evaluator.benchmarks import problem_file
+from evaluator import problem_file
 from evaluator.cli.benchmark_choice import made_ready
 from evaluator.cli.main import main
 from evaluator.generation import prompts

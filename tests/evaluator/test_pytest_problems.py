@@ -6,12 +6,13 @@ import sys
 
 import pytest
 
-from evaluator.benchmarks import problem_file
+from evaluator import problem_file
 from evaluator.cli.benchmark_choice import made_ready
 from evaluator.cli.main import main
 from evaluator.errors import BadInput
 from evaluator.metrics.power import size_in_words
 from evaluator.samples.sample import Sample
+from evaluator.sandbox.roomy import packages
 from perf.peers import confined
 from tests.evaluator.test_verdicts import outcomes
 from tests.support import team_cases
@@ -225,10 +226,62 @@ def test_a_reply_gets_the_verdict_that_its_author_would_expect(pool, capsys, nam
     assert "warning" not in capsys.readouterr().err
 
 
-def test_tests_whose_names_change_are_the_problems_fault(pool, capsys):
-    test = "import pytest, uuid\n@pytest.mark.parametrize('x', [uuid.uuid4().hex])\n"
-    ready(pool, [problem(F, "    return x\n", test + "def test_it(x): assert it(x) == x")])
-    assert "change from run to run" in capsys.readouterr().err
+@pytest.mark.parametrize(
+    "test",
+    [
+        "@pytest.mark.parametrize('x', [uuid.uuid4().hex for _ in range(3)])\n"
+        "def test_it(x): assert it(x) == x",
+        "@pytest.mark.parametrize('x', [1, 2], ids=lambda x: f'{time.time_ns()} {id(object())}')\n"
+        "def test_it(x): assert it(x) == x",
+        "def test_other(): pass\ndef case(): assert it(1) == 1\n"
+        "globals()[f'test_at_{time.time_ns()}'] = case",
+    ],
+    ids=["random parameters", "machine-made ids", "a machine-made name"],
+)
+def test_tests_whose_ids_change_from_run_to_run_still_judge(pool, test):
+    row = problem(F, "    return x\n", f"import pytest, time, uuid\n{test}")
+    right, wrong = judged(pool, ready(pool, [row]), "it", "    return x\n", "    return 0\n")
+    assert right.passed, right.detail
+    assert wrong.verdict == "wrong_answer"
+
+
+def test_a_check_that_uses_pytest_is_judged_with_it(pool):
+    row = problem(
+        F, "    return x\n", "import pytest\ndef check(f): assert f(1) == pytest.approx(1)"
+    )
+    assert judged(pool, ready(pool, [row]), "it", "    return x + 1e-9\n")[0].passed
+
+
+def test_a_package_that_fails_to_preload_leaves_nothing_behind(pool, tmp_path, monkeypatch):
+    monkeypatch.setenv("LEADERBOARD_HOME", str(tmp_path))
+    folder = packages.folder_for(["fussy"])
+    files = {
+        "fussy/__init__.py": "import fussy.part\nopen('settings.txt')\n",
+        "fussy/part.py": "VALUE = 2\n",
+        "fussy-1.dist-info/METADATA": "Name: fussy\nVersion: 1\n",
+        "fussy-1.dist-info/RECORD": "fussy/__init__.py,,\n",
+    }
+    for path, content in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(content)
+    reference = "    return fussy.part.VALUE\n"
+    row = problem(f"import fussy\n{F}", reference, "def test_it(): assert it(0) == 2")
+    rows = [{"benchmark": {"packages": ["fussy"]}}, row | {"files": {"settings.txt": "a"}}]
+    assert judged(pool, ready(pool, rows), "it", reference)[0].passed
+
+
+@pytest.mark.sweep
+@pytest.mark.subset
+def test_plots_clusters_shells_and_servers_run(tmp_path):
+    folder, out = PROJECT / "tests" / "data" / "team", tmp_path / "out.jsonl"
+    arguments = [
+        folder / "science-samples.jsonl",
+        "--problem-file",
+        folder / "science-problems.jsonl",
+    ]
+    assert main(["score", *map(str, arguments), "--out", str(out)]) == 0
+    rows = [json.loads(line) for line in out.read_text().splitlines()]
+    assert [row["passed"] for row in rows] == [True, False] * 4
 
 
 def test_a_benchmark_sets_its_time_and_memory(pool):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from evaluator.benchmarks import problem_file
+from evaluator import problem_file
 from evaluator.samples.sample import Sample
 from evaluator.vetting import vet
 from tests.evaluator.test_verdicts import outcomes

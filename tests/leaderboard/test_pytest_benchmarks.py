@@ -5,7 +5,7 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from evaluator.benchmarks import problem_file
+from evaluator import problem_file
 from evaluator.errors import CannotJudge
 from evaluator.sandbox.roomy import workspace
 from leaderboard.accounts.models import User

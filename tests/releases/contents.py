@@ -7,7 +7,7 @@ import json
 from django.contrib.admin.models import ADDITION, LogEntry
 from django.contrib.auth.models import Group, Permission
 
-from evaluator.benchmarks import HUMANEVAL, humaneval_v, problem_file
+from evaluator.benchmarks import HUMANEVAL, humaneval_v
 from evaluator.home import examples_folder
 from evaluator.sandbox.selftest import open_pool
 from leaderboard.accounts import notices, tokens
@@ -81,7 +81,8 @@ def _paused_run(staff):
 def _add_benchmarks(owner, member, pool):
     team = StoredBenchmark.objects.create(name="team", title="Team tasks", owner=owner)
     team.members.add(member)
-    rows = problem_file.read_rows((examples_folder() / "team-problems.jsonl").read_bytes())
+    lines = (examples_folder() / "team-problems.jsonl").read_text().splitlines()
+    rows = [{"topic": "", "diagram_description": ""} | json.loads(line) for line in lines]
     for version in (
         versions.add(team, rows, hides_tests=True),
         versions.add_humaneval_v(parquet(own_v_tasks())),

@@ -9,7 +9,7 @@ from typing import Any
 from evaluator.benchmarks import Benchmark
 from evaluator.errors import BadInput
 from evaluator.samples import columns, names, task_ids
-from evaluator.samples.choosing import answers, ids
+from evaluator.samples.choosing import answers, ids, runs_in_files
 from evaluator.samples.choosing.answers import AnswerChoice
 from evaluator.samples.choosing.evidence import problems_by_entry_point
 from evaluator.samples.choosing.profiles import Profile, profiles_of
@@ -34,6 +34,10 @@ class Layout:
     # Columns with few values, any of which may tell one run from another.
     label_columns: list[Column] = field(default_factory=list)
     temperature_columns: list[Column] = field(default_factory=list)
+    # Columns of small numbers, any of which may count the tries at a problem.
+    counter_columns: list[Column] = field(default_factory=list)
+    # The words above each run, where every source file holds several.
+    heading_of_runs: str = ""
     # As with `baseline-HumanEval-7` and `tuned-HumanEval-7`.
     has_runs_in_ids: bool = False
 
@@ -77,6 +81,7 @@ def layout_of(section: Section, benchmark: Benchmark, field: str, id_field: str)
         each
         for each in profiles_of(rows, benchmark)
         if each.column not in layout.id_columns and each.column != (names.MEMBER,)
+        if not each.holds_numbers
     ]
     layout.has_code = any(each.rows_with_code and not each.holds for each in profiles)
     if unclear_ids and layout.has_code:
@@ -85,6 +90,9 @@ def layout_of(section: Section, benchmark: Benchmark, field: str, id_field: str)
         layout.refusal = unclear_ids or ids.no_ids(section, benchmark, id_field)
         return layout
     try:
+        if layout.is_source_files:
+            files = [cells.texts[names.FILE_CONTENT,][0] for cells in section.rows]
+            layout.heading_of_runs = runs_in_files.heading_of_runs(files, section.first_place)
         layout.answers = answers.choose_answer_columns(profiles, field, section.first_place)
     except BadInput as refusal:
         layout.refusal = refusal
@@ -96,6 +104,11 @@ def layout_of(section: Section, benchmark: Benchmark, field: str, id_field: str)
     ][:1]
     scalars = _scalars_of(section.rows, without=[*layout.id_columns, *taken])
     layout.label_columns = _labels_among(scalars)
+    layout.counter_columns = [
+        column
+        for column, values in scalars.items()
+        if column != ids.POSITION and {names.count_in(value) for value in values} & {0, 1}
+    ][:_MAX_LABELS]
     runs = {run_in_id(cells.scalars.get(layout.id_columns[0])) for cells in section.rows}
     layout.has_runs_in_ids = 1 < len(runs) <= _MAX_LABEL_VALUES
     layout.temperature_columns = [

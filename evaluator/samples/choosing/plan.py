@@ -7,8 +7,8 @@ from itertools import chain
 from evaluator.benchmarks import Benchmark
 from evaluator.errors import BadInput
 from evaluator.samples import task_ids
-from evaluator.samples.choosing import ids
-from evaluator.samples.choosing.census import Census
+from evaluator.samples.choosing import ids, retries
+from evaluator.samples.choosing.census import Census, key_of
 from evaluator.samples.choosing.evidence import evidence_among
 from evaluator.samples.choosing.layouts import Layout, layout_of
 from evaluator.samples.choosing.runs import Selection, select_run
@@ -22,6 +22,7 @@ class Plan:
     # By section.
     layouts: dict[str, Layout]
     selection: Selection
+    tries: retries.Tries | None
 
 
 def make_plan(
@@ -54,8 +55,28 @@ def make_plan(
         assert likeliest.refusal
         raise likeliest.refusal
 
-    if not select and _is_plainly_one_run(layouts, benchmark):
-        return Plan(layouts, Selection())
+    run, choice_of_tries = retries.split_choice(select)
+    selection = Selection()
+    if run or not _is_plainly_one_run(layouts, benchmark):
+        selection = _select_run(rows, layouts, benchmark, run, is_guess=is_guess)
+    counted = (
+        (row, layouts[row.section])
+        for row in (rows() if any(layout.counter_columns for layout in layouts.values()) else ())
+        if key_of(row, layouts[row.section], benchmark) not in selection.left_out
+    )
+    if tries := retries.tries_to_take(counted, benchmark, run, choice_of_tries):
+        selection.name = select
+    return Plan(layouts, selection, tries)
+
+
+def _select_run(
+    rows: Callable[[], Iterator[Row]],
+    layouts: dict[str, Layout],
+    benchmark: Benchmark,
+    select: str,
+    *,
+    is_guess: bool,
+) -> Selection:
     census = Census(benchmark)
     for row in rows():
         if layouts[row.section].has_samples:
@@ -66,7 +87,7 @@ def make_plan(
         refusal = layouts[group.key.section].refusal
         if refusal and group.key not in selection.left_out:
             raise refusal
-    return Plan(layouts, selection)
+    return selection
 
 
 def _is_plainly_one_run(layouts: dict[str, Layout], benchmark: Benchmark) -> bool:

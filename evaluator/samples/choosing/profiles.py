@@ -1,5 +1,6 @@
 """What each column of text holds, judged over the surveyed rows."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -9,6 +10,7 @@ from evaluator.samples import contents, names
 from evaluator.samples.columns import Cells, Column
 
 _NEARLY_ALL = 0.9
+_NUMBER = re.compile(r"\W{0,3}\d[\d\W]*(?:e[+-]?\d+|m?s)?|true|false|nan|n/a", re.IGNORECASE)
 # With fewer problems, a line that all their rows share may be chance.
 _ENOUGH_FOR_BOILERPLATE, _ENOUGH_FOR_REFERENCES = 5, 10
 
@@ -33,6 +35,11 @@ class Profile:
     @property
     def is_named_as_other(self) -> bool:
         return names.is_not_answer(self.column[-1])
+
+    @property
+    def holds_numbers(self) -> bool:
+        """As a table's count of tokens does, which is text in a CSV file."""
+        return _nearly_all([bool(_NUMBER.fullmatch(texts[0])) for texts in self.texts.values()])
 
     @cached_property
     def own_parts(self) -> dict[int, str]:

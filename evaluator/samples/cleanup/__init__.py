@@ -1,8 +1,8 @@
 """Finds the code in a reply. It is deterministic, blind to the tests, and never repairs logic.
 
     Stage        All languages    Python                   C++, Go, Java, JavaScript
-    1. unwrap    wrappers
-    2. split     blocks
+    1. unwrap    notations, wrappers
+    2. split     blocks           markers
     3. find                       answer                   braced.answers
     4. choose    candidates
     5. prune                      pruning                  braced.pruning, braced.assembly

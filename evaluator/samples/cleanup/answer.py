@@ -273,7 +273,7 @@ def _body(
             body, after = lead.text.lstrip(" \t") + _joined(statements[:flat]), statements[flat:]
         elif after and parses(task.header + body) and _breaks_off(task.header + body, after[0]):
             body, after = body + after[0].text, after[1:]
-    elif found := _body_at_margin(statements, task, steps):
+    elif found := _body_at_margin(statements, task):
         before, body, after = found
     else:
         return None
@@ -317,7 +317,7 @@ def _flat_end(statements: list[Statement]) -> int:
 
 
 def _body_at_margin(
-    statements: list[Statement], task: Task, steps: set[str]
+    statements: list[Statement], task: Task
 ) -> tuple[list[Statement], str, list[Statement]] | None:
     """What precedes the body, the body, and what follows it."""
     broken = [
@@ -330,17 +330,10 @@ def _body_at_margin(
         if end > at + 1:
             break
         text = statements[at].text
-        # Its first line lost its indentation, or is a line of prose that introduces it.
-        if "\n " in text or "\n\t" in text:
-            follows_code = any(
-                each.looks_like_code and not each.defines for each in statements[:at]
-            )
-            if not follows_code and _mended(text, task.header, task):
-                return statements[:at], text, statements[at + 1 :]
-            first, _, rest = text.partition("\n")
-            if not Statement(first).looks_like_code and not statements[at].defines:
-                steps.add("prose")
-                return statements[:at], rest, statements[at + 1 :]
+        follows_code = any(each.looks_like_code and not each.defines for each in statements[:at])
+        # Only its first line lost its indentation.
+        if re.search(r"\n[ \t]", text) and not follows_code and _mended(text, task.header, task):
+            return statements[:at], text, statements[at + 1 :]
     end = end or next((at + 1 for at in reversed(broken) if not statements[at].defines), 0)
     if not end:
         return None

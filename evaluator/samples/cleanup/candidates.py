@@ -41,6 +41,8 @@ class Candidate(Generic[Answer]):
     returns: bool
     # It opens the reply and goes straight on from the prompt, as a base model's body does.
     continues_prompt: bool = False
+    # It has no header, but stands alone as an answer does.
+    is_whole_body: bool = False
 
 
 def choose(
@@ -54,15 +56,16 @@ def choose(
 
     def standing(candidate: Candidate[Answer]) -> tuple[bool, ...]:
         is_meant = candidate.returns and id(candidate) not in asides
+        is_whole = candidate.is_function or candidate.is_whole_body
         return (
             is_meant,
             is_meant and candidate.is_finished,
-            candidate.is_function,
+            is_whole,
             candidate.returns,
-            candidate.block.is_fenced,
+            candidate.block.is_fenced or (is_meant and is_whole and candidate.is_finished),
         )
 
-    if sum(each.returns for each in candidates if each.block.is_fenced) > 1:
+    if sum(each.returns for each in candidates if each.block.is_fenced or each.is_function) > 1:
         steps.add("last_answer")
     return max(reversed(candidates), key=standing)
 
@@ -79,7 +82,7 @@ def _asides(candidates: list[Candidate[Answer]], blocks: list[Block]) -> set[int
         is_disowned = _DISOWNS.search(introductions.get(id(candidate.block), ""))
         if is_quotation or is_disowned or (is_template and _is_bare(candidate)):
             asides.add(id(candidate))
-        if candidate.block.is_fenced and candidate.returns:
+        if candidate.returns and (candidate.block.is_fenced or candidate.is_function):
             seen |= lines
     return asides
 

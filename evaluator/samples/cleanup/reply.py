@@ -4,12 +4,13 @@ import re
 import sys
 from dataclasses import replace
 
-from evaluator.samples.cleanup import wrappers
+from evaluator.samples import contents
+from evaluator.samples.cleanup import notations, wrappers
 from evaluator.samples.cleanup.answer import Answer, Task, find_answer, task_for
 from evaluator.samples.cleanup.blocks import Block, split_blocks
 from evaluator.samples.cleanup.candidates import Candidate, choose
 from evaluator.samples.cleanup.indentation import shifted
-from evaluator.samples.cleanup.notations import as_plain_code
+from evaluator.samples.cleanup.markers import split_at_markers
 from evaluator.samples.cleanup.pruning import prune
 from evaluator.samples.cleanup.steps import STEPS
 from evaluator.samples.cleanup.syntax import Statement, mask, parses, split_statements
@@ -20,6 +21,8 @@ _MAX_BLOCKS = 12
 _AT_MARGIN = re.compile(r"\n([^\s#][^\n]*)")
 _IMPORT = re.compile(r"(?:import|from) (\w+)")
 _RETURN = re.compile(r"\n[ \t]+return\b")
+# These parse, as a subscript or as a name, and are still no code.
+_STRAY_MARKER = re.compile(r"\[[A-Z][A-Z_]{2,40}\]+$|_x000D_", re.MULTILINE)
 _PASSES = 5
 
 
@@ -49,7 +52,7 @@ def clean(
 
 def _is_plainly_tidy(text: str, task: Task) -> bool:
     """A quick yes for the usual sample: a bare body, or standard imports and then the function."""
-    if len(text) > _WINDOW or task.filler or "\r" in text:
+    if len(text) > _WINDOW or task.filler or "\r" in text or _STRAY_MARKER.search(text):
         return False
     *imports, last = _AT_MARGIN.findall("\n" + text) or [""]
     if last:
@@ -67,19 +70,7 @@ def _is_plainly_tidy(text: str, task: Task) -> bool:
 
 
 def _clean_once(text: str, task: Task, steps: set[str]) -> str:
-    text = wrappers.detokenised(text, steps)
-    text = text.replace("\r\n", "\n").replace("\r", "\n")  # As Python itself reads them.
-    blocks = [Block(text, is_fenced=False)]
-    if _has_markup(text, task):
-        text = wrappers.unwrapped(wrappers.plain_characters(text, steps), steps)
-        blocks = split_blocks(text)
-        for at, block in list(enumerate(blocks))[-2 * _MAX_BLOCKS :]:
-            if block.is_fenced and (plain := as_plain_code(block.text)) != block.text:
-                blocks[at] = replace(block, text=plain)
-                steps.add("characters")
-    elif inline := re.fullmatch(r"[^`\n]*`(return [^`\n]+)`[^`\n]*\s*", text[:1000]):
-        blocks = blocks if parses(task.header + text[:1000]) else [Block(inline[1], is_fenced=True)]
-
+    blocks = _blocks_of(text, task, steps)
     found = _candidates(blocks, task)
     if not found:
         steps.add("no_function")
@@ -99,16 +90,45 @@ def _clean_once(text: str, task: Task, steps: set[str]) -> str:
     return code
 
 
-def _has_markup(text: str, task: Task) -> bool:
-    if text.startswith(("'''py", '{"')):
-        return True
-    # In text that is already Python, whatever looks like markup is in a string or a comment.
-    if not wrappers.MARKUP.search(text):
+def _blocks_of(text: str, task: Task, steps: set[str]) -> list[Block]:
+    if _is_python(text, task):
+        return [Block(text.replace("\r\n", "\n").replace("\r", "\n"), is_fenced=False)]
+    text = wrappers.unwrapped(notations.decoded(text, steps), steps)
+    if inline := re.fullmatch(r"[^`\n]*`(return [^`\n]+)`[^`\n]*\s*", text[:1000]):
+        return [Block(inline[1], is_fenced=True)]
+    rest_of_docstring, quotes, body = text[:_WINDOW].partition('"""')
+    if text.count('"""') == 1 and "def " not in rest_of_docstring and _is_python(body, task):
+        steps.add("echo")
+        text = text.removeprefix(rest_of_docstring + quotes).lstrip(" ")
+    blocks = split_blocks(text)
+    unread, read = blocks[: -2 * _MAX_BLOCKS], blocks[-2 * _MAX_BLOCKS :]
+    return unread + [part for block in read for part in _parts_of(block, task, steps)]
+
+
+def _parts_of(block: Block, task: Task, steps: set[str]) -> list[Block]:
+    """Returns the block as plain code, in several parts if it has markers."""
+
+    def plain(part: Block) -> Block:
+        code = notations.as_plain_code(part.text, task.header)
+        steps.update(["characters"] if code != part.text else [])
+        return replace(part, text=code)
+
+    block = plain(block)
+    if _is_python(block.text, task) or (parts := split_at_markers(block)) == [block]:
+        return [block]
+    steps.add("tokens")
+    return list(map(plain, parts))
+
+
+def _is_python(text: str, task: Task) -> bool:
+    """Whether it is code as it stands, in which any markup is in a string or a comment."""
+    code = mask(text)
+    if _STRAY_MARKER.search(code) or not _RETURN.search(f"\n{code}"):
         return False
     if len(text) < _WINDOW:
-        return not parses(task.header + text)
+        return parses(task.header + text)
     starts_as_code = text.lstrip("\n").startswith(("    ", "\t", "def ", "import ", "from "))
-    return not starts_as_code or bool(wrappers.MARKUP.search(mask(text)))
+    return starts_as_code and not re.search(r"```|<[|/]", code)
 
 
 def _window(text: str, task: Task) -> str:
@@ -155,26 +175,37 @@ def _candidates(blocks: list[Block], task: Task) -> list[Candidate[Answer]]:
         (each, find_answer(_window(each.text, task), task)) for each in blocks if id(each) in chosen
     )
     return [
-        _candidate(block, answer, is_first=block is blocks[0]) for block, answer in read if answer
+        _candidate(block, answer, task, is_first=block is blocks[0])
+        for block, answer in read
+        if answer
     ]
 
 
-def _candidate(block: Block, answer: Answer, *, is_first: bool) -> Candidate[Answer]:
+def _candidate(block: Block, answer: Answer, task: Task, *, is_first: bool) -> Candidate[Answer]:
     is_body_at_start = is_first and block.text.lstrip("\n")[:1] in (" ", "\t")
+    # A body that is indented and uses the parameters is no fragment, quoted to explain other code.
+    is_indented = answer.is_valid and "indentation" not in answer.steps
+    is_whole_body = is_indented and _uses_parameters(answer.body, task)
     is_sealed = block.is_fenced and block.is_closed and "..." not in block.text
     return Candidate(
         block,
         answer,
         code=block.text[:_WINDOW] if block.is_fenced or answer.functions else answer.body,
         is_function=bool(answer.functions),
+        is_whole_body=is_whole_body,
         is_finished=answer.is_valid or is_sealed,
         returns=answer.returns,
         continues_prompt=is_body_at_start and bool(answer.body.strip()),
     )
 
 
+def _uses_parameters(body: str, task: Task) -> bool:
+    parameters = contents.parameters_in(task.header, task.entry_point)
+    return not parameters or not parameters.isdisjoint(contents.words_in(body))
+
+
 def _other_statements(blocks: list[Block], chosen: Block) -> list[Statement]:
-    others = [each.text for each in blocks if each.is_fenced and each is not chosen][-_MAX_BLOCKS:]
+    others = [block.text for block in blocks if block is not chosen][-2 * _MAX_BLOCKS :]
     small = [text for text in others if len(text) < _ALL_BLOCKS // _MAX_BLOCKS]
     return [statement for text in small for statement in split_statements(shifted(text))[1:]]
 
@@ -192,6 +223,7 @@ def _other_code(blocks: list[Block], task: Task, steps: set[str]) -> str:
         if (
             Statement(body).looks_like_code
             and task.entry_point not in body
+            and _uses_parameters(body, task)
             and parses(task.header + body)
         ):
             steps.add("fence")

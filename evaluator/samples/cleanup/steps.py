@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 
 # Raise it with any change that could alter the code that runs.
-CLEANER_VERSION = 2
+CLEANER_VERSION = 3
 
 STEPS = {
     "empty": "The reply is empty",
     "cut_off": "The reply was cut off before its answer ended",
     "no_function": "The reply does not define the function that was asked for",
     "characters": "Turned escapes, unusual spaces or another notation into plain code",
-    "tokens": "Removed special tokens, or cut at one",
+    "tokens": "Removed special tokens or markers, or cut at one",
     "reasoning": "Removed the reasoning",
     "fence": "Took the code out of its fence",
     "last_answer": "Took the last of several answers",

@@ -7,8 +7,8 @@ import warnings
 from dataclasses import dataclass
 from functools import cached_property
 
-_FILE_NAME = "<reply>"
-warnings.filterwarnings("ignore", module=_FILE_NAME)
+FILE_NAME = "<reply>"
+warnings.filterwarnings("ignore", module=FILE_NAME)
 _PARSE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 # A quote with no end stops at the end of its line, so an apostrophe in prose does little harm.
@@ -17,6 +17,12 @@ _STRING_OR_COMMENT = re.compile(
     r'''|"""(?:[^"\\]++|\\.?|"(?!""))*+(?:""")?'''
     r"""|'''(?:[^'\\]++|\\.?|'(?!''))*+(?:''')?"""
     r"""|"(?:[^"\\\n]++|\\.?)*+"?|'(?:[^'\\\n]++|\\.?)*+'?""",
+    re.DOTALL,
+)
+# An apostrophe within a word, a quote with no end and an escaped quote open none.
+_CLOSED_STRING = re.compile(
+    r'''(?<![\w\\])[rbfRBF]{0,2}(?:"""(?:[^"\\]++|\\.|"(?!""))*+"""|"(?:[^"\\\n]++|\\.)*+"'''
+    r"""|'''(?:[^'\\]++|\\.|'(?!''))*+'''|'(?:[^'\\\n]++|\\.)*+')""",
     re.DOTALL,
 )
 _BRACKET_OR_MARGIN = re.compile(r"[(\[{]|[)\]}]|(?<!\\)\n(?=\S)")
@@ -40,10 +46,15 @@ def mask(code: str) -> str:
     )
 
 
+def without_strings(text: str) -> str:
+    """The same length, with each string a run of quotes. Unlike `mask`, it suits prose too."""
+    return _CLOSED_STRING.sub(lambda found: '"' * len(found[0]), text)
+
+
 def error_line(code: str) -> int | None:
     """None if it parses. The symbol table is the cheapest way to ask the real parser."""
     try:
-        symtable.symtable(code, _FILE_NAME, "exec")
+        symtable.symtable(code, FILE_NAME, "exec")
     except _PARSE_ERRORS as error:
         return getattr(error, "lineno", None) or 1
     return None
@@ -55,7 +66,7 @@ def parses(code: str) -> bool:
 
 def last_function(code: str) -> ast.FunctionDef | ast.AsyncFunctionDef | None:
     try:
-        nodes = list(ast.iter_child_nodes(ast.parse(code, _FILE_NAME)))
+        nodes = list(ast.iter_child_nodes(ast.parse(code, FILE_NAME)))
     except _PARSE_ERRORS:
         return None
     last = nodes[-1] if nodes else None
@@ -92,7 +103,7 @@ class Names:
 def names_in(code: str) -> Names | None:
     """The module-level names that it binds and uses. None if it does not parse."""
     try:
-        module = symtable.symtable(code, _FILE_NAME, "exec")
+        module = symtable.symtable(code, FILE_NAME, "exec")
     except _PARSE_ERRORS:
         return None
     symbols = module.get_symbols()
@@ -148,7 +159,7 @@ class Statement:
         if self.defines or not self.returns or not self.is_valid:
             return False
         try:
-            compile(self.text, _FILE_NAME, "exec", dont_inherit=True)
+            compile(self.text, FILE_NAME, "exec", dont_inherit=True)
         except _PARSE_ERRORS:
             return True
         return False

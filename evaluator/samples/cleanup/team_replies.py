@@ -15,7 +15,7 @@ _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 def clean_for_team(text: str, problem: Problem) -> tuple[str, str, tuple[str, ...]]:
     """The start of the program, the text that follows it, and the steps taken."""
-    prompt, entry_point = problem.prompt, problem.entry_point
+    prompt, entry_point = problem.prompt.rstrip(" \t"), problem.entry_point
     class_name, last_name, last_alone = _end_of(prompt)
     keeps = problem.suite.room is not None
     if class_name and _continues(prompt, text, last_name):

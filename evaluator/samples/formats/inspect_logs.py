@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from evaluator.samples import columns
-from evaluator.samples.formats.record import Context, Fault, Record
+from evaluator.samples import columns, names, replies
+from evaluator.samples.formats.record import Context, Fault, Row
 
 
 def learn(header: Any, context: Context) -> None:
@@ -23,19 +23,18 @@ def is_header(value: object) -> bool:
     return isinstance(value, dict) and "model" in value and bool({"run_id", "eval_id"} & {*value})
 
 
-def read_sample(sample: Any, place: str, context: Context) -> Record | Fault:
-    """A failed request gives a record with no text."""
+def read_sample(sample: Any, place: str, context: Context) -> Row | Fault:
     context.findings.format = "Inspect log"
-    match sample:
-        case {"id": task_id, "output": {"choices": [_, *_]}}:
-            found = columns.replies_at(sample, ("output", "choices", "message"))
-            texts = [text or "" for text in found.texts] or [""]
-            usage = sample["output"].get("usage")
-            return Record(place, task_id, texts, {"usage": usage} if usage else {})
-        case {"id": task_id, "output": {"completion": str(text)}} if text or not sample.get(
-            "error"
-        ):
-            return Record(place, task_id, [text])
-        case {"id": task_id}:
-            return Record(place, task_id, [])
-    return Fault(place, "this is not an Inspect sample.")
+    if not isinstance(sample, dict) or "id" not in sample:
+        return Fault(place, "this is not an Inspect sample.")
+    output = sample["output"] if isinstance(sample.get("output"), dict) else {}
+    texts = (
+        columns.replies_at(output, ("choices", "message")).texts if output.get("choices") else []
+    )
+    if not texts and "completion" in output and (output["completion"] or not sample.get("error")):
+        texts = [output["completion"]]
+    fields = {"usage": output["usage"]} if output.get("usage") else {}
+    if reasons := replies.finish_reasons(output.get("choices")):
+        fields["choices"] = [{"finish_reason": reason} for reason in reasons]
+    said = {names.KEY: sample["id"], names.VALUE: texts or None}
+    return Row(place, fields, said if texts else said | {"error": "no reply"})

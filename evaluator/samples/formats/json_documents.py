@@ -135,13 +135,15 @@ class _Document:
             yield from self._container(setting, value)
         elif stream.value() or names.KEY in setting.around:
             self._name_format("lm-evaluation-harness log" if "resps" in value else format_name)
-            for row in [value] if is_plain_row else json_shapes.one_for_each_model(value):
+            for row in [value] if is_plain_row else json_shapes.one_for_each_reply(value):
                 yield setting.row(place, row)
         else:
             yield Skip("empty rows", place.lower())
 
     def _is_plain_row(self, value: dict[str, Any]) -> bool:
         """A quick yes for the usual row."""
+        if any(isinstance(value.get(key), (str, dict)) for key in self._context.row_keys):
+            return True
         return isinstance(value.get("task_id"), (str, int)) and not any(
             isinstance(inner, (list, dict)) for inner in value.values()
         )

@@ -111,12 +111,13 @@ def as_table(value: dict[str, Any], benchmark: Benchmark) -> list[dict[str, Any]
     return None
 
 
-def one_for_each_model(fields: Mapping[str, Any]) -> list[Mapping[str, Any]]:
-    """A row whose list of replies names several models, as a row for each reply. Else itself."""
+def one_for_each_reply(fields: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """A row whose list of replies names several models or counts tries, as a row for each."""
     for name, items in fields.items():
         if isinstance(items, list) and items and all(isinstance(item, dict) for item in items):
             key = next(filter(names.is_model, islice(items[0], 50)), None)
             is_mixed = key and len({str(item.get(key)) for item in items}) > 1
-            if is_mixed and replies.model_turns(items) is None and holds_code(items):
+            has_tries = any(map(names.is_retry, islice(items[0], 50)))
+            if (is_mixed or has_tries) and replies.model_turns(items) is None and holds_code(items):
                 return [{**fields, name: item} for item in items]
     return [fields]

@@ -46,11 +46,12 @@ class Skip:
 
 @dataclass(frozen=True, slots=True)
 class Record:
-    """The answers to one problem that stand together in the file, where the format says which."""
+    """The answers to one problem that stand together in the file."""
 
     place: str
     task_id: object  # As written.
-    texts: Sequence[str]
+    # Each one's text, and why it ended if the file says.
+    answers: Sequence[tuple[str, str]]
     fields: Mapping[str, object] = field(default_factory=dict)
 
 
@@ -62,7 +63,7 @@ class Fault:
     message: str
 
 
-Found = Iterator[Row | Record | Skip | Fault]
+Found = Iterator[Row | Skip | Fault]
 
 
 @dataclass(frozen=True)
@@ -86,8 +87,6 @@ class Findings:
     temperature: float | None = None
     prompt_style: str = ""
     notes: list[str] | None = None
-    # Set when the answer's column is unclear: those that it could be.
-    field_choices: list[str] | None = None
     id_field: str = ""
     # The run that was taken, of a file that holds several.
     selection: str = ""
@@ -134,3 +133,5 @@ class Context:
     findings: Findings
     # A reader whose work does not go through a `Text` calls its `check` as it goes.
     meter: WorkMeter = dataclasses.field(default_factory=lambda: WorkMeter(FileLimits()))
+    # A JSON object that has one of these keys is one row, whatever it holds.
+    row_keys: frozenset[str] = frozenset()

@@ -8,7 +8,7 @@ from evaluator.samples import names, task_ids
 from evaluator.samples.archives import Archive
 from evaluator.samples.formats import inspect_logs
 from evaluator.samples.formats.json_stream import JsonStream
-from evaluator.samples.formats.record import Context, Fault, Record, Row
+from evaluator.samples.formats.record import Context, Fault, Row
 from evaluator.samples.streams import Text, decoded
 
 _CODE_SUFFIXES, _TEXT_SUFFIXES = (".py", ".cpp", ".go", ".java", ".js"), (".txt", ".md")
@@ -128,7 +128,7 @@ def is_inspect_log(archive: Archive) -> bool:
     }
 
 
-def read_inspect_log(archive: Archive, context: Context) -> Iterator[Record | Fault]:
+def read_inspect_log(archive: Archive, context: Context) -> Iterator[Row | Fault]:
     headers = {"header.json", "_journal/start.json"}
     wanted = {name for name in archive.names if name in headers or name.startswith("samples/")}
     for name, file in archive.open_each(wanted):

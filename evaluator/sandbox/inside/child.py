@@ -7,12 +7,13 @@ import os
 import select
 import signal
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any
 
 from . import frames, sample, warm, wire
 from .clock import Allowance, cpu_seconds_of
-from .failure import Failure, protocol_failure, read_raised
+from .failure import Failure, protocol_failure, read_raised, refusal, result_too_large
 
 MAX_REPLY_BYTES = 2 * 2**20
 _TICK_SECONDS = 0.02
@@ -32,13 +33,13 @@ def _compiled(program: str) -> bytes | str:
         return program
 
 
-class Child:
-    def __init__(self, link: _socket.socket) -> None:
-        message, rights, _, _ = link.recvmsg(16, _socket.CMSG_SPACE(warm.DESCRIPTORS.size))
-        (self._pid,) = warm.CHILD.unpack(message)
-        replies, self._requests = warm.DESCRIPTORS.unpack(rights[0][2])
+class Child(ABC):
+    """The exchange with a sample. Each kind of sandbox says how its process is timed and ended."""
+
+    def __init__(self, replies: int, requests: int, can_move: bool = False) -> None:
+        """With `can_move`, it is stopped at the first refusal, to be run in the roomy sandbox."""
+        self._requests, self._can_move = requests, can_move
         os.set_blocking(self._requests, False)
-        self._link = link
         self.reader = frames.FrameReader(replies, MAX_REPLY_BYTES)
         self._events = select.poll()
         self._events.register(replies, select.POLLIN)
@@ -50,14 +51,24 @@ class Child:
         self.cpu_seconds = 0.0
         self.peak_memory_bytes = 0
 
+    @abstractmethod
+    def _cpu_seconds_so_far(self) -> float: ...
+
+    @abstractmethod
+    def _end(self) -> None: ...
+
+    @abstractmethod
+    def _explain_silence(self) -> Failure: ...
+
     def start(self, program: str, entry_point: str, limits: dict[str, Any]) -> None:
         self.program = program
         self._whole = Allowance(limits["cpu_seconds"], limits["wall_seconds"], 0.0, "")
         self._next_check = time.monotonic() + _TICK_SECONDS
         # The kernel's CPU limit is only a backstop, in case the examiner itself is stuck.
-        rlimits = [math.ceil(limits["cpu_seconds"]) + 2, limits["memory_bytes"]]
+        # The kernel counts by ticks, and on a crowded machine can be several per cent ahead.
+        rlimits = [2 * math.ceil(limits["cpu_seconds"]) + 2, limits["memory_bytes"]]
         self.send(
-            frames.pack(frames.LIMITS, wire.encode(rlimits))
+            frames.pack(frames.LIMITS, wire.encode([*rlimits, self._can_move]))
             + frames.pack(frames.PROGRAM, wire.encode([_compiled(program), entry_point]))
         )
 
@@ -87,10 +98,11 @@ class Child:
             try:
                 frame = self.reader.take()
             except frames.FrameTooLarge:
-                size = f"{self.reader.max_bytes / 2**20:.0f} MB"
-                raise Failure("wrong_answer", f"It returned more than {size}.") from None
+                raise result_too_large(f"{self.reader.max_bytes / 2**20:.0f} MB") from None
             if frame is None:
                 self._wait()
+            elif frame[0] == frames.REFUSED:
+                raise refusal()
             elif frame[0] != frames.OUTPUT:
                 return frame
             elif (
@@ -103,8 +115,10 @@ class Child:
     def read_value(self, kind: int, content: bytes) -> Any:
         if kind == frames.RAISED:
             raise read_raised(content, self.program)[0]
+        if kind == frames.ENDLESS:
+            raise result_too_large(f"{wire.MAX_ITERATOR_ITEMS:,} items")
         if kind == frames.UNSENDABLE:
-            message = "It returned a value that holds itself, nests too deeply or has no end."
+            message = "It returned a value that holds itself, or nests too deeply."
             raise Failure("wrong_answer", message)
         if kind != frames.VALUE:
             raise protocol_failure()
@@ -116,7 +130,7 @@ class Child:
     def finish(self) -> None:
         """Kills the process. A sample that went past its limit between two checks fails here."""
         if not self._ended:
-            self._end(warm.END_NOW)
+            self._end()
         self._whole.check_cpu(self.cpu_seconds)
 
     def _flush(self) -> None:
@@ -124,7 +138,7 @@ class Child:
             self._unsent = self._unsent[os.write(self._requests, self._unsent) :]
         except BlockingIOError:
             pass
-        except BrokenPipeError:
+        except ConnectionError:
             self._unsent = memoryview(b"")  # Its last words, or its silence, will say why.
 
     def _wait(self) -> None:
@@ -141,7 +155,7 @@ class Child:
         now = time.monotonic()
         if now >= self._next_check:
             self._next_check = now + _TICK_SECONDS
-            self._check_time(cpu_seconds_of(self._pid), now)
+            self._check_time(self._cpu_seconds_so_far(), now)
 
     def _check_time(self, cpu_used: float, now: float) -> None:
         self._whole.check(cpu_used, now)
@@ -151,7 +165,24 @@ class Child:
                 self._step = number, Allowance(cpu_seconds, wall_seconds, cpu_used, " on one input")
             self._step[1].check(cpu_used, now)
 
-    def _end(self, order: bytes) -> tuple[bool, int]:
+
+class ForkedChild(Child):
+    """The next fork of the warm process."""
+
+    def __init__(self, link: _socket.socket, can_move: bool) -> None:
+        message, rights, _, _ = link.recvmsg(16, _socket.CMSG_SPACE(warm.DESCRIPTORS.size))
+        (self._pid,) = warm.CHILD.unpack(message)
+        self._link = link
+        replies, requests = warm.DESCRIPTORS.unpack(rights[0][2])
+        super().__init__(replies, requests, can_move)
+
+    def _cpu_seconds_so_far(self) -> float:
+        return cpu_seconds_of(self._pid)
+
+    def _end(self) -> None:
+        self._have_reaped(warm.END_NOW)
+
+    def _have_reaped(self, order: bytes) -> tuple[bool, int]:
         self._ended = True
         os.write(self._link.fileno(), order)
         ending = os.read(self._link.fileno(), warm.ENDING.size)
@@ -162,7 +193,7 @@ class Child:
         return by_itself, status
 
     def _explain_silence(self) -> Failure:
-        by_itself, status = self._end(warm.END_AFTER_EXIT)
+        by_itself, status = self._have_reaped(warm.END_AFTER_EXIT)
         if not self._confined:
             message = "The sample's process could not take its limits and filters."
             return Failure("judge_error", message, reusable=False)
@@ -172,6 +203,8 @@ class Child:
             code = os.WEXITSTATUS(status)
             return Failure("runtime_error", f"It exited with status {code} before it answered.")
         number = os.WTERMSIG(status)
+        if number == signal.SIGSYS:
+            return refusal()
         if number == signal.SIGKILL:  # A sample has no way to send itself this one.
             message = "The sample was killed from outside; the machine may be short of memory."
             return Failure("judge_error", message, reusable=False)

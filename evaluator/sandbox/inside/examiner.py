@@ -6,7 +6,7 @@ import signal
 from typing import Any, NoReturn
 
 from . import frames, sample, wire
-from .child import Child
+from .child import Child, ForkedChild
 from .failure import Failure, storable
 from .input_suite import InputSuite
 from .script_suite import ScriptSuite
@@ -15,7 +15,7 @@ from .shared_suite import SharedSuite
 # Beyond the sample's own allowance. Only a reply crafted to be slow to compare comes near it.
 _SPARE_CPU_SECONDS = 2
 # A sample must pass each of its kind's suites, in turn and each in a fresh process.
-_SUITES: dict[str, list[Any]] = {
+SUITES: dict[str, list[Any]] = {
     "script": [ScriptSuite],
     "inputs": [InputSuite],
     "shared": [SharedSuite],
@@ -35,11 +35,11 @@ def serve(requests: int, replies: int, link: _socket.socket) -> NoReturn:
             elif kind == frames.SUITE:
                 signal.setitimer(signal.ITIMER_PROF, 0)  # No sample is to blame for this time.
                 key, definition = wire.decode(content)
-                suites[key] = [suite(definition) for suite in _SUITES[definition["kind"]]]
+                suites[key] = [suite(definition) for suite in SUITES[definition["kind"]]]
             else:
-                job_id, key, program, limits = wire.decode(content)
+                job_id, key, program, limits, can_move = wire.decode(content)
                 for suite in suites[key]:
-                    outcome = _examine(suite, program, limits, Child(link))
+                    outcome = examine(suite, program, limits, ForkedChild(link, can_move))
                     if outcome["verdict"] != "passed":
                         break
                 outcome["job_id"] = job_id
@@ -53,7 +53,7 @@ def serve(requests: int, replies: int, link: _socket.socket) -> NoReturn:
         os._exit(0)
 
 
-def _examine(suite: Any, program: str, limits: dict[str, Any], child: Child) -> dict[str, Any]:
+def examine(suite: Any, program: str, limits: dict[str, Any], child: Child) -> dict[str, Any]:
     # The signal kills this process, which works even in the middle of one long C call.
     signal.setitimer(signal.ITIMER_PROF, limits["cpu_seconds"] + _SPARE_CPU_SECONDS)
     failure = None

@@ -23,6 +23,20 @@ def protocol_failure() -> Failure:
     return Failure("runtime_error", "The sample wrote to the judge's pipe, and made no sense.")
 
 
+def refusal() -> Failure:
+    message = "It needs files, sockets or processes, which only the roomy sandbox gives."
+    return Failure("runtime_error", message, reusable=False, limit="sandbox")
+
+
+def result_too_large(limit: str) -> Failure:
+    return Failure("wrong_answer", f"It returned more than the limit of {limit}.", limit="result")
+
+
+def printed_too_much(limit_bytes: int) -> Failure:
+    message = f"It printed more than the limit of {limit_bytes >> 20} MB."
+    return Failure("runtime_error", message, limit="output")
+
+
 class _Repr(reprlib.Repr):
     def __init__(self) -> None:
         super().__init__()

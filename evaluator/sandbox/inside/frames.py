@@ -10,7 +10,7 @@ SETUP, READY, SUITE, FORGET, JOB, OUTCOME, FAULT = range(7)
 # From the examiner to a sample.
 LIMITS, PROGRAM, CALL, CALLS, GO_ON, SEND_WHOLE, TESTS = range(10, 17)
 # From a sample to the examiner.
-CONFINED, LOADED, VALUE, RAISED, UNSENDABLE, OUTPUT, DIGEST = range(20, 27)
+CONFINED, LOADED, VALUE, RAISED, UNSENDABLE, OUTPUT, DIGEST, REFUSED, ENDLESS = range(20, 29)
 # The exit status by which a slot says that its examiner passed a limit.
 EXAMINER_OVERRAN = 70
 
@@ -37,7 +37,10 @@ class FrameReader:
 
     def fill(self) -> bool:
         """Reads once. False at the end of the stream."""
-        data = os.read(self.descriptor, 65536)
+        try:
+            data = os.read(self.descriptor, 65536)
+        except ConnectionResetError:  # A socket's other end closed with something unread.
+            return False
         self._buffer += data
         return bool(data)
 

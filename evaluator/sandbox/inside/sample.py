@@ -5,6 +5,7 @@ has to treat an honest program as the official harness would.
 """
 
 import builtins
+import errno
 import io
 import marshal
 import os
@@ -12,7 +13,7 @@ import random
 import sys
 from collections import deque
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from . import digests, equality, frames, kernel, wire
 
@@ -32,6 +33,16 @@ def function(numbers: list, text: str) -> tuple:
     return sorted(numbers), "".join(str(each) for each in numbers)
 """
 _BUILTIN_TYPES = {kind for kind in vars(builtins).values() if isinstance(kind, type)}
+# How Landlock, seccomp and bubblewrap each refuse something.
+_REFUSALS = (errno.EACCES, errno.EPERM, errno.ENOENT)
+_MAX_CHAINED_ERRORS = 10
+_stops_at_refusal = False
+
+
+class Filters(NamedTuple):
+    usual: kernel.SyscallFilter
+    # For a sample that is to be run again in the roomy sandbox if it is refused something.
+    stopping: kernel.SyscallFilter
 
 
 class _Output(io.TextIOBase):
@@ -59,12 +70,16 @@ def prepare() -> None:
     """Runs once, in the warm process."""
     for name in _COMMON_MODULES:
         __import__(name)
-    sys.stdout = sys.stderr = _output
-    sys.stdin = io.TextIOBase()  # Every read raises OSError, as in the official harness.
-    random.seed(0)
-    sys.argv = [FILE_NAME]
+    _imitate_official_harness()
     for _ in range(_REHEARSALS):
         _rehearse()
+
+
+def _imitate_official_harness() -> None:
+    sys.stdout = sys.stderr = _output
+    sys.stdin = io.TextIOBase()  # Every read raises OSError.
+    random.seed(0)
+    sys.argv = [FILE_NAME]
 
 
 def _rehearse() -> None:
@@ -77,27 +92,40 @@ def _rehearse() -> None:
         _send(requests, frames.CALL, wire.encode([[[2, 1], "a b"], {}]))
     os.close(requests)
     try:
-        _serve(frames.FrameReader(its_requests), its_replies)
+        _serve(frames.FrameReader(its_requests), its_replies, {})
     except EOFError:
         for descriptor in (its_requests, replies, its_replies):
             os.close(descriptor)
 
 
-def run(requests: int, replies: int, syscall_filter: kernel.SyscallFilter | None) -> None:
+def run(requests: int, replies: int, filters: Filters | None) -> None:
+    global _stops_at_refusal
     reader = frames.FrameReader(requests)
-    cpu_seconds, memory_bytes = wire.decode(reader.wait()[1])
+    cpu_seconds, memory_bytes, can_move = wire.decode(reader.wait()[1])
     kernel.set_limit(resource.RLIMIT_CPU, cpu_seconds)
     kernel.set_limit(resource.RLIMIT_AS, memory_bytes)
-    if syscall_filter:
-        syscall_filter.load()
+    if filters:
+        _stops_at_refusal = can_move
+        (filters.stopping if can_move else filters.usual).load()
     _output.replies = replies
     _send(replies, frames.CONFINED)
-    _serve(reader, replies)
-
-
-def _serve(reader: frames.FrameReader, replies: int) -> None:
     # With no `__name__`, a `__main__` block does not run. The official harness is the same.
-    namespace: dict[str, Any] = {}
+    _serve(reader, replies, {})
+
+
+def run_in_cell(examiner: int, namespace: dict[str, Any]) -> None:
+    """Serves a program in the roomy sandbox, whose controller keeps the limits."""
+    reader = frames.FrameReader(examiner)
+    reader.wait()
+    _imitate_official_harness()
+    _output.replies = examiner
+    # What its own processes print would be mixed into its replies.
+    os.register_at_fork(after_in_child=lambda: setattr(_output, "room", 0))
+    _send(examiner, frames.CONFINED)
+    _serve(reader, examiner, namespace)
+
+
+def _serve(reader: frames.FrameReader, replies: int, namespace: dict[str, Any]) -> None:
     function = _load(replies, namespace, *wire.decode(reader.wait()[1]))
     while function is not None:
         kind, content = reader.wait()
@@ -183,7 +211,8 @@ def _send_value(
         if _places(error):  # The sample's own generator raised it.
             _send_error(replies, error)
         else:
-            _send(replies, frames.UNSENDABLE)
+            is_endless = isinstance(error, wire.TooManyItems)
+            _send(replies, frames.ENDLESS if is_endless else frames.UNSENDABLE)
         return None
     frames.write_all(replies, frame)
     return kind
@@ -211,7 +240,19 @@ def _test_line(error: BaseException) -> int:
     return line
 
 
+def _is_from_refusal(error: BaseException | None) -> bool:
+    """Whether it, or an error that led to it, is the sandbox's refusal."""
+    for _ in range(_MAX_CHAINED_ERRORS):
+        if isinstance(error, OSError) and error.errno in _REFUSALS:
+            return True
+        error = error.__context__ if error else None
+    return False
+
+
 def _send_error(replies: int, error: BaseException, compiling: bool = False) -> None:
+    if _stops_at_refusal and _is_from_refusal(error):
+        _send(replies, frames.REFUSED)
+        return
     try:
         places, test_line = _places(error), _test_line(error)
     except MemoryError:

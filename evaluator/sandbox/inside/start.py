@@ -6,7 +6,7 @@ import resource
 import sys
 from typing import Any, NoReturn
 
-from . import examiner, frames, kernel, offered, warm, wire
+from . import examiner, frames, kernel, offered, sample, warm, wire
 
 EXAMINER_MEMORY_BYTES = 2 * 2**30
 
@@ -55,10 +55,13 @@ def _become_examiner(
 def _become_warm_process(
     filters: dict[str, Any] | None, lifeline: int, link: _socket.socket, examiner_pid: int
 ) -> NoReturn:
-    listener = sample_filter = None
+    listener = sample_filters = None
     exit_call = filters["exit_call"] if filters else -1
     if filters:
         listener = kernel.SyscallFilter(filters["warm"]).load_and_listen(filters["seccomp_call"])
-        sample_filter = kernel.SyscallFilter(filters["sample"])
+        sample_filters = sample.Filters(
+            usual=kernel.SyscallFilter(filters["sample"]),
+            stopping=kernel.SyscallFilter(filters["stopping sample"]),
+        )
     _silence()
-    warm.WarmProcess(lifeline, link, examiner_pid, listener, sample_filter, exit_call).serve()
+    warm.WarmProcess(lifeline, link, examiner_pid, listener, sample_filters, exit_call).serve()

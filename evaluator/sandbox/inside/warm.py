@@ -30,7 +30,7 @@ class WarmProcess:
         link: _socket.socket,
         examiner: int,
         listener: int | None,
-        sample_filter: kernel.SyscallFilter | None,
+        sample_filters: sample.Filters | None,
         exit_call: int,
     ) -> None:
         self._exit_call = exit_call
@@ -39,7 +39,7 @@ class WarmProcess:
         self._link = link
         self._examiner = examiner
         self._listener = listener
-        self._sample_filter = sample_filter
+        self._sample_filters = sample_filters
         self._private = [each for each in (lifeline, link.fileno(), listener) if each is not None]
         self._events = select.poll()
         for descriptor in self._private:
@@ -70,7 +70,7 @@ class WarmProcess:
                 for descriptor in (*self._private, examiner_reads, examiner_writes):
                     os.close(descriptor)
                 kernel.die_with_parent(self._pid)
-                sample.run(child_reads, child_writes, self._sample_filter)
+                sample.run(child_reads, child_writes, self._sample_filters)
             finally:
                 os._exit(1)
         rights = DESCRIPTORS.pack(examiner_reads, examiner_writes)

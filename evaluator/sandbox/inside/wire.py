@@ -21,6 +21,10 @@ class WireError(Exception):
     """A value cannot be sent, or bytes are not a value."""
 
 
+class TooManyItems(WireError):
+    pass
+
+
 class Opaque:
     """Stands for an object that is not plain data. It equals nothing, not even itself."""
 
@@ -162,7 +166,7 @@ def _flatten(value: Any) -> object:
     if issubclass(kind, Iterator):
         items = list(islice(value, MAX_ITERATOR_ITEMS + 1))
         if len(items) > MAX_ITERATOR_ITEMS:
-            raise WireError(f"an iterator of more than {MAX_ITERATOR_ITEMS:,} items")
+            raise TooManyItems(f"an iterator of more than {MAX_ITERATOR_ITEMS:,} items")
         return [_TAGS["iterator"], *items]
     return [_TAGS["opaque"], kind.__name__, bool(value)]
 

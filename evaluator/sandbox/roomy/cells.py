@@ -8,22 +8,24 @@ import subprocess
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from evaluator.sandbox.cells import kills_for_memory
 from evaluator.sandbox.inside import frames, kernel, wire
 from evaluator.sandbox.inside.clock import Allowance
 from evaluator.sandbox.inside.failure import Failure, protocol_failure
+from evaluator.sandbox.inside.roomy.examining import CPU_SECONDS
 from evaluator.sandbox.jobs import Limits
 
-# The warm process's orders, and the size of its replies.
-_START, _END, _MESSAGE_BYTES = b"s", b"e", 2**16
+# The warm process's orders, its word that it is ready, and the size of its replies.
+_START, _END, _READY, _MESSAGE_BYTES = b"s", b"e", b".", 2**16
 # Threads and processes together.
 MAX_AT_ONCE, MAX_EVER = 128, 5000
 _MAX_REPORT_BYTES = 64 * 2**20
 _TICK_SECONDS = 0.1
 # What the kernel may hold for one socket, with Linux's usual settings. A few go uncounted.
-_SOCKET_BYTES, _FREE_SOCKETS = 2**19, 64
+_SOCKET_BYTES, _FREE_SOCKETS, _FEW_SOCKETS = 2**19, 64, 8
 _CLOCK_TICKS, _PAGE_BYTES = os.sysconf("SC_CLK_TCK"), os.sysconf("SC_PAGE_SIZE")
 
 
@@ -50,6 +52,13 @@ class WarmProcess:
     def __init__(self, setup: dict[str, Any], lifeline: int) -> None:
         """`lifeline` is a pipe that hangs up when nobody wants an outcome any more."""
         self.lifeline = lifeline
+        preloaded = list(setup["preloaded"])
+        # An import that fails leaves parts of its package behind, which only a new process lacks.
+        while failed := self._start(setup, preloaded):
+            preloaded.remove(failed)
+
+    def _start(self, setup: dict[str, Any], preloaded: list[str]) -> str:
+        """Returns the name of the package that it died importing, or nothing once it is ready."""
         self.link, its_link = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with its_link:
             self._process = subprocess.Popen(
@@ -60,16 +69,22 @@ class WarmProcess:
                 stderr=subprocess.PIPE,
                 pass_fds=[its_link.fileno()],
             )
-        needed = {name: setup[name] for name in ("filters", "preloaded")}
+        needed = {"filters": setup["filters"], "has_project": bool(setup["project"])}
+        importing = ""
         with suppress(ConnectionError):
-            self.link.send(wire.encode(needed | {"has_project": bool(setup["project"])}))
-            if self.link.recv(_MESSAGE_BYTES):
-                return
-        raise SystemExit(self._process.communicate()[1].decode(errors="replace")[-1000:])
+            self.link.send(wire.encode(needed | {"preloaded": preloaded}))
+            while news := self.link.recv(_MESSAGE_BYTES):
+                if news == _READY:
+                    return ""
+                importing = news.decode()
+        if not importing:
+            raise SystemExit(self._process.communicate()[1].decode(errors="replace")[-1000:])
+        self.close()
+        return importing
 
     def run(self, limits: Limits, tests: dict[str, Any], answer: dict[str, Any] | None) -> Ending:
         """One cell for the tests' order, and another for the answer's if it runs apart."""
-        running = _Running(self, tests["proof"])
+        running = _Running(self, tests["proof"], has_examiner=tests["role"] == "examiner")
         try:
             if answer is None:
                 running.start(tests, [])
@@ -90,8 +105,8 @@ class WarmProcess:
 
 
 class _Running:
-    def __init__(self, warm: WarmProcess, proof: str) -> None:
-        self._warm, self._proof = warm, proof
+    def __init__(self, warm: WarmProcess, proof: str, *, has_examiner: bool) -> None:
+        self._warm, self._proof, self._has_examiner = warm, proof, has_examiner
         self.ending, self._kills_before = Ending(), kills_for_memory()
         self._channels: list[socket.socket] = []
         self._gates: list[int] = []
@@ -149,8 +164,19 @@ class _Running:
                 look_at = now + _TICK_SECONDS
                 self._look()
                 allowance.check(self._use.cpu_seconds, now)
-                if _is_over(self._use, limits.memory_bytes):
+                if _is_over(self._use, limits.memory_bytes - self._bytes_in_sockets()):
                     raise Failure("out_of_memory", "Its processes together ran out of memory.")
+                if self._has_examiner:
+                    self._tell_examiner_the_time()
+
+    def _bytes_in_sockets(self) -> int:
+        return sum(_bytes_in_sockets_of(_pid_of(handle)) for handle in self._handles)
+
+    def _tell_examiner_the_time(self) -> None:
+        """It keeps the limit on each input, and cannot see the sample's processes."""
+        seconds = _use_under([_pid_of(self._handles[-1])]).cpu_seconds
+        with suppress(OSError):
+            self._channels[0].send(CPU_SECONDS.pack(seconds), socket.MSG_DONTWAIT)
 
     def _read(self, reader: frames.FrameReader) -> bool:
         try:
@@ -163,8 +189,6 @@ class _Running:
                 self.ending.reports.append(report)
         except (frames.FrameTooLarge, ValueError, LookupError, TypeError, RecursionError):
             raise protocol_failure() from None
-        except ConnectionError:
-            return False
         return is_open
 
     def _allows_start(self, call: int) -> bool:
@@ -221,15 +245,22 @@ def _use_under(roots: list[int]) -> _Use:
     )
 
 
-def _is_over(use: _Use, limit: int) -> bool:
-    """Sharing out the pages of forks is slow, and so is done only where it could matter."""
-    sockets = 0
-    with (
-        suppress(OSError, StopIteration),
-        open(f"/proc/{next(iter(use.resident_bytes))}/net/sockstat") as file,
-    ):
+def _bytes_in_sockets_of(pid: int) -> int:
+    """What the kernel may be holding for the sockets in that process's network."""
+    held = 0
+    with suppress(OSError), open(f"/proc/{pid}/net/sockstat") as file:
         sockets = int(file.readline().split()[-1])
-    room = limit - max(0, sockets - _FREE_SOCKETS) * _SOCKET_BYTES
+        held = max(0, sockets - _FREE_SOCKETS) * _SOCKET_BYTES
+        # A TCP socket can hold many times as much as another, so its queues are added.
+        for table in ("tcp", "tcp6") if sockets > _FEW_SOCKETS else ():
+            with open(f"/proc/{pid}/net/{table}") as rows:
+                queues = (row.split()[4].split(":") for row in islice(rows, 1, None))
+                held += sum(int(size, 16) for sizes in queues for size in sizes)
+    return held
+
+
+def _is_over(use: _Use, room: int) -> bool:
+    """Sharing out the pages of forks is slow, and so is done only where it could matter."""
     if sum(use.resident_bytes.values()) <= room:
         return False
     return sum(_own_share(pid) or size for pid, size in use.resident_bytes.items()) > room

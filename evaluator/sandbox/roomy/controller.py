@@ -3,14 +3,14 @@
 import ast
 import secrets
 import warnings
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
-from evaluator.sandbox.inside import frames, wire
+from evaluator.sandbox.inside import examiner, frames, wire
 from evaluator.sandbox.inside.failure import Failure, storable
 from evaluator.sandbox.jobs import Limits
 from evaluator.sandbox.roomy.cells import Ending, WarmProcess
-from evaluator.sandbox.roomy.results import Result, result_of
+from evaluator.sandbox.roomy.results import Result, examiners_result, result_of
 
 _ANSWER_FILE, _TESTS_FILE = "solution.py", "test_solution.py"
 _SETTING_UP = Limits(cpu_seconds=120, wall_seconds=300)
@@ -23,6 +23,7 @@ _ORDINARY_ORDER: dict[str, Any] = {
     "files": {},
     "place": None,
     "required": None,
+    "selected": [],
     "options": [],
     "import_folders": ["."],
     "stops_early": False,
@@ -46,7 +47,7 @@ def main(requests: int, replies: int) -> None:
                 key, definition = wire.decode(content)
                 suites[key] = definition
             else:
-                job_id, key, program, limits = wire.decode(content)
+                job_id, key, program, limits, _ = wire.decode(content)
                 report = controller.examine(program, suites[key], Limits(**limits))
                 report["job_id"] = job_id
                 frames.write_all(replies, frames.pack(frames.OUTCOME, wire.encode(report)))
@@ -72,6 +73,8 @@ class _Controller:
         ending, result = Ending(), Result(_syntax_error(program), [])
         if result.failure is None:
             run = self._in_project if self._has_project else self._alone
+            if suite["kind"] in examiner.SUITES:
+                run = self._with_examiner
             ending, result = run(program, suite, limits)
         failure = result.failure
         detail = (
@@ -87,6 +90,19 @@ class _Controller:
             "peak_memory_bytes": ending.peak_memory_bytes,
             "reusable": failure.reusable if failure else True,
         }
+
+    def _with_examiner(
+        self, program: str, suite: dict[str, Any], limits: Limits
+    ) -> tuple[Ending, Result]:
+        """For the strict sandbox's tests. Each of their parts gets new cells."""
+        usual = _ORDINARY_ORDER | {"memory_bytes": limits.memory_bytes}
+        order = {"role": "examiner", "suite": suite, "program": program, "limits": asdict(limits)}
+        for part in range(len(examiner.SUITES[suite["kind"]])):
+            tests = usual | order | {"part": part, "proof": secrets.token_hex(16)}
+            ending = self._run_cells(limits, tests, usual | {"role": "sample"})
+            if (result := examiners_result(ending)).failure:
+                break
+        return ending, result
 
     def _alone(self, program: str, suite: dict[str, Any], limits: Limits) -> tuple[Ending, Result]:
         """Beside its tests, and then apart from them if its reference can pass that way."""
@@ -106,7 +122,7 @@ class _Controller:
         # The tests get the prompt's own helpers, and a stand-in for its function.
         answer = order_with(program) | {"role": "answer"}
         apart = self._run(limits, tests_with(suite["helpers"]), answer)[1]
-        if apart.failure and apart.failure.verdict not in _NOT_FOR_BEING_APART:
+        if apart.failure and _is_for_being_apart(apart.failure):
             detail = apart.failure.detail | {"message": _APART}
             return ending, replace(apart, failure=Failure("wrong_answer", **detail))  # type: ignore[arg-type]
         return ending, apart
@@ -116,13 +132,14 @@ class _Controller:
     ) -> tuple[Ending, Result]:
         shared = {name: suite[name] for name in ("import_folders", "entry_point")}
         # pytest takes seconds to compile a large file of tests, and keeps the result beside it.
-        if new := sorted({each.partition("::")[0] for each in suite["selected"]} - self._compiled):
+        paths = list(dict.fromkeys(test.partition("::")[0] for test in suite["selected"]))
+        if new := sorted(set(paths) - self._compiled):
             options = ["--collect-only", *new]
             self._run(_SETTING_UP, shared | {"project": "itself", "options": options})
             self._compiled.update(new)
-        order = shared | {name: suite[name] for name in ("place", "required", "files")}
+        order = shared | {name: suite[name] for name in ("place", "required", "selected", "files")}
         order |= {name: suite.get(name, False) for name in ("stops_early", "surveys")}
-        options = ["--continue-on-collection-errors", *suite["selected"]]
+        options = ["--continue-on-collection-errors", *paths]
         return self._run(
             limits, order | {"project": "copy", "program": program, "options": options}
         )
@@ -133,11 +150,21 @@ class _Controller:
         usual = _ORDINARY_ORDER | {"memory_bytes": limits.memory_bytes}
         words = {"proof": secrets.token_hex(16), "canary": f"test_{secrets.token_hex(6)}"}
         tests = usual | tests | words
-        ending = self._warm.run(limits, tests, answer and usual | answer)
+        ending = self._run_cells(limits, tests, answer and usual | answer)
+        return ending, result_of(ending, tests["required"], words["canary"])
+
+    def _run_cells(
+        self, limits: Limits, tests: dict[str, Any], answer: dict[str, Any] | None
+    ) -> Ending:
+        ending = self._warm.run(limits, tests, answer)
         if not ending.overrun and ending.cpu_seconds > limits.cpu_seconds:
             message = f"It used more than {limits.cpu_seconds:.3g} s of CPU time."
             ending.overrun = Failure("timeout", message)
-        return ending, result_of(ending, tests["required"], words["canary"])
+        return ending
+
+
+def _is_for_being_apart(failure: Failure) -> bool:
+    return failure.verdict not in _NOT_FOR_BEING_APART and "limit" not in failure.detail
 
 
 def _syntax_error(program: str) -> Failure | None:

@@ -4,7 +4,9 @@ import signal
 from dataclasses import dataclass
 from typing import Any
 
-from evaluator.sandbox.inside.failure import Failure, storable
+from evaluator.sandbox.inside.failure import Failure, printed_too_much, result_too_large, storable
+from evaluator.sandbox.inside.roomy.apart import MAX_REPLY_BYTES
+from evaluator.sandbox.inside.roomy.printing import MAX_PRINTED_BYTES
 from evaluator.sandbox.roomy.cells import Ending
 
 _MAX_NAME, _MAX_MESSAGES = 300, 10
@@ -32,7 +34,30 @@ def result_of(ending: Ending, required: list[str] | None, canary: str) -> Result
         messages += outcome != "passed"
         message = _summary(report) if outcome != "passed" and messages <= _MAX_MESSAGES else ""
         tests.append({"name": storable(name, 10_000), "outcome": outcome, "message": message})
-    return Result(ending.overrun or _failure(ending, required, ran, canary), tests)
+    failure = ending.overrun or _passed_limit(ending) or _failure(ending, required, ran, canary)
+    return Result(failure, tests)
+
+
+def examiners_result(ending: Ending) -> Result:
+    """From an examiner's cell, in which none of the answer runs."""
+    if ending.overrun:
+        return Result(ending.overrun, [])
+    if not ending.reports:
+        if ending.status == 128 + signal.SIGPROF:
+            return Result(Failure("timeout", "Checking its answer took too long."), [])
+        return Result(Failure("judge_error", "The examiner failed.", reusable=False), [])
+    [report] = ending.reports
+    if report["verdict"] == "passed":
+        return Result(None, [])
+    return Result(Failure(report["verdict"], reusable=report["reusable"], **report["detail"]), [])
+
+
+def _passed_limit(ending: Ending) -> Failure | None:
+    if _events(ending, "printed too much"):
+        return printed_too_much(MAX_PRINTED_BYTES)
+    if _events(ending, "result too large"):
+        return result_too_large(f"{MAX_REPLY_BYTES >> 20} MB")
+    return None
 
 
 def _events(ending: Ending, event: str) -> list[dict[str, Any]]:

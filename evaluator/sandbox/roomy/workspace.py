@@ -13,8 +13,8 @@ from pathlib import Path
 
 from evaluator.errors import CannotJudge
 from evaluator.sandbox.confinement import BUBBLEWRAP_REMEDY, Confinement
-from evaluator.sandbox.inside.roomy.namespaces import DEVICES, USER_ID
-from evaluator.sandbox.roomy import packages
+from evaluator.sandbox.inside.roomy.namespaces import DEVICES, HOME, USER_ID
+from evaluator.sandbox.roomy import packages, tools
 from evaluator.sandbox.roomy.selftest import prove_roomy
 from evaluator.sandbox.roomy.syscalls import roomy_filters
 from evaluator.sandbox.runtime import find_runtime, loader_environment, package_folder
@@ -26,8 +26,16 @@ _UNLESS_ITS_OWN = ("packaging", "pygments", "numpy")
 _IMPORT_PATH = "/judge:/packages:/offered"
 # What the wheel standard lets a package expect of the system.
 _SYSTEM_LIBRARIES = "libstdc++.so.6 libgcc_s.so.1 libz.so.1 libm.so.6 libpthread.so.0 librt.so.1 "
-_SYSTEM_LIBRARIES += "libdl.so.2 libutil.so.1 libresolv.so.2 libexpat.so.1"
-_PROJECT_BYTES = 512 * 2**20
+_SYSTEM_LIBRARIES += "libdl.so.2 libutil.so.1 libresolv.so.2 libexpat.so.1 libnss_files.so.2"
+_PROJECT_BYTES, _PRELOADING_BYTES = 512 * 2**20, 32 * 2**20
+_LINKS = {
+    "/dev/shm": "/tmp",
+    "/dev/fd": "/proc/self/fd",
+    "/dev/stdin": "/proc/self/fd/0",
+    "/dev/stdout": "/proc/self/fd/1",
+    "/dev/stderr": "/proc/self/fd/2",
+    "/etc/hosts": "/judge/inside/roomy/hosts",
+}
 _WARM = "import sys; from inside.roomy.warm import main; main(int(sys.argv[1]))"
 _CONTROLLER = """
 import sys
@@ -41,7 +49,8 @@ ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "MALLOC_ARENA_MAX": "1",
     "LC_ALL": "C.UTF-8",
-    "HOME": "/tmp",
+    "HOME": HOME,
+    "PATH": f"{tools.OWN_FOLDER}:{tools.FOLDER}",
     "USER": "sandbox",
     "PYTHONPATH": _IMPORT_PATH,
 }
@@ -88,8 +97,13 @@ class Workspace:
         command = [shutil.which("bwrap") or "", "--unshare-all", "--unshare-user", "--as-pid-1"]
         command += ["--uid", user, "--gid", user, "--cap-drop", "ALL", "--hostname", "sandbox"]
         command += ["--die-with-parent", "--new-session", "--proc", "/proc"]
-        command += ["--dir", "/tmp/work", "--chdir", "/tmp/work", "--symlink", "/tmp", "/dev/shm"]
+        # A package may write to these as it is preloaded. Each cell then gets its own.
+        for folder in ("/tmp", HOME):
+            command += ["--size", str(_PRELOADING_BYTES), "--tmpfs", folder]
+        command += ["--dir", "/tmp/work", "--chdir", "/tmp/work"]
         command += ["--size", str(_PROJECT_BYTES), "--tmpfs", "/project"]
+        for path, target in (_LINKS | tools.links_to(runtime.python)).items():
+            command += ["--symlink", target, path]
         for device in DEVICES:
             command += ["--dev-bind", device, device]
         for source, path in self._readable():
@@ -106,8 +120,9 @@ class Workspace:
         system = [each for each in runtime.other_files if not each.startswith(numpy)]
         beside_libc = next(Path(each).parent for each in system if "libc.so" in each)
         system += [str(beside_libc / name) for name in _SYSTEM_LIBRARIES.split()]
-        in_place = (runtime.standard_library, runtime.python, "/usr/share/zoneinfo", *system)
+        in_place = (runtime.standard_library, runtime.python, *system, *tools.needed_files())
         found = [(path, path) for path in dict.fromkeys(in_place)]
+        found += [(source, f"{tools.FOLDER}/{name}") for name, source in tools.installed().items()]
         found += [(str(_OWN_CODE), "/judge/inside"), (f"{numpy}.libs", "/offered/numpy.libs")]
         for folder, names in (("/judge", _ALWAYS_OURS), ("/offered", _UNLESS_ITS_OWN)):
             found += [(str(each), f"{folder}/{each.name}") for each in map(_module_path, names)]
@@ -137,7 +152,7 @@ def _can_make_namespaces(bubblewrap: str) -> bool:
 
 def unavailable() -> str:
     """What this machine lacks, with the remedy, or nothing. It is quick, and proves nothing."""
-    needs = "Problems with pytest, files or packages need bubblewrap."
+    needs = "Code that uses pytest, files or packages needs bubblewrap."
     if (bubblewrap := shutil.which("bwrap")) is None:
         return f"{needs} Run `apt install bubblewrap`."
     return "" if _can_make_namespaces(bubblewrap) else f"{needs} {BUBBLEWRAP_REMEDY}"

@@ -177,6 +177,7 @@ class ClaimedBatch:
             if (problem := self._problems.get(task_id)) is None:
                 self._add(pk, Outcome(verdicts.Verdict.NO_CODE, {"message": _GONE}))
                 continue
+            problem = problem.for_mode(cleaned=cleaned)
             program = build_program(problem, text, cleaned=cleaned, imports=imports)
             toolchain = self._toolchains.get(problem.language, "")
             key = None if program.code is None else reuse_key(problem, program.code, toolchain)

@@ -1,6 +1,8 @@
 """What the roomy sandbox allows is still bounded. The other files test its walls too."""
 
+import errno
 import signal
+import socket
 import subprocess
 import sys
 
@@ -42,6 +44,16 @@ if os.fork() == 0:
         "import zoneinfo, datetime as d\n"
         "return d.datetime(2020, 1, 1, tzinfo=zoneinfo.ZoneInfo('Asia/Bangkok')).utcoffset()"
         ".seconds // 3600",
+        "import subprocess\ncommand = 'seq 9 | grep 7 | sed s/x// | sort > a; cp a b; cat b'\n"
+        "return int(subprocess.check_output(command, shell=True))",
+        "import os\nopen('s', 'w').write('#!/usr/bin/env python3\\nprint(7)')\n"
+        "os.chmod('s', 0o700)\nreturn int(os.popen('/bin/bash -c ./s 2>/dev/stderr').read())",
+        "import pathlib\nreturn (pathlib.Path.home() / '.settings').write_text('7' * 7)",
+        "import shutil\nopen('a', 'w').write('7')\nreturn int(open(shutil.copy2('a', 'b')).read())",
+        "import http.server as h, threading, urllib.request as r\nopen('a', 'w').write('7')\n"
+        "server = h.HTTPServer(('localhost', 0), h.SimpleHTTPRequestHandler)\n"
+        "threading.Thread(target=server.handle_request).start()\n"
+        "return int(r.urlopen(f'http://localhost:{server.server_port}/a').read())",
     ],
 )
 def test_ordinary_work_is_allowed(run, body):
@@ -79,8 +91,93 @@ def test_it_cannot_raise_its_limits(run):
 
 
 def test_its_environment_holds_nothing_of_the_hosts(run):
-    body = "import os\nreturn 7 * set(os.environ).isdisjoint({'PATH', 'DJANGO_SETTINGS_MODULE'})"
+    tests = """def check(f):
+    assert f()['PATH'] == '/judge/bin:/usr/bin'
+    assert f()['HOME'] == '/home/sandbox'
+    assert 'DJANGO_SETTINGS_MODULE' not in f()"""
+    assert run("import os\nreturn dict(os.environ)", tests).passed
+
+
+def test_its_proc_shows_only_its_own_processes_and_the_machines_size(run):
+    body = """import os
+def has_content(name):
+    path = "/proc/" + name
+    return os.listdir(path) if os.path.isdir(path) else open(path, "rb").read(1)
+return sorted(name for name in os.listdir("/proc") if not os.path.islink("/proc/" + name) and has_content(name))"""
+    shown = ["1", "2", "cpuinfo", "loadavg", "meminfo", "stat", "uptime"]
+    # A kernel may refuse a cell a /proc, which is then empty.
+    outcome = run(body, f"def check(f):\n    assert f() in ({shown}, [])")
+    assert outcome.passed, outcome.detail
+
+
+def test_its_network_is_only_its_own_loopback(run):
+    assert run("import socket\nsocket.socket().bind(('127.0.0.1', 0))\nreturn 7").passed
+    body = "import socket\nreturn socket.socket().connect_ex(('127.0.0.1', PORT))"
+    with socket.create_server(("127.0.0.1", 0)) as hosts_server:
+        body = body.replace("PORT", str(hosts_server.getsockname()[1]))
+        assert run(body, f"def check(f):\n    assert f() == {errno.ECONNREFUSED}").passed
+
+
+def test_the_shell_forks_reliably_while_its_children_end(run):
+    command = r"for n in $(seq 60); do echo '1\n2' | cat | sort | tail -1; done 2>&1"
+    tests = "def check(f):\n    assert f() == 60 * ['2']"
+    outcome = run(f"import os\nreturn os.popen({command!r}).read().split()", tests, cpu=20)
+    assert outcome.passed, outcome.detail
+
+
+def test_a_port_that_one_sample_used_is_free_for_the_next(run):
+    body = """import socket
+server = socket.socket()
+server.bind(("127.0.0.1", 8123))
+server.listen()
+client = socket.create_connection(("127.0.0.1", 8123))
+server.accept()[0].close()
+return 7"""
     assert run(body).passed
+    assert run(body).passed
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "socket.socket(socket.AF_INET, socket.SOCK_RAW, 1)",
+        "socket.socket(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_SCTP)",
+        "socket.socket(socket.AF_NETLINK, socket.SOCK_RAW)",
+        "socket.socket(socket.AF_PACKET, socket.SOCK_RAW)",
+        "socket.socket(socket.AF_ALG, socket.SOCK_SEQPACKET)",
+        "socket.socketpair(socket.AF_TIPC)",
+        "socket.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_CONGESTION, b'reno')",
+        "socket.socketpair()[0].send(b'x', socket.MSG_OOB)",
+        "fcntl.fcntl(open(os.__file__), fcntl.F_SETLEASE, fcntl.F_RDLCK)",
+        "fcntl.ioctl(socket.socket(), 0x8914, b'lo'.ljust(40, bytes(1)))",
+        "os.sendfile(os.pipe()[1], os.open(os.__file__, os.O_RDONLY), 0, 1)",
+    ],
+)
+def test_the_kernels_rarer_features_are_refused(run, code):
+    body = f"import fcntl, os, socket\ntry: {code}\nexcept OSError as error: return error.errno"
+    assert run(body, f"def check(f):\n    assert f() in {errno.EPERM, errno.ENOSYS}").passed
+
+
+def test_what_waits_in_tcp_sockets_counts_as_memory(run):
+    body = """import socket, time
+server, held = socket.create_server(("127.0.0.1", 0)), []
+for _ in range(200):
+    held += [socket.create_connection(server.getsockname()), server.accept()[0]]
+    held[-2].setblocking(False)
+    try:
+        while True: held[-2].send(bytes(2**20))
+    except BlockingIOError: pass
+time.sleep(60)"""
+    assert run(body, memory_mb=384).verdict is Verdict.OUT_OF_MEMORY
+
+
+def test_endless_printing_is_stopped_at_its_limit(run):
+    outcome = run("import sys\nwhile True: sys.stdout.write('x' * 10**5)", cpu=20)
+    assert outcome.detail == {
+        "message": "It printed more than the limit of 256 MB.",
+        "limit": "output",
+    }
+    assert run("print('x' * 50 * 2**20)\nreturn 7").passed
 
 
 def test_its_memory_holds_no_earlier_sample(run):

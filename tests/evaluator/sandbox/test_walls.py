@@ -158,6 +158,11 @@ def test_cannot_start_a_process_or_touch_its_parent(run, code):
 
 
 @tight_only
+def test_has_no_proc(run):
+    assert run(attempt("open('/proc/self/maps').read()")).passed
+
+
+@tight_only
 def test_cannot_change_its_limits(run):
     body = "import resource\ntry: resource.setrlimit(resource.RLIMIT_CPU, (0, 0))\n"
     assert run(body + "except ValueError: return 7").passed
@@ -169,7 +174,7 @@ def test_cannot_change_its_limits(run):
         lambda: package_folder("human_eval") / "data" / "HumanEval.jsonl.gz",
         lambda: settings.HOME / "secret-key",
         lambda: package_folder("evaluator") / "benchmarks" / "humaneval.py",
-        lambda: "/proc/self/maps",
+        lambda: f"/proc/{os.getpid()}/environ",
     ],
 )
 def test_cannot_read_the_tests_or_the_sites_secrets(run, path):

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from evaluator.samples.cleanup import wrappers
+from evaluator.samples.cleanup import notations, wrappers
 from evaluator.samples.cleanup.blocks import LANGUAGE_LABELS, Block, split_blocks
 from evaluator.samples.cleanup.braced import assembly
 from evaluator.samples.cleanup.braced.answers import (
@@ -41,7 +41,7 @@ def clean(text: str, prompt: str, entry_point: str, language: str) -> Parts:
     if not text.strip():
         return Parts(prompt, "", steps=("empty",))
     task, steps = _task_for(prompt, entry_point, language), set[str]()
-    blocks = _blocks(wrappers.detokenised(text, steps).replace("\r\n", "\n"), steps)
+    blocks = _blocks(notations.decoded(text, steps), steps)
     candidates = [
         candidate
         for block in blocks
@@ -70,7 +70,7 @@ def _blocks(text: str, steps: set[str]) -> list[Block]:
     # In a reply that is plain code, whatever looks like markup is in a string or a comment.
     if len(text) < _WINDOW and not _MARKUP.search(mask(text, "java")):
         return [Block(text, is_fenced=False)]
-    first, *others = split_blocks(wrappers.unwrapped(text, steps))
+    first, *others = split_blocks(wrappers.without_tokens(wrappers.unwrapped(text, steps), steps))
     kept, room = [], _WINDOW
     for block in reversed(others[-2 * _MAX_BLOCKS :]):
         if room > 0:

@@ -11,12 +11,12 @@ import threading
 from collections import UserList
 from collections.abc import Callable, Mapping
 from types import ModuleType
-from typing import Any
+from typing import Any, NoReturn
 
 from .. import frames, wire
 
 MODULE, FILE_NAME = "solution", "solution.py"
-_MAX_REPLY_BYTES = 16 * 2**20
+MAX_REPLY_BYTES = 16 * 2**20
 
 
 def answer_calls(tests: socket.socket, order: dict[str, Any]) -> None:
@@ -51,10 +51,13 @@ def _as_plain(value: Any) -> Any:
 
 
 def stand_in(
-    answer: socket.socket, declared: Callable[..., Any], namespace: dict[str, Any]
+    answer: socket.socket,
+    declared: Callable[..., Any],
+    namespace: dict[str, Any],
+    on_too_large: Callable[[], NoReturn],
 ) -> Callable[..., Any]:
     """The tests' side. `declared` is the prompt's own function, with no body."""
-    reader, turn = frames.FrameReader(answer.fileno(), _MAX_REPLY_BYTES), threading.Lock()
+    reader, turn = frames.FrameReader(answer.fileno(), MAX_REPLY_BYTES), threading.Lock()
 
     def call(*arguments: Any, **keywords: Any) -> Any:
         try:
@@ -63,6 +66,8 @@ def stand_in(
                 kind, content = reader.wait()
             value = wire.decode(content)
             error = _rebuilt(namespace, *value) if kind == frames.RAISED else None
+        except frames.FrameTooLarge:
+            on_too_large()
         except Exception:
             os._exit(1)  # A test that expects an exception must not catch this one.
         if error:

@@ -1,14 +1,15 @@
-"""A cell: a folder, a /tmp and processes of its own, for one run of tests or of an answer."""
+"""A cell: files, a network and processes of its own, for one run of tests or of an answer."""
 
 import os
 import resource
+import shutil
 import socket
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
 from .. import frames, kernel, wire
-from . import apart, namespaces, placing, pytest_run
+from . import apart, examining, namespaces, placing, pytest_run
 
 WORK, PROJECT = "/tmp/work", "/project"
 DISK_BYTES, MOST_FILES, MOST_OPEN_FILES = 256 * 2**20, 20_000, 512
@@ -22,6 +23,7 @@ def run(
     try:
         order = wire.decode(frames.FrameReader(channel.fileno()).wait()[1])
         _mount(order)
+        namespaces.start_loopback()
         os.setsid()
         kernel.drop_capabilities()
         kernel.SyscallFilter(filters["cell"]).load()
@@ -48,8 +50,11 @@ def _mount(order: dict[str, Any]) -> None:
     elif order["project"] == "copy":
         namespaces.mount_copy(PROJECT, WORK, "/tmp/.changes")
         namespaces.hide("/tmp/.changes")
-    for path in (PROJECT, "/proc"):
-        namespaces.hide(path)
+    namespaces.hide(PROJECT)
+    # Packages that were preloaded expect what they then put in the home folder.
+    shutil.copytree(namespaces.HOME, "/tmp/.home", symlinks=True)
+    namespaces.mount_itself("/tmp/.home", namespaces.HOME)
+    namespaces.mount_own_proc()
     os.chdir(WORK)
 
 
@@ -77,6 +82,13 @@ def _work(
             assert other_cell
             channel.close()
             apart.answer_calls(other_cell, order)
+        elif order["role"] == "sample":
+            assert other_cell
+            channel.close()
+            examining.serve_sample(other_cell)
+        elif order["role"] == "examiner":
+            assert other_cell
+            examining.examine(channel, other_cell, order)
         elif order["role"] == "tests":
             if order["place"]:
                 placing.put_in_place(order.pop("program"), order["entry_point"], order["place"])

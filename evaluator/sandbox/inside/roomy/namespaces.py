@@ -3,16 +3,21 @@
 import ctypes
 import os
 import signal
+import socket
 import struct
 
 from .. import kernel
 
-_USER, _MOUNTS, _PROCESSES, _IPC = 0x10000000, 0x20000, 0x20000000, 0x8000000
-_READ_ONLY, _NO_SETUID, _NO_DEVICES, _BIND = 1, 2, 4, 0x1000
+_USER, _MOUNTS, _PROCESSES, _IPC, _NETWORK = 0x10000000, 0x20000, 0x20000000, 0x8000000, 0x40000000
+_READ_ONLY, _NO_SETUID, _NO_DEVICES, _NO_PROGRAMS, _BIND = 1, 2, 4, 8, 0x1000
+SET_INTERFACE_FLAGS, _INTERFACE_IS_UP = 0x8914, 1
 _MOUNT_SETATTR, _AT_FDCWD = 442, -100
 _PR_SET_DUMPABLE = 4
 USER_ID = 1000
-DEVICES = ("/dev/null", "/dev/zero", "/dev/urandom")
+DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
+HOME = "/home/sandbox"
+# What /proc shows of the machine as a whole. Libraries read these to size their work.
+_OPEN_IN_PROC = {"cpuinfo", "meminfo", "stat", "uptime", "loadavg"}
 
 if kernel.IS_LINUX:
     _libc = ctypes.CDLL(None, use_errno=True)
@@ -29,7 +34,7 @@ def _checked(result: int, what: str) -> int:
 
 def fork_apart(clone_call: int) -> int:
     """Like `os.fork`, but the child is the first process of namespaces that it alone controls."""
-    flags = _USER | _MOUNTS | _PROCESSES | _IPC | signal.SIGCHLD
+    flags = _USER | _MOUNTS | _PROCESSES | _IPC | _NETWORK | signal.SIGCHLD
     child = _checked(_clone(*map(ctypes.c_long, (clone_call, flags, 0, 0, 0, 0))), "clone")
     if child == 0:
         _take_user_id()
@@ -48,6 +53,14 @@ def _take_user_id() -> None:
     for name, text in (("setgroups", "deny"), ("uid_map", same_id), ("gid_map", same_id)):
         with open(f"/proc/self/{name}", "w") as file:
             file.write(text)
+
+
+def start_loopback() -> None:
+    """It is the only interface of a cell's network, so 127.0.0.1 is the cell itself."""
+    request = struct.pack("16sH22x", b"lo", _INTERFACE_IS_UP)
+    with socket.socket(socket.AF_UNIX) as any_socket:
+        result = _libc.ioctl(any_socket.fileno(), ctypes.c_ulong(SET_INTERFACE_FLAGS), request)
+    _checked(result, "starting the loopback")
 
 
 def make_read_only(path: str) -> None:
@@ -77,6 +90,22 @@ def mount_copy(original: str, path: str, changes: str) -> None:
 
 def mount_itself(original: str, path: str) -> None:
     _mount(original, path, "", _BIND)
+
+
+def mount_own_proc() -> None:
+    """Shows the cell's own processes, or nothing where the kernel refuses a new /proc."""
+    try:
+        _mount("proc", "/proc", "proc", _READ_ONLY | _NO_SETUID | _NO_DEVICES | _NO_PROGRAMS)
+    except OSError:
+        hide("/proc")
+        return
+    for entry in list(os.scandir("/proc")):
+        if entry.name.isdecimal() or entry.is_symlink() or entry.name in _OPEN_IN_PROC:
+            continue
+        if entry.is_dir():
+            hide(entry.path)
+        else:
+            mount_itself(os.devnull, entry.path)
 
 
 def hide(path: str) -> None:

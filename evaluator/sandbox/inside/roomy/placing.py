@@ -1,80 +1,216 @@
-"""Puts an answer in its place in a project's file."""
+"""Puts an answer in its place in a project's file.
+
+The answer's imports, helpers, constants and decorators mean what they meant in the reply. They get
+names of their own, so the rest of the project means what it meant too.
+"""
 
 import ast
+import builtins
 import re
 import shutil
 import textwrap
+from collections import defaultdict
+from importlib.util import decode_source
 from pathlib import Path
 from typing import Any
 
-_Function = ast.FunctionDef | ast.AsyncFunctionDef
+from . import own_code
+from .renaming import (
+    Function,
+    bound_by,
+    bound_by_any,
+    evaluated_at_definition,
+    names_in,
+    rename_globals,
+    rename_members,
+)
+
+_ENCODING_COMMENT = re.compile(r"\A((?:.*\n)??[ \t\f]*#.*?coding[:=][ \t]*)[-\w.]+")
 
 
 def put_in_place(program: str, name: str, place: dict[str, Any]) -> None:
-    """The function keeps the project's decorators and docstring.
+    """The function keeps the project's decorators and docstring."""
+    path, class_name = Path(place["path"]), place["class_name"]
+    source = _ENCODING_COMMENT.sub(r"\1utf-8", decode_source(path.read_bytes()))
+    module, answer = ast.parse(source), ast.parse(program)
+    original, existing_members = _find(module, name, class_name)
+    assert original
+    function, members = _find(answer, name, class_name)
+    function = function or _raising_name_error(name)
+    function.decorator_list = own_code.own_decorators(function, original)
+    _copy_docstring(original, function)
+    if any(getattr(statement, "module", "") == "__future__" for statement in answer.body):
+        _quote_annotations(answer)
 
-    What else the answer defines goes beside it, unless the project has something of that name.
-    """
-    path = Path(place["path"])
-    lines = re.findall(r"[^\n]*\n|[^\n]+", path.read_text("utf-8"))
-    start, stop, outer_start = place["line"] - 1, place["last_line"], place["outer_line"] - 1
-    indent = lines[start][: len(lines[start]) - len(lines[start].lstrip())]
-    tree = ast.parse(program)
-    function, siblings = _find(tree, name, place["class_name"])
-    others = [each for each in tree.body if each is not function]
-    if place["class_name"]:  # A reply often gives a method's helpers without their class.
-        siblings = [*siblings, *filter(_is_method, others)]
-        others = [each for each in others if not _is_method(each)]
+    prompt = ast.parse(place["prompt"])
+    others = [
+        statement for statement in answer.body if not _is_the_function(statement, name, class_name)
+    ]
+    if class_name:  # A reply often gives a method's helpers without their class.
+        members = [*members, *filter(_is_method, others)]
+        others = [statement for statement in others if not _is_method(statement)]
+    members = _own_members(members, name, _find(prompt, name, class_name)[1], existing_members)
+    helpers = _own_helpers(others, names_in(answer), prompt, module, place["path"])
+    outer = next(statement for statement in module.body if original in ast.walk(statement))
+    helpers_by_line = _by_line(helpers, module, outer)
 
-    def written(nodes: list[Any], margin: str) -> str:
-        return "".join(textwrap.indent(ast.unparse(each), margin) + "\n" for each in nodes)
-
-    replacement = f"{indent}def {name}(*_, **__): raise NameError('the answer has no {name}')\n"
-    if function:
-        function.decorator_list = []
-        if place["docstring"]:
-            has_own = ast.get_docstring(function) is not None
-            function.body[:has_own] = [ast.Expr(ast.Constant(place["docstring"]))]
-        methods = [each for each in siblings if _is_new(each, {name, *place["class_names"]})]
-        replacement = written([function, *methods], indent)
-    helpers = [each for each in others if _is_new(each, set(place["module_names"]))]
-    lines[start:stop] = [replacement]
-    lines.insert(outer_start, written(helpers, ""))
-    path.write_text("".join(lines), "utf-8")
-    for cached in path.parent.glob(f"__pycache__/{path.stem}.*"):  # It has the real body.
-        cached.unlink() if cached.is_file() else shutil.rmtree(cached)
+    new_members = {member for member in bound_by_any(members) if not _is_special(member)}
+    rename_members([*members, function], new_members, class_name)
+    new_globals = _names_to_prefix(helpers, module) - (set() if class_name else {name})
+    for helper in helpers:
+        rename_globals(helper, new_globals)
+    for member in (*members, function):
+        rename_globals(member, new_globals, frozenset(bound_by(member) if class_name else ()))
+    _write(path, source, original, [*members, function], helpers_by_line)
 
 
-def _find(tree: ast.Module, name: str, class_name: str) -> tuple[_Function | None, list[ast.stmt]]:
-    """The last function of that name, and the rest of its class."""
-    found: tuple[_Function | None, list[ast.stmt]] = None, []
+def _find(tree: ast.Module, name: str, class_name: str) -> tuple[Function | None, list[ast.stmt]]:
+    """Returns the last function of that name, and all that is in its class."""
+    found: tuple[Function | None, list[ast.stmt]] = None, []
     for node in tree.body:
-        is_its_class = isinstance(node, ast.ClassDef) and node.name == class_name
-        members = node.body if is_its_class else []  # type: ignore[attr-defined]
-        for each in (node, *members):
-            if isinstance(each, _Function) and each.name == name:
-                found = each, members
+        members = node.body if isinstance(node, ast.ClassDef) and node.name == class_name else []
+        for member in (node, *members):
+            is_named_so = isinstance(member, Function) and member.name == name
+            if is_named_so and (members or not found[1] or _is_method(member)):
+                found = member, members  # type: ignore[assignment]
     return found
 
 
+def _raising_name_error(name: str) -> Function:
+    [function] = ast.parse(
+        f"def {name}(*_, **__): raise NameError('the answer has no {name}')"
+    ).body
+    assert isinstance(function, Function)
+    return function
+
+
+def _copy_docstring(original: Function, function: Function) -> None:
+    if docstring := ast.get_docstring(original, clean=False):
+        if ast.get_docstring(function) is not None:
+            del function.body[0]
+        function.body.insert(0, ast.Expr(ast.Constant(docstring)))
+
+
+def _quote_annotations(answer: ast.Module) -> None:
+    """Does for the answer alone what `from __future__ import annotations` does for a file."""
+    for node in list(ast.walk(answer)):
+        for field in ("annotation", "returns"):
+            if annotation := getattr(node, field, None):
+                setattr(node, field, ast.Constant(ast.unparse(annotation)))
+
+
+def _is_the_function(statement: ast.stmt, name: str, class_name: str) -> bool:
+    """Whether it is the function, its class, or clean-up's own `name = Class().name`."""
+    match statement:
+        case ast.FunctionDef() | ast.AsyncFunctionDef():
+            return statement.name == name
+        case ast.ClassDef():
+            return statement.name == class_name
+        case ast.Assign(targets=[ast.Name(id=target)], value=ast.Attribute(attr=attribute)):
+            return bool(class_name) and target == attribute == name
+    return False
+
+
 def _is_method(node: ast.stmt) -> bool:
-    if not isinstance(node, _Function):
+    if not isinstance(node, Function):
         return False
-    signs = [*map(ast.unparse, node.decorator_list), *(each.arg for each in node.args.args[:1])]
+    signs = [*map(ast.unparse, node.decorator_list), *(first.arg for first in node.args.args[:1])]
     return not {"self", "classmethod", "staticmethod"}.isdisjoint(signs)
 
 
-def _is_new(node: ast.stmt, taken: set[str]) -> bool:
-    """A prompt shows parts of the file, and a reply often repeats them."""
-    match node:
-        case ast.Import() | ast.ImportFrom():
-            # One of the file's own may be lower down, or under a condition, for a reason.
-            bound = [each.asname or each.name for each in node.names]
-            return getattr(node, "module", "") != "__future__" and not taken.issuperset(bound)
-        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-            return node.name not in taken
-        case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
-            # Clean-up's own `name = Class().name` is left out too.
-            is_from_class = isinstance(node.value, ast.Attribute) and node.value.attr == name
-            return name not in taken and not is_from_class
-    return not isinstance(node, (ast.Expr, ast.Pass, ast.If))
+def _is_special(name: str) -> bool:
+    return name.startswith("__") and name.endswith("__")
+
+
+def _own_members(
+    members: list[ast.stmt], name: str, shown: list[ast.stmt], existing: list[ast.stmt]
+) -> list[ast.stmt]:
+    """Returns the answer's own methods and constants. The class keeps `__init__` and its like."""
+    untouchable = {name, *filter(_is_special, bound_by_any(existing))}
+    return [
+        member
+        for member in members
+        if untouchable.isdisjoint(bound_by(member))
+        and not own_code.is_repeat(member, shown, existing)
+    ]
+
+
+def _own_helpers(
+    statements: list[ast.stmt], used: set[str], prompt: ast.Module, module: ast.Module, path: str
+) -> list[ast.stmt]:
+    helpers = []
+    for statement in statements:
+        if isinstance(statement, ast.Import | ast.ImportFrom):
+            helpers += own_code.own_imports(statement, module, path, used)
+        elif not own_code.is_repeat(statement, prompt.body, module.body):
+            helpers.append(statement)
+    return helpers
+
+
+def _names_to_prefix(helpers: list[ast.stmt], module: ast.Module) -> set[str]:
+    """A class shows its name in messages, so it keeps it unless the name is taken."""
+    classes = {helper.name for helper in helpers if isinstance(helper, ast.ClassDef)}
+    taken = bound_by_any(module.body) | names_in(module) | set(dir(builtins))
+    return bound_by_any(helpers) - (classes - taken)
+
+
+def _by_line(
+    helpers: list[ast.stmt], module: ast.Module, outer: ast.stmt
+) -> dict[int, list[ast.stmt]]:
+    """Returns the helpers by the line of the file after which they go.
+
+    That is just above the function or its class, unless they need something from further down.
+    """
+    decorators = getattr(outer, "decorator_list", [])
+    above = min(node.lineno for node in (outer, *decorators)) - 1
+    # By name, the line after which it can be used.
+    ready_after: dict[str, int] = {}
+    for statement in reversed(module.body):
+        ready_after |= dict.fromkeys(bound_by(statement), statement.end_lineno or 0)
+    own = bound_by_any(helpers) - bound_by(outer)
+    ready_after = {name: line for name, line in ready_after.items() if name not in own}
+
+    def line_for(names: set[str]) -> int:
+        return max([above, *(ready_after.get(name, 0) for name in names)])
+
+    by_line = defaultdict(list)
+    for helper in helpers:
+        by_line[line_for(_needed_at_once(helper))].append(helper)
+        ready_after |= dict.fromkeys(bound_by(helper), line_for(names_in(helper)))
+    return by_line
+
+
+def _needed_at_once(node: ast.AST) -> set[str]:
+    """Returns the names that are looked up when a statement runs, and not in a later call."""
+    if isinstance(node, ast.Name):
+        return {node.id}
+    is_function = isinstance(node, Function | ast.Lambda)
+    parts = evaluated_at_definition(node) if is_function else ast.iter_child_nodes(node)  # type: ignore[arg-type]
+    return {name for part in parts for name in _needed_at_once(part)}
+
+
+def _write(
+    path: Path,
+    source: str,
+    original: Function,
+    definitions: list[ast.stmt],
+    helpers_by_line: dict[int, list[ast.stmt]],
+) -> None:
+    """The last of the definitions goes in the original's place, and the others above it."""
+    lines = ["", *(f"{line}\n" for line in source.split("\n"))]  # So that they count from 1.
+    indent = lines[original.lineno][: original.col_offset]
+    *members, function = definitions
+
+    def written(nodes: list[ast.stmt], margin: str) -> str:
+        return "".join(textwrap.indent(ast.unparse(node), margin) + "\n" for node in nodes)
+
+    for number in range(original.lineno, (original.end_lineno or 0) + 1):
+        lines[number] = ""
+    lines[original.lineno] = written([function], indent)
+    first_line = min(node.lineno for node in (original, *original.decorator_list))
+    lines[first_line - 1] += written(members, indent)
+    for number, helpers in helpers_by_line.items():
+        lines[number] += written(helpers, "")
+    path.write_text("".join(lines), "utf-8")
+    for cached in path.parent.glob(f"__pycache__/{path.stem}.*"):  # It has the real body.
+        cached.unlink() if cached.is_file() else shutil.rmtree(cached)

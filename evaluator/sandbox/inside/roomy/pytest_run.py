@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import io
 import os
 import random
 import re
@@ -14,14 +15,15 @@ from types import ModuleType
 from typing import Any
 
 import pytest
+from _pytest import capture, nodes
 from _pytest import config as configuring
-from _pytest import nodes
 from _pytest.assertion import rewrite
 from _pytest.fixtures import FixtureFunctionDefinition, FixtureManager
 
 from .. import equality
 from ..shared_suite import CheckComparedValues
 from . import apart
+from .printing import BoundedOutput
 from .reporting import TESTS_FILE, Reporter
 from .surveying import Surveyor
 
@@ -37,6 +39,7 @@ _LOAD_ANSWER = "__load_answer__"
 _COMMON_MODULES = ("asyncio", "dataclasses", "decimal", "pdb", "sqlite3", "unittest.mock")
 # What the warm process has made ready: a bare configuration for a project, or else a whole session.
 _prepared: list[Any] = []
+_reporter: Reporter
 
 
 def prepare(*, has_project: bool) -> None:
@@ -46,6 +49,7 @@ def prepare(*, has_project: bool) -> None:
         __import__(name)
     # The reporter describes a failure. pytest's own account is slow to make, and nobody reads it.
     nodes.Node._repr_failure_py = lambda *_, **__: ""  # type: ignore[method-assign,assignment]
+    capture.CaptureIO.__init__ = _start_bounded_capture  # type: ignore[method-assign,assignment]
     if has_project:  # Its options are in its own files.
         _prepared.append(config := configuring.get_config())
         _look_for_no_fixtures_in(config.pluginmanager.get_plugins())
@@ -54,6 +58,11 @@ def prepare(*, has_project: bool) -> None:
     _prepared.append(session := pytest.Session.from_config(config))
     config._do_configure()
     config.hook.pytest_sessionstart(session=session)
+
+
+def _start_bounded_capture(stream: io.TextIOWrapper) -> None:
+    kept = BoundedOutput(lambda: _reporter.stop_at_limit("printed too much"))
+    io.TextIOWrapper.__init__(stream, kept, encoding="UTF-8", newline="", write_through=True)
 
 
 def _look_for_no_fixtures_in(plugins: set[object]) -> None:
@@ -73,12 +82,13 @@ def _look_for_no_fixtures_in(plugins: set[object]) -> None:
 
 
 def run(channel: socket.socket, order: dict[str, Any], answer: socket.socket | None) -> None:
+    global _reporter
     signal.signal(signal.SIGINT, signal.default_int_handler)
     random.seed(0)
     sys.path[:0] = map(os.path.abspath, order["import_folders"])
     os.environ["PYTHONPATH"] = os.pathsep.join(sys.path)
     sys.dont_write_bytecode = order["project"] != "itself"
-    reporter = Reporter(channel, order)
+    reporter = _reporter = Reporter(channel, order)
     try:
         if order["project"]:
             _run_in_project(_prepared[0], order, reporter)
@@ -141,7 +151,9 @@ def _load_answer_before_tests(
         sys.modules[apart.MODULE], own = module, vars(module)
         exec(compile(program, path, "exec", dont_inherit=True), own)
         if answer:
-            own[entry_point] = apart.stand_in(answer, own[entry_point], own)
+            own[entry_point] = apart.stand_in(
+                answer, own[entry_point], own, lambda: reporter.stop_at_limit("result too large")
+            )
         reporter.answers_own = dict(own)
         tests |= {
             name: value

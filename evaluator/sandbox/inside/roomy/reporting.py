@@ -7,12 +7,15 @@ import socket
 import traceback
 import unittest
 from collections.abc import Generator
-from typing import Any
+from typing import Any, NoReturn
 
 import pytest
+from _pytest import skipping
 
 from .. import equality, frames
+from . import choosing
 from .apart import FILE_NAME
+from .renaming import PREFIX
 
 TESTS_FILE = "test_solution.py"
 _MAX_MESSAGE, _MAX_OUTPUT, _MAX_FRAMES = 1000, 2000, 8
@@ -22,7 +25,9 @@ _FAILED_CHECKS = (AssertionError, pytest.fail.Exception, equality.EqualsEverythi
 class Reporter:
     def __init__(self, channel: socket.socket, order: dict[str, Any]) -> None:
         self._channel, self._proof = channel, order["proof"]
-        self._wanted = None if order["required"] is None else set(order["required"])
+        self._wanted: list[str] = order["required"] or order["selected"]
+        # By a test's id in this run, the name by which it was asked for.
+        self._names: dict[str, str] = {}
         self._stops_early, self._has_project = order["stops_early"], bool(order["project"])
         self._answer_path = os.path.abspath(order["place"]["path"] if order["place"] else FILE_NAME)
         self._canary = order["canary"]
@@ -37,6 +42,10 @@ class Reporter:
             os._exit(0)
         report = {"event": event, "proof": self._proof, **fields}
         self._channel.sendall(frames.pack(frames.VALUE, json.dumps(report).encode()))
+
+    def stop_at_limit(self, event: str) -> NoReturn:
+        self.send(event)
+        os._exit(0)
 
     def could_not_start(self, error: BaseException) -> None:
         self.send("broken", **self._describe(error))
@@ -58,16 +67,22 @@ class Reporter:
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, session: pytest.Session, items: list[Any]) -> None:
-        if self._wanted is not None:
-            items[:] = [each for each in items if self.name_of(each.nodeid) in self._wanted]
-        self.send("collected", names=[self.name_of(each.nodeid) for each in items])
+        not_found: list[str] = []
+        if self._wanted:
+            by_name = {self.name_of(item.nodeid): item for item in items}
+            self._names, not_found = choosing.match(
+                self._wanted, list(by_name), lambda name: _is_marked_to_skip(by_name[name])
+            )
+            items[:] = [item for name, item in by_name.items() if name in self._names]
+        self.send("collected", names=[self.name_of(item.nodeid) for item in items] + not_found)
         # An answer that makes pytest pass every test makes it pass this one too.
         items.append(pytest.Function.from_parent(session, name=self._canary, callobj=_fail))
 
     def name_of(self, node_id: str) -> str:
         if node_id.endswith(self._canary):
             return str(self._canary)
-        return node_id if self._has_project else node_id.partition("::")[2]
+        name = node_id if self._has_project else node_id.partition("::")[2]
+        return self._names.get(name, name)
 
     def pytest_runtest_logstart(self) -> None:
         self._result = {"outcome": "passed", "seconds": 0}
@@ -133,7 +148,11 @@ class Reporter:
 
     def _place(self, path: str, line: int, function: str) -> str:
         where = f"in {function}" if self._has_project else f"line {line}, in {function}"
-        return f"{where}\n    {_source_at(path, line)}"
+        return f"{where}\n    {_source_at(path, line)}".replace(PREFIX, "")
+
+
+def _is_marked_to_skip(item: pytest.Item) -> bool:
+    return bool(skipping.evaluate_skip_marks(item) or skipping.evaluate_xfail_marks(item))
 
 
 def _fail() -> None:

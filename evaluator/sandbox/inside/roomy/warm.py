@@ -9,13 +9,12 @@ import os
 import signal
 import socket
 import sys
-from contextlib import suppress
 from typing import Any, NoReturn
 
 from .. import kernel, wire
 from . import cell, namespaces, pytest_run
 
-START, END = b"s", b"e"
+START, END, READY = b"s", b"e", b"."
 MESSAGE_BYTES = 2**16
 
 
@@ -34,12 +33,13 @@ def main(link_descriptor: int) -> NoReturn:
     kernel.drop_capabilities()
     kernel.SyscallFilter(setup["filters"]["warm"]).load()
     pytest_run.prepare(has_project=setup["has_project"])
-    for name in setup["preloaded"]:
-        with suppress(Exception):  # Then whatever needs it fails, with the reason.
-            importlib.import_module(name)
-    gc.freeze()
     os.dup2(1, 2)  # Until here it reached the host, to explain a failure to start.
-    link.send(b"ready")
+    for name in setup["preloaded"]:
+        # If this fails, the controller starts another warm process that leaves it out.
+        link.send(name.encode())
+        importlib.import_module(name)
+    gc.freeze()
+    link.send(READY)
     _serve(link, setup["filters"])
 
 

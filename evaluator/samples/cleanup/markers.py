@@ -1,0 +1,42 @@
+"""Splits Python from the markers around it, which are known by their form and not by name."""
+
+import keyword
+import re
+from dataclasses import replace
+from itertools import islice
+
+from evaluator.samples import contents
+from evaluator.samples.cleanup.blocks import Block
+from evaluator.samples.cleanup.syntax import without_strings
+
+_MAX_MARKERS = 200
+_NAME, _SYMBOL = r"[^\W\d][\w:.▁-]{0,40}+", r"[^\w\s\x00-\x7f]"
+_MARKER = re.compile(
+    rf"""(?P<comment>(?<=[ \t])\#[ ][^\n]*)
+    # A name between signs, such as [DONE], [/final] or @@END@@. These could also be code.
+    | (?:(?P<run>(?P<sign>[<\[{{|@$%=~*\#!?^&+])(?P=sign)++)/?|[\[{{][/|]|{_SYMBOL}/?
+        |\[(?=[A-Z_ ]{{3,40}}\])|(?<=\w)<(?=\w+>\w))
+      (?P<name>{_NAME})(?:[ ]{_NAME}){{0,4}}+(?:(?P=run)|\|?[>\]}}]{{1,3}}+|{_SYMBOL})
+    # A tag, such as <turn|> or </mm:think>.
+    | <[|\uff5c/!?-]{{0,3}}{_NAME}(?:[ ]\w++="++)*+[|\uff5c/?-]{{0,3}}>
+    # A line of words alone, above indented code.
+    | ^(?!(?:{"|".join(keyword.kwlist)}|match)\b|.*[ ][ ])
+      [^\s\#"@()\[\]{{}}=][^\n(\[{{=<]*+$(?=\n++[ \t])
+    # Anything that ends in a sign, before a function's header on the same line.
+    | ^[^\s\#"][^\n"`]{{0,200}}?[^\w\s(,;"`][ ]?(?=def[ ]\w+\([^\n]*:$)""",
+    re.VERBOSE | re.MULTILINE,
+)
+_LINE_OF_CODE = re.compile(r"^(?:[ \t]|def |import |from |\w+ =).*", re.MULTILINE)
+
+
+def split_at_markers(block: Block) -> list[Block]:
+    """For a block that does not parse as it is."""
+    code = without_strings(block.text)
+    # `table[SIZE]` and `a**b**c` are no markers, since the rest of the code has those names too.
+    names = contents.words_in("\n".join(_LINE_OF_CODE.findall(_MARKER.sub("", code))))
+    parts, start = [], 0
+    for found in islice(_MARKER.finditer(code), _MAX_MARKERS):
+        if not found["comment"] and found["name"] not in names:
+            parts.append(block.text[start : found.start()])
+            start = found.end()
+    return [replace(block, text=text) for text in (*parts, block.text[start:])]
