@@ -27,7 +27,7 @@ def method_of(
         how = (
             f"{problems} of {benchmark.title}, version {benchmark.version} ({n}), "
             f"{'after clean-up' if cleaned else 'as submitted'}, "
-            f"with {_limits(benchmark, comparison.task_ids)}, judged by"
+            f"with {_limits(benchmark, comparison.task_ids, cleaned=cleaned)}, judged by"
         )
     methods = " or ".join(sorted({each.test.method for each in comparison.others if each.test}))
     correction = ", with Holm's correction" if len(comparison.others) > 1 else ""
@@ -39,14 +39,17 @@ def method_of(
     )
 
 
-def _limits(benchmark: Benchmark, task_ids: list[str]) -> str:
+def _limits(benchmark: Benchmark, task_ids: list[str], *, cleaned: bool) -> str:
     # A site can show a score without having downloaded its benchmark.
     if benchmark.sources and not benchmark.is_loaded:
         return "that benchmark's usual limits"
-    limits = [benchmark.problems[task_id].limits for task_id in task_ids]
-    seconds = max(each.cpu_seconds for each in limits)
-    gigabytes = max(each.memory_bytes for each in limits) / 2**30
-    return f"{seconds:g} s of CPU and {gigabytes:g} GB a sample"
+    limits = [benchmark.problems[task].for_mode(cleaned=cleaned).limits for task in task_ids]
+    seconds = [limit.cpu_seconds for limit in limits]
+    gigabytes = max(limit.memory_bytes for limit in limits) / 2**30
+    usual = f"{min(seconds):g} s of CPU and {gigabytes:g} GB a sample"
+    if longer := len(seconds) - seconds.count(min(seconds)):
+        return f"{usual} (up to {max(seconds):g} s on {counted(longer, 'problem')})"
+    return usual
 
 
 def _headings(comparison: Comparison) -> list[str]:

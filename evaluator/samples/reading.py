@@ -64,6 +64,7 @@ class Reading:
         self._plan: Plan | None = None
         self._is_checked = False
         self._with_usage = with_usage
+        self._unknown_ids: list[str] = []
 
     def __iter__(self) -> Iterator[Sample]:
         """The columns are chosen the first time, and the same serve any later time."""
@@ -94,39 +95,25 @@ class Reading:
             context.meter.stop()
 
     def _samples(self, plan: Plan) -> Iterator[Sample]:
-        benchmark, limits = self._context.benchmark, self._context.limits
-        skips, id_check = Skips(), IdCheck(benchmark)
+        skips, id_check = Skips(), IdCheck(self._context.benchmark)
         faults: list[str] = []
-        # A team's problem may have been left out or dropped since it was answered.
-        unknown: list[str] = []
         count = 0
         for found in self._passes.everything():
-            for taken in self._take(found, plan) if isinstance(found, Row) else [found]:
+            for taken in self._take(found, plan, id_check) if isinstance(found, Row) else [found]:
                 if isinstance(taken, Skip):
                     skips.add(taken)
-                    continue
-                if isinstance(taken, Record):
-                    assert isinstance(found, Row)
-                    if (count := count + len(taken.answers)) > limits.samples:
-                        raise limits.refusal("samples")
-                    checked = self._check(taken, found, plan.layouts[found.section], id_check)
-                    if not isinstance(checked, Fault):
-                        yield from checked if not faults else ()
-                        continue
-                    if benchmark.is_teams_own:
-                        skips.add(
-                            Skip(_NOT_IN_BENCHMARK, f"{taken.task_id!s:.60}", len(taken.answers))
-                        )
-                        unknown += [f"{checked.place}: {checked.message}"][
-                            : MAX_FAULTS - len(unknown)
-                        ]
-                        continue
-                    taken = checked
-                faults.append(f"{taken.place}: {taken.message}")
+                elif isinstance(taken, Fault):
+                    faults.append(f"{taken.place}: {taken.message}")
+                elif (count := count + 1) > self._context.limits.samples:
+                    raise self._context.limits.refusal("samples")
+                elif not faults:
+                    yield taken
             if len(faults) > _ROWS_FOR_A_CAUSE:
                 break
-        if not self.samples_per_problem or self._seems_numbered_from_one():
-            faults += unknown
+        # Unknown ids are a fault after all if none is known, or if they seem to count from 1.
+        first = task_ids.resolve(0, self._context.benchmark)
+        if not self.samples_per_problem or (first and first not in self.samples_per_problem):
+            faults += self._unknown_ids
         if cause := id_check.refusal():
             raise BadInput([cause, *faults[:3]])
         if faults:
@@ -135,11 +122,7 @@ class Reading:
             self._conclude(plan, skips, id_check)
         self._is_checked = True
 
-    def _seems_numbered_from_one(self) -> bool:
-        first = task_ids.resolve(0, self._context.benchmark)
-        return first is not None and first not in self.samples_per_problem
-
-    def _take(self, row: Row, plan: Plan) -> Sequence[Record | Skip | Fault]:
+    def _take(self, row: Row, plan: Plan, id_check: IdCheck) -> Sequence[Sample | Skip | Fault]:
         layout = plan.layouts[row.section]
         if not layout.has_samples:
             lack = "name no problem" if not layout.id_columns else "hold no answer"
@@ -150,11 +133,12 @@ class Reading:
                 return [Skip(reason, row.place if layout.is_source_files else "")]
         if plan.tries and not plan.tries.includes(row, layout, self._context.benchmark):
             return [Skip("other tries at the same problems")]
-        return take(row, layout, self._context)
+        record, others = take(row, layout, self._context)
+        return [*others, *(self._check(record, row, layout, id_check) if record else ())]
 
     def _check(
         self, record: Record, row: Row, layout: Layout, id_check: IdCheck
-    ) -> list[Sample] | Fault:
+    ) -> Sequence[Sample | Skip | Fault]:
         benchmark, limits, fields = self._context.benchmark, self._context.limits, row.everything
         if not self._is_checked:
             prompts = _texts_at(fields, layout.prompt_columns)
@@ -163,10 +147,10 @@ class Reading:
             id_check.add(record.place, record.task_id, record.answers[0][0], statements)
         task_id = task_ids.resolve(record.task_id, benchmark)
         if task_id is None:
-            return self._unknown_id(record)
+            return [self._unknown_id(record)]
         imports = benchmark.family == HUMANEVAL_NEXT.family and record.fields.get("imports")
         if not isinstance(imports := imports or "", str):
-            return Fault(record.place, '"imports" is not text. Give its lines as one string.')
+            return [Fault(record.place, '"imports" is not text. Give its lines as one string.')]
         for text in (imports + answer for answer, _ in record.answers):
             if 4 * len(text) > limits.sample_bytes < len(text.encode(errors="surrogatepass")):
                 raise limits.refusal("sample_bytes", record.place)
@@ -199,7 +183,7 @@ class Reading:
                 f"before it {benchmark.title}. Give each benchmark a file of its own."
             )
 
-    def _unknown_id(self, record: Record) -> Fault:
+    def _unknown_id(self, record: Record) -> Fault | Skip:
         teams = () if self.samples_per_problem else self._teams_own
         if theirs := [each.name for each in teams if str(record.task_id) in each.outline]:
             message = f"The file answers a team’s benchmark. Choose {' or '.join(theirs)}."
@@ -210,7 +194,11 @@ class Reading:
             message += " Are the problems numbered from 1?"
         elif self._is_in_doubt and not self.samples_per_problem:
             message += f" {OTHER_PROBLEMS}"
-        return Fault(record.place, message)
+        if not self._context.benchmark.is_teams_own:
+            return Fault(record.place, message)
+        # A team's problem may have been left out or dropped since it was answered.
+        self._unknown_ids = [*self._unknown_ids, f"{record.place}: {message}"][:MAX_FAULTS]
+        return Skip(_NOT_IN_BENCHMARK, f"{record.task_id!s:.60}", len(record.answers))
 
     def _conclude(self, plan: Plan, skips: Skips, id_check: IdCheck) -> None:
         findings = self.findings

@@ -91,26 +91,20 @@ class Text:
     """A stream of characters that knows its line, and can be looked into before it is read."""
 
     def __init__(self, file: IO[bytes], limits: FileLimits, meter: WorkMeter | None = None) -> None:
-        encoding = json.detect_encoding(peek(file))
+        start = peek(file, 2**15)
+        encoding = json.detect_encoding(start)
+        self.head = start.decode(encoding, "ignore")
         errors = "surrogateescape" if encoding.startswith("utf-8") else "strict"
         self.meter = meter or WorkMeter(limits)
         buffered = io.BufferedReader(Metered(file, limits, self.meter), 2**16)
         self._stream = io.TextIOWrapper(buffered, encoding, errors, newline="")
         self._lines = 1
-        self.head = self._checked(self._stream.read, 2**14)
-        self.head += self._checked(self._stream.readline, 2**12)
-        self._unread = io.StringIO(self.head, newline="")
 
     def read(self, count: int) -> str:
-        return self._unread.read(count) or self._checked(self._stream.read, count)
+        return self._checked(self._stream.read, count)
 
     def readline(self, limit: int) -> str:
-        line = self._unread.readline(limit)
-        return (
-            line
-            if line.endswith(("\n", "\r"))
-            else line + self._checked(self._stream.readline, limit)
-        )
+        return self._checked(self._stream.readline, limit)
 
     def _checked(self, read: Callable[[int], str], count: int) -> str:
         try:

@@ -9,7 +9,7 @@ from evaluator.samples.formats.record import Context, Fault, Record, Row, Skip
 _FAILED = "requests that failed, which are missing samples and not wrong answers"
 
 
-def take(row: Row, layout: Layout, context: Context) -> list[Record | Skip | Fault]:
+def take(row: Row, layout: Layout, context: Context) -> tuple[Record | None, list[Skip | Fault]]:
     assert layout.answers
     fields, chosen = row.everything, layout.answers.columns[0]
     written = layout.id_in(fields)
@@ -17,20 +17,22 @@ def take(row: Row, layout: Layout, context: Context) -> list[Record | Skip | Fau
     name = f'"{columns.name_of(column):.60}"'
     if written is None:
         if found.is_absent and not json_shapes.holds_code(fields):
-            return [Skip("rows with neither an id nor an answer", row.place.lower())]
+            return None, [Skip("rows with neither an id nor an answer", row.place.lower())]
         wanted, example = layout.id_columns[0], next(iter(context.benchmark.outline))
         message = f'there is no "{columns.name_of(wanted):.60}". Add one, such as "{example}".'
-        return [Fault(row.place, message)]
+        return None, [Fault(row.place, message)]
     if found.has_other_type:
-        return [Fault(row.place, f"{name} is not text, nor a list of texts. Put the reply there.")]
+        return None, [
+            Fault(row.place, f"{name} is not text, nor a list of texts. Put the reply there.")
+        ]
     if not any(found.texts) and not found.failures:
         is_blank = "" in found.texts
         if failure := replies.request_failure(fields, has_blank_reply=is_blank):
             found.texts, found.failures = [], [failure]
         elif found.is_absent and columns.value_at(fields, chosen[:1]) is None:
-            return [Fault(row.place, f"there is no {name}. Put the model's answer there.")]
+            return None, [Fault(row.place, f"there is no {name}. Put the model's answer there.")]
         elif found.is_absent and json_shapes.holds_code(columns.value_at(fields, chosen[:1])):
-            return [Fault(row.place, f"the answer is not in {name}, as in the other rows.")]
+            return None, [Fault(row.place, f"the answer is not in {name}, as in the other rows.")]
         elif found.is_absent and replies.finish_reasons(columns.value_at(fields, chosen[:1])):
             found.texts.append("")  # The model did reply, and nothing came of it.
         elif found.is_absent:
@@ -47,7 +49,7 @@ def take(row: Row, layout: Layout, context: Context) -> list[Record | Skip | Fau
     answers = [answer for answer in answers if answer not in errors]
     found.failures += [" ".join(text.split()) for text, _ in errors]
 
-    taken: list[Record | Skip | Fault] = [
+    taken: list[Skip | Fault] = [
         Skip(_FAILED, f"{written!s:.60} ({failure:.80})") for failure in found.failures
     ]
     if found.other_turns:
@@ -58,8 +60,7 @@ def take(row: Row, layout: Layout, context: Context) -> list[Record | Skip | Fau
         taken.append(Skip(reason, row.place.lower(), found.verdicts))
     if answers:
         _learn(row, layout, column, context)
-        taken.append(Record(row.place, written, answers, row.fields))
-    return taken
+    return Record(row.place, written, answers, row.fields) if answers else None, taken
 
 
 def _replies(row: Row, layout: Layout) -> tuple[columns.Column, columns.Replies]:

@@ -1,4 +1,4 @@
-"""The model's last answer is its answer, whatever stands around it and however it was written down."""
+"""The model's last answer is its answer, whatever surrounds it and however it was saved."""
 
 import html
 import json

@@ -111,7 +111,7 @@ def test_one_reply_to_a_faulty_problem_gets_no_verdict(faulty):
 
 def test_a_file_of_only_faulty_problems_gives_no_score(tmp_path):
     (path := tmp_path / "problems.jsonl").write_bytes(jsonl([problem("t/lax", test="f(1)")]))
-    with pytest.raises(evaluator.BadInput, match="No problem of problems.jsonl can be scored"):
+    with pytest.raises(evaluator.BadInput, match=r"No problem of .* can be scored"):
         evaluator.evaluate(answers("    return x\n"), problem_file=path)
 
 

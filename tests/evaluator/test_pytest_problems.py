@@ -12,7 +12,7 @@ from evaluator.cli.main import main
 from evaluator.errors import BadInput
 from evaluator.metrics.power import size_in_words
 from evaluator.samples.sample import Sample
-from evaluator.sandbox.roomy import packages
+from evaluator.sandbox.roomy.packages import folder_for
 from perf.peers import confined
 from tests.evaluator.test_verdicts import outcomes
 from tests.support import team_cases
@@ -254,7 +254,7 @@ def test_a_check_that_uses_pytest_is_judged_with_it(pool):
 
 def test_a_package_that_fails_to_preload_leaves_nothing_behind(pool, tmp_path, monkeypatch):
     monkeypatch.setenv("LEADERBOARD_HOME", str(tmp_path))
-    folder = packages.folder_for(["fussy"])
+    folder = folder_for(["fussy"])
     files = {
         "fussy/__init__.py": "import fussy.part\nopen('settings.txt')\n",
         "fussy/part.py": "VALUE = 2\n",

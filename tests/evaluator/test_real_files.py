@@ -73,9 +73,6 @@ def test_a_recent_file_is_read_unaided_and_reaches_its_floor(name, tmp_path, mir
     options = ["--benchmark", entry["benchmark"]] if "-from-" in name else []
     if name in ("claude-opus-5", "gpt-5-nano"):  # They share a file.
         options = ["--select", entry["model"]]
-    if name in ("granite-4.1-30b", "qwen3-coder-30b-n10"):
-        # Their floors count answers to HumanEval/129 that only a fast machine finishes in 3 s.
-        options = ["--timeout", "10"]
     rows = judged(real_file(name), tmp_path, *options)
     assert sum(row["passed"] for row in rows) >= entry["passes_at_least"]
 

@@ -41,6 +41,14 @@ def test_case(pool, case):
     assert found.verdict in case["expect"]
 
 
+def test_a_slow_problem_has_more_time_unless_judged_as_submitted(pool):
+    problem = HUMANEVAL.problems["HumanEval/129"]
+    slow = "    import time\n    while time.process_time() < 3.2: pass\n" + problem.reference
+    samples = [Sample(problem.task_id, slow)]
+    assert outcomes(pool, samples, cleaned=True)[0].verdict == "passed"
+    assert outcomes(pool, samples, cleaned=False)[0].verdict == "timeout"
+
+
 def test_a_main_block_does_not_run(pool):
     assert outcome(pool, 53, "    return x + y\nif __name__ == '__main__':\n    input()\n").passed
 

@@ -1,12 +1,15 @@
 import hashlib
 import io
 import zipfile
+from dataclasses import replace
 
 import pytest
 
 from evaluator import sources
 from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, HUMANEVAL_PLUS
 from evaluator.judge import JUDGE_VERSION
+from evaluator.samples.reading import Reading
+from evaluator.scoring import Scorecard, judge_samples
 from leaderboard.catalogue import reported, snapshot
 from leaderboard.catalogue.entries import entries
 from leaderboard.catalogue.fetching import fetch_entries
@@ -45,7 +48,8 @@ def test_the_snapshot_alone_ranks_every_entry(benchmark):
         assert family in names
 
 
-# A brute force for HumanEval/129 takes 2 to 6 s of CPU, by the machine, so either verdict is right.
+# As submitted, a brute force for HumanEval/129 has the official 3 s, and takes 2 to 6 s by the
+# machine, so either verdict is right.
 AT_THE_TIME_LIMIT = {
     "claude-opus-4": [129],
     "gemini-2.0-flash": [129],
@@ -59,7 +63,6 @@ WITHOUT_RETURN = {
     "qwen3-coder-30b-cpp-from-go": [51, 134],
     "qwen3-coder-30b-cpp-from-python": [158],
 }
-EITHER_WAY = AT_THE_TIME_LIMIT | WITHOUT_RETURN
 # Files of several shapes. `make verify` has them all.
 IN_CI = "bard-2023 qwen2.5-coder-7b-base gpt-5-nano"
 
@@ -73,8 +76,11 @@ def marks_for(key):
 def fresh_and_shipped(key, benchmark):
     runs = snapshot.take()[key], snapshot.read()[key]
     pair = [[row for row in rows if row["benchmark"] == benchmark.name] for rows in runs]
-    left_out = EITHER_WAY.get(key, [])
     for row in (*pair[0], *pair[1]):
+        either_way = (
+            WITHOUT_RETURN if row["cleaner_version"] else WITHOUT_RETURN | AT_THE_TIME_LIMIT
+        )
+        left_out = either_way.get(key, [])
         tallies = enumerate(row["tallies"].split())
         row["tallies"] = {number: tally for number, tally in tallies if number not in left_out}
         row["causes"] = {
@@ -97,6 +103,35 @@ def test_the_snapshot_is_what_a_fresh_run_gives(key, work, pool_for, mirror):
     fresh, shipped = fresh_and_shipped(key, benchmark)
     assert len(fresh) == 2
     assert fresh == shipped
+
+
+@pytest.mark.parametrize(
+    "key",
+    [
+        pytest.param(key, marks=SWEEP)
+        for key, entry in entries().items()
+        if entry.benchmark == HUMANEVAL.name
+    ],
+)
+def test_a_machine_half_as_fast_gives_the_same_verdicts(key, pool, mirror):
+    entry = entries()[key]
+    content = sources.fetch(entry.source, key) if entry.source else entry.example_path.read_bytes()
+    halved = HUMANEVAL.with_problems(
+        [
+            replace(
+                problem, limits=replace(problem.limits, cpu_seconds=problem.limits.cpu_seconds / 2)
+            )
+            for problem in HUMANEVAL.problems.values()
+        ]
+    )
+    card = Scorecard(halved)
+    for judged in judge_samples(
+        Reading(io.BytesIO(content), HUMANEVAL, select=entry.select), halved, pool
+    ):
+        card.add(judged)
+    rows = (row for row in snapshot.read()[key] if row["benchmark"] == HUMANEVAL.name)
+    [shipped] = [row["tallies"] for row in rows if row["cleaner_version"]]
+    assert card.tallies == snapshot.unpack(shipped, HUMANEVAL.name)
 
 
 @pytest.mark.parametrize(

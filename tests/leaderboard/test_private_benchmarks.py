@@ -209,6 +209,16 @@ def test_sharing_says_who_can_really_open_the_link(client, owner, save, is_publi
     assert ("Anyone with the link" in series_page) == is_public
 
 
+def test_answers_to_a_problem_that_a_later_version_dropped_are_skipped(client, owner, save, judge):
+    save()
+    save(PROBLEMS[:2])
+    submission = submit(SAMPLES, owner, benchmark="team")
+    judge()
+    assert submission.upload.sample_count == 2
+    assert f"such as {PROBLEMS[2]['task_id']}" in submission.upload.findings["notes"][0]
+    assert len(score(client)) == 1
+
+
 def test_deleting_it_deletes_its_submissions(client, owner, save, judge):
     save()
     own = submit(SAMPLES, owner, benchmark="team")

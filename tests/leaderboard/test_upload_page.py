@@ -11,7 +11,7 @@ from leaderboard.submissions import tasks
 from leaderboard.submissions.models import Model, Submission, Upload
 from leaderboard.submissions.reading import read_draft
 from tests.leaderboard.conftest import draft_of
-from tests.support.files import answers, jsonl
+from tests.support.files import PROJECT, answers, jsonl
 
 GOOD = jsonl(answers({0}, [0]))
 
@@ -127,6 +127,15 @@ def test_an_unclear_field_is_asked_for_without_a_second_upload(client, owner):
     tasks.read_upload(Upload.objects.get().pk)
     confirm(client, url)
     assert Submission.objects.get().upload.samples.get().text == "b"
+
+
+def test_retries_are_asked_about(client, owner):
+    client.force_login(owner)
+    url = send(client, (PROJECT / "tests/data/wild/retries.csv").read_bytes()).url
+    assert "Which tries count?" in client.get(url).text
+    client.post(url + "field/", {"select": "first tries"})
+    tasks.read_upload(Upload.objects.get().pk)
+    assert Upload.objects.get().sample_count == 4
 
 
 def test_a_repeated_file_leads_to_the_users_own_submission_only(client, owner, stranger):

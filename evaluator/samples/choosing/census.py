@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
@@ -75,19 +76,17 @@ def _kind_of(written: object, suffix: str, benchmark: Benchmark) -> Kind:
     return Kind(OWN if is_own_prefix else prefix, False)
 
 
-class Census:
-    def __init__(self, benchmark: Benchmark) -> None:
-        self._benchmark = benchmark
-        self.groups: dict[GroupKey, Group] = {}
-
-    def add(self, row: Row, layout: Layout) -> None:
-        key, fields = key_of(row, layout, self._benchmark), row.everything
-        group = self.groups.get(key) or self.groups.setdefault(key, Group(key))
+def groups_of(rows: Iterable[tuple[Row, Layout]], benchmark: Benchmark) -> list[Group]:
+    groups: dict[GroupKey, Group] = {}
+    for row, layout in rows:
+        key, fields = key_of(row, layout, benchmark), row.everything
+        group = groups.get(key) or groups.setdefault(key, Group(key))
         written = layout.id_in(fields)
-        problem = task_ids.resolve(written, self._benchmark) or f"{written!s:.100}"
+        problem = task_ids.resolve(written, benchmark) or f"{written!s:.100}"
         group.rows_by_problem[problem] += 1
         if layout.answers:
             texts = columns.replies_at(fields, layout.answers.columns[0]).texts
             group.digest += hash((problem, *texts))
         else:
             group.digest += hash(row.place)
+    return list(groups.values())

@@ -63,14 +63,14 @@ def choose_id_columns(section: Section, benchmark: Benchmark, id_field: str) -> 
     return [chosen, *stand_ins]
 
 
-def _fit_counts(
+def _best_fitting(
     pool: list[Column],
     values: dict[Column, Values],
     section: Section,
     benchmark: Benchmark,
     renumbering: Mapping[int, int] | None = None,
-) -> dict[Column, int]:
-    """For the columns by which most rows fit their problems, how many do."""
+) -> list[Column]:
+    """Returns the columns by which most rows fit their problems."""
     counts, with_evidence = dict.fromkeys(pool, 0), 0
     for number, row in enumerate(section.rows if pool else ()):
         found = evidence_among((texts[0] for texts in row.texts.values() if texts), benchmark)
@@ -83,13 +83,7 @@ def _fit_counts(
             if task_id := task_ids.resolve(written, benchmark):
                 counts[column] += any(each.fits(benchmark.outline[task_id]) for each in found)
     enough = max(1, _MOSTLY * with_evidence, 0.95 * max(counts.values(), default=0))
-    return {column: count for column, count in counts.items() if count >= enough}
-
-
-def _best_fitting(
-    pool: list[Column], values: dict[Column, Values], section: Section, benchmark: Benchmark
-) -> list[Column]:
-    return list(_fit_counts(pool, values, section, benchmark))
+    return [column for column, count in counts.items() if count >= enough]
 
 
 def _wrongly_numbered(
@@ -100,7 +94,7 @@ def _wrongly_numbered(
     return [
         column
         for renumbering in (task_ids.if_from_one(count), task_ids.if_sorted_as_text(count))
-        for column in _fit_counts(pool, values, section, benchmark, renumbering)
+        for column in _best_fitting(pool, values, section, benchmark, renumbering)
     ]
 
 

@@ -1,14 +1,14 @@
 """From a file's rows to the plan by which it is read."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 from evaluator.benchmarks import Benchmark
 from evaluator.errors import BadInput
 from evaluator.samples import task_ids
 from evaluator.samples.choosing import ids, retries
-from evaluator.samples.choosing.census import Census, key_of
+from evaluator.samples.choosing.census import groups_of, key_of
 from evaluator.samples.choosing.evidence import evidence_among
 from evaluator.samples.choosing.layouts import Layout, layout_of
 from evaluator.samples.choosing.runs import Selection, select_run
@@ -55,39 +55,24 @@ def make_plan(
         assert likeliest.refusal
         raise likeliest.refusal
 
+    def rows_to_take() -> Iterator[tuple[Row, Layout]]:
+        for row in rows():
+            layout, left_out = layouts[row.section], selection.left_out
+            if layout.has_samples and not (left_out and key_of(row, layout, benchmark) in left_out):
+                yield row, layout
+
     run, choice_of_tries = retries.split_choice(select)
-    selection = Selection()
+    selection, tries = Selection(), None
     if run or not _is_plainly_one_run(layouts, benchmark):
-        selection = _select_run(rows, layouts, benchmark, run, is_guess=is_guess)
-    counted = (
-        (row, layouts[row.section])
-        for row in (rows() if any(layout.counter_columns for layout in layouts.values()) else ())
-        if key_of(row, layouts[row.section], benchmark) not in selection.left_out
-    )
-    if tries := retries.tries_to_take(counted, benchmark, run, choice_of_tries):
-        selection.name = select
-    return Plan(layouts, selection, tries)
-
-
-def _select_run(
-    rows: Callable[[], Iterator[Row]],
-    layouts: dict[str, Layout],
-    benchmark: Benchmark,
-    select: str,
-    *,
-    is_guess: bool,
-) -> Selection:
-    census = Census(benchmark)
-    for row in rows():
-        if layouts[row.section].has_samples:
-            census.add(row, layouts[row.section])
-    groups = list(census.groups.values())
-    selection = select_run(groups, layouts, benchmark, select, is_guess=is_guess)
-    for group in groups:
-        refusal = layouts[group.key.section].refusal
-        if refusal and group.key not in selection.left_out:
-            raise refusal
-    return selection
+        groups = groups_of(rows_to_take(), benchmark)
+        selection = select_run(groups, layouts, benchmark, run, is_guess=is_guess)
+        for group in groups:
+            refusal = layouts[group.key.section].refusal
+            if refusal and group.key not in selection.left_out:
+                raise refusal
+    if any(layout.counter_columns for layout in layouts.values()):
+        tries = retries.tries_to_take(rows_to_take(), benchmark, run, choice_of_tries)
+    return Plan(layouts, replace(selection, name=select) if tries else selection, tries)
 
 
 def _is_plainly_one_run(layouts: dict[str, Layout], benchmark: Benchmark) -> bool:

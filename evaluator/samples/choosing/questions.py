@@ -20,10 +20,10 @@ _TEXTS = {
 class Unclear(BadInput):
     """The file can be read once the user has answered the question."""
 
-    def __init__(self, option: str, reason: str, choices: dict[str, str]) -> None:
-        text, remedy = _TEXTS[option]
+    def __init__(self, option: str, reason: str, choices: dict[str, str], text: str = "") -> None:
+        usual_text, remedy = _TEXTS[option]
         offered = dict(list(choices.items())[:MAX_CHOICES])
-        self.question = Question(option, text, offered)
+        self.question = Question(option, text or usual_text, offered)
         listed = [
             f"{name} ({about})" if option == "select" else name for name, about in offered.items()
         ]

@@ -53,7 +53,8 @@ def tries_to_take(
     if not choice:
         reason = f'Only some problems have later tries, counted in "{counter[-1]:.60}".'
         prefix = f"{run}, " if run else ""
-        raise Unclear("select", reason, {prefix + name: about for name, about in _CHOICES.items()})
+        choices = {prefix + name: about for name, about in _CHOICES.items()}
+        raise Unclear("select", reason, choices, "Some problems were retried. Which tries count?")
     pick = min if choice == "first tries" else max
     return Tries(counter, {problem: pick(numbers) for problem, numbers in counts[counter].items()})
 

@@ -2,7 +2,7 @@
 
     Stage        All languages    Python                   C++, Go, Java, JavaScript
     1. unwrap    notations, wrappers
-    2. split     blocks           markers
+    2. split     blocks, markers
     3. find                       answer                   braced.answers
     4. choose    candidates
     5. prune                      pruning                  braced.pruning, braced.assembly

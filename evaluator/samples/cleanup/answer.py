@@ -96,17 +96,12 @@ def _method(
 
 
 def _function_at_margin(code: str, task: Task, steps: set[str]) -> str:
-    """For a function that is indented as a whole, or that starts in the middle of a line."""
+    """For a function that is indented as a whole."""
     lines = indentation.lines_of(code)
     texts = [line for line, _ in lines]
     found = [at for at, line in enumerate(texts) if task.definition.match(line.lstrip())]
     if not found:
-        start = task.definition.search(code)
-        if start is None or code[start.start() - 1] == "`" or parses(task.header + code):
-            return code
-        steps.add("prose")
-        imports = re.findall(r"^(?:import|from) [\w., *]+\n", code[: start.start()], re.MULTILINE)
-        return "".join(imports) + code[start.start() :]
+        return code
     depth = len(indentation.margin(texts[found[-1]]))
     inside = [not is_code or len(indentation.margin(line)) >= depth for line, is_code in lines]
     first = last = found[-1]

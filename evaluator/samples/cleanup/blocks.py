@@ -9,12 +9,7 @@ from evaluator.samples.cleanup.indentation import margin
 _MAX_FENCES = 5000
 _PYTHON = r"(?:i?python|py)[\d.]*"
 _FENCE = re.compile(
-    rf"(?=[`~'\[<\\])(?:(?P<ticks>`{{3,}}+|~{{3,}}+|'''(?={_PYTHON}[ \t]*\n))"
-    r"|(?P<open>\[(?:PYTHON|CODE|SOL)\]|<(?:code|answer|solution|python|pre)(?: [^<>\n]{0,60})?>"
-    r"|\\begin\{code\})"
-    r"|\[/(?:PYTHON|CODE|SOL)\]|</(?:code|answer|solution|python|pre)>"
-    r"|\\end\{code\}|'''(?=\s*+\Z))",
-    re.IGNORECASE,
+    rf"`{{3,}}+|~{{3,}}+|'''(?={_PYTHON}[ \t]*\n)|(?<=\n)'''(?=\s*+\Z)", re.IGNORECASE
 )
 # What may follow an opening fence on its line, and is not code.
 _INFO = re.compile(
@@ -50,28 +45,25 @@ def split_blocks(reply: str) -> list[Block]:
         before = reply[max(start, found.start() - _LINE_PREFIX) : found.start()].rpartition("\n")[2]
         after = reply[found.end() : found.end() + _LINE_PREFIX].partition("\n")[0]
         info = _INFO.match(reply, found.end())
-        ticks = found["ticks"]
         if opener:
             quotes += reply.count('"""', counted, found.start())
             counted = found.start()
             in_docstring = quotes % 2 and len(margin(before)) > len(indent)
-            if in_docstring or not _ends_block(found, opener, before, after):
+            if in_docstring or not _ends_block(found[0], opener, before, after):
                 continue
             text = _unindented(reply[start : found.start()], indent)
             blocks.append(Block(text, True, label=label))
             start, opener = found.end(), ""
             # A labelled fence never closes anything: the last one must have been left open.
-            if not (found["open"] or (ticks and info and (info["python"] or _is_language(info)))):
+            if not (info and (info["python"] or (info["other"] or "").lower() in LANGUAGE_LABELS)):
                 continue
-        elif _is_quoted(before) or not (
-            found["open"] or (ticks and (info or not before.strip() or ticks in after))
-        ):
+        elif _is_quoted(before) or not (info or not before.strip() or found[0] in after):
             continue
         else:
             blocks.append(Block(reply[start : found.start()], False))
         opener, indent = found[0], before if not before.strip(" \t>") else ""
-        label = (info["python"] or info["other"]).lower() if ticks and info else ""
-        start = counted = info.end() if ticks and info else found.end()
+        label = (info["python"] or info["other"]).lower() if info else ""
+        start = counted = info.end() if info else found.end()
         quotes = 0
     if opener:
         blocks.append(Block(_unindented(reply[start:], indent), True, False, label))
@@ -80,18 +72,9 @@ def split_blocks(reply: str) -> list[Block]:
     return blocks
 
 
-def _is_language(info: re.Match[str]) -> bool:
-    return (info["other"] or "").lower() in LANGUAGE_LABELS
-
-
-def _ends_block(found: re.Match[str], opener: str, before: str, after: str) -> bool:
-    if _is_quoted(before):
-        return False
-    ticks = found["ticks"]
-    if opener[0] in "`~":
-        fits = bool(ticks) and ticks[0] == opener[0] and len(ticks) >= len(opener)
-        return fits and not (before.strip(" \t>") and after.strip() and "#" in before)
-    return True
+def _ends_block(fence: str, opener: str, before: str, after: str) -> bool:
+    is_in_comment = before.strip(" \t>") and after.strip() and "#" in before
+    return fence.startswith(opener) and not (_is_quoted(before) or is_in_comment)
 
 
 def _is_quoted(before: str) -> bool:

@@ -1,4 +1,4 @@
-"""Splits Python from the markers around it, which are known by their form and not by name."""
+"""Splits code from the markers around it, which are known by their form and not by name."""
 
 import keyword
 import re
@@ -22,15 +22,28 @@ _MARKER = re.compile(
     # A line of words alone, above indented code.
     | ^(?!(?:{"|".join(keyword.kwlist)}|match)\b|.*[ ][ ])
       [^\s\#"@()\[\]{{}}=][^\n(\[{{=<]*+$(?=\n++[ \t])
-    # Anything that ends in a sign, before a function's header on the same line.
-    | ^[^\s\#"][^\n"`]{{0,200}}?[^\w\s(,;"`][ ]?(?=def[ ]\w+\([^\n]*:$)""",
+    # Anything that stands before a function's header on the same line.
+    | ^[^\s\#"'][^\n`]{{0,200}}?(?<!async[ ])(?<![\w`])(?=def[ ]\w+\([^\n]*:)""",
     re.VERBOSE | re.MULTILINE,
+)
+# With braces, angle brackets are code too, unless they hold a slash or a bar or start a statement.
+_MARKER_AMONG_BRACES = re.compile(
+    rf"<[/|]{_NAME}\|?>|<{_NAME}\|>"
+    rf"|(?<![^\n;}}>\]])(?:<{_NAME}(?:[ ][^<>\n]*)?>|\[/?[A-Z_ ]{{3,40}}\])"
 )
 _LINE_OF_CODE = re.compile(r"^(?:[ \t]|def |import |from |\w+ =).*", re.MULTILINE)
 
 
+def without_markers(text: str) -> str:
+    """For the languages with braces. A line break takes the place of each."""
+    markers = islice(_MARKER_AMONG_BRACES.finditer(without_strings(text)), _MAX_MARKERS)
+    for found in reversed(list(markers)):
+        text = f"{text[: found.start()]}\n{text[found.end() :]}"
+    return text
+
+
 def split_at_markers(block: Block) -> list[Block]:
-    """For a block that does not parse as it is."""
+    """For a block that does not parse as Python."""
     code = without_strings(block.text)
     # `table[SIZE]` and `a**b**c` are no markers, since the rest of the code has those names too.
     names = contents.words_in("\n".join(_LINE_OF_CODE.findall(_MARKER.sub("", code))))

@@ -8,12 +8,15 @@ from evaluator.samples.cleanup.syntax import parses
 
 _MAX_MARKS = 2000
 _FENCE_REACH, _MAX_FENCES_PARSED = 3000, 30
-# Any tag that speaks of thinking, in any brackets, and the channels of gpt-oss and Gemma.
+_THOUGHT = r"[\w:]{0,20}?(?:think|thought|reasoning|reflection|scratchpad|analysis)\w{0,20}?"
+# Any tag that speaks of thinking, and the channels of gpt-oss and Gemma, with or without tokens.
 _REASONING = re.compile(
-    r"(?=[<\[◁])(?:(?P<open><\|channel\|>analysis<\|message\|>|<\|channel>thought)"
+    rf"[<\[◁]\|?(?:(?:/|end_){_THOUGHT}|{_THOUGHT}_end)\|?[>\]▷]"
     r"|<\|channel\|>final<\|message\|>|<channel\|>"
-    r"|(?:[<◁]|(?<![\w)\]])\[(?!(?-i:[a-z]))|\[(?=/))\|?(?P<closes>/|end_)?[\w:]{0,20}?"
-    r"(?:think|thought|reasoning|reflection|scratchpad|analysis)\w{0,20}?(?P<ends>_end)?\|?[>\]▷])",
+    r"|(?-i:assistantfinal|\Afinal(?=```|def |from |import |[A-Z][a-z]+ ))"
+    rf"|(?P<open>(?:[<◁]\|?|(?<![\w)\]])\[(?=(?-i:[A-Z]))){_THOUGHT}\|?[>\]▷]"
+    r"|<\|channel\|>analysis<\|message\|>|<\|channel>thought"
+    r"|\A\s*+(?-i:(?:assistant)?analysis(?=[A-Z])))",
     re.IGNORECASE,
 )
 _ASSISTANT_TURN = re.compile(
@@ -28,13 +31,6 @@ _END_OF_TURN = re.compile(
     r"|im_(?:start|end)|(?<=\|)(?:end|return|user)|file_sep\w*|fim\w{1,9}|pad)[|\uff5c]?>",
     re.IGNORECASE,
 )
-_TOKEN = re.compile(r"<[|\uff5c][\w▁]{1,40}[|\uff5c]>|</?(?:response|final|final_answer|output)>")
-# Where reasoning ends: gpt-oss's channel without its tokens, and Granite's and Apriel's words.
-_FINAL_CHANNEL = re.compile(
-    r"assistantfinal|\Afinal(?=```|def |from |import |[A-Z][a-z]+ )"
-    r"|\nHere is my response:\s*?\n|\[BEGIN FINAL RESPONSE\]"
-)
-_ANALYSIS_CHANNEL = re.compile(r"\s*+(?:assistant)?analysis(?=[A-Z])")
 
 
 def _marks(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
@@ -46,16 +42,9 @@ def _marks(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
             line = line.removeprefix("el") if line.startswith("elif ") else line
             if parses(line + " pass" if line.endswith(":") else line):
                 continue
-        elif "# " in before and (text[found.end() : found.end() + 1] == " " or _opens(found)):
+        elif "# " in before and (text[found.end() : found.end() + 1] == " " or found.lastgroup):
             continue
         yield found
-
-
-def _opens(mark: re.Match[str]) -> bool:
-    """Whether it opens the model's reasoning."""
-    if mark.re is not _REASONING or "channel" in mark[0]:
-        return bool(mark.lastgroup)
-    return not (mark["closes"] or mark["ends"])
 
 
 def _outside_code(marks: Iterator[re.Match[str]], text: str) -> list[re.Match[str]]:
@@ -78,29 +67,11 @@ def assistants_turn(text: str, steps: set[str]) -> str:
     return text
 
 
-def final_channel(text: str, steps: set[str]) -> str:
-    if finals := _outside_code(islice(_FINAL_CHANNEL.finditer(text), _MAX_MARKS), text):
-        steps.add("reasoning")
-        return text[finals[-1].end() :]
-    if _ANALYSIS_CHANNEL.match(text):
-        steps.update(["reasoning", "cut_off"])
-        return ""
-    return text
-
-
-def without_tokens(text: str, steps: set[str]) -> str:
-    """For the languages with braces. In Python, `markers` finds these and any others."""
-    for found in reversed(_outside_code(_marks(_TOKEN, text), text)):
-        text = f"{text[: found.start()]}\n{text[found.end() :]}"
-        steps.add("tokens")
-    return text
-
-
 def without_reasoning(text: str, steps: set[str]) -> str:
     kept: list[str] = []
     start, is_thinking = 0, False
-    for found in _marks(_REASONING, text):
-        if _opens(found):
+    for found in _outside_code(_marks(_REASONING, text), text):
+        if found["open"]:
             if not is_thinking:
                 kept.append(text[start : found.start()])
             is_thinking = True
@@ -127,6 +98,6 @@ def before_end_token(text: str, steps: set[str]) -> str:
 
 
 def unwrapped(text: str, steps: set[str]) -> str:
-    for stage in (assistants_turn, final_channel, without_reasoning, before_end_token):
+    for stage in (assistants_turn, without_reasoning, before_end_token):
         text = stage(text, steps)
     return text

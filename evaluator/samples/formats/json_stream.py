@@ -52,9 +52,6 @@ class JsonStream:
             if self._at < len(self._buffer) or self._is_whole:
                 return self._buffer[self._at : self._at + 1]
 
-    def upcoming(self, count: int) -> str:
-        return self._buffer[self._at : self._at + count]
-
     def take(self, character: str) -> bool:
         if found := self.next_character() == character:
             self._advance(self._at + 1)
@@ -148,7 +145,8 @@ class JsonStream:
         if self._buffer.startswith("{'", self._at):
             return Malformed(self.line, "this is Python, not JSON. Write it with json.dumps.")
         # A row that stops where a value should come takes the next row for that value.
-        if (again := self._buffer.find("\n" + self.upcoming(8), self._at, error.pos)) >= 0:
+        next_row = "\n" + self._buffer[self._at : self._at + 8]
+        if (again := self._buffer.find(next_row, self._at, error.pos)) >= 0:
             line = self.line + self._buffer.count("\n", self._at, again)
             return Malformed(line, "this row is cut off before its end. Fix or remove it.")
         # A row that lacks its end shows only at the start of the next.

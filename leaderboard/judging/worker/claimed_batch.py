@@ -192,7 +192,7 @@ class ClaimedBatch:
             self._programs[digest] = Program(digest, item.code, item.answer_start)
         if self._hides_tests:
             # A sample can put a test's inputs in any text, and spell them in its time or memory.
-            outcome = Outcome(outcome.verdict)
+            outcome = Outcome(outcome.verdict, {"limit": "sandbox"} if outcome.was_refused else {})
         cause = cause_of(
             outcome.verdict,
             outcome.detail,

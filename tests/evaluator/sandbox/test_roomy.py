@@ -103,7 +103,8 @@ def test_its_proc_shows_only_its_own_processes_and_the_machines_size(run):
 def has_content(name):
     path = "/proc/" + name
     return os.listdir(path) if os.path.isdir(path) else open(path, "rb").read(1)
-return sorted(name for name in os.listdir("/proc") if not os.path.islink("/proc/" + name) and has_content(name))"""
+names = [entry.name for entry in os.scandir("/proc") if not entry.is_symlink()]
+return sorted(filter(has_content, names))"""
     shown = ["1", "2", "cpuinfo", "loadavg", "meminfo", "stat", "uptime"]
     # A kernel may refuse a cell a /proc, which is then empty.
     outcome = run(body, f"def check(f):\n    assert f() in ({shown}, [])")

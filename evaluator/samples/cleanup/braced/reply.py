@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from evaluator.samples.cleanup import notations, wrappers
+from evaluator.samples.cleanup import markers, notations, wrappers
 from evaluator.samples.cleanup.blocks import LANGUAGE_LABELS, Block, split_blocks
 from evaluator.samples.cleanup.braced import assembly
 from evaluator.samples.cleanup.braced.answers import (
@@ -70,7 +70,10 @@ def _blocks(text: str, steps: set[str]) -> list[Block]:
     # In a reply that is plain code, whatever looks like markup is in a string or a comment.
     if len(text) < _WINDOW and not _MARKUP.search(mask(text, "java")):
         return [Block(text, is_fenced=False)]
-    first, *others = split_blocks(wrappers.without_tokens(wrappers.unwrapped(text, steps), steps))
+    marked = wrappers.unwrapped(text, steps)
+    if (text := markers.without_markers(marked)) != marked:
+        steps.add("tokens")
+    first, *others = split_blocks(text)
     kept, room = [], _WINDOW
     for block in reversed(others[-2 * _MAX_BLOCKS :]):
         if room > 0:
