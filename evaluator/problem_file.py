@@ -97,7 +97,7 @@ def _problems_in(row: record.Row) -> list[dict[str, Any]]:
     """Returns the row's fields. In an object of problems, each key is the id of its value."""
     keyed = {row.around[names.KEY]: row.fields} if names.KEY in row.around else row.fields
     if all(isinstance(value, dict) and "prompt" in value for value in keyed.values()):
-        return [value | {"task_id": value.get("task_id") or key} for key, value in keyed.items()]
+        return [{**value, "task_id": value.get("task_id") or key} for key, value in keyed.items()]
     return [dict(row.fields)]
 
 
