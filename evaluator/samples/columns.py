@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from evaluator.samples import replies
-from evaluator.samples.names import NO_HINT, answer_rank, plain
+from evaluator.samples.names import NO_HINT, answer_rank, is_retry, plain
 
 Column = tuple[str, ...]
 
@@ -76,7 +76,7 @@ class Cells:
         else:
             if isinstance(value, str):
                 self._add_text(column, value)
-            if not is_in_list and is_scalar(value):
+            if not is_in_list and (is_scalar(value) or (value is True and is_retry(column[-1]))):
                 self.scalars[column] = value  # type: ignore[assignment]
 
     def _add_text(self, column: Column, text: str) -> None:

@@ -11,7 +11,8 @@ _TEXT_PARTS = {"text", "output_text", "input_text", "refusal", "message"}
 _OTHER_PARTS = {"thinking", "reasoning", "redacted_thinking", "tool_use", "image", "image_url"}
 _FAILED_STATES = {"errored", "expired", "canceled", "cancelled"}
 _REQUEST_ERROR = re.compile(
-    r"rate.?limit|overloaded|quota|connection|api.?(?:\w+.?)?(?:error|timeout)|timed out"
+    r"rate.?limit|overloaded|quota|connection(?! (?:between|of|to the|with|is))"
+    r"|api.?(?:\w+.?)?(?:error|timeout)|timed out"
     r"|(?:server|gateway|network|service|model) (?:\w+ )?(?:error|time-?out|unavailable|busy)"
     r"|too many requests|bad gateway|(?:retries|deadline|length) exceeded|api.key|try again later"
     r"|(?:http|status|code)\W{0,9}[45]\d\d\b"
@@ -25,8 +26,10 @@ _ERROR_START = re.compile(
     r"|Traceback \(most recent|<(?:!doctype )?html",
     re.IGNORECASE,
 )
-# Indented or fenced code, and a sentence in which the model speaks.
-_MODELS_WORDS = re.compile(r"\s*(?:  |\t|```|raise |I\b|Sorry\b|As an\b)")
+# Code that is indented, fenced, a call or an assignment, and a sentence in which the model speaks.
+_MODELS_WORDS = re.compile(
+    r"\s*(?:  |\t|```|raise |(?:\w+\.)*[a-z_]\w*(?:[(\[]| ?[-+*/]?=)|I\b|Sorry\b|As an\b)"
+)
 _FINISH_REASONS, _LONGEST_ERROR = ("finishreason", "stopreason", "donereason"), 500
 # What a harness says once it has had a reply.
 _REPLY_ERROR = re.compile(

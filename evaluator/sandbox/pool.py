@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import Self
-from weakref import WeakSet
+from weakref import WeakKeyDictionary, WeakSet
 
 from cachetools import LRUCache
 
@@ -47,8 +47,10 @@ class Pool:
         self._slots: list[Slot] = []
         self._waiting: deque[Job] = deque()
         self._faults: Counter[Job] = Counter()
-        # Those that the pool's own sandbox refused something, and that go to their larger room.
+        # Jobs that the pool's own sandbox refused something. They move to their larger room, or if
+        # this machine lacks it they stay, and get this outcome unless they can do without.
         self._moved: WeakSet[Job] = WeakSet()
+        self._staying: WeakKeyDictionary[Job, Outcome] = WeakKeyDictionary()
         _pools.add(self)
 
     def __enter__(self) -> Self:
@@ -86,10 +88,9 @@ class Pool:
             for slot in self._slots:
                 job = slot.job
                 outcome = slot.read() if slot.replies in readable else _check_hung(slot, now)
-                if job and outcome and outcome.was_refused:
-                    outcome = self._move_to_larger_room(job, outcome)
                 if job and outcome and not self._retry(job, outcome):
-                    ended.append((job, outcome))
+                    refusal = self._staying.pop(job, None)
+                    ended.append((job, refusal if refusal and not outcome.passed else outcome))
         finally:
             self._slots = [slot for slot in self._slots if not slot.closed]
         self._dispatch()
@@ -123,20 +124,24 @@ class Pool:
             slot.abandon()
         self.close()
 
-    def _move_to_larger_room(self, job: Job, refusal: Outcome) -> Outcome | None:
-        """Returns None if the job will run again, and otherwise the outcome that it keeps."""
-        if job.larger_room is None or job in self._moved:
-            return refusal
+    def _can_move(self, job: Job) -> bool:
+        return job.larger_room is not None and job not in self._moved and job not in self._staying
+
+    def _move_if_possible(self, job: Job, refusal: Outcome) -> None:
+        assert job.larger_room
         try:
             self._confinement_of(job.larger_room)
         except CannotJudge as lack:
             message = f"{refusal.detail['message']} {lack}"
-            return replace(refusal, detail=refusal.detail | {"message": message})
-        self._moved.add(job)
-        self._waiting.appendleft(job)
-        return None
+            self._staying[job] = replace(refusal, detail=refusal.detail | {"message": message})
+        else:
+            self._moved.add(job)
 
     def _retry(self, job: Job, outcome: Outcome) -> bool:
+        if outcome.was_refused and self._can_move(job):
+            self._move_if_possible(job, outcome)
+            self._waiting.appendleft(job)
+            return True
         if outcome.verdict is Verdict.JUDGE_ERROR and self._faults[job] + 1 < ATTEMPTS:
             self._faults[job] += 1
             self._waiting.append(job)
@@ -156,7 +161,7 @@ class Pool:
             idle = [slot for slot in self._slots if slot.idle]
             if slot := next((each for each in idle if each.confinement is kind), None):
                 self._waiting.remove(job)
-                slot.start(job)
+                slot.start(job, can_move=self._can_move(job))
             elif kind in starting:
                 starting.remove(kind)
             elif len(self._slots) < self.max_slots or idle:

@@ -66,7 +66,8 @@ class Slot:
     def knows(self, job: Job) -> bool:
         return job.suite.key in self._suites
 
-    def start(self, job: Job) -> None:
+    def start(self, job: Job, *, can_move: bool = False) -> None:
+        """With `can_move`, it stops at the first refusal, to be run in the roomy sandbox."""
         message = b"" if self.knows(job) else self._introduce(job)
         limits = {
             "cpu_seconds": job.limits.cpu_seconds,
@@ -75,7 +76,6 @@ class Slot:
         }
         self.job, self.since = job, time.monotonic()
         self._job_id = os.urandom(16)
-        can_move = job.larger_room is not None
         request = wire.encode([self._job_id, job.suite.key, job.program, limits, can_move])
         self._send(message + frames.pack(frames.JOB, request))
 

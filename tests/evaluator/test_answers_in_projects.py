@@ -10,7 +10,7 @@ from evaluator import problem_file
 from evaluator.cli.benchmark_choice import made_ready
 from evaluator.cli.main import main
 from evaluator.samples.sample import Sample
-from evaluator.sandbox.inside.roomy.choosing import match
+from evaluator.sandbox.inside.roomy.matching_tests import match
 from tests.evaluator.test_verdicts import outcomes
 from tests.support.files import PROJECT, jsonl
 from tests.support.marks import NEEDS_ROOM
@@ -214,6 +214,11 @@ RIGHT_FUNCTIONS = {
     "a table that it fills": f"STEP = {{}}\nSTEP.update(a=2)\n{DOUBLE}    return number * STEP['a']",
     "a constant from further down": f"FACTOR = LATE + 1\n{DOUBLE}    return number * FACTOR",
     "a class of the project's name": f"class Base:\n    STEP = 2\n{DOUBLE}    return number * Base.STEP",
+    "an import from its own module": f"from shop import RATE as FACTOR\n{DOUBLE}    return number * FACTOR",
+    "an import that may fail": f"try:\n    import os.path\nexcept ImportError:\n    os = None\n{DOUBLE}"
+    "    return number * len(os.path.basename('a/bc'))",
+    "a class that reads its constant": f"STEP = 2\nclass Own:\n    STEP = STEP\n{DOUBLE}    return number * Own.STEP",
+    "a subscript by the project's constant": f"{DOUBLE}    return [0, 0, number * 2][RATE]",
     "annotations that are put off": "from __future__ import annotations\n"
     f"def double(number: Unknown):\n{REFUSES}    return number * 2",
     "the prompt repeated": f"{DOUBLE_PROMPT}{REFUSES}    return number * RATE",
@@ -224,6 +229,8 @@ RIGHT_METHODS = {
     "    def _part(self):\n        return self.number * 2",
     "a method of its base's name": f"class Box:\n{TWICE}self._inherited(self.number)\n"
     "    @staticmethod\n    def _inherited(number):\n        return number * 2",
+    "a public method, called on another": f"class Box:\n{TWICE}self.key() + Box(self.number).key()\n"
+    "    def key(self):\n        return self.number",
     "a constant of the class's name": f"class Box:\n    SIZE = 2\n{TWICE}self.number * self.SIZE",
     "a function of the module's name": f"def _scale(n):\n    return n * 2\nclass Box:\n{TWICE}_scale(self.number)",
     "the prompt repeated": f"{BOX_PROMPT}        return self.number * 2",

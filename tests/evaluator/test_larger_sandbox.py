@@ -102,6 +102,8 @@ def test_a_machine_that_lacks_it_says_so(pool, monkeypatch):
     monkeypatch.setattr(benchmark, "_BARE_WORKSPACE", Missing())
     with Pool(pool.confinement, 1) as own_pool:
         result = judged(own_pool, f"{OPENS_A_FILE}return x + y")
+        coping = judged(own_pool, f"try: {OPENS_A_FILE}except OSError: pass\nreturn x + y")
+    assert coping.outcome.passed
     assert result.cause == "no_sandbox"
     assert "apt install bubblewrap" in result.outcome.detail["message"]
     assert not result.outcome.reusable

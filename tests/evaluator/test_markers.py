@@ -116,10 +116,32 @@ def test_what_was_escaped_or_printed_is_decoded(pool, way, text):
     [
         "Use this:\nEND = 0\ndef add(x, y):\n    return [x + y][END]\nThat's all.",
         "So:\ndef add(x, y):\n    total = x + y\n    return [[total]][0][0]\nThat's all.",
+        "def add(x, y):\n    return len([[False]] * x) + y\nThat's all.",
+        "def add(x, y):\n    return x + y + len('_x000D_') - 7\nThat's all.",
         "So:\ndef add(x, y):\n    if 0<x>y: return y + x\n    return x**1**1 + y\nThat's all.",
         "So:\ndef add(x, y):\n    return x + y + len('<b>\xa0'.split(' ')) - 1<turn|>",
         '    12\n    """\n    return x + y\n',
     ],
 )
 def test_code_that_looks_like_a_marker_is_kept(pool, reply):
+    assert passes(pool, "HumanEval/53", reply)
+
+
+ADD = "def add(x, y):\n    return x + y\n"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"```python\n{ADD}```\nTo guard against None, add:\n```python\n    if x is None:\n        return 0\n```",
+        f"```python\n{ADD}```\nTo subtract, change the last line to:\n\n    return x - y\n",
+        f"[Analysis]\nEasy.\n[Code]\n```python\n{ADD}```",
+        f"<start_thinking>{ADD.replace('+', '-')}<stop_thinking>{ADD}",
+        f"[THOUGHT]Easy.[END OF THOUGHT]{ADD}",
+        f"<no_think>{ADD}",
+        f"<answer_after_thinking>{ADD}</answer_after_thinking>",
+        f"{ADD}<|endofprompt|>{ADD.replace('+', '-')}",
+    ],
+)
+def test_neither_a_fragment_nor_an_unknown_tag_displaces_the_answer(pool, reply):
     assert passes(pool, "HumanEval/53", reply)

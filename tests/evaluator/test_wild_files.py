@@ -77,12 +77,14 @@ def with_tries(column, values, **more):
         with_tries("versuch", [1, 2, 3]),
         with_tries("stage", ["try_1", "try_2"]),
         with_tries("attempt", [0, 1]) * 2,
+        with_tries("retry", [None, 1]),
+        with_tries("is_retry", [False, True]),
         [
             {"task_id": task_id, "tries": [{"attempt": n, "code": code} for n in range(1 + at)]}
             for at, (task_id, code) in enumerate(RIGHT.items())
         ],
     ],
-    ids=["any name", "words", "two samples", "nested"],
+    ids=["any name", "words", "two samples", "null", "true", "nested"],
 )
 def test_tries_are_found_however_they_are_counted(rows):
     with pytest.raises(BadInput, match="later tries"):
@@ -99,9 +101,14 @@ def test_tries_are_asked_about_within_the_chosen_run():
     assert len(read(rows, select="b")[0]) == 3
 
 
-def test_samples_of_which_one_was_lost_are_no_retries():
-    rows = [{"task_id": t, "sample": n, "completion": RIGHT[t]} for t in RIGHT for n in range(3)]
-    assert len(read(rows[:-1])[0]) == 8
+@pytest.mark.parametrize("count", [2, 3])
+def test_samples_of_which_one_was_lost_are_no_retries(count):
+    rows = [
+        {"task_id": t, "sample": n, "completion": RIGHT[t]} for t in RIGHT for n in range(count)
+    ]
+    assert len(read(rows[:-1])[0]) == 3 * count - 1
+    with pytest.raises(BadInput, match="No column counts retries"):
+        read(rows, select="first tries")
 
 
 def folder_of(tmp_path, suffix, text_for):
@@ -138,6 +145,12 @@ def test_a_reply_that_improves_on_itself_is_one_sample(tmp_path):
     text = f"## Approach 1\n{wrong('HumanEval/53')}## Approach 2\n{RIGHT['HumanEval/53']}"
     (folder / "HumanEval_53.md").write_text(text)
     assert [result.passed for result in evaluator.evaluate(folder).results] == [True] * 3
+
+
+def test_numbered_steps_are_no_runs(tmp_path):
+    steps = "# Step 1\ndef helper():\n    return 1\n# Step 2\n"
+    report = evaluator.evaluate(folder_of(tmp_path, "py", lambda task_id: steps + RIGHT[task_id]))
+    assert [result.passed for result in report.results] == [True] * 3
 
 
 def beside_an_answer(text, **more):
@@ -178,6 +191,9 @@ def test_a_clients_error_is_a_missing_sample(text):
         "    raise ConnectionError('timed out')",
         "Error handling matters here. First think about the empty string.",
         "error = len(string)",
+        "connection.close()",
+        "logger.error(message)",
+        "The connection between the two lists is unclear.",
         "raise TimeoutError('timed out')",
         "Error: none.\ndef strlen(string):\n    return len(string)",
     ],

@@ -70,7 +70,7 @@ def make_plan(
             refusal = layouts[group.key.section].refusal
             if refusal and group.key not in selection.left_out:
                 raise refusal
-    if any(layout.counter_columns for layout in layouts.values()):
+    if choice_of_tries or any(layout.counter_columns for layout in layouts.values()):
         tries = retries.tries_to_take(rows_to_take(), benchmark, run, choice_of_tries)
     return Plan(layouts, replace(selection, name=select) if tries else selection, tries)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from evaluator.benchmarks import Benchmark
+from evaluator.errors import BadInput
 from evaluator.samples import columns, names, task_ids
 from evaluator.samples.choosing.layouts import Layout
 from evaluator.samples.choosing.questions import Unclear
@@ -28,7 +29,7 @@ class Tries:
     wanted: dict[str | None, int]
 
     def includes(self, row: Row, layout: Layout, benchmark: Benchmark) -> bool:
-        number = names.count_in(columns.value_at(row.everything, self.column))
+        number = _number_in(row, self.column)
         return number in (None, self.wanted.get(_problem_of(row, layout, benchmark), number))
 
 
@@ -45,9 +46,11 @@ def tries_to_take(
     counts: dict[columns.Column, Counts] = defaultdict(lambda: defaultdict(list))
     for row, layout in rows:
         for column in layout.counter_columns:
-            if (number := names.count_in(columns.value_at(row.everything, column))) is not None:
+            if (number := _number_in(row, column)) is not None:
                 counts[column][_problem_of(row, layout, benchmark)].append(number)
     counter = next((column for column in counts if _counts_retries(column, counts[column])), None)
+    if counter is None and choice:
+        raise BadInput(f'No column counts retries, so there are no "{choice}". Leave that out.')
     if counter is None or choice == "all tries" or (run == "all" and not choice):
         return None
     if not choice:
@@ -55,8 +58,15 @@ def tries_to_take(
         prefix = f"{run}, " if run else ""
         choices = {prefix + name: about for name, about in _CHOICES.items()}
         raise Unclear("select", reason, choices, "Some problems were retried. Which tries count?")
-    pick = min if choice == "first tries" else max
-    return Tries(counter, {problem: pick(numbers) for problem, numbers in counts[counter].items()})
+    first = min(map(min, counts[counter].values()))
+    last = {problem: max(numbers) for problem, numbers in counts[counter].items()}
+    return Tries(counter, dict.fromkeys(last, first) if choice == "first tries" else last)
+
+
+def _number_in(row: Row, column: columns.Column) -> int | None:
+    """In a column such as "retry", a first try may have nothing."""
+    value = columns.value_at(row.everything, column)
+    return names.count_in(value or 0 if names.is_retry(column[-1]) else value)
 
 
 def _problem_of(row: Row, layout: Layout, benchmark: Benchmark) -> str | None:
@@ -64,10 +74,14 @@ def _problem_of(row: Row, layout: Layout, benchmark: Benchmark) -> str | None:
 
 
 def _counts_retries(column: columns.Column, by_problem: Counts) -> bool:
-    """Whether it counts each problem's rows from one start, and goes further for some."""
+    """Whether it counts each problem's rows, and goes further for some problems than for others."""
     tries = list(by_problem.values())
-    if len({min(numbers) for numbers in tries}) > 1 or len({max(numbers) for numbers in tries}) < 2:
+    retried = [numbers for numbers in tries if min(numbers) < max(numbers)]
+    if not retried or len(set(map(max, tries))) < 2:
         return False
-    # Under another name, it may number the samples of a run in which a few requests were lost.
+    if names.is_retry(column[-1]):
+        return True
+    # Under a name such as "sample", it may number the samples of a run that lost a few requests.
+    most_retried = len(tries) / 2 if names.is_outcome_or_repeat(column[-1]) else len(tries) - 1
     counts_once = all(len(set(numbers)) == len(numbers) for numbers in tries)
-    return names.is_retry(column[-1]) or (counts_once and min(map(len, tries)) == 1)
+    return counts_once and len(set(map(min, tries))) == 1 and len(retried) <= most_retried

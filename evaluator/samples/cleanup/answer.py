@@ -1,6 +1,7 @@
 """Finds the answer in one stretch of text: a whole function, or a body for the prompt's."""
 
 import ast
+import builtins
 import re
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -23,6 +24,8 @@ class Task:
     definition: re.Pattern[str]
     # The other functions that the prompt defines.
     helpers: frozenset[str]
+    # The words of the prompt, and Python's own.
+    known_names: frozenset[str]
     # The imports inside the prompt's function, which a whole function in its place would lose.
     inner_imports: tuple[str, ...] = ()
     # Tests may use more of the answer than its entry point does, such as a second class.
@@ -51,7 +54,8 @@ def task_for(prompt: str, entry_point: str) -> Task:
         for each in (function.body if function else ())
         if isinstance(each, (ast.Import, ast.ImportFrom))
     ]
-    return Task(entry_point, header, indent, filler, definition, helpers, tuple(imports))
+    names = frozenset([*re.findall(r"\w+", prompt), *dir(builtins)])
+    return Task(entry_point, header, indent, filler, definition, helpers, names, tuple(imports))
 
 
 @dataclass

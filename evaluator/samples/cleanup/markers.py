@@ -14,7 +14,7 @@ _NAME, _SYMBOL = r"[^\W\d][\w:.▁-]{0,40}+", r"[^\w\s\x00-\x7f]"
 _MARKER = re.compile(
     rf"""(?P<comment>(?<=[ \t])\#[ ][^\n]*)
     # A name between signs, such as [DONE], [/final] or @@END@@. These could also be code.
-    | (?:(?P<run>(?P<sign>[<\[{{|@$%=~*\#!?^&+])(?P=sign)++)/?|[\[{{][/|]|{_SYMBOL}/?
+    | (?:(?P<run>(?P<sign>[<\[{{|@$%=~*\#!?^&+])(?P=sign){{1,7}}+)/?|[\[{{][/|]|{_SYMBOL}/?
         |\[(?=[A-Z_ ]{{3,40}}\])|(?<=\w)<(?=\w+>\w))
       (?P<name>{_NAME})(?:[ ]{_NAME}){{0,4}}+(?:(?P=run)|\|?[>\]}}]{{1,3}}+|{_SYMBOL})
     # A tag, such as <turn|> or </mm:think>.
@@ -31,7 +31,7 @@ _MARKER_AMONG_BRACES = re.compile(
     rf"<[/|]{_NAME}\|?>|<{_NAME}\|>"
     rf"|(?<![^\n;}}>\]])(?:<{_NAME}(?:[ ][^<>\n]*)?>|\[/?[A-Z_ ]{{3,40}}\])"
 )
-_LINE_OF_CODE = re.compile(r"^(?:[ \t]|def |import |from |\w+ =).*", re.MULTILINE)
+_LINE_OF_CODE = re.compile(r"^(?:[ \t]|def |import |from |\w+ =).*\n?", re.MULTILINE)
 
 
 def without_markers(text: str) -> str:
@@ -42,14 +42,14 @@ def without_markers(text: str) -> str:
     return text
 
 
-def split_at_markers(block: Block) -> list[Block]:
-    """For a block that does not parse as Python."""
+def split_at_markers(block: Block, known_names: frozenset[str]) -> list[Block]:
+    """Returns a block of Python in parts. Each marker is a part of its own."""
     code = without_strings(block.text)
-    # `table[SIZE]` and `a**b**c` are no markers, since the rest of the code has those names too.
-    names = contents.words_in("\n".join(_LINE_OF_CODE.findall(_MARKER.sub("", code))))
+    # `table[SIZE]` and `a**b**c` are no markers, since the code or the prompt has those names.
+    names = known_names | contents.words_in("".join(_LINE_OF_CODE.findall(_MARKER.sub("", code))))
     parts, start = [], 0
     for found in islice(_MARKER.finditer(code), _MAX_MARKERS):
         if not found["comment"] and found["name"] not in names:
-            parts.append(block.text[start : found.start()])
+            parts += [block.text[start : found.start()], found[0]]
             start = found.end()
     return [replace(block, text=text) for text in (*parts, block.text[start:])]

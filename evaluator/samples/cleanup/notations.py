@@ -13,11 +13,9 @@ _MAX_CHARACTERS = 100_000
 # A value that was printed, as Python or as JSON, with the name of the field that holds it.
 _FIELD = re.compile(
     r"""(?:\b(?P<name>\w{1,40})["']?[:=] ?\[?)?"""
-    r"""(?P<text>"(?:[^"\\]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+')(?!:)"""
+    r"""(?<!\\)(?P<text>"(?:[^"\\]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+')(?!:)"""
 )
 _ESCAPE = re.compile(r"""\\(?:[nrt"'\\]|u[0-9a-f]{4})""")
-# Excel writes a control character so.
-_SPREADSHEET_ESCAPE = re.compile(r"_x(000[9AD])_")
 _ODD_SPACE = re.compile("[\xa0\u2000-\u200b\u202f\u3000\ufeff]")
 _SIGNS_OF_NOTATION = re.compile(r"^(?:>>> def |\+\s)|&#?\w{2,4};|\\_|<br ?/?>", re.MULTILINE)
 # A byte-level tokenizer shows each byte that is not a visible character as one from U+0100 on.
@@ -27,12 +25,17 @@ _BYTES_OF_SIGNS = {256 + number: byte for number, byte in enumerate(_INVISIBLE_B
 
 def decoded(text: str, steps: set[str]) -> str:
     """Returns a reply, in any language, as its model wrote it."""
-    plain = _SPREADSHEET_ESCAPE.sub(lambda found: chr(int(found[1], 16)), _detokenised(text))
+    plain = _detokenised(text)
     if len(plain) < _MAX_CHARACTERS:
         plain = _with_plain_spaces(_unescaped(_unprinted(plain.lstrip("\ufeff"))))
     if plain != text:
         steps.add("characters")
-    return plain.replace("\r\n", "\n").replace("\r", "\n")
+    return with_plain_line_breaks(plain)
+
+
+def with_plain_line_breaks(text: str) -> str:
+    """Excel writes a carriage return as _x000D_, and some programs a line break as _x000A_."""
+    return re.sub(r"(?:\r|_x000D_)?(?:\n|_x000A_)|\r|_x000D_\Z", "\n", text)
 
 
 def _detokenised(text: str) -> str:

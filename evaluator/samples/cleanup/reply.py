@@ -21,23 +21,26 @@ _MAX_BLOCKS = 12
 _AT_MARGIN = re.compile(r"\n([^\s#][^\n]*)")
 _IMPORT = re.compile(r"(?:import|from) (\w+)")
 _RETURN = re.compile(r"\n[ \t]+return\b")
-# These parse, as a subscript or as a name, and are still no code.
-_STRAY_MARKER = re.compile(r"\[[A-Z][A-Z_]{2,40}\]+$|_x000D_", re.MULTILINE)
+# This parses as a subscript, and may still be no code.
+_STRAY_MARKER = re.compile(r"\[[A-Z][A-Z_]{2,40}\]+$", re.MULTILINE)
+_STARTS_CODE = re.compile(r"^(?:[ \t]+[^\W\d]|def |return )", re.MULTILINE)
 _PASSES = 5
 
 
 def clean(
-    text: str, prompt: str, entry_point: str, *, keeps_definitions: bool = False
+    text: str, prompt: str, entry_point: str, *, keeps_definitions: bool = False, context: str = ""
 ) -> tuple[str, tuple[str, ...]]:
     """The text to put after the prompt, blank if there is no code, and the steps taken.
 
     Code that needs nothing done comes back as it is. So does anything that was cleaned before.
+    `context` is other code whose names the answer may use.
     """
     if not text.strip():
         return "", ("empty",)
     task = task_for(prompt, entry_point)
-    if keeps_definitions:
-        task = replace(task, keeps_definitions=True)
+    if keeps_definitions or context:
+        names = task.known_names | contents.words_in(context)
+        task = replace(task, keeps_definitions=keeps_definitions, known_names=names)
     if _is_plainly_tidy(text, task):
         return text, ()
     steps: set[str] = set()
@@ -52,7 +55,13 @@ def clean(
 
 def _is_plainly_tidy(text: str, task: Task) -> bool:
     """A quick yes for the usual sample: a bare body, or standard imports and then the function."""
-    if len(text) > _WINDOW or task.filler or "\r" in text or _STRAY_MARKER.search(text):
+    if (
+        len(text) > _WINDOW
+        or task.filler
+        or "\r" in text
+        or "_x000D_" in text
+        or _STRAY_MARKER.search(text)
+    ):
         return False
     *imports, last = _AT_MARGIN.findall("\n" + text) or [""]
     if last:
@@ -91,8 +100,9 @@ def _clean_once(text: str, task: Task, steps: set[str]) -> str:
 
 
 def _blocks_of(text: str, task: Task, steps: set[str]) -> list[Block]:
+    text = notations.with_plain_line_breaks(text)
     if _is_python(text, task):
-        return [Block(text.replace("\r\n", "\n").replace("\r", "\n"), is_fenced=False)]
+        return [Block(text, is_fenced=False)]
     text = wrappers.unwrapped(notations.decoded(text, steps), steps)
     if inline := re.fullmatch(r"[^`\n]*`(return [^`\n]+)`[^`\n]*\s*", text[:1000]):
         return [Block(inline[1], is_fenced=True)]
@@ -114,7 +124,9 @@ def _parts_of(block: Block, task: Task, steps: set[str]) -> list[Block]:
         return replace(part, text=code)
 
     block = plain(block)
-    if _is_python(block.text, task) or (parts := split_at_markers(block)) == [block]:
+    if _is_python(block.text, task) or (parts := split_at_markers(block, task.known_names)) == [
+        block
+    ]:
         return [block]
     steps.add("tokens")
     return list(map(plain, parts))
@@ -123,10 +135,11 @@ def _parts_of(block: Block, task: Task, steps: set[str]) -> list[Block]:
 def _is_python(text: str, task: Task) -> bool:
     """Whether it is code as it stands, in which any markup is in a string or a comment."""
     code = mask(text)
-    if _STRAY_MARKER.search(code) or not _RETURN.search(f"\n{code}"):
+    # A project has names that its prompts do not show, so there no subscript is taken for a marker.
+    if not _STARTS_CODE.search(code) or (_STRAY_MARKER.search(code) and not task.keeps_definitions):
         return False
     if len(text) < _WINDOW:
-        return parses(task.header + text)
+        return parses(task.header + text) or parses(task.header + shifted(text, task.indent))
     starts_as_code = text.lstrip("\n").startswith(("    ", "\t", "def ", "import ", "from "))
     return starts_as_code and not re.search(r"```|<[|/]", code)
 
@@ -174,25 +187,23 @@ def _candidates(blocks: list[Block], task: Task) -> list[Candidate[Answer]]:
     read = (
         (each, find_answer(_window(each.text, task), task)) for each in blocks if id(each) in chosen
     )
-    return [
-        _candidate(block, answer, task, is_first=block is blocks[0])
-        for block, answer in read
-        if answer
-    ]
+    return [_candidate(block, answer, task, blocks) for block, answer in read if answer]
 
 
-def _candidate(block: Block, answer: Answer, task: Task, *, is_first: bool) -> Candidate[Answer]:
-    is_body_at_start = is_first and block.text.lstrip("\n")[:1] in (" ", "\t")
-    # A body that is indented and uses the parameters is no fragment, quoted to explain other code.
-    is_indented = answer.is_valid and "indentation" not in answer.steps
-    is_whole_body = is_indented and _uses_parameters(answer.body, task)
+def _candidate(block: Block, answer: Answer, task: Task, blocks: list[Block]) -> Candidate[Answer]:
+    position = next(at for at, other in enumerate(blocks) if other is block)
+    is_body_at_start = position == 0 and block.text.lstrip("\n")[:1] in (" ", "\t")
+    # A body that a sentence introduces is a fragment, which explains or amends the code before it.
+    before = "\n".join(other.text for other in blocks[max(0, position - 3) : position])
+    is_fragment = re.match(r"\w\S*(?: \S+){3}", before.rstrip().rpartition("\n")[2])
+    is_indented_body = answer.is_valid and "indentation" not in answer.steps
     is_sealed = block.is_fenced and block.is_closed and "..." not in block.text
     return Candidate(
         block,
         answer,
         code=block.text[:_WINDOW] if block.is_fenced or answer.functions else answer.body,
         is_function=bool(answer.functions),
-        is_whole_body=is_whole_body,
+        is_whole_body=is_indented_body and not is_fragment and _uses_parameters(answer.body, task),
         is_finished=answer.is_valid or is_sealed,
         returns=answer.returns,
         continues_prompt=is_body_at_start and bool(answer.body.strip()),

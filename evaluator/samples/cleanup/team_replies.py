@@ -21,10 +21,12 @@ def clean_for_team(text: str, problem: Problem) -> tuple[str, str, tuple[str, ..
     if class_name and _continues(prompt, text, last_name):
         return prompt, text, ()
     if problem.is_in_project and last_alone:  # The project has all that is around the function.
-        return last_alone, *clean(text, last_alone, entry_point, keeps_definitions=keeps)
+        return last_alone, *clean(
+            text, last_alone, entry_point, keeps_definitions=keeps, context=prompt
+        )
     is_bare_method = last_alone and f"class {class_name}" not in text
     if class_name == entry_point and is_bare_method and re.search(rf"def {last_name}\b", text):
-        code, steps = clean(text, last_alone, last_name, keeps_definitions=True)
+        code, steps = clean(text, last_alone, last_name, keeps_definitions=True, context=prompt)
         methods = re.findall(r"^(?:async )?def (\w+)\(\s*self\b", last_alone + code, re.MULTILINE)
         into_class = "".join(f"\n{class_name}.{name} = {name}" for name in dict.fromkeys(methods))
         return f"{with_empty_body(prompt)}\n{last_alone}", f"{code}{into_class}\n", steps

@@ -8,17 +8,19 @@ from evaluator.samples.cleanup.syntax import parses
 
 _MAX_MARKS = 2000
 _FENCE_REACH, _MAX_FENCES_PARSED = 3000, 30
-_THOUGHT = r"[\w:]{0,20}?(?:think|thought|reasoning|reflection|scratchpad|analysis)\w{0,20}?"
-# Any tag that speaks of thinking, and the channels of gpt-oss and Gemma, with or without tokens.
+_THOUGHT = r"(?:\w{1,20}:)?(?:think(?:ing)?|thoughts?|reasoning|reflection|scratchpad|analysis)"
+# A tag for thinking in any brackets, and the words and channels that some models have instead.
 _REASONING = re.compile(
-    rf"[<\[◁]\|?(?:(?:/|end_){_THOUGHT}|{_THOUGHT}_end)\|?[>\]▷]"
+    rf"[<\[◁]\|?(?:/|(?:end|stop)[_ ](?:of[_ ])?){_THOUGHT}\|?[>\]▷]|\nHere is my response:\s*?\n"
     r"|<\|channel\|>final<\|message\|>|<channel\|>"
     r"|(?-i:assistantfinal|\Afinal(?=```|def |from |import |[A-Z][a-z]+ ))"
-    rf"|(?P<open>(?:[<◁]\|?|(?<![\w)\]])\[(?=(?-i:[A-Z]))){_THOUGHT}\|?[>\]▷]"
+    rf"|(?P<open>(?:[<◁]\|?|(?<![\w)\]])\[(?=(?-i:[A-Z])))(?:(?:begin|start)_(?:of_)?)?"
+    rf"{_THOUGHT}\|?[>\]▷]"
     r"|<\|channel\|>analysis<\|message\|>|<\|channel>thought"
     r"|\A\s*+(?-i:(?:assistant)?analysis(?=[A-Z])))",
     re.IGNORECASE,
 )
+_ANY_TAG = re.compile(r"</\w|^<\|?\w+\|?>|^\[/?[A-Z][A-Za-z_ ]+\]$", re.MULTILINE)
 _ASSISTANT_TURN = re.compile(
     r"<\|im_start\|>assistant\n?|<\|start_header_id\|>assistant<\|end_header_id\|>\n*"
     r"|<\|start_of_role\|>assistant<\|end_of_role\|>|<start_of_turn>model\n?|<\|assistant\|>\n?"
@@ -27,7 +29,7 @@ _ASSISTANT_TURN = re.compile(
 _OPENS_CONVERSATION = re.compile(r"\s*+(?:<\||<\uff5c|<s>|<bos>|<start_of_turn>|\[INST\])")
 # What a server should have stopped at. Any other token only separates the parts of a reply.
 _END_OF_TURN = re.compile(
-    r"<[|\uff5c]?(?:(?:end|begin|start)[_▁]?of[_▁]?(?:text|turn|sentence)|[be]o[stm](?:_id)?|/?s"
+    r"<[|\uff5c]?(?:(?:end|begin|start)[_▁]?of[_▁]?(?:text|turn|sentence|prompt|message)|[be]o[stm](?:_id)?|/?s"
     r"|im_(?:start|end)|(?<=\|)(?:end|return|user)|file_sep\w*|fim\w{1,9}|pad)[|\uff5c]?>",
     re.IGNORECASE,
 )
@@ -69,19 +71,20 @@ def assistants_turn(text: str, steps: set[str]) -> str:
 
 def without_reasoning(text: str, steps: set[str]) -> str:
     kept: list[str] = []
-    start, is_thinking = 0, False
+    start, opened_at, is_thinking = 0, 0, False
     for found in _outside_code(_marks(_REASONING, text), text):
         if found["open"]:
             if not is_thinking:
                 kept.append(text[start : found.start()])
-            is_thinking = True
+            opened_at, is_thinking = found.end(), True
         else:
             if not is_thinking:
                 kept.clear()  # The opening tag was in the prompt.
             start, is_thinking = found.end(), False
         steps.add("reasoning")
-    if not is_thinking:
-        kept.append(text[start:])
+    # Another tag after an opening one may close it, in a way that is not known here.
+    if not is_thinking or _ANY_TAG.search(text, opened_at):
+        kept.append(text[max(start, opened_at) :])
     elif not any(part.strip() for part in kept):
         steps.add("cut_off")
     return "".join(kept)

@@ -251,8 +251,8 @@ def _bytes_in_sockets_of(pid: int) -> int:
     with suppress(OSError), open(f"/proc/{pid}/net/sockstat") as file:
         sockets = int(file.readline().split()[-1])
         held = max(0, sockets - _FREE_SOCKETS) * _SOCKET_BYTES
-        # A TCP socket can hold many times as much as another, so its queues are added.
-        for table in ("tcp", "tcp6") if sockets > _FEW_SOCKETS else ():
+        # A network socket can hold many times as much as another, so its queues are added.
+        for table in ("tcp", "tcp6", "udp", "udp6") if sockets > _FEW_SOCKETS else ():
             with open(f"/proc/{pid}/net/{table}") as rows:
                 queues = (row.split()[4].split(":") for row in islice(rows, 1, None))
                 held += sum(int(size, 16) for sizes in queues for size in sizes)

@@ -8,7 +8,9 @@ from contextlib import suppress
 from .renaming import Function, bound_by, bound_by_any, names_in
 
 
-def is_repeat(statement: ast.stmt, shown: list[ast.stmt], existing: list[ast.stmt]) -> bool:
+def is_repeat(
+    statement: ast.stmt, shown: list[ast.stmt], existing: list[ast.stmt], *, in_class: bool = False
+) -> bool:
     """Whether it stands for something in the project.
 
     `shown` is what the prompt has in the same module or class, and `existing` what the project has.
@@ -18,6 +20,10 @@ def is_repeat(statement: ast.stmt, shown: list[ast.stmt], existing: list[ast.stm
         return True
     if _is_stub(statement):
         return names <= bound_by_any([*shown, *existing])
+    # A field's declaration, which would otherwise give a data class a second field.
+    is_field = isinstance(statement, ast.AnnAssign) and not any(map(str.isupper, names))
+    if is_field and in_class and names <= bound_by_any(existing):
+        return True
     if not names or not names <= bound_by_any(shown):
         return False
     # The tests and the rest of the project would not know a second class of that name.
@@ -71,8 +77,11 @@ def own_imports(
     source = getattr(statement, "module", None) or ""
     module_path = "/" + path.removesuffix(".py").removesuffix("/__init__")
     is_from_itself = module_path.endswith("/" + source.replace(".", "/"))
-    if source == "__future__" or (is_from_itself and source not in sys.stdlib_module_names):
+    if source == "__future__":
         return []
+    if is_from_itself and source not in sys.stdlib_module_names:
+        renamed = (f"{alias.asname} = {alias.name}" for alias in statement.names if alias.asname)
+        return ast.parse("\n".join(renamed)).body
     always = set(_imports_among(module.body))
     anywhere = set(_imports_among(list(ast.walk(module))))
     kept = []

@@ -54,13 +54,12 @@ def put_in_place(program: str, name: str, place: dict[str, Any]) -> None:
     outer = next(statement for statement in module.body if original in ast.walk(statement))
     helpers_by_line = _by_line(helpers, module, outer)
 
-    new_members = {member for member in bound_by_any(members) if not _is_special(member)}
-    rename_members([*members, function], new_members, class_name)
+    rename_members([*members, function], _members_to_prefix(members, module), class_name)
     new_globals = _names_to_prefix(helpers, module) - (set() if class_name else {name})
     for helper in helpers:
         rename_globals(helper, new_globals)
     for member in (*members, function):
-        rename_globals(member, new_globals, frozenset(bound_by(member) if class_name else ()))
+        rename_globals(member, new_globals, frozenset() if class_name else None)
     _write(path, source, original, [*members, function], helpers_by_line)
 
 
@@ -131,7 +130,7 @@ def _own_members(
         member
         for member in members
         if untouchable.isdisjoint(bound_by(member))
-        and not own_code.is_repeat(member, shown, existing)
+        and not own_code.is_repeat(member, shown, existing, in_class=True)
     ]
 
 
@@ -147,11 +146,29 @@ def _own_helpers(
     return helpers
 
 
+def _members_to_prefix(members: list[ast.stmt], module: ast.Module) -> set[str]:
+    """A public name that is free stays, since not every use of it can be told from another's."""
+    classes = (node for node in module.body if isinstance(node, ast.ClassDef))
+    taken = {name for node in classes for name in bound_by_any(node.body)}
+    taken |= {
+        node.attr
+        for node in ast.walk(module)
+        if isinstance(node, ast.Attribute) and ast.unparse(node.value) == "self"
+    }
+    names = (name for name in bound_by_any(members) if not _is_special(name))
+    return {name for name in names if name.startswith("_") or name in taken}
+
+
 def _names_to_prefix(helpers: list[ast.stmt], module: ast.Module) -> set[str]:
     """A class shows its name in messages, so it keeps it unless the name is taken."""
     classes = {helper.name for helper in helpers if isinstance(helper, ast.ClassDef)}
     taken = bound_by_any(module.body) | names_in(module) | set(dir(builtins))
-    return bound_by_any(helpers) - (classes - taken)
+    # Within a `try` or an `if`, `import os.path` cannot be given another name.
+    aliases = (
+        node for helper in helpers for node in ast.walk(helper) if isinstance(node, ast.alias)
+    )
+    packages = bound_by_any(alias for alias in aliases if "." in alias.name and not alias.asname)
+    return bound_by_any(helpers) - (classes - taken) - packages
 
 
 def _by_line(

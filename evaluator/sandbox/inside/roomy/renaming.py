@@ -42,9 +42,11 @@ def evaluated_at_definition(definition: Function | ast.Lambda) -> Iterator[ast.A
         yield from [definition.returns] if definition.returns else []
 
 
-def rename_globals(node: ast.AST, names: set[str], in_class: frozenset[str] = frozenset()) -> None:
-    """Prefixes those names wherever they mean the module's. `in_class` has a class's own names."""
-    visible = names - in_class
+def rename_globals(node: ast.AST, names: set[str], in_class: frozenset[str] | None = None) -> None:
+    """Prefixes those names wherever they mean the module's.
+
+    For a statement of a class, `in_class` has the names that the class has bound above it.
+    """
     if isinstance(node, Function | ast.Lambda):
         for part in evaluated_at_definition(node):
             rename_globals(part, names, in_class)
@@ -55,13 +57,17 @@ def rename_globals(node: ast.AST, names: set[str], in_class: frozenset[str] = fr
     elif isinstance(node, ast.ClassDef):
         for part in (*node.decorator_list, *node.bases, *node.keywords):
             rename_globals(part, names, in_class)
-        members = frozenset(bound_by_any(node.body))
-        for statement in node.body:
-            rename_globals(statement, names, members)
+        for position, statement in enumerate(node.body):
+            rename_globals(statement, names, frozenset(bound_by_any(node.body[:position])))
     else:
+        # A comprehension's variables are renamed alike where they are bound and read.
+        is_own_scope = isinstance(node, ast.comprehension)
         for child in ast.iter_child_nodes(node):
-            rename_globals(child, names, in_class)
-    _rename_one(node, visible)
+            rename_globals(child, names, None if is_own_scope else in_class)
+    if in_class is None:
+        _rename_one(node, names)
+    elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+        _rename_one(node, names - in_class)
 
 
 def _locals_of(function: Function | ast.Lambda, body: list[Any]) -> set[str]:

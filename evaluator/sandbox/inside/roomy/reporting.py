@@ -13,7 +13,7 @@ import pytest
 from _pytest import skipping
 
 from .. import equality, frames
-from . import choosing
+from . import matching_tests
 from .apart import FILE_NAME
 from .renaming import PREFIX
 
@@ -70,7 +70,7 @@ class Reporter:
         not_found: list[str] = []
         if self._wanted:
             by_name = {self.name_of(item.nodeid): item for item in items}
-            self._names, not_found = choosing.match(
+            self._names, not_found = matching_tests.match(
                 self._wanted, list(by_name), lambda name: _is_marked_to_skip(by_name[name])
             )
             items[:] = [item for name, item in by_name.items() if name in self._names]
