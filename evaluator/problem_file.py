@@ -84,7 +84,7 @@ def _rows_in(content: bytes) -> Iterator[Placed]:
     faults = []
     for found in rows_in(io.BytesIO(content), context):
         if isinstance(found, record.Fault):
-            faults.append(f"{found.place}: {found.message}")
+            faults.append(str(found))
         elif isinstance(found, record.Row):
             yield from ((found.place, _with_usual_names(row)) for row in _problems_in(found))
         if len(faults) == _MAX_FAULTS:

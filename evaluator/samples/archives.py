@@ -36,10 +36,6 @@ class Archive:
     hidden_count: int = 0
 
 
-def _is_clutter(name: str) -> bool:
-    return bool(_CLUTTER.search(name))
-
-
 def _naturally(name: str) -> list[str]:
     return [part.zfill(12) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]
 
@@ -53,7 +49,7 @@ def _listed(entries: Iterable[tuple[str, int]], limits: FileLimits) -> tuple[lis
             raise limits.refusal("unpacked_bytes")
         if count > limits.samples + _SPARE_ENTRIES:
             raise limits.refusal("samples")
-        if _is_clutter(name):
+        if _CLUTTER.search(name):
             hidden_count += 1
         elif name:
             if len(name) > 500:
@@ -69,7 +65,7 @@ def _listed(entries: Iterable[tuple[str, int]], limits: FileLimits) -> tuple[lis
 def open_folder(folder: Path, limits: FileLimits) -> Archive:
     def entries() -> Iterator[tuple[str, int]]:
         for parent, folders, files in os.walk(folder):
-            folders[:] = [name for name in folders if not _is_clutter(name)]
+            folders[:] = [name for name in folders if not _CLUTTER.search(name)]
             for path in (Path(parent, name) for name in files):
                 if path.is_file():
                     yield f"{top}/{path.relative_to(folder)}", path.stat().st_size
@@ -106,14 +102,14 @@ class _DirectoryGuard:
         return data
 
 
-def open_zip(file: IO[bytes], limits: FileLimits, meter: WorkMeter | None = None) -> Archive:
+def open_zip(file: IO[bytes], limits: FileLimits, meter: WorkMeter) -> Archive:
     # Inspect compresses its logs with Zstandard, which zipfile learned in Python 3.14.
     if sys.version_info >= (3, 14):
         import zipfile
     else:
         from backports.zstd import zipfile
 
-    guarded = _DirectoryGuard(file, limits, meter or WorkMeter(limits))
+    guarded = _DirectoryGuard(file, limits, meter)
     archive = zipfile.ZipFile(cast(IO[bytes], guarded))
     members = archive.infolist()
     names, hidden_count = _listed(
@@ -167,7 +163,7 @@ class _StrictHeader(tarfile.TarInfo):
             raise tarfile.ReadError(str(error)) from None
 
 
-def open_tar(file: IO[bytes], limits: FileLimits, meter: WorkMeter | None = None) -> Archive:
+def open_tar(file: IO[bytes], limits: FileLimits, meter: WorkMeter) -> Archive:
     def members() -> Iterator[tuple[tarfile.TarFile, tarfile.TarInfo]]:
         file.seek(0)
         stream = Metered(file, limits, meter)
@@ -178,9 +174,9 @@ def open_tar(file: IO[bytes], limits: FileLimits, meter: WorkMeter | None = None
             while member := archive.next():
                 archive.members.clear()  # type: ignore[attr-defined]
                 stream.ceiling = archive.offset + _TAR_HEADER_BYTES
-                if meter and member.size and _NUMBERED_FILE.search(member.name[-200:]):
+                if member.size and _NUMBERED_FILE.search(member.name[-200:]):
                     meter.allow_for_sample()  # A tar is listed before any sample is read.
-                if (member.islnk() or member.issym()) and not _is_clutter(member.name):
+                if (member.islnk() or member.issym()) and not _CLUTTER.search(member.name):
                     raise BadInput("The tar holds links. Pack it with `tar -h --hard-dereference`.")
                 yield archive, member
         stream.ceiling = limits.unpacked_bytes

@@ -107,7 +107,7 @@ def is_retry(name: str) -> bool:
 def count_in(value: object) -> int | None:
     """Returns the small number in a value such as 2, "2.0", "try_2" or true."""
     value = {"false": 0, "true": 1}.get(str(value)[:30].lower(), value)
-    found = re.fullmatch(r"[A-Za-z _-]{0,20}(\d{1,2})(?:\.0)?", str(value)[:30])
+    found = re.fullmatch(r"[A-Za-z _-]{0,20}(\d{1,2})(?:\.0|/\d+)?", str(value)[:30])
     return int(found[1]) if found else None
 
 

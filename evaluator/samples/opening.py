@@ -129,7 +129,7 @@ def _from_member(name: str, file: IO[bytes], context: Context, *, is_alone: bool
     try:
         for found in _from_file(file, context, may_be_archive=False):
             if isinstance(found, Fault) and may_leave_out and ".jsonl" not in name:
-                raise BadInput(f"{found.place}: {found.message}")
+                raise BadInput(str(found))
             if isinstance(found, Row):
                 section = ": ".join(filter(None, [member, found.section]))
                 found = replace(found, around={**found.around, **around}, section=section)

@@ -46,7 +46,7 @@ class Passes:
                 kept.append(item)
                 kept = kept if count < _KEPT_ROWS and meter.byte_count < _KEPT_BYTES else None
             if isinstance(item, Fault):
-                self.faults.append(f"{item.place}: {item.message}")
+                self.faults.append(str(item))
             yield item
             if len(self.faults) == MAX_FAULTS:
                 break

@@ -3,19 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
 from evaluator.benchmarks import HUMANEVAL, HUMANEVAL_NEXT, Benchmark
 from evaluator.errors import BadInput
 from evaluator.samples import columns, names, recognising, task_ids
-from evaluator.samples.choosing.census import key_of
 from evaluator.samples.choosing.layouts import Layout
 from evaluator.samples.choosing.plan import Plan, make_plan
 from evaluator.samples.choosing.questions import Unclear
 from evaluator.samples.formats.json_documents import EXAMPLE
-from evaluator.samples.formats.record import Context, Fault, Findings, Record, Row, Skip
+from evaluator.samples.formats.record import Context, Fault, Findings, Row, Skip
 from evaluator.samples.id_check import OTHER_PROBLEMS, IdCheck
 from evaluator.samples.limits import FileLimits, OverLimit, limits_from_environment
 from evaluator.samples.passes import MAX_FAULTS, Passes
@@ -99,15 +97,20 @@ class Reading:
         faults: list[str] = []
         count = 0
         for found in self._passes.everything():
-            for taken in self._take(found, plan, id_check) if isinstance(found, Row) else [found]:
-                if isinstance(taken, Skip):
-                    skips.add(taken)
-                elif isinstance(taken, Fault):
-                    faults.append(f"{taken.place}: {taken.message}")
-                elif (count := count + 1) > self._context.limits.samples:
+            if isinstance(found, Skip):
+                skips.add(found)
+            elif isinstance(found, Fault):
+                faults.append(str(found))
+            elif skip := plan.skip_for(found, self._context.benchmark):
+                skips.add(skip)
+            else:
+                try:
+                    samples = self._samples_in(found, plan.layouts[found.section], skips, id_check)
+                except Fault as fault:
+                    samples, faults = [], [*faults, str(fault)]
+                if (count := count + len(samples)) > self._context.limits.samples:
                     raise self._context.limits.refusal("samples")
-                elif not faults:
-                    yield taken
+                yield from samples if not faults else ()
             if len(faults) > _ROWS_FOR_A_CAUSE:
                 break
         # Unknown ids are a fault after all if none is known, or if they seem to count from 1.
@@ -122,56 +125,47 @@ class Reading:
             self._conclude(plan, skips, id_check)
         self._is_checked = True
 
-    def _take(self, row: Row, plan: Plan, id_check: IdCheck) -> Sequence[Sample | Skip | Fault]:
-        layout = plan.layouts[row.section]
-        if not layout.has_samples:
-            lack = "name no problem" if not layout.id_columns else "hold no answer"
-            return [Skip(f'rows of "{row.section or "the top level":.60}", which {lack}')]
-        if plan.selection.left_out:
-            key = key_of(row, layout, self._context.benchmark)
-            if reason := plan.selection.left_out.get(key):
-                return [Skip(reason, row.place if layout.is_source_files else "")]
-        if plan.tries and not plan.tries.includes(row, layout, self._context.benchmark):
-            return [Skip("other tries at the same problems")]
-        record, others = take(row, layout, self._context)
-        return [*others, *(self._check(record, row, layout, id_check) if record else ())]
-
-    def _check(
-        self, record: Record, row: Row, layout: Layout, id_check: IdCheck
-    ) -> Sequence[Sample | Skip | Fault]:
+    def _samples_in(
+        self, row: Row, layout: Layout, skips: Skips, id_check: IdCheck
+    ) -> list[Sample]:
+        """Raises Fault."""
         benchmark, limits, fields = self._context.benchmark, self._context.limits, row.everything
+        if not (answers := take(row, layout, self._context, skips)):
+            return []
+        written = layout.id_in(fields)
         if not self._is_checked:
             prompts = _texts_at(fields, layout.prompt_columns)
-            self._check_benchmark(record, prompts, str(fields.get(names.MEMBER, "")))
+            self._check_benchmark(row, written, prompts)
             statements = [*prompts, *_texts_at(fields, layout.entry_point_columns)]
-            id_check.add(record.place, record.task_id, record.answers[0][0], statements)
-        task_id = task_ids.resolve(record.task_id, benchmark)
-        if task_id is None:
-            return [self._unknown_id(record)]
-        imports = benchmark.family == HUMANEVAL_NEXT.family and record.fields.get("imports")
+            id_check.add(row.place, written, answers[0][0], statements)
+        if (task_id := task_ids.resolve(written, benchmark)) is None:
+            fault = Fault(row.place, self._why_unknown(written))
+            if not benchmark.is_teams_own:
+                raise fault
+            # A team's problem may have been left out or dropped since it was answered.
+            self._unknown_ids = [*self._unknown_ids, str(fault)][:MAX_FAULTS]
+            skips.add(Skip(_NOT_IN_BENCHMARK, f"{written!s:.60}", len(answers)))
+            return []
+        imports = benchmark.family == HUMANEVAL_NEXT.family and row.fields.get("imports")
         if not isinstance(imports := imports or "", str):
-            return [Fault(record.place, '"imports" is not text. Give its lines as one string.')]
-        for text in (imports + answer for answer, _ in record.answers):
-            if 4 * len(text) > limits.sample_bytes < len(text.encode(errors="surrogatepass")):
-                raise limits.refusal("sample_bytes", record.place)
-        count = len(record.answers)
-        self.samples_per_problem[task_id] += count
+            raise Fault(row.place, '"imports" is not text. Give its lines as one string.')
+        self.samples_per_problem[task_id] += len(answers)
         # A row with several replies would otherwise repeat them all in each line of `--out`.
-        kept = dict(record.fields)
-        if count > 1:
+        kept = dict(row.fields)
+        if len(answers) > 1:
             kept = {name: value for name, value in kept.items() if not isinstance(value, list)}
-        usage, samples = self._with_usage and usage_in(record.fields), []
-        for number, (text, finish_reason) in enumerate(record.answers):
+        usage, samples = self._with_usage and usage_in(row.fields), []
+        for number, (text, finish_reason) in enumerate(answers):
+            if len((imports + text).encode(errors="surrogatepass")) > limits.sample_bytes:
+                raise limits.refusal("sample_bytes", row.place)
             own = kept | {"finish_reason": finish_reason} if finish_reason else kept
-            share = usage.share(number, count) if usage else None
+            share = usage.share(number, len(answers)) if usage else None
             samples.append(Sample(task_id, text, own, imports, share))
         return samples
 
-    def _check_benchmark(self, record: Record, prompts: list[str], member: str) -> None:
-        benchmark = self._context.benchmark
-        if prompts and "prompt" not in record.fields:
-            record = replace(record, fields={**record.fields, "prompt": prompts[0]})
-        if not (answered := recognising.answered_by(record, benchmark, member or self._name)):
+    def _check_benchmark(self, row: Row, written: object, prompts: list[str]) -> None:
+        benchmark, file_name = self._context.benchmark, row.around.get(names.MEMBER, self._name)
+        if not (answered := recognising.answered_by(row, written, prompts, benchmark, file_name)):
             return
         if (benchmark.extends or benchmark).name in answered:
             self._is_in_doubt = False
@@ -179,26 +173,22 @@ class Reading:
             raise recognising.mismatch(answered, benchmark)
         else:
             raise BadInput(
-                f"{record.place}: this answers {recognising.title_of(answered[0])}, and those "
+                f"{row.place}: this answers {recognising.title_of(answered[0])}, and those "
                 f"before it {benchmark.title}. Give each benchmark a file of its own."
             )
 
-    def _unknown_id(self, record: Record) -> Fault | Skip:
+    def _why_unknown(self, written: object) -> str:
+        """Raises OtherBenchmark if the id is one of a team's benchmark."""
         teams = () if self.samples_per_problem else self._teams_own
-        if theirs := [each.name for each in teams if str(record.task_id) in each.outline]:
+        if theirs := [each.name for each in teams if str(written) in each.outline]:
             message = f"The file answers a team’s benchmark. Choose {' or '.join(theirs)}."
             raise recognising.OtherBenchmark(message, theirs, are_teams_own=True)
         known = list(self._context.benchmark.outline)
-        message = f"unknown task_id {record.task_id!r:.60}. Use {known[0]} to {known[-1]}."
-        if task_ids.bare_number(record.task_id) == len(known):
-            message += " Are the problems numbered from 1?"
-        elif self._is_in_doubt and not self.samples_per_problem:
-            message += f" {OTHER_PROBLEMS}"
-        if not self._context.benchmark.is_teams_own:
-            return Fault(record.place, message)
-        # A team's problem may have been left out or dropped since it was answered.
-        self._unknown_ids = [*self._unknown_ids, f"{record.place}: {message}"][:MAX_FAULTS]
-        return Skip(_NOT_IN_BENCHMARK, f"{record.task_id!s:.60}", len(record.answers))
+        message = f"unknown task_id {written!r:.60}. Use {known[0]} to {known[-1]}."
+        if task_ids.bare_number(written) == len(known):
+            return f"{message} Are the problems numbered from 1?"
+        is_in_doubt = self._is_in_doubt and not self.samples_per_problem
+        return f"{message} {OTHER_PROBLEMS}" if is_in_doubt else message
 
     def _conclude(self, plan: Plan, skips: Skips, id_check: IdCheck) -> None:
         findings = self.findings

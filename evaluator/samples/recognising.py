@@ -15,7 +15,7 @@ from evaluator.benchmarks import (
 from evaluator.benchmarks.languages import LANGUAGES
 from evaluator.errors import BadInput
 from evaluator.samples import task_ids
-from evaluator.samples.formats.record import Record
+from evaluator.samples.formats.record import Row
 
 _TARGET_IN_NAME = re.compile(rf"[-_]to[-_]({'|'.join(LANGUAGES)}|javascript)(?![a-z])")
 _TITLES = "|".join(re.escape(each.title) for each in LANGUAGES.values())
@@ -38,24 +38,25 @@ def title_of(name: str) -> str:
     return known.title if known else f"HumanEval-V {humaneval_v.SETTINGS[name]}"
 
 
-def answered_by(record: Record, benchmark: Benchmark, file_name: str) -> list[str]:
-    """The benchmarks that the record shows that it answers. Empty if it shows nothing."""
+def answered_by(
+    row: Row, task_id: object, prompts: list[str], benchmark: Benchmark, file_name: str
+) -> list[str]:
+    """The benchmarks that the row shows that it answers. Empty if it shows nothing."""
     if benchmark.is_teams_own:
         return []
-    if (stated := record.fields.get("benchmark")) in _STATED:  # As `generate` writes it.
+    if (stated := row.fields.get("benchmark")) in _STATED:  # As `generate` writes it.
         return [str(stated)]
-    prompt = record.fields.get("prompt")
-    prompt = prompt[:20_000] if isinstance(prompt, str) else ""
-    suffix = str(record.fields.get("file", "")).rpartition(".")[2]
-    language = task_ids.x_language(record.task_id)
+    prompt = str(row.fields.get("prompt") or "".join(prompts[:1]))[:20_000]
+    suffix = str(row.fields.get("file", "")).rpartition(".")[2]
+    language = task_ids.x_language(task_id)
     if language == "rust":
-        raise BadInput(f"{record.place}: HumanEval-X's Rust problems are not among the 820 judged.")
+        raise BadInput(f"{row.place}: HumanEval-X's Rust problems are not among the 820 judged.")
     if language or suffix in LANGUAGES:
         return [_x_track(language or suffix, benchmark, prompt, file_name)]
-    if task_ids.is_v_id(record.task_id):
+    if task_ids.is_v_id(task_id):
         return list(humaneval_v.SETTINGS)
     if prompt and benchmark.family in (HUMANEVAL.family, HUMANEVAL_NEXT.family):
-        original = HUMANEVAL.problems.get(task_ids.resolve(record.task_id, HUMANEVAL) or "")
+        original = HUMANEVAL.problems.get(task_ids.resolve(task_id, HUMANEVAL) or "")
         if original and original.prompt.split() == prompt.split():
             return [HUMANEVAL.name]
         if humaneval_next.is_its_prompt(prompt):

@@ -14,8 +14,9 @@ _REQUEST_ERROR = re.compile(
     r"rate.?limit|overloaded|quota|connection(?! (?:between|of|to the|with|is))"
     r"|api.?(?:\w+.?)?(?:error|timeout)|timed out"
     r"|(?:server|gateway|network|service|model) (?:\w+ )?(?:error|time-?out|unavailable|busy)"
-    r"|too many requests|bad gateway|(?:retries|deadline|length) exceeded|api.key|try again later"
-    r"|(?:http|status|code)\W{0,9}[45]\d\d\b"
+    r"|server disconnected|\bAPI\b|(?:credit|insufficient) balance|context length|out of memory"
+    r"|line \d+ column \d+|too many requests|bad gateway|(?:retries|deadline|length) exceeded"
+    r"|api.key|try again later|(?:http|status|code)\W{0,9}[45]\d\d\b"
     r"|request failed|\b[45]\d\d (?:bad|service|internal|gateway|too many|unauthori|forbidden)",
     re.IGNORECASE,
 )
@@ -28,7 +29,8 @@ _ERROR_START = re.compile(
 )
 # Code that is indented, fenced, a call or an assignment, and a sentence in which the model speaks.
 _MODELS_WORDS = re.compile(
-    r"\s*(?:  |\t|```|raise |(?:\w+\.)*[a-z_]\w*(?:[(\[]| ?[-+*/]?=)|I\b|Sorry\b|As an\b)"
+    r"\s{0,99}(?:  |\t|```|raise |(?:\w+\.)*[a-z_]\w*(?:[(\[]| ?[-+*/]?=)"
+    r"|.{0,200}\bI['’ ]|Sorry\b|As an\b)"
 )
 _FINISH_REASONS, _LONGEST_ERROR = ("finishreason", "stopreason", "donereason"), 500
 # What a harness says once it has had a reply.
@@ -126,10 +128,12 @@ def finish_reasons(value: object, depth: int = 6) -> list[str]:
 
 def is_clients_error(text: str, finish_reason: str) -> bool:
     """Whether a script saved its client's error message in the place of a reply."""
-    if finish_reason not in ("", "error") or _has_code(text) or _MODELS_WORDS.match(text):
+    if finish_reason not in ("", "error") or _has_code(text):
         return False
-    is_short = len(text) < _LONGEST_ERROR and "\n" not in text.strip()
-    return bool(_ERROR_START.match(text) or (is_short and _REQUEST_ERROR.search(text)))
+    text = re.sub(r"\A\s*#([^\n]*)\s*pass\s*\Z", r"\1", text[: 4 * _LONGEST_ERROR])
+    is_short = len(text) < _LONGEST_ERROR and text.strip().count("\n") < 2
+    is_error = _ERROR_START.match(text) or (is_short and _REQUEST_ERROR.search(text))
+    return bool(is_error) and not _MODELS_WORDS.match(text)
 
 
 def request_failure(fields: Mapping[str, Any], *, has_blank_reply: bool, depth: int = 3) -> str:

@@ -1,39 +1,40 @@
-"""Takes the id and the answers from one row, by the columns that were chosen for its section."""
+"""Takes the answers from one row, by the columns that were chosen for its section."""
 
 from evaluator.samples import columns, names, replies
 from evaluator.samples.choosing import runs_in_files
 from evaluator.samples.choosing.layouts import Layout
 from evaluator.samples.formats import json_shapes
-from evaluator.samples.formats.record import Context, Fault, Record, Row, Skip
+from evaluator.samples.formats.record import Context, Fault, Row, Skip
+from evaluator.samples.skips import Skips
 
 _FAILED = "requests that failed, which are missing samples and not wrong answers"
 
 
-def take(row: Row, layout: Layout, context: Context) -> tuple[Record | None, list[Skip | Fault]]:
-    assert layout.answers
-    fields, chosen = row.everything, layout.answers.columns[0]
-    written = layout.id_in(fields)
+def take(row: Row, layout: Layout, context: Context, skips: Skips) -> list[tuple[str, str]]:
+    """Returns each answer's text, and why it ended if the row says. Raises Fault."""
+    written = layout.id_in(row.everything)
     column, found = _replies(row, layout)
     name = f'"{columns.name_of(column):.60}"'
     if written is None:
-        if found.is_absent and not json_shapes.holds_code(fields):
-            return None, [Skip("rows with neither an id nor an answer", row.place.lower())]
-        wanted, example = layout.id_columns[0], next(iter(context.benchmark.outline))
-        message = f'there is no "{columns.name_of(wanted):.60}". Add one, such as "{example}".'
-        return None, [Fault(row.place, message)]
+        if found.is_absent and not json_shapes.holds_code(row.everything):
+            skips.add(Skip("rows with neither an id nor an answer", row.place.lower()))
+            return []
+        wanted, example = (
+            columns.name_of(layout.id_columns[0]),
+            next(iter(context.benchmark.outline)),
+        )
+        raise Fault(row.place, f'there is no "{wanted:.60}". Add one, such as "{example}".')
     if found.has_other_type:
-        return None, [
-            Fault(row.place, f"{name} is not text, nor a list of texts. Put the reply there.")
-        ]
+        raise Fault(row.place, f"{name} is not text, nor a list of texts. Put the reply there.")
     if not any(found.texts) and not found.failures:
-        is_blank = "" in found.texts
-        if failure := replies.request_failure(fields, has_blank_reply=is_blank):
+        holder = columns.value_at(row.everything, column[:1])
+        if failure := replies.request_failure(row.everything, has_blank_reply="" in found.texts):
             found.texts, found.failures = [], [failure]
-        elif found.is_absent and columns.value_at(fields, chosen[:1]) is None:
-            return None, [Fault(row.place, f"there is no {name}. Put the model's answer there.")]
-        elif found.is_absent and json_shapes.holds_code(columns.value_at(fields, chosen[:1])):
-            return None, [Fault(row.place, f"the answer is not in {name}, as in the other rows.")]
-        elif found.is_absent and replies.finish_reasons(columns.value_at(fields, chosen[:1])):
+        elif found.is_absent and holder is None:
+            raise Fault(row.place, f"there is no {name}. Put the model's answer there.")
+        elif found.is_absent and json_shapes.holds_code(holder):
+            raise Fault(row.place, f"the answer is not in {name}, as in the other rows.")
+        elif found.is_absent and replies.finish_reasons(holder):
             found.texts.append("")  # The model did reply, and nothing came of it.
         elif found.is_absent:
             found.failures.append(f"there is no {name}")
@@ -41,26 +42,25 @@ def take(row: Row, layout: Layout, context: Context) -> tuple[Record | None, lis
     texts = [text or "" for text in found.texts]
     if layout.heading_of_runs and texts:
         texts = runs_in_files.split(texts[0], layout.heading_of_runs)
-        context.findings.note(f'Each numbered "{layout.heading_of_runs}" in a file is one sample.')
+        context.findings.note(f'Each "{layout.heading_of_runs}N" in a file heads one sample.')
     reasons = replies.finish_reasons(row.fields)
-    reasons = reasons if len(reasons) == len(texts) else [""] * len(texts)
-    answers = list(zip(texts, reasons, strict=True))
-    errors = [answer for answer in answers if replies.is_clients_error(*answer)]
-    answers = [answer for answer in answers if answer not in errors]
-    found.failures += [" ".join(text.split()) for text, _ in errors]
-
-    taken: list[Skip | Fault] = [
-        Skip(_FAILED, f"{written!s:.60} ({failure:.80})") for failure in found.failures
-    ]
+    answers, reasons = [], reasons if len(reasons) == len(texts) else [""] * len(texts)
+    for text, reason in zip(texts, reasons, strict=True):
+        if replies.is_clients_error(text, reason):
+            found.failures.append(" ".join(text.split()))
+        else:
+            answers.append((text, reason))
+    for failure in found.failures:
+        skips.add(Skip(_FAILED, f"{written!s:.60} ({failure:.80})"))
     if found.other_turns:
         reason = "the model's other turns in conversations, beside its last with code"
-        taken.append(Skip(reason, count=found.other_turns))
+        skips.add(Skip(reason, count=found.other_turns))
     if found.verdicts:
         reason = 'texts such as "pass" after a reply, which were taken for verdicts on it'
-        taken.append(Skip(reason, row.place.lower(), found.verdicts))
+        skips.add(Skip(reason, row.place.lower(), found.verdicts))
     if answers:
         _learn(row, layout, column, context)
-    return Record(row.place, written, answers, row.fields) if answers else None, taken
+    return answers
 
 
 def _replies(row: Row, layout: Layout) -> tuple[columns.Column, columns.Replies]:

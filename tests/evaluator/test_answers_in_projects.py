@@ -231,6 +231,8 @@ RIGHT_METHODS = {
     "    @staticmethod\n    def _inherited(number):\n        return number * 2",
     "a public method, called on another": f"class Box:\n{TWICE}self.key() + Box(self.number).key()\n"
     "    def key(self):\n        return self.number",
+    "a property with its setter": f"class Box:\n{TWICE}self.number * 2\n"
+    "    @twice.setter\n    def twice(self, value):\n        self.number = value / 2",
     "a constant of the class's name": f"class Box:\n    SIZE = 2\n{TWICE}self.number * self.SIZE",
     "a function of the module's name": f"def _scale(n):\n    return n * 2\nclass Box:\n{TWICE}_scale(self.number)",
     "the prompt repeated": f"{BOX_PROMPT}        return self.number * 2",

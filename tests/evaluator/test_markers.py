@@ -99,6 +99,8 @@ WRITTEN_DOWN = {
     "LangChain's object": lambda text: f"content={text!r} additional_kwargs={{}} id='run-1'",
     "Excel": lambda text: text.replace("\n", "_x000D_\n"),
     "HTML": html.escape,
+    "a terminal's colours": lambda text: f"\x1b[32m{text}\x1b[0m",
+    "XML": lambda text: f"<code><![CDATA[{text}]]></code>",
     "a web page's spaces": lambda text: text.replace(" ", "\xa0"),
 }
 
@@ -139,6 +141,8 @@ ADD = "def add(x, y):\n    return x + y\n"
         f"<start_thinking>{ADD.replace('+', '-')}<stop_thinking>{ADD}",
         f"[THOUGHT]Easy.[END OF THOUGHT]{ADD}",
         f"<no_think>{ADD}",
+        f'""{ADD.rstrip()}""',
+        f"    return x + y++{ADD}",
         f"<answer_after_thinking>{ADD}</answer_after_thinking>",
         f"{ADD}<|endofprompt|>{ADD.replace('+', '-')}",
     ],

@@ -120,9 +120,9 @@ def folder_of(tmp_path, suffix, text_for):
 @pytest.mark.parametrize(
     ("suffix", "form"),
     [
-        ("md", "### Durchlauf {}\n```python\n{}```\n"),
+        ("md", "### {}\n```python\n{}```\n"),
         ("py", "# --- sample #{} ---\n{}\n"),
-        ("txt", "=== Response {} (0.7) ===\n{}"),
+        ("txt", "=== seed={} (0.7) ===\n{}"),
     ],
 )
 def test_numbered_runs_within_files_are_all_read(tmp_path, suffix, form):
@@ -133,11 +133,26 @@ def test_numbered_runs_within_files_are_all_read(tmp_path, suffix, form):
     assert report.pass_at_k == {1: 0.5, 2: 1}
 
 
-def test_runs_with_no_headings_are_refused(tmp_path):
-    with pytest.raises(BadInput, match="each file seems to hold 4 runs"):
-        evaluator.evaluate(
-            folder_of(tmp_path, "md", lambda t: f"```python\n{RIGHT[t]}```\n---\n" * 4)
-        )
+def test_a_run_with_no_code_is_a_sample_too(tmp_path):
+    folder = folder_of(tmp_path, "md", lambda t: f"## Run 1\n{RIGHT[t]}## Run 2\n{RIGHT[t]}")
+    (folder / "HumanEval_53.md").write_text(f"## Run 1\n{RIGHT['HumanEval/53']}## Run 2\nNo.\n")
+    assert sum(not result.passed for result in evaluator.evaluate(folder).results) == 1
+
+
+@pytest.mark.parametrize("headings", [("## Attempt 1", "## Attempt 2"), ("## gpt", "## claude")])
+def test_answers_that_could_be_runs_or_drafts_are_asked_about(tmp_path, headings):
+    first, second = headings
+    folder = folder_of(tmp_path, "md", lambda t: f"{first}\n{wrong(t)}{second}\n{RIGHT[t]}")
+    with pytest.raises(BadInput, match="Each file holds several answers"):
+        evaluator.evaluate(folder)
+    assert evaluator.evaluate(folder, select="last tries").pass_at_k == {1: 1}
+    if "Attempt" in first:
+        assert evaluator.evaluate(folder, select="all tries").pass_at_k[1] == 0.5
+
+
+def test_drafts_in_reasoning_are_no_runs(tmp_path):
+    folder = folder_of(tmp_path, "md", lambda t: f"<think>\n{wrong(t) * 2}</think>\n{RIGHT[t]}")
+    assert evaluator.evaluate(folder).pass_at_k == {1: 1}
 
 
 def test_a_reply_that_improves_on_itself_is_one_sample(tmp_path):
@@ -172,6 +187,9 @@ def beside_an_answer(text, **more):
         "GENERATION_FAILED",
         "HTTPSConnectionPool(host='example.org', port=443): Read timed out.",
         "503 Service Unavailable",
+        "Server disconnected without sending a response.",
+        "Request timed out.\nPlease retry.",
+        "    # ERROR: Request timed out.\n    pass\n",
         "The server is overloaded or not ready yet.",
         '{"error": {"type": "odd"}}',
         "<html><head><title>502 Bad Gateway</title></head></html>",
@@ -192,6 +210,7 @@ def test_a_clients_error_is_a_missing_sample(text):
         "Error handling matters here. First think about the empty string.",
         "error = len(string)",
         "connection.close()",
+        "Error: the docstring is ambiguous, so I cannot write it.",
         "logger.error(message)",
         "The connection between the two lists is unclear.",
         "raise TimeoutError('timed out')",

@@ -9,7 +9,7 @@ from typing import Any
 from evaluator.benchmarks import Benchmark
 from evaluator.errors import BadInput
 from evaluator.samples import columns, names, task_ids
-from evaluator.samples.choosing import answers, ids, runs_in_files
+from evaluator.samples.choosing import answers, ids
 from evaluator.samples.choosing.answers import AnswerChoice
 from evaluator.samples.choosing.evidence import problems_by_entry_point
 from evaluator.samples.choosing.profiles import Profile, profiles_of
@@ -36,7 +36,7 @@ class Layout:
     temperature_columns: list[Column] = field(default_factory=list)
     # Columns of small numbers, any of which may count the tries at a problem.
     counter_columns: list[Column] = field(default_factory=list)
-    # The words above each run, where every source file holds several.
+    # What stands above each run, where every source file holds several.
     heading_of_runs: str = ""
     # As with `baseline-HumanEval-7` and `tuned-HumanEval-7`.
     has_runs_in_ids: bool = False
@@ -90,9 +90,6 @@ def layout_of(section: Section, benchmark: Benchmark, field: str, id_field: str)
         layout.refusal = unclear_ids or ids.no_ids(section, benchmark, id_field)
         return layout
     try:
-        if layout.is_source_files:
-            files = [cells.texts[names.FILE_CONTENT,][0] for cells in section.rows]
-            layout.heading_of_runs = runs_in_files.heading_of_runs(files, section.first_place)
         layout.answers = answers.choose_answer_columns(profiles, field, section.first_place)
     except BadInput as refusal:
         layout.refusal = refusal

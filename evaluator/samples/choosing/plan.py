@@ -6,15 +6,15 @@ from itertools import chain
 
 from evaluator.benchmarks import Benchmark
 from evaluator.errors import BadInput
-from evaluator.samples import task_ids
-from evaluator.samples.choosing import ids, retries
+from evaluator.samples import names, task_ids
+from evaluator.samples.choosing import ids, retries, runs_in_files
 from evaluator.samples.choosing.census import groups_of, key_of
 from evaluator.samples.choosing.evidence import evidence_among
 from evaluator.samples.choosing.layouts import Layout, layout_of
 from evaluator.samples.choosing.runs import Selection, select_run
 from evaluator.samples.choosing.survey import Survey
 from evaluator.samples.formats.json_documents import EXAMPLE
-from evaluator.samples.formats.record import Context, Row
+from evaluator.samples.formats.record import Context, Row, Skip
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,19 @@ class Plan:
     # By section.
     layouts: dict[str, Layout]
     selection: Selection
-    tries: retries.Tries | None
+    tries: retries.Tries | None = None
+
+    def skip_for(self, row: Row, benchmark: Benchmark) -> Skip | None:
+        """Returns why the row is left out, if it is."""
+        layout, left_out = self.layouts[row.section], self.selection.left_out
+        if not layout.has_samples:
+            lack = "name no problem" if not layout.id_columns else "hold no answer"
+            return Skip(f'rows of "{row.section or "the top level":.60}", which {lack}')
+        if left_out and (reason := left_out.get(key_of(row, layout, benchmark))):
+            return Skip(reason, row.place if layout.is_source_files else "")
+        if self.tries and not self.tries.includes(row, layout, benchmark):
+            return Skip("other tries at the same problems")
+        return None
 
 
 def make_plan(
@@ -56,21 +68,26 @@ def make_plan(
         raise likeliest.refusal
 
     def rows_to_take() -> Iterator[tuple[Row, Layout]]:
-        for row in rows():
-            layout, left_out = layouts[row.section], selection.left_out
-            if layout.has_samples and not (left_out and key_of(row, layout, benchmark) in left_out):
-                yield row, layout
+        so_far = Plan(layouts, selection)
+        return (
+            (row, layouts[row.section]) for row in rows() if not so_far.skip_for(row, benchmark)
+        )
 
     run, choice_of_tries = retries.split_choice(select)
-    selection, tries = Selection(), None
+    selection, tries, sections = Selection(), None, set(layouts)
     if run or not _is_plainly_one_run(layouts, benchmark):
         groups = groups_of(rows_to_take(), benchmark)
         selection = select_run(groups, layouts, benchmark, run, is_guess=is_guess)
-        for group in groups:
-            refusal = layouts[group.key.section].refusal
-            if refusal and group.key not in selection.left_out:
-                raise refusal
-    if choice_of_tries or any(layout.counter_columns for layout in layouts.values()):
+        sections = {group.key.section for group in groups if group.key not in selection.left_out}
+    taken = [layout for name, layout in layouts.items() if name in sections]
+    for layout in taken:
+        if layout.refusal:
+            raise layout.refusal
+        if layout.is_source_files:
+            files = [cells.texts[names.FILE_CONTENT,][0] for cells in layout.section.rows]
+            layout.heading_of_runs = runs_in_files.heading_of_runs(files, choice_of_tries)
+    is_chosen_for_rows = choice_of_tries and not any(layout.is_source_files for layout in taken)
+    if is_chosen_for_rows or any(layout.counter_columns for layout in taken):
         tries = retries.tries_to_take(rows_to_take(), benchmark, run, choice_of_tries)
     return Plan(layouts, replace(selection, name=select) if tries else selection, tries)
 

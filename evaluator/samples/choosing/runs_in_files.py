@@ -2,47 +2,58 @@
 
 import re
 from collections import Counter
-from itertools import chain
 
-from evaluator.errors import BadInput
 from evaluator.samples import contents, names
+from evaluator.samples.choosing.questions import Unclear
 
-_NUMBERED_LINE = re.compile(
-    r"^(?!\s)[^\w\n]{0,40}+([^\W\d][^\d\n]{0,30}?)[ _#-]{0,2}\d{1,3}\b.*", re.M
-)
-# In fewer files than this, a heading that they share may be chance.
+# A line at the margin with a number. Its group is the text before the number.
+_HEADING = re.compile(r"^(?=\S)([^\d\n(\[]{1,50})\d{1,3}\b.*", re.MULTILINE)
+# In fewer files than this, what they share may be chance.
 _ENOUGH_FILES = 3
 
 
-def heading_of_runs(texts: list[str], place: str) -> str:
-    """Returns the words that head each run in nearly all the files, or nothing.
+def heading_of_runs(texts: list[str], choice: str) -> str:
+    """Returns what heads each run in the files, or nothing if each is one reply.
 
-    Raises BadInput if they hold several runs with no such headings.
+    Raises Unclear if their answers could be runs or a reply's drafts, and there is no choice.
     """
+    texts = [text.rpartition("</think>")[2] for text in texts]
     nearly_all = max(_ENOUGH_FILES, 0.9 * len(texts))
-    for words in dict.fromkeys(_NUMBERED_LINE.findall("\n".join(texts[:_ENOUGH_FILES]))[:50]):
-        count = sum(len(split(text, words)) > 1 for text in texts)
-        if count >= (len(texts) / 2 if names.only_counts_repeats(f"{words} 1") else nearly_all):
-            return str(words)
-    definitions = (Counter(contents.defined_functions(text)) for text in texts)
-    repeats = Counter(max(counts.values(), default=0) for counts in definitions)
-    [(usual, count)] = repeats.most_common(1) or [(0, 0)]
-    if usual > 2 and count >= nearly_all:
-        raise BadInput(
-            f"{place}: each file seems to hold {usual} runs, since it defines its function {usual} "
-            'times. Put a line such as "# Run 1" above each, or give each its own file.'
-        )
-    return ""
+    for heading in dict.fromkeys(_HEADING.findall("\n".join(texts[:_ENOUGH_FILES]))[:50]):
+        count = sum(_most_answers(split(text, heading)) > 1 for text in texts)
+        word = names.plain(heading)
+        if (
+            names.only_counts_repeats(f"{word}1")
+            and not names.is_retry(word)
+            and 2 * count >= len(texts)
+        ):
+            return str(heading)
+        if count >= nearly_all:
+            break
+    else:
+        heading = ""
+        counts = Counter(_most_answers(re.split(r"(?m)^(?=def |```)", text)) for text in texts)
+        if all(count < nearly_all for answers, count in counts.items() if answers > 1):
+            return ""
+    choices = {"last tries": "each file is one reply"}
+    if heading:
+        choices["all tries"] = "each answer is a sample"
+    if choice not in choices:
+        reason = 'Each file holds several answers. Runs are read as such under "# Run 1" and so on.'
+        raise Unclear("select", reason, choices, "Each file holds several answers. Which count?")
+    return heading if choice == "all tries" else ""
 
 
 def split(text: str, heading: str) -> list[str]:
-    """Returns what stands under each such heading, or the whole text if it has one answer."""
-    lines = [line for line in _NUMBERED_LINE.finditer(text) if line[1] == heading]
+    """Returns what stands under each such heading, or the whole text if it has none."""
+    lines = [line for line in _HEADING.finditer(text) if line[1] == heading]
     ends = [*(line.start() for line in lines[1:]), len(text)]
-    parts = [text[line.end() + 1 : end] for line, end in zip(lines, ends, strict=False)]
-    # Each run defines the same function, or is a body. The steps of one answer do neither.
-    functions = [
-        set(contents.defined_functions(part)) or {""} for part in filter(contents.has_code, parts)
-    ]
-    is_repeated = max(Counter(chain(*functions)).values(), default=0) > 1
-    return parts if is_repeated and not re.search("[=(]|return", heading) else [text]
+    return [text[line.end() + 1 : end] for line, end in zip(lines, ends, strict=False)] or [text]
+
+
+def _most_answers(parts: list[str]) -> int:
+    """Counts the parts that define one same function, or are bodies. Mere steps do neither."""
+    functions = (
+        set(contents.defined_functions(part)) or {""} for part in parts if contents.has_code(part)
+    )
+    return max(Counter(name for defined in functions for name in defined).values(), default=0)

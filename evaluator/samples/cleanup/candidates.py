@@ -11,7 +11,7 @@ Answer = TypeVar("Answer")
 
 _DISOWNS = re.compile(
     r"(?:common (?:mistake|error|pitfall)|(?:do not|don't|never) (?:write|do|use) (?:it|this)"
-    r"|(?:wrong|incorrect|buggy) (?:way|version|approach) would"
+    r"|(?:wrong|incorrect|buggy) (?:way|version|approach|code) (?:would|was)"
     r"|that (?:does not|doesn't) (?:handle|work))[^.!:\n]{0,60}:?\s*\Z",
     re.IGNORECASE,
 )

@@ -23,7 +23,8 @@ _MARKER = re.compile(
     | ^(?!(?:{"|".join(keyword.kwlist)}|match)\b|.*[ ][ ])
       [^\s\#"@()\[\]{{}}=][^\n(\[{{=<]*+$(?=\n++[ \t])
     # Anything that stands before a function's header on the same line.
-    | ^[^\s\#"'][^\n`]{{0,200}}?(?<!async[ ])(?<![\w`])(?=def[ ]\w+\([^\n]*:)""",
+    | (?:^(?![\s\#]|["']def)[^\n`]{{1,200}}?(?<!async[ ])(?<![\w`])|(?<=\w)[^\w\s"'`]{{1,9}})
+      (?=def[ ]\w+\([^\n]*:)""",
     re.VERBOSE | re.MULTILINE,
 )
 # With braces, angle brackets are code too, unless they hold a slash or a bar or start a statement.

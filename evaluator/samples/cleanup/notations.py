@@ -16,6 +16,7 @@ _FIELD = re.compile(
     r"""(?<!\\)(?P<text>"(?:[^"\\]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+')(?!:)"""
 )
 _ESCAPE = re.compile(r"""\\(?:[nrt"'\\]|u[0-9a-f]{4})""")
+_COLOUR_OR_CDATA = re.compile(r"\x1b\[[\d;]{0,20}m|<!\[CDATA\[|\]\]>(?=\s*<)")
 _ODD_SPACE = re.compile("[\xa0\u2000-\u200b\u202f\u3000\ufeff]")
 _SIGNS_OF_NOTATION = re.compile(r"^(?:>>> def |\+\s)|&#?\w{2,4};|\\_|<br ?/?>", re.MULTILINE)
 # A byte-level tokenizer shows each byte that is not a visible character as one from U+0100 on.
@@ -25,7 +26,7 @@ _BYTES_OF_SIGNS = {256 + number: byte for number, byte in enumerate(_INVISIBLE_B
 
 def decoded(text: str, steps: set[str]) -> str:
     """Returns a reply, in any language, as its model wrote it."""
-    plain = _detokenised(text)
+    plain = _COLOUR_OR_CDATA.sub("", _detokenised(text))
     if len(plain) < _MAX_CHARACTERS:
         plain = _with_plain_spaces(_unescaped(_unprinted(plain.lstrip("\ufeff"))))
     if plain != text:

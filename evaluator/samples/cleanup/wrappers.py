@@ -29,7 +29,8 @@ _ASSISTANT_TURN = re.compile(
 _OPENS_CONVERSATION = re.compile(r"\s*+(?:<\||<\uff5c|<s>|<bos>|<start_of_turn>|\[INST\])")
 # What a server should have stopped at. Any other token only separates the parts of a reply.
 _END_OF_TURN = re.compile(
-    r"<[|\uff5c]?(?:(?:end|begin|start)[_▁]?of[_▁]?(?:text|turn|sentence|prompt|message)|[be]o[stm](?:_id)?|/?s"
+    r"<[|\uff5c]?(?:(?:end|begin|start)[_▁]?of[_▁]?(?:text|turn|sentence|prompt|message)"
+    r"|[be]o[stm](?:_id)?|/?s"
     r"|im_(?:start|end)|(?<=\|)(?:end|return|user)|file_sep\w*|fim\w{1,9}|pad)[|\uff5c]?>",
     re.IGNORECASE,
 )

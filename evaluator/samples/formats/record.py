@@ -1,7 +1,7 @@
 """What a format's reader is given, and what it yields."""
 
 import dataclasses
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -44,23 +44,15 @@ class Skip:
     count: int = 1
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
-    """The answers to one problem that stand together in the file."""
-
-    place: str
-    task_id: object  # As written.
-    # Each one's text, and why it ended if the file says.
-    answers: Sequence[tuple[str, str]]
-    fields: Mapping[str, object] = field(default_factory=dict)
-
-
-@dataclass(frozen=True, slots=True)
-class Fault:
-    """A record that cannot be read. Reading goes on, so that several can be reported at once."""
+@dataclass
+class Fault(Exception):
+    """A row that cannot be read. Reading goes on, so that several can be reported at once."""
 
     place: str
     message: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}"
 
 
 Found = Iterator[Row | Skip | Fault]

@@ -13,7 +13,7 @@ _NAMES = """
     cat head tail tee wc sort uniq cut tr paste comm join rev tac nl fold split od base64
     grep sed awk diff cmp find xargs tar gzip gunzip md5sum sha1sum sha256sum
     ls pwd cp mv rm ln mkdir rmdir touch chmod mktemp stat du basename dirname readlink realpath
-    printenv uname hostname id nproc kill
+    printenv uname hostname id whoami nproc kill
 """
 _SYSTEM_PATH, _LOCALE = "/usr/bin:/bin", "/usr/lib/locale/C.utf8"
 _SH = Path(__file__).resolve().parents[1] / "inside" / "roomy" / "sh"

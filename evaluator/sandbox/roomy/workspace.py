@@ -13,7 +13,7 @@ from pathlib import Path
 
 from evaluator.errors import CannotJudge
 from evaluator.sandbox.confinement import BUBBLEWRAP_REMEDY, Confinement
-from evaluator.sandbox.inside.roomy.namespaces import DEVICES, HOME, USER_ID
+from evaluator.sandbox.inside.roomy.namespaces import DEVICES, HOME, USER_ID, USERS_FILE
 from evaluator.sandbox.roomy import packages, tools
 from evaluator.sandbox.roomy.selftest import prove_roomy
 from evaluator.sandbox.roomy.syscalls import roomy_filters
@@ -34,6 +34,7 @@ _LINKS = {
     "/dev/stdin": "/proc/self/fd/0",
     "/dev/stdout": "/proc/self/fd/1",
     "/dev/stderr": "/proc/self/fd/2",
+    "/etc/passwd": USERS_FILE,
     "/etc/hosts": "/judge/inside/roomy/hosts",
 }
 _WARM = "import sys; from inside.roomy.warm import main; main(int(sys.argv[1]))"

@@ -48,6 +48,7 @@ if os.fork() == 0:
         "return int(subprocess.check_output(command, shell=True))",
         "import os\nopen('s', 'w').write('#!/usr/bin/env python3\\nprint(7)')\n"
         "os.chmod('s', 0o700)\nreturn int(os.popen('/bin/bash -c ./s 2>/dev/stderr').read())",
+        "import os, pwd\nreturn len(pwd.getpwuid(os.getuid()).pw_name)",
         "import pathlib\nreturn (pathlib.Path.home() / '.settings').write_text('7' * 7)",
         "import shutil\nopen('a', 'w').write('7')\nreturn int(open(shutil.copy2('a', 'b')).read())",
         "import http.server as h, threading, urllib.request as r\nopen('a', 'w').write('7')\n"

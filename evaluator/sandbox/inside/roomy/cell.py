@@ -55,6 +55,8 @@ def _mount(order: dict[str, Any]) -> None:
     shutil.copytree(namespaces.HOME, "/tmp/.home", symlinks=True)
     namespaces.mount_itself("/tmp/.home", namespaces.HOME)
     namespaces.mount_own_proc()
+    if order["role"] != "sample":  # Only a team's code has reason to look its user up.
+        Path(namespaces.USERS_FILE).write_text(namespaces.USERS)
     os.chdir(WORK)
 
 

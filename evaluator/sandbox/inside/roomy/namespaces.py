@@ -16,6 +16,8 @@ _PR_SET_DUMPABLE = 4
 USER_ID = 1000
 DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
 HOME = "/home/sandbox"
+# What /etc/passwd leads to.
+USERS_FILE, USERS = "/tmp/.passwd", f"sandbox:x:{USER_ID}:{USER_ID}::{HOME}:/bin/sh\n"
 # What /proc shows of the machine as a whole. Libraries read these to size their work.
 _OPEN_IN_PROC = {"cpuinfo", "meminfo", "stat", "uptime", "loadavg"}
 

@@ -29,7 +29,14 @@ def is_repeat(
     # The tests and the rest of the project would not know a second class of that name.
     if isinstance(statement, ast.ClassDef):
         return True
-    return ast.dump(statement) in map(ast.dump, [*shown, *existing])
+    return _without_type(statement) in map(_without_type, [*shown, *existing])
+
+
+def _without_type(statement: ast.stmt) -> str:
+    """Returns its text, in which `RATE: int = 2` is `RATE = 2`."""
+    if isinstance(statement, ast.AnnAssign) and statement.value:
+        return f"{ast.unparse(statement.target)} = {ast.unparse(statement.value)}"
+    return ast.unparse(statement)
 
 
 def _is_constant(statement: ast.stmt) -> bool:

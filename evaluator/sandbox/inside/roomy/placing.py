@@ -36,6 +36,10 @@ def put_in_place(program: str, name: str, place: dict[str, Any]) -> None:
     original, existing_members = _find(module, name, class_name)
     assert original
     function, members = _find(answer, name, class_name)
+    if function and _accessors(function) != _accessors(original):  # A property's getter and setter.
+        namesakes = (node for node in members if isinstance(node, Function) and node.name == name)
+        alike = [node for node in namesakes if _accessors(node) == _accessors(original)]
+        function = alike[-1] if alike else function
     function = function or _raising_name_error(name)
     function.decorator_list = own_code.own_decorators(function, original)
     _copy_docstring(original, function)
@@ -73,6 +77,10 @@ def _find(tree: ast.Module, name: str, class_name: str) -> tuple[Function | None
             if is_named_so and (members or not found[1] or _is_method(member)):
                 found = member, members  # type: ignore[assignment]
     return found
+
+
+def _accessors(function: Function) -> set[str]:
+    return {getattr(node, "attr", "") for node in function.decorator_list} & {"setter", "deleter"}
 
 
 def _raising_name_error(name: str) -> Function:
