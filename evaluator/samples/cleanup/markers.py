@@ -2,11 +2,9 @@
 
 import keyword
 import re
-from dataclasses import replace
 from itertools import islice
 
 from evaluator.samples import contents
-from evaluator.samples.cleanup.blocks import Block
 from evaluator.samples.cleanup.syntax import without_strings
 
 _MAX_MARKERS = 200
@@ -24,7 +22,7 @@ _MARKER = re.compile(
       [^\s\#"@()\[\]{{}}=][^\n(\[{{=<]*+$(?=\n++[ \t])
     # Anything that stands before a function's header on the same line.
     | (?:^(?![\s\#]|["']def)[^\n`]{{1,200}}?(?<!async[ ])(?<![\w`])|(?<=\w)[^\w\s"'`]{{1,9}})
-      (?=def[ ]\w+\([^\n]*:)""",
+      (?=def[ ]\w{{1,99}}+\([^\n]{{0,300}}:)""",
     re.VERBOSE | re.MULTILINE,
 )
 # With braces, angle brackets are code too, unless they hold a slash or a bar or start a statement.
@@ -43,14 +41,14 @@ def without_markers(text: str) -> str:
     return text
 
 
-def split_at_markers(block: Block, known_names: frozenset[str]) -> list[Block]:
-    """Returns a block of Python in parts. Each marker is a part of its own."""
-    code = without_strings(block.text)
+def split_at_markers(text: str, known_names: frozenset[str]) -> list[str]:
+    """Returns Python in parts. Each marker is a part of its own."""
+    code = without_strings(text)
     # `table[SIZE]` and `a**b**c` are no markers, since the code or the prompt has those names.
     names = known_names | contents.words_in("".join(_LINE_OF_CODE.findall(_MARKER.sub("", code))))
     parts, start = [], 0
     for found in islice(_MARKER.finditer(code), _MAX_MARKERS):
         if not found["comment"] and found["name"] not in names:
-            parts += [block.text[start : found.start()], found[0]]
+            parts += [text[start : found.start()], found[0]]
             start = found.end()
-    return [replace(block, text=text) for text in (*parts, block.text[start:])]
+    return [*parts, text[start:]]

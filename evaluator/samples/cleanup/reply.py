@@ -17,6 +17,7 @@ from evaluator.samples.cleanup.syntax import Statement, mask, parses, split_stat
 
 # Parsing is linear but slow, so only this much of a reply is ever parsed in one piece or in all.
 _WINDOW, _BEFORE_FUNCTION, _ALL_BLOCKS = 24_000, 6_000, 48_000
+_SEARCHED_FOR_MARKERS = 128_000
 _MAX_BLOCKS = 12
 _AT_MARGIN = re.compile(r"\n([^\s#][^\n]*)")
 _IMPORT = re.compile(r"(?:import|from) (\w+)")
@@ -124,12 +125,14 @@ def _parts_of(block: Block, task: Task, steps: set[str]) -> list[Block]:
         return replace(part, text=code)
 
     block = plain(block)
-    if _is_python(block.text, task) or (parts := split_at_markers(block, task.known_names)) == [
-        block
-    ]:
+    searched = _window(block.text, task, _SEARCHED_FOR_MARKERS)
+    parts = [] if _is_python(block.text, task) else split_at_markers(searched, task.known_names)
+    if len(parts) < 2:
         return [block]
     steps.add("tokens")
-    return list(map(plain, parts))
+    before, _, after = block.text.partition(searched)
+    parts = [before + parts[0], *parts[1:-1], parts[-1] + after]
+    return [plain(replace(block, text=text)) for text in parts]
 
 
 def _is_python(text: str, task: Task) -> bool:
@@ -144,14 +147,14 @@ def _is_python(text: str, task: Task) -> bool:
     return starts_as_code and not re.search(r"```|<[|/]", code)
 
 
-def _window(text: str, task: Task) -> str:
+def _window(text: str, task: Task, length: int = _WINDOW) -> str:
     """The part of a very long text that is around its last definition of the function."""
-    if len(text) <= _WINDOW:
+    if len(text) <= length:
         return text
     start = max(0, text.rfind(f"def {task.entry_point}(") - _BEFORE_FUNCTION)
     if start:
         start = text.find("\n", start, start + _BEFORE_FUNCTION) + 1 or start
-    return text[start : start + _WINDOW]
+    return text[start : start + length]
 
 
 def _is_self_contained(code: str, answer: Answer, whole: str, task: Task) -> bool:
