@@ -149,3 +149,9 @@ ADD = "def add(x, y):\n    return x + y\n"
 )
 def test_neither_a_fragment_nor_an_unknown_tag_displaces_the_answer(pool, reply):
     assert passes(pool, "HumanEval/53", reply)
+
+
+def test_a_reply_that_defines_only_another_function_keeps_that_function(pool):
+    reply = "```python\ndef check(candidate):\n    assert candidate(1, 2) == 3\n```"
+    [judged] = judge_samples([Sample("HumanEval/53", reply)], HUMANEVAL, pool)
+    assert "def check(candidate)" in judged.program.code

@@ -15,7 +15,7 @@ from tests.support.servers import PostgreSQL
 from tests.support.site import Site
 
 pytestmark = pytest.mark.sweep
-_COMMITS = {"1.0.0": "77eb4b7"}
+_COMMITS = {"1.0.0": "77eb4b7", "1.1.0": "3a30975"}
 # What a visitor is shown while every score waits to be judged again, with no worker running.
 _BOARD_WHILE_WAITING = """
 from django.test import Client

@@ -237,7 +237,7 @@ def _other_code(blocks: list[Block], task: Task, steps: set[str]) -> str:
         if (
             Statement(body).looks_like_code
             and task.entry_point not in body
-            and _uses_parameters(body, task)
+            and ("def " in body or _uses_parameters(body, task))
             and parses(task.header + body)
         ):
             steps.add("fence")
