@@ -7,7 +7,7 @@ from urllib.parse import quote
 import httpx
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
 
-from evaluator.addresses import is_exposed, parse_address
+from evaluator.addresses import http_client, is_exposed, parse_address
 from evaluator.errors import BadInput, CannotJudge
 
 _ATTEMPTS = 3
@@ -36,7 +36,9 @@ class Client:
             raise BadInput("LEADERBOARD_TOKEN holds characters that no token has. Copy it again.")
         self.server = server.rstrip("/").removesuffix("/api/v1")
         self.is_exposed = is_exposed(url)
-        self._http = httpx.Client(
+        self._http = http_client(
+            httpx.Client,
+            url,
             base_url=f"{self.server}/api/v1",
             headers={"Authorization": f"Bearer {token}"} if token else {},
             timeout=httpx.Timeout(120, connect=10),

@@ -21,12 +21,15 @@ class Price:
     input: Decimal
     output: Decimal
     cached_input: Decimal
+    cache_write: Decimal
 
     def cost_of(self, usage: Usage) -> float | None:
         if usage.input_tokens is None or usage.output_tokens is None:
             return None
         cached = min(usage.cached_tokens or 0, usage.input_tokens)
-        reading = (usage.input_tokens - cached) * self.input + cached * self.cached_input
+        written = min(usage.cache_write_tokens or 0, usage.input_tokens - cached)
+        reading = (usage.input_tokens - cached - written) * self.input
+        reading += cached * self.cached_input + written * self.cache_write
         return float((reading + usage.output_tokens * self.output) / _MILLION)
 
 
@@ -53,6 +56,7 @@ def list_price(provider: str, model: str, day: date = PRICES_ON) -> Price | None
             per_million(input_tokens=_TOKENS) - fee,
             per_million(output_tokens=_TOKENS) - fee,
             per_million(input_tokens=_TOKENS, cache_read_tokens=_TOKENS) - fee,
+            per_million(input_tokens=_TOKENS, cache_write_tokens=_TOKENS) - fee,
         )
     except LookupError:
         return None

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote
 
-from evaluator.errors import DataUnavailable
+from evaluator.errors import BadInput, DataUnavailable
 from evaluator.home import data_folder, write_atomically
 
 _FILES_URL = "https://raw.githubusercontent.com"
@@ -95,7 +95,12 @@ def _files_in(content: bytes, rename: Callable[[str], str]) -> dict[str, bytes]:
 
 
 def is_offline() -> bool:
-    return os.environ.get("LEADERBOARD_OFFLINE", "").lower() not in ("", "0", "false", "no")
+    value = os.environ.get("LEADERBOARD_OFFLINE", "").strip().lower()
+    if value in ("1", "true", "yes", "on", "t", "y"):
+        return True
+    if value in ("", "0", "false", "no", "off", "f", "n"):
+        return False
+    raise BadInput(f"LEADERBOARD_OFFLINE is {value!r}. Set it to 1 or 0.")
 
 
 def find(file: PinnedFile) -> bytes | None:

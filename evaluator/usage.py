@@ -17,6 +17,8 @@ class Usage:
     reasoning_tokens: int | None = None
     cost_usd: float | None = None
     latency_seconds: float | None = None
+    # Those of the input that were written to a prompt cache, which can cost more.
+    cache_write_tokens: int | None = None
 
     def __bool__(self) -> bool:
         return bool(self.as_record())
@@ -60,6 +62,6 @@ class Usage:
 
 _NAMES = [each.name for each in fields(Usage)]
 # Providers leave these out where they are zero.
-_SHARES_OF_OTHERS = ("cached_tokens", "reasoning_tokens")
+_SHARES_OF_OTHERS = ("cached_tokens", "reasoning_tokens", "cache_write_tokens")
 # Where a sum starts, and what a refused request takes.
 NOTHING = Usage(0, 0, cost_usd=0, latency_seconds=0)

@@ -41,6 +41,8 @@ SHOW_UNLICENSED_CODE = variables.flag(
     "LEADERBOARD_SHOW_UNLICENSED_CODE", default=not SERVES_STRANGERS
 )
 
+variables.flag("LEADERBOARD_OFFLINE")  # The evaluator reads it. A bad value must fail at the start.
+
 SECRET_KEY = home.secret_key(HOME)
 # Only `serve` can do with a key that it made for itself. A link signed with another host's fails.
 SIGNS_LINKS = (

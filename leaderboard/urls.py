@@ -75,6 +75,7 @@ urlpatterns = [
     path("series/new/", series.new_series, name="new-series"),
     path("series/<slug:key>/", series.series, name="series"),
     path("series/<slug:key>/progress/", series.progress, name="series-progress"),
+    path("series/<slug:key>/steps/", series.steps, name="series-steps"),
     path("series/<slug:key>/share/", series.share, name="share-series"),
     path("series/<slug:key>/delete/", series.delete, name="delete-series"),
     path("submissions/", submission.own_submissions, name="own-submissions"),

@@ -66,6 +66,9 @@ def run(options: argparse.Namespace) -> int:
     if options.out.resolve().is_relative_to(top := options.project.resolve()):
         project.files.pop(options.out.resolve().relative_to(top).as_posix(), None)
     settings, tests = _settings(options, project), _tests(options, project)
+    if project.ignored:
+        more = f" and {len(project.ignored) - 5:,} more" if len(project.ignored) > 5 else ""
+        say(f"note: git ignores {', '.join(project.ignored[:5])}{more}, so they are left out.")
     say("Running its tests in the sandbox, to see what each calls.")
     with open_pool(options.workers, numpy=False) as pool:
         built = building.build(

@@ -16,15 +16,16 @@ from evaluator.cli.benchmark_choice import chosen_benchmark
 from evaluator.cli.options import Subcommands, add_benchmark_options, positive_integer, share
 from evaluator.cli.terminal import progress, say
 from evaluator.errors import BadInput, CannotJudge
+from evaluator.generation.model_names import is_same_model
+from evaluator.generation.prompts import TOKEN_LIMITS, Settings, usual_temperature
 from evaluator.metrics.wording import spending
 from evaluator.prices import Price, list_price
 from evaluator.problem_file import from_prompts
-from evaluator.providers import provider_at
+from evaluator.providers import KnownProvider
 from evaluator.text import counted, printable
 
 if TYPE_CHECKING:
     from evaluator.generation.endpoint import Endpoint
-    from evaluator.generation.prompts import Settings
     from evaluator.generation.run import Run
     from evaluator.generation.samples_file import SamplesFile
 
@@ -38,8 +39,8 @@ def register(subcommands: Subcommands) -> None:
         "generate",
         help=purpose,
         description=purpose,
-        epilog="The key comes from OPENAI_API_KEY, or for their hosts from ANTHROPIC_API_KEY or "
-        "GEMINI_API_KEY. A run goes on from what --out already holds.",
+        epilog="A well-known provider's key comes from its usual variable, such as OPENAI_API_KEY. "
+        "Another server gets one only by --api-key-env. A run goes on from what --out holds.",
     )
     add = parser.add_argument
     add("--base-url", "--endpoint", metavar="URL", help="default: OPENAI_BASE_URL")
@@ -53,7 +54,12 @@ def register(subcommands: Subcommands) -> None:
         help="default: 0, or 0.8 with --n; `default` sends none",
     )
     add("--top-p", type=share, metavar="P")
-    add("--max-tokens", type=positive_integer, default=2048, metavar="N", help="default: 2048")
+    add(
+        "--max-tokens",
+        type=positive_integer,
+        metavar="N",
+        help=f"default: as many as a reply needs, up to {TOKEN_LIMITS[-1]}",
+    )
     add("--mode", choices=("chat", "completion"), default="chat", help="default: chat")
     add_benchmark_options(parser, HUMANEVAL.name)
     add("--source-language", choices=LANGUAGES, help="translate from it, on HumanEval-X")
@@ -66,7 +72,7 @@ def register(subcommands: Subcommands) -> None:
         type=positive_integer,
         default=600,
         metavar="SECONDS",
-        help="for a request (default: 600)",
+        help="of silence from the server (default: 600)",
     )
     add("--keep-empty", action="store_true", help="save an empty reply as the model's answer")
     add("--extra", type=_object, default={}, metavar="JSON", help="further fields of each request")
@@ -97,9 +103,11 @@ def run(options: argparse.Namespace) -> int:
     # Imported here because they are slow to load, and `score` has no use for them.
     import asyncio
 
+    from evaluator.addresses import is_exposed
     from evaluator.generation.endpoint import Endpoint
     from evaluator.generation.run import Run
     from evaluator.generation.samples_file import CUT_OFF_SUFFIX, open_samples_file
+    from evaluator.generation.server import server_from_environment
 
     if not (address := options.base_url or os.environ.get("OPENAI_BASE_URL")):
         raise BadInput("Name the server with --base-url, such as http://localhost:11434/v1.")
@@ -108,23 +116,26 @@ def run(options: argparse.Namespace) -> int:
         "retries": options.retries,
         "on_long_wait": lambda seconds: say(f"note: waiting {seconds:.0f} s, as the server asks."),
     }
-    endpoint = coder = Endpoint(address, options.api_key_env, **patience)
+    endpoint = coder = Endpoint(server_from_environment(address, options.api_key_env), **patience)
     benchmark = _benchmark(options)
-    settings = _settings(options, benchmark, endpoint.url.host)
+    settings = _settings(options, benchmark, endpoint.server.provider)
     if settings.coder_model and options.coder_base_url:
-        coder = Endpoint(options.coder_base_url, None, **patience)
-    if endpoint.is_exposed or coder.is_exposed:
+        coder = Endpoint(server_from_environment(options.coder_base_url, None), **patience)
+    if any(server.key and is_exposed(server.url) for server in (endpoint.server, coder.server)):
         say("warning: the address is not https, so the key can be read on the way.")
     if benchmark.is_teams_own:
-        say(f"note: the prompts, with any of your code in them, go to {coder.url.host}.")
+        say(f"note: the prompts, with any of your code in them, go to {coder.server.url.host}.")
     problems = list(benchmark.problems.values())[: options.limit]
     # A temperature that the user chose is never dropped, since the score would pass for its.
     is_unchosen = options.temperature is None
     for each, model in ((coder, settings.coder_model), (endpoint, settings.model)):
         each.may_drop_temperature, each.price = is_unchosen, _price(each, model)
+        each.is_token_limit_chosen = options.max_tokens is not None
     if settings.coder_model and coder is endpoint:
         endpoint.price = None  # It serves two models, whose prices differ.
     with open_samples_file(options.out, settings, may_drop_temperature=is_unchosen) as file:
+        if file.served_as:
+            endpoint.served_as[settings.model] = file.served_as
         if file.outdated_lines:
             say(
                 f"note: the lower token limit cut off {len(file.outdated_lines):,} of the replies. "
@@ -146,7 +157,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _price(endpoint: "Endpoint", model: str | None) -> Price | None:
-    provider = provider_at(endpoint.url.host)
+    provider = endpoint.server.provider
     return list_price(provider.priced_as, model, date.today()) if provider and model else None
 
 
@@ -171,26 +182,31 @@ def _benchmark(options: argparse.Namespace) -> Benchmark:
     return benchmark.extends or benchmark
 
 
-def _settings(options: argparse.Namespace, benchmark: Benchmark, host: str) -> "Settings":
-    from evaluator.generation.prompts import Settings, usual_temperature
-
-    usual = usual_temperature(options.n)
-    temperature = {None: usual, "default": None}.get(options.temperature, options.temperature)
+def _settings(
+    options: argparse.Namespace, benchmark: Benchmark, provider: KnownProvider | None
+) -> Settings:
+    temperature = options.temperature
+    if temperature is None:
+        temperature = usual_temperature(options.model, options.n)
+    elif temperature == "default":
+        temperature = None
     if options.mode == "completion" and benchmark.family == humaneval_v.FAMILY:
         raise BadInput("HumanEval-V needs --mode chat, which can carry a diagram.")
-    if host == "api.anthropic.com" and (temperature or 0) > 1:
-        raise BadInput("Anthropic's API lowers a temperature above 1 to 1. Give 1 or less.")
+    if provider and (objection := provider.objection(temperature, options.extra)):
+        raise BadInput(objection)
     if temperature == 0 and options.n > 1:
         say("warning: at a temperature of 0, a problem's samples will be much the same.")
-    given = (options.top_p, options.max_tokens, options.extra)
+    given = (options.top_p, options.max_tokens or TOKEN_LIMITS[-1], options.extra)
     settings = Settings(options.model, benchmark.name, options.mode, temperature, *given)
     return replace(settings, coder_model="gpt-4o") if benchmark.track == "V2T2C-4o" else settings
 
 
 def _report(options: argparse.Namespace, work: "Run", file: "SamplesFile") -> None:
-    if not work.coder.dialect.takes_temperature:
+    if not work.coder.takes_temperature:
         say("note: the model refuses a temperature, so none was sent.")
-    for reason, count in work.endpoint.retried.items():
+    if file.served_as and not is_same_model(options.model, file.served_as):
+        say(f"note: the server answers as {file.served_as}, so the rows name that model.")
+    for reason, count in work.endpoint.patience.retried.items():
         say(f"note: retried {counted(count, 'time')} after {reason}.")
     if file.cut_off:
         say(f"warning: the token limit cut off {file.cut_off:,} of the replies. They are kept.")

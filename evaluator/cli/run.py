@@ -50,7 +50,12 @@ def register(subcommands: Subcommands) -> None:
     add("--visibility", choices=("private", "link", "listed"), help="default: private")
     add("--n", "-n", type=positive_integer, help="samples a problem (default: 1)")
     add("--temperature", type=float, metavar="T", help="default: 0, or 0.8 with --n")
-    add("--max-tokens", type=positive_integer, metavar="N", help="for a reply (default: 4096)")
+    add(
+        "--max-tokens",
+        type=positive_integer,
+        metavar="N",
+        help="for a reply (default: as it needs)",
+    )
     add("--reasoning-effort", metavar="LEVEL", help="such as low or high")
     add("--mode", choices=("chat", "completion"), help="default: chat")
     add("--concurrency", type=positive_integer, metavar="N", help="default: 4")

@@ -1,15 +1,18 @@
-"""Each contender against one of them, by the paired test."""
+"""Several models' results on the problems that all of them answer."""
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from evaluator.errors import BadInput
 from evaluator.metrics import wording
 from evaluator.metrics.intervals import Estimate, score_with_interval
-from evaluator.metrics.many_tests import with_holms_correction
-from evaluator.metrics.paired import PairedTest, paired_test
+from evaluator.metrics.paired import PairedTest
 from evaluator.metrics.pass_at_k import per_problem
+
+if TYPE_CHECKING:
+    from evaluator.metrics.ranks import Ranking
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,13 @@ class Contender:
     tallies: Mapping[str, Counter[str]]
     # The number of failing samples, by cause, where that is known.
     causes: Mapping[str, int] = field(default_factory=dict)
+    # What a reader of its score must know, in a few words for each thing.
+    signs: tuple[str, ...] = ()
+    is_understated: bool = False
+
+    @property
+    def name_with_signs(self) -> str:
+        return f"{self.name} ({'; '.join(self.signs)})" if self.signs else self.name
 
 
 @dataclass(frozen=True)
@@ -44,6 +54,9 @@ class Comparison:
     standings: list[Standing]
     # The one against which the others are tested: the baseline, or else the best.
     reference: Standing
+    ranking: "Ranking"
+    # Each contender's pass@k on each problem.
+    scores: list[list[float]]
     # Of a training run's checkpoints. Each of those is tested against the one before it instead.
     steps: list[int] | None = None
 
@@ -51,12 +64,27 @@ class Comparison:
     def others(self) -> list[Standing]:
         return [each for each in self.standings if each is not self.reference]
 
+    def standing_against(self, place: int, reference: int) -> Standing:
+        """Return the standing of the contender at `place`, tested against another."""
+        pairs = zip(self.task_ids, self.scores[place], self.scores[reference], strict=True)
+        gaps = {task: own - other for task, own, other in pairs}
+        # The largest change first. With one sample each, that is the problems' own order.
+        by_change = sorted(gaps, key=lambda task: -abs(gaps[task]))
+        return replace(
+            self.standings[place],
+            test=self.ranking.test(place, reference),
+            gained=[task for task in by_change if gaps[task] > 0],
+            lost=[task for task in by_change if gaps[task] < 0],
+        )
+
     def sample_counts(self, task_id: str) -> set[int]:
         return {each.contender.tallies[task_id].total() for each in self.standings}
 
 
 def compare(contenders: list[Contender], k: int, *, has_baseline: bool) -> Comparison:
     """On the problems that all answer. With a baseline, that is the first."""
+    from evaluator.metrics.ranks import Ranking  # It loads numpy, which `score` has no use for.
+
     shared = [task for task in contenders[0].tallies if all(task in c.tallies for c in contenders)]
     if not shared:
         raise BadInput("The files have no problem in common.")
@@ -64,28 +92,22 @@ def compare(contenders: list[Contender], k: int, *, has_baseline: bool) -> Compa
         if (fewest := min(each.tallies[task_id].total() for each in contenders)) < k:
             raise BadInput(f"pass@{k} cannot be computed: {task_id} has only {fewest} in one file.")
     scores = [per_problem([each.tallies[task] for task in shared], k) for each in contenders]
+    understated = [place for place, contender in enumerate(contenders) if contender.is_understated]
+    solver_counts = [sum(map(bool, column)) for column in zip(*scores, strict=True)]
+    untested = []
+    for contender, own in zip(contenders, scores, strict=True):
+        rows = zip(shared, own, solver_counts, strict=True)
+        only_solves = [task for task, score, solvers in rows if score and solvers == 1]
+        untested.append(Standing(contender, score_with_interval(own), only_solves, None, [], []))
+
     places = range(len(contenders))
-    chosen = 0 if has_baseline else max(places, key=lambda at: sum(scores[at]))
-    others = [at for at in places if at != chosen]
-    tests = with_holms_correction([paired_test(scores[at], scores[chosen]) for at in others])
-    test_of = dict(zip(others, tests, strict=True))
-    solved_by = [sum(map(bool, column)) for column in zip(*scores, strict=True)]
-
-    def standing(at: int) -> Standing:
-        rows = list(zip(shared, scores[at], scores[chosen], solved_by, strict=True))
-        # The largest change first. With one sample each, that is the problems' own order.
-        by_change = sorted(rows, key=lambda row: -abs(row[1] - row[2]))
-        return Standing(
-            contenders[at],
-            score_with_interval(scores[at]),
-            [task for task, own, _, solvers in rows if own and solvers == 1],
-            test_of.get(at),
-            [task for task, own, other, _ in by_change if own > other],
-            [task for task, own, other, _ in by_change if own < other],
-        )
-
-    standings = list(map(standing, places))
-    return Comparison(k, shared, standings, standings[chosen])
+    chosen = 0 if has_baseline else max(places, key=lambda place: sum(scores[place]))
+    whole = Comparison(k, shared, untested, untested[chosen], Ranking(scores, understated), scores)
+    standings = [
+        untested[place] if place == chosen else whole.standing_against(place, chosen)
+        for place in places
+    ]
+    return replace(whole, standings=standings)
 
 
 def verdict_on(comparison: Comparison, *, has_baseline: bool) -> str:

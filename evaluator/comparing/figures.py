@@ -21,7 +21,7 @@ def as_svg(comparison: Comparison, method: str) -> str:
 def _rows(comparison: Comparison, method: str) -> str:
     """A dot and a line for each contender."""
     standings, ticks = comparison.standings, _ticks(comparison)
-    names = [printable(each.contender.name) for each in standings]
+    names = [printable(each.contender.name_with_signs) for each in standings]
     left, bottom = 20 + _CHARACTER_WIDTH * max(map(len, names)), _ROW_HEIGHT * len(standings) + 10
 
     def x(share: float) -> float:

@@ -30,7 +30,9 @@ def method_of(
             f"with {_limits(benchmark, comparison.task_ids, cleaned=cleaned)}, judged by"
         )
     methods = " or ".join(sorted({each.test.method for each in comparison.others if each.test}))
-    correction = ", with Holm's correction" if len(comparison.others) > 1 else ""
+    correction = ""
+    if len(comparison.others) > 1:
+        correction = f", with Ryan's correction for {len(comparison.standings)} models"
     against = "the checkpoint before" if comparison.steps else comparison.reference.contender.name
     test = f"; each difference is from {printable(against)}, and p is by the {methods}{correction}"
     return (
@@ -60,7 +62,7 @@ def _headings(comparison: Comparison) -> list[str]:
 def _cells(each: Standing) -> list[str]:
     score, test = each.score, each.test
     return [
-        printable(each.contender.name),
+        printable(each.contender.name_with_signs),
         f"{100 * score.value:.1f}",
         f"{100 * score.low:.1f} to {100 * score.high:.1f}",
         wording.signed_points(test.difference.value) if test else "",
@@ -94,12 +96,13 @@ def as_csv(comparison: Comparison, method: str) -> str:
     """Shares, unrounded. Every row has the method, so that the file stays one plain table."""
     writer = csv.writer(text := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     scores = ["model", "k", "score", "interval_low", "interval_high"]
-    writer.writerow([*scores, "difference", "p_value", "method"])
+    writer.writerow([*scores, "difference", "p_value", "method", "signs"])
     for each in comparison.standings:
         test = [each.test.difference.value, each.test.p_value] if each.test else ["", ""]
         score = [each.score.value, each.score.low, each.score.high]
         name = _not_a_formula(printable(each.contender.name))
-        writer.writerow([name, comparison.k, *score, *test, _not_a_formula(method)])
+        signs = "; ".join(each.contender.signs)
+        writer.writerow([name, comparison.k, *score, *test, _not_a_formula(method), signs])
     return text.getvalue().rstrip("\n")
 
 

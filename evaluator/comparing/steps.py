@@ -9,6 +9,8 @@ from evaluator.text import printable
 MAX_STEP = 10**15
 # The likeliest first, for a name such as epoch-2-step-500.
 _LABELS = ("steps?", "checkpoint|ckpt", "iter(?:ation)?", "epoch")
+_LONGER_THAN_A_STEP = ("epoch|ep|e", "stage", "phase", "round")
+_PLAIN = re.compile(r"\d{1,30}(?:\.\d+)?")
 # With all that might belong to it, so that 1.5, 2_000, 1e3 or 1M is refused and not read as 1 or 2.
 _NUMBER = r"\d+(?:[.,]\d+|_\d{3}(?!\d)|e[-+]?\d+)*(?:[a-z](?![a-z]))?"
 
@@ -16,16 +18,41 @@ _NUMBER = r"\d+(?:[.,]\d+|_\d{3}(?!\d)|e[-+]?\d+)*(?:[a-z](?![a-z]))?"
 def steps_from(names: Sequence[str]) -> list[int]:
     """A number after a word such as "step", or else the only number in which the names differ."""
     lowered = [name.lower() for name in names]
+    shown = ", ".join(map(printable, names[:3])) + (" and others" if len(names) > 3 else "")
     labelled = (_after(label, lowered) for label in _LABELS)
     for numbers in (*labelled, _differing(lowered)):
         steps = [step for step in map(_as_step, numbers) if step is not None]
-        if len(set(steps)) == len(names):
-            return steps
-    shown = ", ".join(map(printable, names[:3])) + (" and others" if len(names) > 3 else "")
+        if len(set(steps)) != len(names):
+            continue
+        if _start_again(steps, lowered):
+            raise BadInput(f"The steps start again in each epoch or stage: {shown}.")
+        return steps
     raise BadInput(
         f"The names do not show a whole step of its own for each file: {shown}. "
         "Name the files as in step-100.jsonl and step-200.jsonl."
     )
+
+
+def in_natural_order(names: Sequence[str]) -> list[int]:
+    """Return each name's place from 1, where epoch2 comes before epoch10."""
+
+    def parts(place: int) -> list[object]:
+        pieces = re.split(r"(\d{1,30})", names[place].lower())
+        return [int(piece) if at % 2 else piece for at, piece in enumerate(pieces)]
+
+    in_order = sorted(range(len(names)), key=parts)
+    return [in_order.index(place) + 1 for place in range(len(names))]
+
+
+def _start_again(steps: list[int], names: list[str]) -> bool:
+    """Whether the steps' order contradicts that of the epochs or stages in the names."""
+    for label in _LONGER_THAN_A_STEP:
+        periods = [float(number) for number in _after(label, names) if _PLAIN.fullmatch(number)]
+        if len(periods) == len(steps):
+            by_step = [period for _, period in sorted(zip(steps, periods, strict=True))]
+            if by_step != sorted(by_step):
+                return True
+    return False
 
 
 def _after(label: str, names: list[str]) -> list[str]:

@@ -1,14 +1,14 @@
 """What a server's error means: try again, give this request up, or stop asking altogether."""
 
+import math
 import re
 import time
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 
-import httpx
-
 from evaluator.errors import BadInput, CannotJudge
+from evaluator.generation.response import Received
 
 _LONGEST_WAIT_SECONDS = 900
 # In OpenAI's, Moonshot's and Anthropic's words. Gemini's rate limit speaks of billing too.
@@ -16,6 +16,8 @@ _NO_CREDIT = re.compile("insufficient_quota|exceeded_current_quota_error|credit 
 # Gemini puts its wait in the body, and sends no Retry-After.
 _WAIT_IN_BODY = re.compile(r'(?:"retryDelay":\s*"|retry in )(\d{1,9}(?:\.\d+)?)(m?s)')
 _DAILY_QUOTA = re.compile(r'"quotaId":\s*"[^"]{0,80}PerDay')
+# The provider behind the gateway may have gone on, and charged.
+GATEWAY_TIMEOUTS = (504, 524)
 _FLAGGED_INPUT = re.compile("flagged|moderation", re.IGNORECASE)
 
 
@@ -27,6 +29,8 @@ class Advice:
     temperature: str = "To send none, use --temperature default."
     token_limit: str = "Raise --max-tokens, or use --keep-empty."
     empty_reply: str = "If that is the model's own answer, use --keep-empty."
+    context: str = "Give the server a longer context, or choose a --max-tokens that fits in it."
+    no_key: str = "Name the variable that holds it with --api-key-env."
 
 
 class RequestFailed(Exception):
@@ -42,37 +46,42 @@ class OnlyReasoned(NoAnswer):
 
 
 class TryAgain(Exception):
+    # However many retries the user allows, this kind gets no more.
+    most_retries = math.inf
+
     def __init__(self, kind: str, said: str, wait_seconds: float = 0) -> None:
         super().__init__(f"{kind}. {said}".strip())
         self.kind, self.said, self.wait_seconds = kind, said, wait_seconds
 
 
 class BrokenOff(TryAgain):
-    """The server answered, and so may have charged, but gave no usable reply."""
+    """The server began to answer, and so may have charged, but gave no usable reply."""
+
+    most_retries = 2
 
 
-def message_in(response: httpx.Response) -> str:
-    """The sentence inside an error's JSON, or else all of its text."""
-    with suppress(ValueError, RecursionError):
-        match response.json():
-            case {"error": {"message": str(message)}} | [{"error": {"message": str(message)}}]:
-                return message
-    return response.text
+class TimedOut(TryAgain):
+    """The model may have written a whole reply that never came, and each try may be billed."""
+
+    most_retries = 1
 
 
-def fault_in(response: httpx.Response, said: str, key_name: str, advice: Advice) -> Exception:
-    """`said` is the server's message, made safe to show."""
-    status, text = response.status_code, response.text
+def fault_in(response: Received, said: str, key_name: str, advice: Advice) -> Exception:
+    """`said` is the server's message, made safe to show. `key_name` is blank if no key was sent."""
+    status, text = response.status, response.text
+    refused = f"the key in {key_name}" if key_name else "a request with no key"
     if status == 403 and _FLAGGED_INPUT.search(text):
         return RequestFailed(f"The provider's filter kept the prompt from the model: {said}")
     if status == 402 or _NO_CREDIT.search(text):
         return CannotJudge(f"The account has no credit left: {said}")
+    if status == 401 and not key_name:
+        return BadInput(f"The server wants a key, and none was sent. {advice.no_key}")
     # What a server says of a wrong key often quotes a part of it. The 400 is Gemini's.
     if status == 401 or (status == 400 and "API key" in text):
-        return BadInput(f"The server refused the key in {key_name} ({status}).")
+        return BadInput(f"The server refused {refused} ({status}).")
     if status == 403:
-        return BadInput(f"The server refused the key in {key_name} ({status}): {said}")
-    if status in (404, 405) or response.is_redirect:
+        return BadInput(f"The server refused {refused} ({status}): {said}")
+    if status in (404, 405) or status // 100 == 3:
         return BadInput(f"The server answered {status}. {advice.not_found} {said}".strip())
     if status not in (408, 409, 429) and status < 500:
         return RequestFailed(f"The server refused it ({status}): {said}")
@@ -80,10 +89,13 @@ def fault_in(response: httpx.Response, said: str, key_name: str, advice: Advice)
         return CannotJudge(f"The account has used its quota for today: {said}")
     if (wait := _wait_asked_for(response)) > _LONGEST_WAIT_SECONDS:
         return CannotJudge(f"The server asks for a wait of {wait / 60:,.0f} minutes: {said}")
-    return TryAgain(f"status {status}", said, wait)
+    if status in GATEWAY_TIMEOUTS:
+        return TimedOut(f"status {status}", said, wait)
+    kind = BrokenOff if response.has_failed_midway else TryAgain
+    return kind(f"status {status}", said, wait)
 
 
-def _wait_asked_for(response: httpx.Response) -> float:
+def _wait_asked_for(response: Received) -> float:
     header = response.headers.get("Retry-After", "")
     with suppress(ValueError):
         return max(0, float(header))

@@ -1,6 +1,8 @@
 """Where a caller that pays for requests counts them, and can refuse the next."""
 
-from evaluator.generation.dialect import Body
+from typing import Any
+
+from evaluator.generation.prompts import Body
 from evaluator.usage import Usage
 
 # More than any provider is known to count for one picture, and for a chat's template.
@@ -10,7 +12,7 @@ _TOKENS_FOR_AN_IMAGE, _TOKENS_AROUND_A_PROMPT = 50_000, 300
 class Meter:
     """This one allows everything."""
 
-    async def reserve(self, most: Usage) -> int | None:
+    async def reserve(self, most: Usage, task_id: str) -> int | None:
         """Before each request. It gives a ticket, or None to be asked again shortly, or raises."""
         return 0
 
@@ -23,9 +25,15 @@ class Meter:
 
 def most_tokens(body: Body) -> Usage:
     """What a request can take at worst, given that no token is shorter than a byte."""
+    image_count = sum("text" not in part for part in _parts(body))
+    read = len(prompt_text(body).encode()) + image_count * _TOKENS_FOR_AN_IMAGE
+    return Usage(read + _TOKENS_AROUND_A_PROMPT, body["max_tokens"])
+
+
+def prompt_text(body: Body) -> str:
+    return "".join(part.get("text", "") for part in _parts(body))
+
+
+def _parts(body: Body) -> list[dict[str, Any]]:
     message = body["messages"][0]["content"] if "messages" in body else body["prompt"]
-    parts = [{"text": message}] if isinstance(message, str) else message
-    read = sum(
-        len(part["text"].encode()) if "text" in part else _TOKENS_FOR_AN_IMAGE for part in parts
-    )
-    return Usage(read + _TOKENS_AROUND_A_PROMPT, body.get("max_tokens"))
+    return [{"text": message}] if isinstance(message, str) else message

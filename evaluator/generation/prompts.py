@@ -10,6 +10,14 @@ from evaluator.benchmarks.pytest_suites import PROJECT_PROMPT_START
 
 # Raise it with any change to what a model is sent. A site records it with each run.
 PROMPT_VERSION = 1
+# Unless the user chose a limit, a reply that one of these cuts off is asked for under the next.
+TOKEN_LIMITS = (4096, 16_384, 32_768)
+# Models whose makers warn that they loop at a temperature of 0, and what they advise.
+_ADVISED_TEMPERATURES = {
+    r"gemini-[3-9]": 1.0,
+    r"qwen-?3(?!.*(?:coder|instruct))|qwq|deepseek-r1": 0.6,
+}
+Body = dict[str, Any]
 Message = str | list[dict[str, Any]]
 _FENCES = {"js": "javascript"}
 # OpenAI takes four at most. Clean-up removes whatever else a base model runs on with.
@@ -41,9 +49,9 @@ class Settings:
     def prompt_style(self) -> str:
         return "completion" if self.mode == "completion" else "chat, zero-shot"
 
-    def body(self, message: Message, stop: list[str]) -> dict[str, Any]:
+    def body(self, message: Message, stop: list[str]) -> Body:
         """Never with `n`, which Anthropic and Ollama do not take."""
-        body: dict[str, Any] = {"messages": [{"role": "user", "content": message}]}
+        body: Body = {"messages": [{"role": "user", "content": message}]}
         if self.mode == "completion":
             body = {"prompt": message, "stop": stop}
         body |= {"model": self.model, "max_tokens": self.max_tokens}
@@ -51,8 +59,12 @@ class Settings:
         return {name: value for name, value in body.items() if value is not None}
 
 
-def usual_temperature(samples_per_problem: int) -> float:
-    return 0.0 if samples_per_problem == 1 else 0.8
+def usual_temperature(model: str, samples_per_problem: int) -> float:
+    lowest = 0.0 if samples_per_problem == 1 else 0.8
+    for names, advised in _ADVISED_TEMPERATURES.items():
+        if re.search(names, model, re.IGNORECASE):
+            return max(lowest, advised)
+    return lowest
 
 
 def stops(problem: Problem) -> list[str]:

@@ -1,15 +1,20 @@
 """A server's successful response, as a model's reply."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from evaluator.endings import Ending
-from evaluator.samples.stated_usage import usage_in
+from evaluator.endings import Ending, stated_ending
+from evaluator.generation.receiving import text_of
 from evaluator.usage import Usage
 
 # With any other reason, such as a content filter, it was the server that ended the reply.
 _OWN_REASONS = ("", "stop", "length", "eos", "eos_token", "end_turn", "stop_sequence")
-REFUSAL = "refusal"
+REFUSAL, LENGTH = "refusal", "length"
+# Some servers leave a model's reasoning in its reply, under a tag such as <think>.
+_ONLY_REASONING = re.compile(
+    r"\s*(?:<(think|thinking|thought|reasoning)>(?:(?!</\1>).)*+(?:</\1>)?\s*)?", re.DOTALL
+)
 
 
 @dataclass(frozen=True)
@@ -17,12 +22,14 @@ class Reply:
     text: str
     finish_reason: str
     usage: Usage = field(default_factory=Usage)
+    # The model that the server says wrote it. Blank if it names none.
+    served_as: str = ""
 
     @property
     def ending(self) -> Ending | None:
         """None for an ordinary reply."""
         reason = self.finish_reason.lower()
-        if reason == "length":
+        if reason == LENGTH:
             return Ending.CUT_OFF
         if reason == REFUSAL:
             return Ending.REFUSED
@@ -32,8 +39,8 @@ class Reply:
 
     @property
     def has_only_reasoned(self) -> bool:
-        """It spent the whole token limit before it wrote anything."""
-        return self.ending is Ending.CUT_OFF and not self.text.strip()
+        """It spent the whole token limit before it began its answer."""
+        return self.ending is Ending.CUT_OFF and bool(_ONLY_REASONING.fullmatch(self.text))
 
 
 def reply_in(document: Any, *, is_chat: bool) -> Reply | None:
@@ -41,6 +48,8 @@ def reply_in(document: Any, *, is_chat: bool) -> Reply | None:
     try:
         if "done" in document and "choices" not in document:  # Ollama's own route.
             text, reason = document["response"], document.get("done_reason")
+        elif "output" in document and "choices" not in document:
+            text, reason = _from_responses_api(document)
         else:
             text, reason = _text_and_reason(document["choices"][0], is_chat=is_chat)
     except (LookupError, TypeError, AttributeError):
@@ -49,7 +58,9 @@ def reply_in(document: Any, *, is_chat: bool) -> Reply | None:
     has_read_nothing = isinstance(usage := document.get("usage"), dict) and not any(usage.values())
     if not isinstance(text, str) or not (text or (reason and not has_read_nothing)):
         return None
-    reply = Reply(text, str(reason or ""), usage_in(document))
+    served_as = document["model"] if isinstance(document.get("model"), str) else ""
+    reason = LENGTH if stated_ending(reason) is Ending.CUT_OFF else str(reason or "")
+    reply = Reply(text, reason, served_as=served_as)
     is_models_own = reply.ending in (Ending.REFUSED, Ending.RECITED)
     return reply if is_models_own or reply.finish_reason.lower() in _OWN_REASONS else None
 
@@ -58,7 +69,20 @@ def was_filtered(document: Any) -> bool:
     match document:
         case {"choices": [{"finish_reason": str(reason)}, *_]}:
             return "filter" in reason.lower()
+        case {"incomplete_details": {"reason": str(reason)}}:
+            return "filter" in reason.lower()
     return False
+
+
+def _from_responses_api(document: dict[str, Any]) -> tuple[object, object]:
+    messages = [item for item in document["output"] if item.get("type") == "message"]
+    parts = [part for message in messages for part in message["content"]]
+    refusal = "".join(part.get(REFUSAL) or "" for part in parts)
+    if refusal and not text_of(parts):
+        return refusal, REFUSAL
+    if document.get("status", "completed") == "completed":
+        return text_of(parts), "stop"
+    return text_of(parts), document["incomplete_details"]["reason"]
 
 
 def _text_and_reason(choice: dict[str, Any], *, is_chat: bool) -> tuple[object, object]:
@@ -71,9 +95,7 @@ def _text_and_reason(choice: dict[str, Any], *, is_chat: bool) -> tuple[object, 
         return choice["text"] or "", reason
     # Gemini sends no message at all when it withholds a reply.
     message = (choice.get("message") or {}) if reason else choice["message"]
-    text = message.get("content") or ""
-    if isinstance(text, list):
-        text = "".join(part["text"] for part in text if part.get("type") == "text")
+    text = text_of(message.get("content"))
     if not text and message.get(REFUSAL):
         return message[REFUSAL], REFUSAL
     return text, reason

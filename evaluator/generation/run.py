@@ -6,11 +6,15 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from evaluator.benchmarks import Benchmark, Problem
+from evaluator.benchmarks.pytest_suites import PROJECT_PROMPT_START
 from evaluator.errors import CannotJudge
 from evaluator.generation import prompts
-from evaluator.generation.endpoint import Endpoint, Stopped
+from evaluator.generation.endpoint import Endpoint
 from evaluator.generation.faults import NoAnswer, OnlyReasoned, RequestFailed
+from evaluator.generation.patience import Stopped
 from evaluator.generation.replies import Reply
+from evaluator.providers import OPENROUTER
+from evaluator.secrets_in_code import without_secrets
 from evaluator.usage import NOTHING
 
 # So many failures with no success between them mean a fault that the next request would meet too.
@@ -61,8 +65,8 @@ class Run:
             pass
         except Exception as error:
             self._stopped_by = self._stopped_by or error
-            self.endpoint.stop()
-            self.coder.stop()
+            self.endpoint.patience.stop()
+            self.coder.patience.stop()
 
     async def _answer_one(self, problem: Problem) -> None:
         try:
@@ -78,7 +82,7 @@ class Run:
                 raise CannotJudge(message) from None
         else:
             sent = self.settings
-            if not self.coder.dialect.takes_temperature:
+            if not self.coder.takes_temperature:
                 sent = replace(sent, temperature=None)
             await self.file.keep(problem.task_id, reply, sent)
             self._in_a_row.clear()
@@ -98,12 +102,26 @@ class Run:
             )
 
     async def _ask(self, problem: Problem) -> Reply:
+        if problem.prompt.startswith(PROJECT_PROMPT_START):  # An older file may still hold some.
+            problem = replace(problem, prompt=without_secrets(problem.prompt))
         settings, described = self.settings, Reply("", "", NOTHING)
         if prompts.describes_first(self.benchmark):
             first = settings.body(prompts.description_request(problem), [])
-            described = await self.endpoint.ask(first)
+            described = await self.endpoint.ask(self._routed(first, self.endpoint), problem.task_id)
         message = prompts.request(self.benchmark, problem, settings.mode, described.text)
         body = settings.body(message, prompts.stops(problem))
         body["model"] = settings.coder_model or settings.model
-        reply = await self.coder.ask(body, keep_empty=self.keep_empty)
-        return replace(reply, usage=described.usage + reply.usage)
+        body = self._routed(body, self.coder)
+        reply = await self.coder.ask(body, problem.task_id, keep_empty=self.keep_empty)
+        served_as = described.served_as if settings.coder_model else reply.served_as
+        return replace(reply, usage=described.usage + reply.usage, served_as=served_as)
+
+    def _routed(self, body: prompts.Body, endpoint: Endpoint) -> prompts.Body:
+        """Tell OpenRouter to use only hosts that honour the settings, and keep no team's code."""
+        if endpoint.server.provider is not OPENROUTER:
+            return body
+        routing: dict[str, object] = {"require_parameters": True}
+        if self.benchmark.is_teams_own:
+            routing["data_collection"] = "deny"
+        chosen = body.get("provider", {})
+        return body | {"provider": routing | chosen if isinstance(chosen, dict) else chosen}

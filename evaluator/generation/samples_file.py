@@ -9,6 +9,7 @@ from dataclasses import asdict
 from typing import IO, Any
 
 from evaluator.errors import BadInput
+from evaluator.generation.model_names import is_same_model
 from evaluator.generation.prompts import Settings
 from evaluator.generation.replies import Reply
 from evaluator.samples.stated_usage import usage_in
@@ -26,13 +27,12 @@ class SamplesFile:
         self._may_drop_temperature = may_drop_temperature
         self.counts: Counter[str] = Counter()
         self.cut_off = 0
+        # The model that wrote its replies, as the server names it. Blank until that is known.
+        self.served_as = ""
         self.usage = NOTHING
         # The numbers of the lines that a lower token limit cut off. They are not counted.
         self.outdated_lines: set[int] = set()
         self._take_up()
-
-    def add(self, task_id: str, text: str, finish_reason: str) -> None:
-        self._write(task_id, Reply(text, finish_reason), self._settings)
 
     async def keep(self, task_id: str, reply: Reply, settings: Settings) -> None:
         self._write(task_id, reply, settings)
@@ -50,6 +50,10 @@ class SamplesFile:
     def _write(self, task_id: str, reply: Reply, settings: Settings) -> None:
         row = {"task_id": task_id, "completion": reply.text, "finish_reason": reply.finish_reason}
         row |= asdict(settings) | {"prompt_style": settings.prompt_style}
+        if served_as := reply.served_as or self.served_as:
+            row["served_as"] = served_as
+            if not is_same_model(settings.model, served_as):
+                row |= {"model": served_as, "asked_for": settings.model}
         row |= reply.usage.as_record()
         self._file.write(json.dumps(row).encode() + b"\n")
         self._file.flush()
@@ -59,6 +63,7 @@ class SamplesFile:
         self.counts[row["task_id"]] += 1
         self.cut_off += row.get("finish_reason") == "length"
         self.usage += usage_in(row)
+        self.served_as = self.served_as or row.get("served_as", "")
 
     def _take_up(self) -> None:
         self._file.seek(0)
@@ -81,6 +86,8 @@ class SamplesFile:
 
     def _take_up_row(self, row: dict[str, Any], number: int) -> None:
         wanted = asdict(self._settings)
+        if "asked_for" in row:
+            row = row | {"model": row["asked_for"]}
         # A reply that ended by itself would have been the same under a higher limit.
         if had_lower_limit := row["max_tokens"] < wanted["max_tokens"]:
             del wanted["max_tokens"]

@@ -42,6 +42,8 @@ def own_tree(answer: Answer) -> ast.Module | None:
         # A whole function replaces the prompt's header, and a repeated helper is the prompt's.
         given = {ast.dump(each) for each in body if (each.end_lineno or 0) <= answer.given_lines}
         own = [each for each in body if ast.dump(each) not in given]
+        if answer.problem.is_in_project:
+            own = [_without_its_setting(each, answer.problem.entry_point) for each in own]
         last = {getattr(each, "name", id(each)): each for each in own}
         tree = ast.Module(list(last.values()), [])
         _Bare().generic_visit(tree)
@@ -49,6 +51,16 @@ def own_tree(answer: Answer) -> ast.Module | None:
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
     return tree
+
+
+def _without_its_setting(statement: ast.stmt, entry_point: str) -> ast.stmt:
+    """Return a project's function without its class and decorators, which a reply may leave out."""
+    members = statement.body if isinstance(statement, ast.ClassDef) else [statement]
+    for member in reversed(members):
+        if isinstance(member, _FUNCTIONS) and member.name == entry_point:
+            member.decorator_list = []
+            return member
+    return statement
 
 
 def words(answer: Answer) -> list[str]:

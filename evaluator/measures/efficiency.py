@@ -9,7 +9,7 @@ from typing import TypedDict
 
 from evaluator.benchmarks import Problem
 from evaluator.measures import timing_set
-from evaluator.metrics.paired import student_critical
+from evaluator.metrics.student import student_critical
 from evaluator.sandbox.jobs import Job
 from evaluator.sandbox.pool import Pool
 from evaluator.verdicts import Outcome, Verdict

@@ -33,6 +33,8 @@ def conclusion(test: PairedTest, first: str, second: str) -> str:
         return f"{first} and {second} have the same score."
     leader, other = (first, second) if gap > 0 else (second, first)
     lead = f"{leader} leads {other} by {percent(abs(gap))} points"
+    if test.is_lower_understated:
+        return f"{lead}, but the lower score is known to be understated."
     if test.significant:
         return f"{lead}, which is more than noise."
     return f"{lead}, but a gap this small could be noise."

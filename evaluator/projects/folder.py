@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from evaluator.errors import BadInput
+from evaluator.projects.ignored import ignored_in
 
 MAX_FILE_BYTES, MAX_PROJECT_BYTES = 2**20, 40 * 2**20
 _NOT_ITS_OWN = {"__pycache__", "node_modules", "venv", "site-packages"}
@@ -27,6 +28,8 @@ class Project:
     files: dict[str, bytes]
     # Those that are over the limit for one file.
     too_large: list[str]
+    # The files and folders that were left out because git ignores them.
+    ignored: list[str]
     import_folders: tuple[str, ...]
     # What its pyproject.toml says that it needs to run, and what its tests need besides.
     needs: list[str]
@@ -34,12 +37,13 @@ class Project:
 
 
 def read(folder: Path) -> Project:
-    """Without links, and without files whose names start with a dot, where secrets are kept."""
+    """Leave out links, and where secrets are kept: dot files, and whatever git ignores."""
     if not folder.is_dir():
         raise BadInput(f"{folder} is not a folder. Name the top folder of a Python project.")
     files: dict[str, bytes] = {}
     too_large, size = [], 0
-    for path in _paths_in(folder):
+    paths, ignored = _paths_in(folder)
+    for path in paths:
         name = path.relative_to(folder).as_posix()
         if path.stat().st_size > MAX_FILE_BYTES:
             too_large.append(name)
@@ -59,25 +63,37 @@ def read(folder: Path) -> Project:
         name,
         files | _as_if_installed(name, str(about.get("version", "0"))),
         too_large,
+        ignored,
         ("src", ".") if has_src else (".",),
         _needed(about.get("dependencies", []), name, groups),
         _needed([{"include-group": group} for group in _GROUPS_FOR_TESTS], name, groups),
     )
 
 
-def _paths_in(folder: Path) -> list[Path]:
-    paths = []
+def _paths_in(folder: Path) -> tuple[list[Path], list[str]]:
+    """Return the files to pack, and the names of what git ignores."""
+    paths, ignored, is_ignored = [], [], ignored_in(folder)
+
+    def is_kept(path: Path) -> bool:
+        if path.name.startswith(".") or path.is_symlink():
+            return False
+        name = path.relative_to(folder).as_posix() + ("/" if path.is_dir() else "")
+        if is_ignored(name):
+            ignored.append(name)
+            return False
+        return True
+
     for parent, folders, names in os.walk(folder):
         unwanted = _NOT_ITS_OWN | (_NOT_NEEDED_AT_TOP if Path(parent) == folder else set())
         folders[:] = [
-            each
-            for each in folders
-            if each not in unwanted and not each.startswith(".")
-            if not Path(parent, each, "pyvenv.cfg").exists()
+            name
+            for name in folders
+            if name not in unwanted and not Path(parent, name, "pyvenv.cfg").exists()
+            if is_kept(Path(parent, name))
         ]
-        found = (Path(parent, each) for each in names if not each.startswith("."))
-        paths += [each for each in found if each.is_file() and not each.is_symlink()]
-    return sorted(paths)
+        found = (Path(parent, name) for name in names)
+        paths += [path for path in found if path.is_file() and is_kept(path)]
+    return sorted(paths), sorted(ignored)
 
 
 def _declarations(content: bytes) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from functools import cached_property
 from importlib.util import decode_source
 
 from evaluator.benchmarks.pytest_suites import PROJECT_PROMPT_START, Function
+from evaluator.secrets_in_code import secrets_in, without_secrets
 
 _IS_FOR_TESTS = re.compile(
     r"(^|/)(tests?|testing)/|(^|/)(test_[^/]*|[^/]*_test|conftest|setup)\.py$"
@@ -24,6 +25,8 @@ class SourceFunction:
     module: ast.Module
     owner: ast.ClassDef | None
     node: Function
+    # The values of the keys and passwords in its module.
+    secrets: set[str]
 
     @property
     def class_name(self) -> str:
@@ -62,7 +65,8 @@ class SourceFunction:
             parts.append(self._class_outline(self.owner, used))
         first_line = min(each.lineno for each in (self.node, *self.node.decorator_list))
         own = "".join(self.lines[first_line - 1 : self.node.body[0].end_lineno])
-        return f"{PROJECT_PROMPT_START}{self.path}\n" + "\n\n".join([*filter(None, parts), own])
+        code = "\n\n".join([*filter(None, parts), own])
+        return f"{PROJECT_PROMPT_START}{self.path}\n{without_secrets(code, self.secrets)}"
 
     def _shows(self, statement: ast.stmt, used: set[str]) -> bool:
         return statement not in (self.node, self.owner) and _name_of(statement) in used
@@ -96,12 +100,14 @@ def functions_in(
             on_unreadable(path)
             continue
         lines = re.findall(r"[^\n]*\n|[^\n]+", source)
+        secrets = secrets_in(module)
         owners = [None, *(each for each in module.body if isinstance(each, ast.ClassDef))]
         for owner in owners:
             named = {
                 each.name: each for each in (owner or module).body if isinstance(each, Function)
             }
-            yield from (SourceFunction(path, lines, module, owner, each) for each in named.values())
+            for node in named.values():
+                yield SourceFunction(path, lines, module, owner, node, secrets)
 
 
 def _names_in(node: ast.AST) -> set[str]:

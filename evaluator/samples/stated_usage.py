@@ -17,6 +17,7 @@ _CACHED = ("cachedtokens", "cachedcontenttokencount", "promptcachehittokens")
 # Anthropic leaves these out of its `input_tokens`, where others count them in.
 _CACHE_READS = ("cachereadinputtokens", "inputtokenscacheread")
 _CACHE_WRITES = ("cachecreationinputtokens", "inputtokenscachewrite")
+_ALL_CACHE_WRITES = (*_CACHE_WRITES, "cachewritetokens")
 _DOLLARS = ("costusd", "usdcost")
 # A bare "latency" or "duration" has no unit, and so is left unread.
 _IN_A_SECOND = {"latencyseconds": 1, "latencys": 1, "latencyms": 10**3, "totalduration": 10**9}
@@ -27,7 +28,7 @@ _KNOWN = {
     *_REASONING,
     *_CACHED,
     *_CACHE_READS,
-    *_CACHE_WRITES,
+    *_ALL_CACHE_WRITES,
     *_DOLLARS,
     *_IN_A_SECOND,
     "cost",
@@ -74,7 +75,8 @@ def usage_in(row: Mapping[str, Any]) -> Usage:
         cost += found.get("upstreaminferencecost", 0) * found.get("isbyok", 0)
     if read == 0:  # Every prompt has some tokens, so this server does not count them.
         return Usage(cost_usd=cost or None, latency_seconds=_seconds(found))
-    return Usage(read, written, cached or None, reasoning or None, cost, _seconds(found))
+    writes = count(_ALL_CACHE_WRITES) or None
+    return Usage(read, written, cached or None, reasoning or None, cost, _seconds(found), writes)
 
 
 def _seconds(found: dict[str, float]) -> float | None:

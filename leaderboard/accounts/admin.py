@@ -76,7 +76,7 @@ class UserAdmin(ForAllStaff, auth_admin.UserAdmin):  # type: ignore[type-arg]
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """In a few words, since Django would load every verdict in order to list it."""
         users = list(objs)
-        lost = [f"{user}, with {counted(user.submissions.count(), 'submission')}" for user in users]
+        lost = list(map(_with_all_that_is_lost, users))
         advice = (
             'The benchmark <a href="{}">{}</a>, which others may use. Give it a new owner first.'
         )
@@ -86,6 +86,17 @@ class UserAdmin(ForAllStaff, auth_admin.UserAdmin):  # type: ignore[type-arg]
             for benchmark in user.benchmarks.all()
         ]
         return lost, {"users": len(users)}, set(), in_the_way
+
+
+def _with_all_that_is_lost(user: User) -> str:
+    submissions = counted(user.submissions.count(), "submission")
+    listed = user.submissions.filter(visibility="listed").count()
+    runs = counted(user.runs.count(), "run")
+    return (
+        f"{user}, with {submissions} ({listed:,} listed on the leaderboard), "
+        f"{user.series.count():,} series, and {runs} with the replies and the record of spending. "
+        "To keep these, make the account inactive instead"
+    )
 
 
 def _manages_accounts(request: HttpRequest) -> bool:

@@ -22,11 +22,10 @@ from leaderboard.api.scores import OriginName, Score, UsageRow, describe_score, 
 from leaderboard.benchmarks import registry
 from leaderboard.catalogue.models import ReportedScore
 from leaderboard.rankings import comparison, languages, reported
-from leaderboard.rankings.board import Row, build_board
+from leaderboard.rankings.board import Band, Row, build_board
 from leaderboard.rankings.filters import Filters
 from leaderboard.rankings.listing import current_listing
 from leaderboard.rankings.results import Result, results_of
-from leaderboard.rankings.signs import signs_of
 from leaderboard.submissions.models import Submission
 
 router = Router()
@@ -51,8 +50,12 @@ class Narrowing(Schema):
 
 class BoardRow(Measured):
     rank: int | None = None
-    rank_range: list[int] | None = Field(None, description="Those that paired tests allow.")
+    rank_range: list[int] | None = Field(
+        None, description="The best and the worst that it may really have."
+    )
+    band: Band | None = Field(None, description="How it stands against the best.")
     model: str
+    settings: list[str] = Field([], description="Those of a run that are not the usual ones.")
     model_slug: str | None = None
     organisation: str
     uploader: str | None = None
@@ -98,6 +101,7 @@ class Contender(Measured):
     label: str
     origin: OriginName
     usage: UsageRow | None
+    signs: list[str] = Field(description="What is unusual about the score.")
     pass_at_k: dict[str, float]
 
 
@@ -106,7 +110,8 @@ class Pair(Schema):
     second: str
     difference: float
     interval: list[float]
-    p_value: float
+    p_value: float = Field(description="It allows for all the submissions that are compared.")
+    is_more_than_noise: bool
     method: str
     conclusion: str
     only_first: list[str]
@@ -129,7 +134,9 @@ def _measured(row: Row, k: int) -> dict[str, Any]:
     return {
         "rank": row.rank,
         "rank_range": [row.best_rank, row.worst_rank],
-        "model": row.model.name,
+        "band": row.band,
+        "model": submission.model_name,
+        "settings": submission.settings_used,
         "model_slug": row.model.slug,
         "organisation": row.model.organisation,
         "uploader": submission.owner and submission.owner.username,
@@ -139,7 +146,7 @@ def _measured(row: Row, k: int) -> dict[str, Any]:
         "origin": submission.origin.value,
         "usage": submission.usage or None,
         "usd_per_solved_problem": row.result.cost_per_solved,
-        "signs": [sign.explanation for sign in signs_of(row)],
+        "signs": [sign.explanation for sign in row.signs],
         **estimates(row.result, k),
         **row.result.measures,
     }
@@ -197,7 +204,7 @@ def get_languages(
     def describe(row: languages.LanguagesRow) -> dict[str, Any]:
         return {
             "rank": row.rank,
-            "model": row.submission.model.name,
+            "model": row.submission.model_name,
             "uploader": row.submission.owner and row.submission.owner.username,
             "origin": row.submission.origin.value,
             "mean": row.mean and row.mean.value,
@@ -252,6 +259,7 @@ def compare(
                 "label": each.label,
                 "origin": each.result.submission.origin.value,
                 "usage": each.result.submission.usage or None,
+                "signs": [sign.explanation for sign in each.result.signs],
                 **each.result.measures,
                 "pass_at_k": {str(compared.k): each.scores.at(compared.k).value},
             }
@@ -270,6 +278,7 @@ def _pair(pair: comparison.Pair) -> dict[str, Any]:
         "difference": gap.value,
         "interval": [gap.low, gap.high],
         "p_value": pair.test.p_value,
+        "is_more_than_noise": pair.test.significant,
         "method": pair.test.method,
         "conclusion": pair.conclusion,
         "only_first": pair.only_first,

@@ -31,7 +31,7 @@ class Limits(Schema):
     cap_usd: float | None = Field(None, description="Where the model's price is known.")
     cap_tokens: int | None = Field(None, description="Where it is not.")
     max_tokens: int | None = Field(
-        None, description=f"For a reply. At first {USUAL['max_tokens']}."
+        None, description=f"For a reply. By default what it needs, up to {USUAL['max_tokens']}."
     )
 
 
@@ -83,6 +83,7 @@ class RunRow(Schema):
     pause_reason: str | None
     provider: str
     model: str
+    served_as: str | None = Field(description="The model that the server says answered.")
     owner: str
     created_at: datetime
     n: int
@@ -95,6 +96,7 @@ class RunRow(Schema):
     uncertain_requests: int = Field(description="Counted in the spending at their worst.")
     cap_usd: float | None
     cap_tokens: int | None
+    suggested_cap: float | None = Field(description="To resume with, if its cap has paused it.")
     error_count: int
     latest_error: str | None
     endings: dict[str, int] = Field(description="Replies that were refused, empty or cut off.")
@@ -136,6 +138,8 @@ def _describe(request: HttpRequest, run: Run) -> dict[str, Any]:
         "url": request.build_absolute_uri(run.get_absolute_url()),
         "pause_reason": run.pause_reason or None,
         "model": run.model_name,
+        "served_as": run.served_as or None,
+        "suggested_cap": run.suggested_cap,
         "owner": run.owner.username,
         "replies": progress.replies,
         "requests": progress.requests,

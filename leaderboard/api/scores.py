@@ -49,6 +49,7 @@ class Score(Schema):
     verdicts: dict[str, int]
     failures: list[FailureGroup] = Field([], description="Each failing sample is in one.")
     warning: str | None = Field(None, description="The cause of a score that is near zero.")
+    signs: list[str] = Field([], description="What is unusual about the score.")
 
 
 def estimates(result: Result, k: int = 1) -> dict[str, Any]:
@@ -75,5 +76,6 @@ def describe_score(result: Result, k: int = 1) -> dict[str, Any]:
         "verdicts": {verdict.value: count for verdict, count in result.scores.verdict_counts},
         "failures": groups_of(result),
         "warning": cause_of_near_zero(result) or None,
+        "signs": [sign.explanation for sign in result.signs],
         **estimates(result, k),
     }

@@ -16,7 +16,7 @@ router = Router()
 
 class ChangeRow(Schema):
     difference: float
-    p_value: float = Field(description="By the paired test, allowing for all the changes.")
+    p_value: float = Field(description="By the paired test, allowing for all the checkpoints.")
     direction: Literal["better", "worse", "noise"]
     gained: list[str]
     lost: list[str]
@@ -56,7 +56,7 @@ def get_series(
 ) -> object:
     """To add a checkpoint, submit a file with `series` and `step`."""
     series, visible = find_series(id, request.user)
-    submissions = newest_at_each_step(visible)
+    submissions = newest_at_each_step(series, visible)
     name = benchmark or (submissions[0].benchmark_id if submissions else registry.DEFAULT.name)
     training = training_of(submissions, benchmark_named(request, name), k)
     scored = {each.step for each in training.checkpoints} if training else set()

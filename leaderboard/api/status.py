@@ -158,7 +158,7 @@ def _describe(request: HttpRequest, submission: Submission, progress: Progress) 
         "errors": [each.error for each in progress.evaluations if each.error],
         "read_as": upload and upload.findings.get("how_read"),
         "notes_on_file": (upload and upload.findings.get("notes")) or [],
-        "model": submission.model.name,
+        "model": submission.model_name,
         "organisation": submission.model.organisation,
         "temperature": submission.temperature,
         "prompt_style": submission.prompt_style,

@@ -5,12 +5,13 @@ from typing import Annotated, Any, Literal
 import ninja
 from django.conf import settings
 from django.db import transaction
-from django.http import Http404, HttpRequest
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Query, Router, Schema, UploadedFile
 from ninja.errors import HttpError
 
 from evaluator.endings import Ending
+from leaderboard.accounts import notices
 from leaderboard.accounts.views import signed_in
 from leaderboard.api.conventions import (
     TOKEN_OPTIONAL,
@@ -198,7 +199,7 @@ def get_status(
 
 
 @router.patch("/submissions/{id}", response=or_error({200: Status}))
-def edit(request: HttpRequest, id: str, changes: Changes) -> object:
+def edit(request: HttpRequest, response: HttpResponse, id: str, changes: Changes) -> object:
     """Where listing is reviewed, a change to a listed submission is reviewed again."""
     if _own_draft(request, id):
         raise HttpError(409, "Its file has not been accepted.")
@@ -216,16 +217,32 @@ def edit(request: HttpRequest, id: str, changes: Changes) -> object:
             details["organisation"] = ""  # It is not changed, and so is not to be checked.
         if details["visibility"] == "listed":
             _require_benchmark(request, submission)
+        earlier = managing.earlier_attempt(submission)
         managing.edit(submission, _checked(details, needs_name=True), signed_in(request))
+        if managing.earlier_attempt(submission) != earlier:
+            _tell_of_attempt(request, response, earlier)
     return describe_all(request, [submission])[0]
 
 
 @router.delete("/submissions/{id}", response=or_error({204: None}))
-def delete(request: HttpRequest, id: str) -> object:
+def delete(request: HttpRequest, response: HttpResponse, id: str) -> object:
     draft = _own_draft(request, id)
     if not (draft and drafts.discard(draft)):
-        managing.delete(_managed(request, id))
+        submission = _managed(request, id)
+        earlier = managing.earlier_attempt(submission)
+        managing.delete(submission)
+        _tell_of_attempt(request, response, earlier)
     return ninja.Status(204, None)
+
+
+def _tell_of_attempt(
+    request: HttpRequest, response: HttpResponse, earlier: Submission | None
+) -> None:
+    """Name the attempt that now has the row: in a header, and on the user's next page."""
+    if earlier:
+        response["Now-Ranked"] = earlier.key
+        news = managing.news_of_attempt(earlier)
+        notices.tell(signed_in(request), news, earlier.get_absolute_url())
 
 
 @router.post("/submissions/{id}/cancel", response=or_error({200: Status}))

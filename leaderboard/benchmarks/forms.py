@@ -65,10 +65,30 @@ class BenchmarkForm(forms.Form):
             del self.fields["name"]
             self.fields["file"].required = False
             self.fields["file"].label = "New problems file"
+            if "lost_file" in self.data:
+                self._ask_about_lost_file()
         else:
             del self.fields["owner"]
 
+    def note_lost_file(self, name: str) -> None:
+        """Make the next Save insist on the file. A browser drops it from a form that is refused."""
+        self.data = self.data.copy()  # type: ignore[attr-defined]
+        self.data["lost_file"] = name
+        self._ask_about_lost_file()
+        if "file" not in self.errors:
+            self.add_error("file", f"Nothing was saved. Choose {name} again.")
+
+    def _ask_about_lost_file(self) -> None:
+        self.fields["lost_file"] = forms.CharField(widget=forms.HiddenInput)
+        self.fields["without_file"] = forms.BooleanField(
+            label="Save without a new file", required=False
+        )
+        self.order_fields(["title", "file", "without_file"])
+
     def clean(self) -> None:
+        lost_file = self.cleaned_data.get("lost_file")
+        if lost_file and "file" not in self.files and not self.cleaned_data["without_file"]:
+            self.add_error("file", f"Nothing was saved. Choose {lost_file} again.")
         is_unhiding = (
             "name" not in self.fields
             and self.initial["hides_tests"]
@@ -103,6 +123,10 @@ class BenchmarkForm(forms.Form):
             return None
         if (user := User.objects.named(name)) is None:
             raise forms.ValidationError(f"Nobody here is called {name}.")
+        if not user.is_active and name != self.initial["owner"]:
+            raise forms.ValidationError(
+                f"The account of {user} is deactivated, so it cannot own it."
+            )
         return user
 
     def clean_file(self) -> tuple[TeamSettings, list[Row]] | None:

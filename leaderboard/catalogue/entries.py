@@ -35,10 +35,14 @@ class Entry:
     benchmark: str = registry.DEFAULT.name
     # What a reader of its score should know about how the answers were made.
     caveat: str = ""
+    # Why its score is known to be lower than the model deserves, if it is.
+    understated: str = ""
     # The run to take, where the file holds several.
     select: str = ""
     # The provider's id and the model's, in the library of prices. Blank unless both are certain.
     priced_as: str = ""
+    # The setting for which its model is named, as in "o3 (high)".
+    reasoning_effort: str = ""
     # The sum of what its rows state, as `Usage.as_record` gives it.
     usage: dict[str, float] | None = None
 

@@ -23,7 +23,7 @@ def refuse_if_stale(request: HttpRequest, form: Form) -> Form | None:
         return None
     form.data = data = request.POST.copy()
     for field in form:
-        if seen.what_changed(request, _fact(field)):
+        if field.name in form.initial and seen.what_changed(request, _fact(field)):
             is_blank = field.initial is None or field.initial is False
             data.setlist(field.name, [] if is_blank else [field.initial])
     remedy = (
@@ -34,7 +34,8 @@ def refuse_if_stale(request: HttpRequest, form: Form) -> Form | None:
 
 
 def _facts(form: forms.Form) -> dict[str, object]:
-    return {name: value for field in form for name, value in _fact(field).items()}
+    edited = (field for field in form if field.name in form.initial)
+    return {name: value for field in edited for name, value in _fact(field).items()}
 
 
 def _fact(field: forms.BoundField) -> dict[str, object]:

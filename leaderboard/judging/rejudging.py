@@ -95,6 +95,7 @@ def rejudge(submission: Submission) -> bool:
 def changes(old: Evaluation, new: Evaluation, tallies: dict[str, Tally]) -> dict[str, Any]:
     """What a page needs to say what changed, since the old evaluation is then removed."""
     before: dict[str, Tally] = defaultdict(dict, old.tallies)
+    after: dict[str, Tally] = defaultdict(dict, tallies)
     versions = ("benchmark_version", "judge_version", "cleaner_version")
     return {
         "before": score_with_interval(per_problem(old.tallies.values(), 1)).value,
@@ -105,8 +106,8 @@ def changes(old: Evaluation, new: Evaluation, tallies: dict[str, Tally]) -> dict
             if (was := str(getattr(old, name))) != (now := str(getattr(new, name)))
         ],
         "problems": [
-            {"task_id": task_id, "before": before[task_id], "after": tallies[task_id]}
-            for task_id in tallies
-            if before[task_id] != tallies[task_id]
+            {"task_id": task_id, "before": before[task_id], "after": after[task_id]}
+            for task_id in {**tallies, **old.tallies}
+            if before[task_id] != after[task_id]
         ],
     }

@@ -3,6 +3,7 @@
 import logging
 from functools import lru_cache
 
+from django.conf import settings
 from django.db.models import Q
 from django.dispatch import receiver
 
@@ -12,7 +13,7 @@ from leaderboard.benchmarks import files, registry
 from leaderboard.configuration.logs import event
 from leaderboard.measures.models import Measure
 from leaderboard.submissions.flag import Flag, FlagKind, Source
-from leaderboard.submissions.managing import edited
+from leaderboard.submissions.managing import deleted, edited
 from leaderboard.submissions.models import Origin, Submission, Visibility
 
 logger = logging.getLogger(__name__)
@@ -120,11 +121,34 @@ def _traces_of_references(benchmark: Benchmark) -> copying.Traces:
 @receiver(edited)
 def _screen_again(submission: Submission, **_: object) -> None:
     """Its original may have been listed since, or it may now go by another name."""
-    is_own_run_again = submission.copy_of and submission.copy_of.row_key == submission.row_key
-    if submission.origin != Origin.UPLOADED or (submission.flag and not is_own_run_again):
+    original = submission.copy_of
+    # Nobody forges their own work by sending it again, once the first is off the board.
+    is_own_again = original is not None and (
+        original.row_key == submission.row_key
+        or (original.owner_id == submission.owner_id and original.visibility != Visibility.LISTED)
+    )
+    if submission.origin != Origin.UPLOADED or (submission.flag and not is_own_again):
         return
+    flag = _copied_now(submission)
+    if flag or is_own_again:
+        _set_flag(submission.pk, flag)
+
+
+@receiver(deleted)
+def _screen_owners_copies_again(submission_ids: list[int], **_: object) -> None:
+    """A flag falls with its owner's own original. Another user's original still counts."""
+    gone = set(Submission.with_deleted.filter(pk__in=submission_ids).values_list("owner", "key"))
+    owners = {owner for owner, _ in gone if owner}
+    for held in Submission.objects.filter(owner__in=owners, flag_record__isnull=False):
+        if not held.flag or not any((held.owner_id, one.key) in gone for one in held.flag.sources):
+            continue
+        _set_flag(held.pk, flag := _copied_now(held))
+        if flag is None and not settings.REVIEW:  # Only the flag kept it waiting.
+            waiting = Submission.objects.filter(pk=held.pk, visibility=Visibility.REVIEW)
+            waiting.update(visibility=Visibility.LISTED)
+
+
+def _copied_now(submission: Submission) -> Flag | None:
     screened = submission.measures.filter(kind=Measure.Kind.MEMORISATION, is_done=True).last()
     benchmark = registry.find(submission.benchmark_id)
-    flag = copied(submission, benchmark, screened.fingerprints) if screened and benchmark else None
-    if flag or is_own_run_again:
-        _set_flag(submission.pk, flag)
+    return copied(submission, benchmark, screened.fingerprints) if screened and benchmark else None

@@ -30,6 +30,7 @@ def answers(request: HttpRequest, key: str, task_id: str) -> HttpResponse:
         task_id,
         parameters.whole_number(request, "sample"),
         request.GET.get("verdict", ""),
+        request.GET.get("cause", ""),
     )
     if answer is None and not shown.evaluation.from_snapshot:
         raise Http404

@@ -103,10 +103,22 @@ def _edit(request: HttpRequest, name: str) -> HttpResponse:
         current = BenchmarkForm(request.POST, stored=stored, initial=_settings_of(stored))
         refused = editing.refuse_if_stale(request, current)
         if not refused and form.is_valid():
+            newest = stored.versions.defer(*Version.LARGE).latest("number").number
             _save(stored, form, signed_in(request))
-            messages.success(request, "Saved.")
+            messages.success(request, _what_was_saved(stored, newest, form))
             return redirect(stored if stored.is_managed_by(request.user) else "benchmarks")
-    return _manage_page(request, stored, refused or form, status=409 if refused else 200)
+    shown = refused or form
+    if "file" in request.FILES:
+        shown.note_lost_file(str(request.FILES["file"]))
+    return _manage_page(request, stored, shown, status=409 if refused else 200)
+
+
+def _what_was_saved(stored: StoredBenchmark, number_before: int, form: BenchmarkForm) -> str:
+    if (number := stored.versions.defer(*Version.LARGE).latest("number").number) != number_before:
+        return f"Saved, with version {number} of its problems."
+    if form.cleaned_data["file"]:
+        return "Saved. The file has the problems that it had, so there is no new version."
+    return "Saved."
 
 
 def _settings_of(stored: StoredBenchmark) -> dict[str, object]:

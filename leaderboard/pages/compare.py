@@ -27,6 +27,7 @@ from leaderboard.rankings.labels import labels_for
 from leaderboard.rankings.listing import Listing, current_listing
 from leaderboard.rankings.measures import is_being_timed
 from leaderboard.rankings.results import Result, results_of
+from leaderboard.rankings.signs import in_words
 from leaderboard.submissions.models import Submission, Visibility
 
 # More than this are not even looked up.
@@ -53,7 +54,9 @@ def compare(request: HttpRequest) -> HttpResponse:
         table = _pairs_table if request.GET.get("table") == "pairs" else _problems_table
         if response := download(request, "comparison", lambda: table(compared, benchmark)):
             return response
-        if response := paper_export(request, "comparison", benchmark, compared.against_the_best):
+        if response := paper_export(
+            request, "comparison", benchmark, lambda: compared.against_the_best
+        ):
             return response
     context |= _picker(request, listing, benchmark, results, compared)
     if compared is None:
@@ -216,6 +219,7 @@ def _problems_table(compared: Comparison, benchmark: Benchmark) -> Table:
     return (
         {"task_id": task_id, "model": each.label, "k": compared.k, "pass_at_k": score}
         | about_scores(benchmark, compared.k)
+        | {"signs": in_words(each.result.signs)}
         for each in compared.contenders
         for task_id, score in each.scores.per_problem(compared.k).items()
     )
@@ -234,5 +238,6 @@ def _pairs_table(compared: Comparison, benchmark: Benchmark) -> Table:
             "method": pair.test.method,
         }
         | about_scores(benchmark, compared.k)
+        | {"conclusion": pair.conclusion}
         for pair in compared.pairs
     )

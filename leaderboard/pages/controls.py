@@ -13,6 +13,7 @@ from leaderboard.benchmarks import registry
 from leaderboard.forms import editing
 from leaderboard.judging import stopping
 from leaderboard.pages.shared import parameters
+from leaderboard.pages.shared.attempts import tell_of_attempt
 from leaderboard.rankings.board import build_board
 from leaderboard.submissions import managing
 from leaderboard.submissions.forms import form_to_edit
@@ -33,6 +34,7 @@ def edit(request: HttpRequest, key: str) -> HttpResponse:
         return _save(request, submission)
     form = form_to_edit(submission)
     context = {"submission": submission, "form": form, "seen": editing.seal_of(form)}
+    context["earlier"] = managing.earlier_attempt(submission)
     if "ask" in request.GET:
         context["form"] = form_to_edit(submission, visibility=Visibility.LISTED)
     return render(request, "submission/edit.html", context)
@@ -46,8 +48,11 @@ def _save(request: HttpRequest, opened: Submission) -> HttpResponse:
     if refused := editing.refuse_if_stale(request, form):
         form = refused
     elif form.is_valid():
+        earlier = managing.earlier_attempt(submission)
         managing.edit(submission, form.cleaned_data, signed_in(request))
         messages.success(request, "The details are saved.")
+        if managing.earlier_attempt(submission) != earlier:
+            tell_of_attempt(request, earlier)
         return redirect(submission)
     context = {"submission": submission, "form": form, "seen": editing.seal_of(form)}
     return render(request, "submission/edit.html", context, status=409 if refused else 200)
@@ -78,10 +83,13 @@ def _after_withdrawing(submission: Submission) -> str:
 
 def delete(request: HttpRequest, key: str) -> HttpResponse:
     submission = _managed(request, key)
+    earlier = managing.earlier_attempt(submission)
     if request.method != "POST":
-        return render(request, "submission/delete.html", {"submission": submission})
+        context = {"submission": submission, "earlier": earlier}
+        return render(request, "submission/delete.html", context)
     managing.delete(submission)
-    messages.success(request, f"The submission of {submission.model.name} is deleted.")
+    messages.success(request, f"The submission of {submission.model_name} is deleted.")
+    tell_of_attempt(request, earlier)
     return redirect("own-submissions")
 
 

@@ -42,6 +42,7 @@ def badge(request: HttpRequest, key: str) -> HttpResponse:
         raise Http404
     text = f"{result.evaluation.benchmark_title} pass@{k}"
     text += "" if result.evaluation.complete else ", partial"
+    text += "".join(f" ({sign.label.lower()})" for sign in result.signs)
     left = 14 + 7 * len(text)
     context = {"text": text, "score": result.scores.at(k).value, "left": left, "width": left + 52}
     return render(request, "submission/badge.svg", context, content_type="image/svg+xml")

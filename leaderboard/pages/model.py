@@ -19,6 +19,7 @@ from leaderboard.rankings.languages import by_language
 from leaderboard.rankings.listing import Listing, current_listing
 from leaderboard.rankings.problems import by_topic, difficulties
 from leaderboard.rankings.results import Result
+from leaderboard.rankings.signs import in_words
 from leaderboard.submissions.models import Model, Origin
 
 
@@ -47,9 +48,9 @@ def model(request: HttpRequest, slug: str) -> HttpResponse:
     if response := download(request, found.name, lambda: table):
         return response
 
-    rows = build_board(benchmark, k, listing).rows
-    row = _row_of(shown, rows)
-    rivals = profile.nearest_rivals(row, rows, k) if row else []
+    board = build_board(benchmark, k, listing)
+    row = _row_of(shown, board.rows)
+    rivals = profile.nearest_rivals(row, board) if row else []
     context: dict[str, Any] = {
         "model": found,
         "benchmark": benchmark,
@@ -57,7 +58,7 @@ def model(request: HttpRequest, slug: str) -> HttpResponse:
         "shown": shown,
         "score": shown.scores.at(k),
         "row": row,
-        "ranked": len(rows),
+        "ranked": len(board.rows),
         "results": [_line(result, listing) for result in every_result],
         "means": [e for e in by_language(listing) if e.mean and e.submission.model_id == found.pk],
         "rivals": [
@@ -103,4 +104,5 @@ def _as_record(result: Result) -> dict[str, Any]:
         "submission": result.submission.key,
         **asdict(result.scores.at(1)),
         **about_scores(result.benchmark, 1),
+        "signs": in_words(result.signs),
     }

@@ -28,6 +28,8 @@ _SETTINGS = (
     "cap_tokens",
     "notes",
 )
+# A token limit that is left empty rises as a reply needs.
+_FILLED_IN = USUAL | {"max_tokens": ""}
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ def choose(request: HttpRequest) -> HttpResponse:
     if not (isinstance(request.user, User) and request.user.is_allowed_to_run):
         return render(request, "runs/new.html")
     benchmarks = request.GET.getlist("benchmarks") or [registry.DEFAULT.name]
-    initial = {**USUAL, **request.GET.dict(), "benchmarks": benchmarks}
+    initial = {**_FILLED_IN, **request.GET.dict(), "benchmarks": benchmarks}
     return _form_page(request, RunForm(request.user, initial=initial))
 
 
@@ -60,7 +62,7 @@ def _form_page(request: HttpRequest, form: RunForm) -> HttpResponse:
         "benchmark_groups": [_Group(*each) for each in groups.items()],
         "settings": settings,
         "has_settings": any(
-            field.errors or str(field.value() or "") != str(USUAL.get(field.name, ""))
+            field.errors or str(field.value() or "") != str(_FILLED_IN.get(field.name, ""))
             for field in settings
         ),
     }

@@ -15,6 +15,7 @@ from leaderboard.benchmarks import registry
 from leaderboard.forms import once, seen
 from leaderboard.judging.progress import progress_of
 from leaderboard.pages.shared import parameters
+from leaderboard.pages.shared.attempts import tell_of_attempt
 from leaderboard.pages.shared.links import compare_link, kept_query
 from leaderboard.pages.shared.live import finished
 from leaderboard.pages.shared.paper_exports import paper_export
@@ -25,7 +26,7 @@ from leaderboard.rankings.series import Training, find_series, newest_at_each_st
 from leaderboard.submissions import intake, managing
 from leaderboard.submissions.models import Series, Submission, Upload, Visibility
 from leaderboard.submissions.naming import series_named
-from leaderboard.submissions.series_form import SeriesForm
+from leaderboard.submissions.series_form import SeriesForm, StepsForm
 
 _NO_DETAILS = {"model_name": "", "organisation": "", "prompt_style": "", "temperature": None}
 _NO_CHOICES = {"field": "", "id_field": "", "select": ""}
@@ -44,17 +45,41 @@ def new_series(request: HttpRequest) -> HttpResponse:
     series = series_named(typed["series"], owner)
     for step, file in sorted(typed["files"].items()):
         details = {"series": series.name, "step": step, "visibility": typed["visibility"]}
+        details["is_step_unconfirmed"] = True
         kept = intake.receive(file, owner, typed["benchmark"], _NO_CHOICES, _NO_DETAILS | details)
         if isinstance(kept, Submission):
             messages.info(request, f"{file.name} was already here, and stays as it was.")
-    return redirect(series)
+    if form.are_steps_guessed:
+        guess = "The names do not show one step for each file, so they are only numbered in order."
+        messages.warning(request, guess)
+    return redirect("series-steps", series.key)
+
+
+def steps(request: HttpRequest, key: str) -> HttpResponse:
+    """Show the owner each new file's step, to confirm or correct before anything is judged."""
+    found, visible = find_series(key, request.user)
+    if found.owner != request.user:
+        raise PermissionDenied
+    if not (waiting := _awaiting_steps(found)):
+        return redirect(found)
+    taken = set(visible.values_list("step", flat=True))
+    form = StepsForm(waiting, taken, request.POST if request.method == "POST" else None)
+    if not form.is_valid():
+        return render(request, "series/steps.html", {"series": found, "form": form})
+    intake.confirm_steps(found, form.cleaned_data)
+    return redirect(found)
+
+
+def _awaiting_steps(found: Series) -> list[Upload]:
+    """With any that was refused while its owner looked, so that the form stays the same."""
+    return [draft for draft in found.drafts().order_by("pk") if draft.awaits_its_step]
 
 
 def series(request: HttpRequest, key: str) -> HttpResponse:
     found, visible = find_series(key, request.user)
     # The state comes first: should a score land in between, the page loads again and shows it.
     context = _state(request, found)
-    submissions = newest_at_each_step(visible)
+    submissions = newest_at_each_step(found, visible)
     answered = [
         parameters.benchmark_named(request, name)
         for name in dict.fromkeys(each.benchmark_id for each in submissions)
@@ -63,7 +88,7 @@ def series(request: HttpRequest, key: str) -> HttpResponse:
     training = training_of(submissions, benchmark, parameters.chosen_k(request))
     checkpoints = training.checkpoints if training else []
     if training and training.overall:
-        exported = paper_export(request, found.name, benchmark, training.as_comparison)
+        exported = paper_export(request, found.name, benchmark, lambda: training.comparison)
         if exported:
             return exported
     shown = [each.result.submission for each in checkpoints]
@@ -73,10 +98,20 @@ def series(request: HttpRequest, key: str) -> HttpResponse:
         "is_benchmark_private": registry.is_private(benchmark.name),
         "is_manager": found.is_managed_by(request.user),
         "left_out": [each for each in submissions if each not in shown],
-        "replaced": [each for each in visible.order_by("step", "pk") if each not in submissions],
-        "private_count": sum(each.visibility == Visibility.PRIVATE for each in visible),
-        "shared_count": sum(each.visibility != Visibility.PRIVATE for each in visible),
     }
+    if context["is_manager"]:
+        on_their_way = found.drafts().exclude(state__in=Upload.CLOSED)
+        visibilities = [
+            *visible.values_list("visibility", flat=True),
+            *on_their_way.values_list("submit_as__visibility", flat=True),
+        ]
+        context |= {
+            "replaced": [
+                each for each in visible.order_by("step", "pk") if each not in submissions
+            ],
+            "private_count": visibilities.count(Visibility.PRIVATE),
+            "shared_count": len(visibilities) - visibilities.count(Visibility.PRIVATE),
+        }
     if found.owner == request.user:
         context["seen"] = seen.seal(_facts(found))
     if training:
@@ -123,6 +158,8 @@ def progress(request: HttpRequest, key: str) -> HttpResponse:
 def _state(request: HttpRequest, found: Series) -> dict[str, Any]:
     """`state` changes whenever there is more to show, and is blank once nothing is under way."""
     drafts = list(found.drafts().order_by("pk")) if found.owner == request.user else []
+    awaiting_steps = [draft for draft in drafts if draft.awaits_its_step]
+    drafts = [draft for draft in drafts if not draft.awaits_its_step]
     being_read = [each for each in drafts if each.is_pending or each.state == Upload.State.READY]
     visible = Submission.objects.open_to(request.user).filter(series=found)
     unfinished = [each for one in progress_of(list(visible)) for each in one.unfinished]
@@ -133,6 +170,7 @@ def _state(request: HttpRequest, found: Series) -> dict[str, Any]:
         "state": "{}-{}".format(*counts) if any(counts) else "",
         "under_way": len(being_read) + len(being_judged),
         "being_judged": being_judged,
+        "awaiting_steps": awaiting_steps,
         "refused": [each for each in drafts if each not in being_read],
     }
 
@@ -166,12 +204,18 @@ def delete(request: HttpRequest, key: str) -> HttpResponse:
     found, _ = find_series(key, request.user)
     if not found.is_managed_by(request.user):
         raise PermissionDenied
-    facts = _facts(found)
+    own = Submission.objects.filter(series=found).select_related("model", "owner")
+    listed = list(own.filter(visibility__in=(Visibility.LISTED, Visibility.REVIEW)).order_by("pk"))
+    facts = _facts(found) | {"which of them are listed": [each.key for each in listed]}
     if request.method == "POST" and not (change := seen.what_changed(request, facts)):
+        earlier = list(filter(None, map(managing.earlier_attempt, listed)))
         managing.delete_series(found)
         messages.success(request, f"The series {found.name} is deleted.")
+        for attempt in earlier:
+            if attempt.series_id != found.pk:
+                tell_of_attempt(request, attempt)
         return redirect("own-submissions")
     if request.method == "POST":
         messages.warning(request, change)
     context = {"series": found, "keys": facts["its checkpoints"], "seen": seen.seal(facts)}
-    return render(request, "series/delete.html", context)
+    return render(request, "series/delete.html", context | {"listed": listed})

@@ -133,6 +133,8 @@ def review(request: HttpRequest, key: str) -> HttpResponse:
     if not change and managing.review(submission, approve=approve, note=note):
         messages.success(request, f"{submission.title} is {'listed' if approve else 'declined'}.")
         return redirect("staff")
+    if not change and submission.visibility == Visibility.REVIEW:
+        change = "It cannot be listed until its answers have been checked for forgery."
     messages.warning(request, f"{change or 'It is not waiting for review.'} Look at it again.")
     return redirect(submission)
 

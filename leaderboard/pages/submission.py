@@ -126,6 +126,9 @@ def _scored(request: HttpRequest, result: Result, benchmark: Benchmark) -> dict[
     kind = request.GET.get("verdict", "")
     cause = request.GET.get("cause", "")
     with_cause = counts_of(shown).get(cause)
+    link_to_match = answers_link(
+        shown.evaluation, parameters.chosen_k(request), verdict=kind, cause=cause
+    )
     board = build_board(benchmark, 1)
     rows, rates = board.rows, shown.scores.per_problem()
     return {
@@ -151,7 +154,7 @@ def _scored(request: HttpRequest, result: Result, benchmark: Benchmark) -> dict[
             {
                 "task_id": task_id,
                 "name": benchmark.outline[task_id].entry_point,
-                "url": link(task_id),
+                "url": link_to_match(task_id),
                 "samples": sum(tally.values()),
                 "tally": sorted(tally.items(), key=lambda pair: -pair[1]),
             }

@@ -178,6 +178,6 @@ def _own_upload(request: HttpRequest, key: str) -> Upload:
 
 def _is_awaited(stored: Upload) -> bool:
     """Whether a worker has yet to finish with it."""
-    if stored.state == Upload.State.READY and stored.submit_as:
+    if stored.state == Upload.State.READY and stored.submit_as and not stored.awaits_its_step:
         return not Submission.objects.filter(upload=stored).exists()
     return stored.is_pending

@@ -9,6 +9,7 @@ from typing import Any
 
 from evaluator import near_zero
 from evaluator.benchmarks import Problem
+from evaluator.causes import cause_of
 from evaluator.measures import answer as code
 from evaluator.measures import quality
 from evaluator.samples.cleanup import STEPS
@@ -43,16 +44,23 @@ class Answer:
 
 
 def find_answer(
-    evaluation: Evaluation, task_id: str, number: int | None = None, verdict_kind: str = ""
+    evaluation: Evaluation,
+    task_id: str,
+    number: int | None = None,
+    verdict_kind: str = "",
+    cause: str = "",
 ) -> Answer | None:
-    """With no number, the first that has that verdict, or else the commonest one."""
+    """With no number, the first that has that cause or verdict, or else the commonest verdict."""
     samples = Sample.objects.filter(upload=evaluation.submission.upload_id, task_id=task_id)
     verdicts = evaluation.verdicts.filter(sample__in=samples)
-    listed = list(verdicts.order_by("sample__position").values_list("pk", "kind"))
+    listed = list(verdicts.order_by("sample__position").values_list("pk", "kind", "cause"))
     if not listed or (number is not None and not 1 <= number <= len(listed)):
         return None
-    kinds = [kind for _, kind in listed]
-    if number is None:
+    kinds = [kind for _, kind, _ in listed]
+    causes = [stored or cause_of(Kind(kind), {}) for _, kind, stored in listed]
+    if number is None and cause in causes:
+        number = causes.index(cause) + 1
+    elif number is None:
         commonest = max(dict.fromkeys(kinds), key=kinds.count)
         number = kinds.index(verdict_kind if verdict_kind in kinds else commonest) + 1
     verdict = Verdict.objects.select_related("sample", "program").get(pk=listed[number - 1][0])

@@ -8,8 +8,9 @@ from django.utils.text import get_text_list
 
 from evaluator.comparing import comparison as of_files
 from evaluator.measures.efficiency import Ratio, Timing, against
-from evaluator.metrics.paired import PairedTest, paired_test
+from evaluator.metrics.paired import PairedTest
 from evaluator.metrics.wording import conclusion
+from leaderboard.rankings.board import build_board
 from leaderboard.rankings.figures import points
 from leaderboard.rankings.labels import labels_for
 from leaderboard.rankings.measures import timings_of
@@ -51,15 +52,9 @@ class Comparison:
     largest_k: int
     pairs: list[Pair]
     warnings: list[str]
-
-    @cached_property
-    def best_first(self) -> list[Contender]:
-        return sorted(self.contenders, key=lambda each: -each.scores.at(self.k).value)
-
-    def against_the_best(self) -> of_files.Comparison:
-        """As the command line compares them, which is what a paper's table shows."""
-        contenders = [each.result.as_contender(each.label) for each in self.best_first]
-        return of_files.compare(contenders, self.k, has_baseline=False)
+    best_first: list[Contender]
+    # The comparison from which the pairs come, as a paper's table shows it.
+    against_the_best: of_files.Comparison
 
     @property
     def verdict(self) -> str:
@@ -70,7 +65,9 @@ class Comparison:
         against = [pair for pair in self.pairs if pair.first is leader]
         level = [pair.second for pair in against if abs(pair.test.difference.value) < 1e-12]
         clear = [pair.second for pair in against if pair.test.significant]
-        close = [pair.second for pair in against if pair.second not in (*level, *clear)]
+        understated = [pair.second for pair in against if pair.test.is_lower_understated]
+        others = (*level, *clear, *understated)
+        close = [pair.second for pair in against if pair.second not in others]
         score = f"{points(leader.scores.at(self.k).value)}%"
         leaders = _names([leader, *level])
         sentence = f"{leaders} {'share the lead' if level else 'leads'} with {score}"
@@ -78,6 +75,8 @@ class Comparison:
             sentence += f", ahead of {_names(clear)} by more than noise"
         if close:
             sentence += f", but the gap to {_names(close)} could be noise"
+        if understated:
+            sentence += f". The score of {_names(understated)} is known to be understated"
         return f"{sentence}."
 
     @cached_property
@@ -137,8 +136,28 @@ def compare(results: list[Result], k: int) -> Comparison | None:
     # The leader first, so that a difference's sign agrees with its sentence.
     in_order = sorted(contenders, key=lambda each: -each.scores.at(k).value)
     timings = timings_of([each.submission for each in results])
-    pairs = [_pair(first, second, k, timings) for first, second in combinations(in_order, 2)]
-    return Comparison(contenders, task_ids, k, largest_k, pairs, _warnings(contenders))
+    named = [contender.result.as_contender(contender.label) for contender in in_order]
+    compared = of_files.compare(named, k, has_baseline=False)
+    pairs = [
+        _pair(in_order[first], in_order[second], compared.ranking.test(first, second), k, timings)
+        for first, second in combinations(range(len(in_order)), 2)
+    ]
+    warnings = _warnings(contenders) + _doubts_of_the_board(pairs, k)
+    return Comparison(contenders, task_ids, k, largest_k, pairs, warnings, in_order, compared)
+
+
+def _doubts_of_the_board(pairs: list[Pair], k: int) -> list[str]:
+    """Say so if the board, which allows for more models, doubts a lead that is found here."""
+    board = build_board(pairs[0].first.result.benchmark, k)
+    for pair in pairs:
+        test = board.test(pair.first.result, pair.second.result) if pair.test.significant else None
+        if test and not test.significant:
+            return [
+                f"Among all {len(board.rows)} models on the board, luck alone could open a gap "
+                f"like that between {pair.first.label} and {pair.second.label}. Trust it only if "
+                "you chose these models before you saw their scores."
+            ]
+    return []
 
 
 def _on(task_ids: list[str], scores: Scores) -> Scores:
@@ -147,11 +166,14 @@ def _on(task_ids: list[str], scores: Scores) -> Scores:
 
 
 def _pair(
-    first: Contender, second: Contender, k: int, timings: dict[int, dict[str, Timing]]
+    first: Contender,
+    second: Contender,
+    test: PairedTest,
+    k: int,
+    timings: dict[int, dict[str, Timing]],
 ) -> Pair:
     one, other = (timings.get(each.result.submission.pk) for each in (first, second))
     ones, others = first.scores.per_problem(k), second.scores.per_problem(k)
-    test = paired_test(list(ones.values()), list(others.values()))
     return Pair(
         first,
         second,

@@ -6,8 +6,9 @@ from decimal import Decimal
 from django.utils.text import get_text_list
 
 from evaluator.text import counted
-from leaderboard.rankings.board import Board, Row
+from leaderboard.rankings.board import Band, Board, Row
 from leaderboard.rankings.figures import dollars, points, tries
+from leaderboard.rankings.signs import PERFECT
 from leaderboard.submissions.models import Origin
 
 # The lines of models that visitors come to look for, by the word with which their names start.
@@ -31,6 +32,8 @@ def headline_of(board: Board, k: int) -> Headline | None:
     names = [row.title for row in firsts]
     who = get_text_list(names, "and") if len(names) <= _MOST_NAMED else f"{len(names)} models"
     score = f"{points(rows[0].score.value)}%" + (f" {tries(k)}" if k > 1 else "")
+    if rows[0].score.value == 1 and all(PERFECT in row.signs for row in firsts):
+        score += ", from an unverified file" if len(firsts) == 1 else ", from unverified files"
     left_out = ""
     if board.too_few_samples:
         left_out = f" Left out for too few samples: {counted(board.too_few_samples, 'model')}."
@@ -49,7 +52,11 @@ def _certainty(rows: list[Row], firsts: int) -> str:
         return (
             f"That could be luck: {others} {'is' if close == 1 else 'are'} too close to separate."
         )
-    return "" if firsts == len(rows) else "That lead is more than noise."
+    if firsts == len(rows):
+        return ""
+    if any(row.band is Band.UNDERSTATED for row in rows):
+        return "Some scores below are understated, so that lead is not certain."
+    return "That lead is more than noise."
 
 
 def _price(rows: list[Row]) -> str:

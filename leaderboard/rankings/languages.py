@@ -9,6 +9,7 @@ from evaluator.metrics.intervals import Estimate, score_with_interval
 from leaderboard.benchmarks import registry
 from leaderboard.rankings.board import TIE_DIGITS, Row, build_board
 from leaderboard.rankings.listing import Listing
+from leaderboard.rankings.signs import Sign
 from leaderboard.submissions.models import Submission
 
 
@@ -22,6 +23,11 @@ class LanguagesRow:
     @property
     def submission(self) -> Submission:
         return next(filter(None, self.cells)).result.submission
+
+    @property
+    def signs(self) -> list[Sign]:
+        """Those of its score in any language."""
+        return list(dict.fromkeys(sign for cell in self.cells if cell for sign in cell.signs))
 
 
 def targets(translates_from: str) -> list[Benchmark]:

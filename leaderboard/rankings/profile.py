@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from evaluator.metrics.paired import PairedTest, paired_test
-from leaderboard.rankings.board import Row
+from evaluator.metrics.paired import PairedTest
+from leaderboard.rankings.board import Board, Row
 from leaderboard.rankings.problems import TopicScore
 
 _RIVALS = 4
@@ -17,20 +17,19 @@ class Rival:
 
     @property
     def standing(self) -> str:
+        if self.test.is_lower_understated:
+            return "No verdict: the lower score is understated"
         if not self.test.significant:
             return "Too close to separate"
         return "Clearly ahead" if self.test.difference.value > 0 else "Clearly behind"
 
 
-def nearest_rivals(own: Row, rows: list[Row], k: int) -> list[Rival]:
+def nearest_rivals(own: Row, board: Board) -> list[Rival]:
     """Those whose scores are nearest to its own, best first."""
-    others = (row for row in rows if row is not own)
+    others = (row for row in board.rows if row is not own)
     nearest = sorted(others, key=lambda row: abs(row.score.value - own.score.value))[:_RIVALS]
-    rates = list(own.result.scores.per_problem(k).values())
-    return [
-        Rival(row, paired_test(list(row.result.scores.per_problem(k).values()), rates))
-        for row in sorted(nearest, key=lambda row: row.rank)
-    ]
+    nearest.sort(key=lambda row: row.rank)
+    return [Rival(row, test) for row in nearest if (test := board.test(row.result, own.result))]
 
 
 def strongest_and_weakest(topics: list[TopicScore]) -> tuple[TopicScore, TopicScore] | None:

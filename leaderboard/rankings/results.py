@@ -12,6 +12,7 @@ from evaluator.verdicts import Verdict
 from leaderboard.judging.models import Evaluation, Mode
 from leaderboard.measures.models import Measure
 from leaderboard.rankings.scores import Scores, scores_of
+from leaderboard.rankings.signs import Sign, signs_of, why_understated
 from leaderboard.submissions.models import Submission, SubmissionQuerySet
 
 
@@ -44,8 +45,18 @@ class Result:
         """Whether its usage is only what its file says."""
         return not self.submission.asked
 
+    @property
+    def is_understated(self) -> bool:
+        return bool(why_understated(self.submission))
+
+    @property
+    def signs(self) -> list[Sign]:
+        return signs_of(self.submission, self.scores, self.measures)
+
     def as_contender(self, name: str) -> Contender:
-        return Contender(name, {task: Counter(each) for task, each in self.scores.tallies.items()})
+        tallies = {task: Counter(tally) for task, tally in self.scores.tallies.items()}
+        signs = tuple(sign.label for sign in self.signs)
+        return Contender(name, tallies, signs=signs, is_understated=self.is_understated)
 
 
 def published(benchmark: Benchmark) -> QuerySet[Evaluation]:

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
+from django.db.models import Max
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils.text import get_text_list
 
 from evaluator.benchmarks import Benchmark
-from evaluator.comparing.changes import Change, changes_along, in_sequence
+from evaluator.comparing.changes import Change, change_between, in_sequence
 from evaluator.comparing.comparison import Comparison
 from evaluator.metrics.intervals import Estimate
 from leaderboard.accounts.models import Visitor
@@ -26,7 +27,7 @@ class Checkpoint:
 
     @property
     def label(self) -> str:
-        return f"Step {self.step:,}"
+        return _label(self.step)
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,7 @@ class Training:
     largest_k: int
     # From the first to the last. None where there is only one.
     overall: Change | None
-
-    def as_comparison(self) -> Comparison:
-        contenders = [each.result.as_contender(each.label) for each in self.checkpoints]
-        return in_sequence(contenders, [each.step for each in self.checkpoints], self.k)
+    comparison: Comparison
 
     @property
     def verdict(self) -> str:
@@ -75,10 +73,14 @@ def find_series(key: str, visitor: Visitor) -> tuple[Series, SubmissionQuerySet]
     return series, visible
 
 
-def newest_at_each_step(submissions: SubmissionQuerySet) -> list[Submission]:
-    """Of each benchmark's, in the order of their steps."""
-    in_order = submissions.select_related("model").order_by("step", "pk")
-    return list({(each.step, each.benchmark_id): each for each in in_order}.values())
+def newest_at_each_step(series: Series, visible: SubmissionQuerySet) -> list[Submission]:
+    """Return each benchmark's checkpoints, in the order of their steps.
+
+    A step whose newest file is not visible is left out. An earlier file never stands in for it.
+    """
+    every_one = Submission.objects.filter(series=series).order_by().values("step", "benchmark")
+    newest = every_one.annotate(newest=Max("pk")).values("newest")
+    return list(visible.filter(pk__in=newest).select_related("model").order_by("step", "pk"))
 
 
 def training_of(submissions: list[Submission], benchmark: Benchmark, k: int) -> Training | None:
@@ -90,9 +92,16 @@ def training_of(submissions: list[Submission], benchmark: Benchmark, k: int) -> 
     by_step = sorted(((each.submission.step or 0, each) for each in results), key=lambda at: at[0])
     largest_k = min(each.scores.largest_k for each in results)
     k = min(k, largest_k)
-    changes = changes_along([result.as_contender(str(step)) for step, result in by_step], k)
-    checkpoints = [
-        Checkpoint(step, result, result.scores.at(k), changes[at - 1] if at else None)
-        for at, (step, result) in enumerate(by_step)
-    ]
-    return Training(checkpoints, k, largest_k, changes[-1] if changes else None)
+    steps = [step for step, _ in by_step]
+    contenders = [result.as_contender(_label(step)) for step, result in by_step]
+    compared = in_sequence(contenders, steps, k)
+    checkpoints = []
+    for place, (step, result) in enumerate(by_step):
+        change = change_between(compared, place - 1, place) if place else None
+        checkpoints.append(Checkpoint(step, result, result.scores.at(k), change))
+    overall = change_between(compared, 0, len(steps) - 1) if len(steps) > 1 else None
+    return Training(checkpoints, k, largest_k, overall, compared)
+
+
+def _label(step: int) -> str:
+    return f"Step {step:,}"

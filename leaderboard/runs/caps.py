@@ -4,12 +4,13 @@ Before a request is sent, the most that it could take is written down, under a l
 Afterwards that is lowered to what it took. If nobody learns that, the most stands.
 """
 
+import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import F, Q, QuerySet, Sum
 from django.utils import timezone
 
 from evaluator.errors import CannotJudge
@@ -19,9 +20,19 @@ from leaderboard.accounts.models import User
 from leaderboard.runs.models import Run, Spending
 from leaderboard.work.leases import Lease
 
-LONGEST_REQUEST = timedelta(minutes=10)
+# A streamed reply may take longer. It then counts as spent, at its worst, until it ends.
+LONGEST_SILENCE = timedelta(minutes=10)
+_MARGIN = 1.25
 _THIS_RUN = "this run"
 NOT_ALLOWED = "Its owner is no longer allowed to run models."
+
+
+class OwnCapReached(CannotJudge):
+    """The run's own cap stops it, and its owner may raise that. `needed` would let it go on."""
+
+    def __init__(self, message: str, needed: float) -> None:
+        super().__init__(message)
+        self.needed = needed
 
 
 @dataclass(frozen=True)
@@ -87,7 +98,7 @@ def _caps_of(run: Run) -> list[Cap]:
 
 
 @transaction.atomic
-def reserve(lease: Lease[Run], most: Usage) -> int | None:
+def reserve(lease: Lease[Run], most: Usage, task_id: str) -> int | None:
     """None if there is room only once a request in flight has been settled.
 
     Raises CannotJudge if there will be none, and LeaseLost.
@@ -102,7 +113,7 @@ def reserve(lease: Lease[Run], most: Usage) -> int | None:
     for cap in _caps_of(run):
         spent, in_flight = cap.spent_and_in_flight()
         if spent + amounts[cap.unit] > cap.limit:
-            raise CannotJudge(_cap_reached(cap, spent, amounts[cap.unit]))
+            raise _cap_reached(cap, spent, amounts[cap.unit])
         must_wait |= spent + in_flight + amounts[cap.unit] > cap.limit
     if must_wait:
         return None
@@ -110,30 +121,67 @@ def reserve(lease: Lease[Run], most: Usage) -> int | None:
         owner=owner,
         run=run,
         has_price=run.prices is not None,
-        in_flight_until=timezone.now() + LONGEST_REQUEST,
+        in_flight_until=timezone.now() + LONGEST_SILENCE,
+        task_id=task_id,
         **amounts,
     ).pk
 
 
-def _cap_reached(cap: Cap, spent: float, needed: float) -> str:
+def _cap_reached(cap: Cap, spent: float, needed: float) -> CannotJudge:
     has_price = cap.unit == "usd"
     limit, used, most = (
         in_words(amount, has_price=has_price) for amount in (cap.limit, spent, needed)
     )
-    can_be_raised = cap.subject == _THIS_RUN and cap.limit < highest_run_cap(has_price=has_price)
-    return (
+    message = (
         f"The cap of {limit} for {cap.subject} is reached: the requests so far took {used}, and "
-        f"one more could take {most}.{' Raise the cap, and resume.' if can_be_raised else ''}"
+        f"one more could take {most}."
     )
+    if cap.subject == _THIS_RUN and cap.limit < highest_run_cap(has_price=has_price):
+        return OwnCapReached(message, needed)
+    return CannotJudge(message)
 
 
+def cap_to_finish(run: Run, largest_request: float, share_done: float) -> float:
+    """Return a round cap that should be enough, at the rate so far, within the operator's."""
+    spent = spent_by(run)
+    so_far = spent.tokens if run.prices is None else spent.usd or 0
+    likely = _MARGIN * so_far / share_done if share_done else so_far
+    wanted = max(likely + largest_request, 2 * run.cap)
+    step = 10.0 ** (math.floor(math.log10(wanted)) - 1)
+    rounded = round(math.ceil(wanted / step) * step, 6)
+    return min(rounded, highest_run_cap(has_price=run.prices is not None))
+
+
+@transaction.atomic
 def settle(ticket: int, used: Usage) -> None:
-    known = {"usd": used.cost_usd, "tokens": used.tokens}
-    Spending.objects.filter(pk=ticket).update(
-        **{unit: amount for unit, amount in known.items() if amount is not None},
-        is_worst_case=used.tokens is None,
-        in_flight_until=timezone.now(),
+    """Add what the request took to its run's total. A second call changes nothing."""
+    request = Spending.objects.select_for_update().filter(pk=ticket).exclude(task_id="").first()
+    if request is None:
+        return
+    usd = request.usd if used.cost_usd is None else used.cost_usd
+    tokens = request.tokens if used.tokens is None else used.tokens
+    is_worst_case = used.tokens is None
+    totals = Spending.objects.filter(
+        owner=request.owner_id,
+        run=request.run_id,
+        task_id="",
+        has_price=request.has_price,
+        is_worst_case=is_worst_case,
+        created_at__gte=_start_of_month(),
     )
+    request_row = Spending.objects.filter(pk=ticket)
+    if Spending.objects.filter(pk__in=totals.order_by("pk").values("pk")[:1]).update(
+        usd=F("usd") + usd, tokens=F("tokens") + tokens, request_count=F("request_count") + 1
+    ):
+        request_row.delete()
+    else:
+        request_row.update(
+            usd=usd,
+            tokens=tokens,
+            is_worst_case=is_worst_case,
+            task_id="",
+            in_flight_until=timezone.now(),
+        )
 
 
 def in_flight(run: Run) -> QuerySet[Spending]:
@@ -149,7 +197,7 @@ def spent_by(run: Run) -> Spent:
     sums = run.spending.filter(in_flight_until__lte=timezone.now()).aggregate(
         usd=Sum("usd", default=0),
         tokens=Sum("tokens", default=0),
-        uncertain=Count("pk", filter=Q(is_worst_case=True)),
+        uncertain=Sum("request_count", filter=Q(is_worst_case=True), default=0),
     )
     is_known = run.prices is not None or sums["usd"]
     return Spent(round(sums["usd"], 10) if is_known else None, sums["tokens"], sums["uncertain"])

@@ -4,6 +4,7 @@ import logging
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from leaderboard.accounts.models import User
 from leaderboard.accounts.rate_limits import LimitReached
@@ -11,7 +12,7 @@ from leaderboard.configuration.logs import event
 from leaderboard.quotas import allowance
 from leaderboard.runs import caps, offers, submitting
 from leaderboard.runs.models import Part, Provider, Reply, Run
-from leaderboard.runs.planning import Plan
+from leaderboard.runs.planning import Plan, prices_for
 from leaderboard.work.leases import WorkKind, unclaimed
 from leaderboard.work.waking import Task, wake
 
@@ -28,6 +29,7 @@ _CHOSEN = (
     "n",
     "is_temperature_chosen",
     "max_tokens",
+    "is_token_limit_chosen",
     "reasoning_effort",
     "cap",
 )
@@ -126,7 +128,7 @@ def locked(run: Run) -> Run | None:
     return Run.objects.select_for_update(no_key=True).filter(pk=run.pk).first()
 
 
-def resume(run: Run, *, cap: float, max_tokens: int) -> None:
+def resume(run: Run, *, cap: float, max_tokens: int, is_token_limit_chosen: bool) -> None:
     """For a run that is `locked`. Raises Conflict and LimitReached."""
     if run.status not in Run.STOPPED:
         raise Conflict(f"It is {run.status}, so there is nothing to resume.")
@@ -141,10 +143,22 @@ def resume(run: Run, *, cap: float, max_tokens: int) -> None:
         status=Status.WAITING,
         was_resumed_in_flight=caps.in_flight(run).exists(),
         pause_reason="",
-        cap=cap,
+        suggested_cap=None,
         max_tokens=max_tokens,
+        is_token_limit_chosen=is_token_limit_chosen,
+        **_at_todays_prices(run, cap),
     )
     wake(Task.ASK_MODEL, run.pk)
+
+
+def _at_todays_prices(run: Run, cap: float) -> dict[str, object]:
+    """Return the run's prices and cap. A cap in tokens becomes dollars once a price is known."""
+    if (prices := prices_for(run)) is None:
+        return {"cap": cap}
+    if run.prices is None:
+        dearest = max(map(float, prices.values()))
+        cap = min(cap * dearest / 10**6, caps.highest_run_cap(has_price=True))
+    return {"cap": cap, "prices": prices, "priced_on": timezone.localdate()}
 
 
 def judge_as_it_stands(run: Run) -> None:

@@ -14,7 +14,12 @@ from leaderboard.runs.models import Provider, Run
 from leaderboard.submissions.forms import visibility_choices
 
 MAX_REQUESTS, MAX_N, MAX_CONCURRENCY, MAX_TOKEN_LIMIT = 50_000, 200, 32, 200_000
-USUAL: dict[str, Any] = {"n": 1, "mode": "chat", "max_tokens": 4096, "concurrency": 4}
+USUAL: dict[str, Any] = {
+    "n": 1,
+    "mode": "chat",
+    "max_tokens": prompts.TOKEN_LIMITS[-1],
+    "concurrency": 4,
+}
 _EFFORTS = ("none", "minimal", "low", "medium", "high")
 
 
@@ -78,10 +83,12 @@ class RunForm(_WithCap):
         min_value=0,
         max_value=2,
         required=False,
-        help_text="If left empty, it is 0 for one answer and 0.8 for several, and none for a "
-        "model that refuses it.",
+        help_text="If left empty, it is 0 for one answer and 0.8 for several, unless the model "
+        "needs more or refuses it.",
     )
-    max_tokens = _token_limit_field("For one reply. A model that reasons may need 16,000 or more.")
+    max_tokens = _token_limit_field(
+        f"If left empty, a reply gets as many as it needs, up to {prompts.TOKEN_LIMITS[-1]:,}."
+    )
     reasoning_effort = forms.ChoiceField(
         choices=[("", "The provider’s default"), *((each, each.capitalize()) for each in _EFFORTS)],
         required=False,
@@ -117,10 +124,13 @@ class RunForm(_WithCap):
         run, has_price = plan.run, plan.run.prices is not None
         cap = self.chosen_cap(has_price=has_price)
         run.cap = caps.highest_run_cap(has_price=has_price) if cap is None else cap
-        provider = KNOWN_PROVIDERS.get(run.provider)
-        if provider and (run.temperature or 0) > provider.highest_temperature:
-            highest = provider.highest_temperature
-            self.add_error("temperature", f"{provider.title} takes {highest:g} at most.")
+        if provider := KNOWN_PROVIDERS.get(run.provider):
+            if objection := provider.objection(run.temperature, ()):
+                self.add_error("temperature", objection)
+            if run.reasoning_effort and (objection := provider.objection(0, ["reasoning_effort"])):
+                self.add_error("reasoning_effort", objection)
+        if run.mode == "completion" and run.reasoning_effort:
+            self.add_error("reasoning_effort", "Only a chat prompt can carry a reasoning effort.")
         if run.mode == "completion" and any(each.has_diagrams for each in plan.benchmarks):
             self.add_error("mode", "Only a chat prompt can carry a diagram.")
         if plan.requests > MAX_REQUESTS:
@@ -145,8 +155,9 @@ class RunForm(_WithCap):
             prompt_version=prompts.PROMPT_VERSION,
             temperature=typed["temperature"]
             if is_chosen
-            else prompts.usual_temperature(typed["n"]),
+            else prompts.usual_temperature(typed["model"], typed["n"]),
             is_temperature_chosen=is_chosen,
+            is_token_limit_chosen=self.cleaned_data["max_tokens"] is not None,
         )
         run.prices = planning.prices_for(run)
         names = dict.fromkeys(typed["benchmarks"])
@@ -159,7 +170,8 @@ class ResumeForm(_WithCap):
     )
 
     def __init__(self, run: Run, data: Any = None) -> None:
-        cap = {"cap_tokens": int(run.cap)} if run.prices is None else {"cap_usd": run.cap}
+        amount = run.suggested_cap or run.cap
+        cap = {"cap_tokens": int(amount)} if run.prices is None else {"cap_usd": amount}
         super().__init__(data, initial={**cap, "max_tokens": run.max_tokens})
         self._run = run
 
@@ -168,12 +180,18 @@ class ResumeForm(_WithCap):
         return [self[name] for name in self.initial]
 
     def clean(self) -> dict[str, Any]:
-        """Gives the run's `cap` and `max_tokens`."""
+        """Return the arguments of `control.resume`."""
         run = self._run
         cap = self.chosen_cap(has_price=run.prices is not None)
         max_tokens = self.cleaned_data.get("max_tokens") or run.max_tokens
+        is_changed = max_tokens != run.max_tokens
         # A small step would let its owner ask again and again for only the replies that fail.
-        if max_tokens != run.max_tokens and max_tokens < min(2 * run.max_tokens, MAX_TOKEN_LIMIT):
+        is_small_step = is_changed and max_tokens < min(2 * run.max_tokens, MAX_TOKEN_LIMIT)
+        if is_small_step and run.is_token_limit_chosen:
             message = f"Keep it at {run.max_tokens:,}, or at least double it."
             self.add_error("max_tokens", message)
-        return {"cap": run.cap if cap is None else cap, "max_tokens": max_tokens}
+        return {
+            "cap": run.cap if cap is None else cap,
+            "max_tokens": max_tokens,
+            "is_token_limit_chosen": run.is_token_limit_chosen or is_changed,
+        }

@@ -9,6 +9,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from evaluator.endings import Ending
+from evaluator.generation.model_names import is_same_model
+from evaluator.generation.prompts import TOKEN_LIMITS
 from evaluator.prices import Price
 from evaluator.providers import KNOWN_PROVIDERS
 from leaderboard.accounts.models import User, Visitor
@@ -64,6 +66,7 @@ class Run(Leased):
     created_at = models.DateTimeField(default=timezone.now)
     provider = models.CharField(max_length=40)
     model_name = models.CharField(max_length=100, help_text="As the provider names it.")
+    served_as = models.CharField(max_length=100, blank=True, help_text="As its replies name it.")
     visibility = models.CharField(max_length=10, choices=Visibility)
     notes = models.TextField(blank=True)
 
@@ -73,13 +76,18 @@ class Run(Leased):
     temperature = models.FloatField(null=True, help_text="Null if none is sent.")
     is_temperature_chosen = models.BooleanField(help_text="Otherwise a model may refuse it.")
     max_tokens = models.PositiveIntegerField()
+    is_token_limit_chosen = models.BooleanField(
+        default=True, help_text="Otherwise a reply gets as much of the limit as it needs."
+    )
     reasoning_effort = models.CharField(max_length=10, blank=True)
     concurrency = models.PositiveSmallIntegerField()
 
     prices = models.JSONField(
-        null=True, help_text="The fields of a Price, as they were at its start."
+        null=True, help_text="The fields of a Price, as they were when it last began to ask."
     )
+    priced_on = models.DateField(default=timezone.localdate)
     cap = models.FloatField(help_text="In US dollars, or in tokens if it has no prices.")
+    suggested_cap = models.FloatField(null=True, help_text="Only once its cap has paused it.")
 
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING, db_index=True)
     was_resumed_in_flight = models.BooleanField(default=False)
@@ -98,6 +106,17 @@ class Run(Leased):
     @property
     def provider_title(self) -> str:
         return provider_title(self.provider)
+
+    @property
+    def answering_model(self) -> str:
+        """The model that was asked for, unless the server answers with another."""
+        if self.served_as and not is_same_model(self.model_name, self.served_as):
+            return self.served_as
+        return self.model_name
+
+    @property
+    def first_token_limit(self) -> int:
+        return self.max_tokens if self.is_token_limit_chosen else TOKEN_LIMITS[0]
 
     @property
     def price(self) -> Price | None:
@@ -150,7 +169,10 @@ class Reply(models.Model):
 
 
 class Spending(models.Model):
-    """One request. It counts at its worst from before it is sent until its real cost is known."""
+    """One request, which counts at its worst from before it is sent, or a total of ended ones.
+
+    An ended request joins its run's total for the month, so the caps add up only a few rows.
+    """
 
     owner = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
     # It outlives its run, so that no deletion gives a month's money back.
@@ -161,6 +183,8 @@ class Spending(models.Model):
     has_price = models.BooleanField()
     is_worst_case = models.BooleanField(default=True)
     in_flight_until = models.DateTimeField()
+    task_id = models.CharField(max_length=100, blank=True, help_text="Blank for a total.")
+    request_count = models.PositiveIntegerField(default=1)
 
     class Meta:
         indexes = [models.Index(fields=["owner", "created_at"], name="spending_by_month")]

@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from functools import cached_property
 
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from evaluator.benchmarks import Benchmark
@@ -13,7 +14,7 @@ from evaluator.providers import KNOWN_PROVIDERS
 from evaluator.usage import NOTHING, Usage
 from leaderboard.accounts.models import Visitor
 from leaderboard.benchmarks import registry
-from leaderboard.catalogue.entries import entries
+from leaderboard.catalogue.entries import Entry, entries
 from leaderboard.runs import caps
 from leaderboard.runs.models import Run
 from leaderboard.submissions.models import Model
@@ -73,13 +74,15 @@ class Plan:
     def most(self) -> Usage:
         """If every reply ran to the token limit, and no cap stopped it."""
         read = sum(self._worst_requests, NOTHING).input_tokens or 0
-        return self._priced(read * self.run.n, self.requests * self.run.max_tokens)
+        run = self.run
+        limits = (run.max_tokens,) if run.is_token_limit_chosen else prompts.TOKEN_LIMITS
+        return self._priced(read * run.n * len(limits), self.requests * sum(limits))
 
     @property
     def largest_request(self) -> float:
-        """In the unit of its cap."""
+        """Of those with which it starts, in the unit of its cap."""
         read = max(each.input_tokens or 0 for each in self._worst_requests)
-        return self.in_caps_unit(self._priced(read, self.run.max_tokens))
+        return self.in_caps_unit(self._priced(read, self.run.first_token_limit))
 
     @property
     def left_this_month(self) -> float:
@@ -113,26 +116,35 @@ def settings_for(run: Run, benchmark: Benchmark) -> prompts.Settings:
     )
 
 
-def known_model(run: Run) -> Model | None:
-    """The catalogue's model that has exactly this id, or else that of its owner's earlier run."""
-    provider = KNOWN_PROVIDERS.get(run.provider)
-    wanted = provider and f"{provider.priced_as}/{run.model_name}"
-    slugs = [entry.model_slug for entry in entries().values() if entry.priced_as == wanted]
-    earlier = Model.objects.filter(
-        submissions__owner=run.owner_id,
-        submissions__asked__provider=run.provider,
-        submissions__asked__model=run.model_name,
-    )
-    return Model.objects.filter(owner=None, slug__in=slugs).first() or earlier.first()
+def provider_id(provider: str, model_name: str) -> str:
+    return f"{provider}/{model_name}".casefold()
+
+
+def models_with_id(provider: str, model_name: str) -> QuerySet[Model]:
+    """Return the one that runs made for this id, and any of the catalogue's that has it."""
+    slugs = [entry.model_slug for entry in catalogue_entries(provider, model_name)]
+    in_catalogue = Q(owner=None, slug__in=slugs)
+    return Model.objects.filter(Q(provider_id=provider_id(provider, model_name)) | in_catalogue)
+
+
+def catalogue_entries(provider: str, model_name: str) -> list[Entry]:
+    known = KNOWN_PROVIDERS.get(provider)
+    wanted = known and provider_id(known.priced_as, model_name)
+    return [entry for entry in entries().values() if entry.priced_as == wanted]
 
 
 def prices_for(run: Run) -> dict[str, str] | None:
     """A price that staff entered comes first. Another server's model has none, by any name."""
-    model, provider = known_model(run), KNOWN_PROVIDERS.get(run.provider)
-    price = provider and list_price(provider.priced_as, run.model_name, timezone.localdate())
-    if model and model.is_price_from_staff:
+    provider, name = KNOWN_PROVIDERS.get(run.provider), run.answering_model
+    price = provider and list_price(provider.priced_as, name, timezone.localdate())
+    earlier = Model.objects.filter(
+        submissions__asked__provider=run.provider, submissions__asked__model=run.model_name
+    )
+    candidates = Q(pk__in=models_with_id(run.provider, name)) | Q(pk__in=earlier)
+    from_staff = Model.objects.filter(candidates, is_price_from_staff=True)
+    if model := from_staff.order_by(F("priced_on").asc(nulls_first=True), "pk").last():
         read, written = model.input_price, model.output_price
-        price = None if read is None or written is None else Price(read, written, read)
+        price = None if read is None or written is None else Price(read, written, read, read)
     # A model that is free still needs a cap that can be reached.
     if not price or not (price.input or price.output):
         return None

@@ -3,7 +3,6 @@
 from collections import Counter
 
 from django.db import transaction
-from django.utils import timezone
 
 from evaluator.providers import KNOWN_PROVIDERS
 from evaluator.usage import NOTHING, Usage
@@ -12,7 +11,7 @@ from leaderboard.runs import planning
 from leaderboard.runs.models import Part, Reply, Run
 from leaderboard.submissions import intake
 from leaderboard.submissions.models import Model, Sample, Upload
-from leaderboard.submissions.naming import new_model
+from leaderboard.submissions.naming import new_slug
 
 _ROWS_PER_QUERY = 500
 # Ids on OpenRouter and Hugging Face start with the maker. These makers' have a colour on charts.
@@ -33,10 +32,10 @@ def submit(part: Part) -> None:
     """Raises LimitReached, and then leaves the replies as they were."""
     if Part.objects.select_for_update().filter(pk=part.pk, submitted_count=None).first() is None:
         return
-    run, upload = part.run, _as_upload(part)
+    run, upload = Run.objects.get(pk=part.run_id), _as_upload(part)
     endings = Counter(part.replies.exclude(ending="").values_list("ending", flat=True))
     details = {
-        "model_id": (planning.known_model(run) or _new_model(run)).pk,
+        "model_id": _model_of(run).pk,
         "visibility": run.visibility,
         "notes": run.notes,
         "temperature": run.temperature,
@@ -46,8 +45,10 @@ def submit(part: Part) -> None:
             "provider": run.provider,
             "provider_title": run.provider_title,
             "model": run.model_name,
+            "served_as": run.served_as,
             "prompt_version": run.prompt_version,
             "max_tokens": run.max_tokens,
+            "is_token_limit_chosen": run.is_token_limit_chosen,
             "reasoning_effort": run.reasoning_effort,
         },
     }
@@ -94,14 +95,20 @@ def _sample(upload: Upload, position: int, reply: Reply) -> Sample:
     )
 
 
-def _new_model(run: Run) -> Model:
+def _model_of(run: Run) -> Model:
+    """Return the one model of this provider and name, whoever ran it and with whatever settings."""
+    name = run.answering_model
+    # A catalogue model such as "o3 (high)" is named for a setting, so it cannot stand for all runs.
+    entries = planning.catalogue_entries(run.provider, name)
+    slugs = [entry.model_slug for entry in entries if not entry.reasoning_effort]
+    if model := Model.objects.filter(owner=None, slug__in=slugs).first():
+        return model
     provider = KNOWN_PROVIDERS.get(run.provider)
-    maker = _MAKERS.get(run.model_name.lower().rpartition("/")[0], "")
-    model = new_model(
-        run.model_name, maker or (provider.organisation if provider else ""), run.owner
-    )
-    if price := run.price:
-        model.input_price, model.output_price = round(price.input, 4), round(price.output, 4)
-        model.priced_on = timezone.localdate(run.created_at)
-        model.save()
-    return model
+    maker = _MAKERS.get(name.lower().rpartition("/")[0], "")
+    organisation = maker or (provider.organisation if provider else "")
+    facts: dict[str, object] = {"slug": new_slug(name), "name": name, "organisation": organisation}
+    if (price := run.price) and name == run.model_name:
+        facts |= {"input_price": round(price.input, 4), "output_price": round(price.output, 4)}
+        facts["priced_on"] = run.priced_on
+    provider_id = planning.provider_id(run.provider, name)
+    return Model.objects.get_or_create(provider_id=provider_id, defaults=facts)[0]

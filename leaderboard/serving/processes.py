@@ -23,6 +23,7 @@ logger = logging.getLogger(__name__)
 
 _MAX_QUICK_DEATHS, _QUICK_SECONDS = 4, 10
 _GRACE_SECONDS = 4
+_WEB_SECRETS = ("LEADERBOARD_SECRET_KEY", "LEADERBOARD_EMAIL_URL")
 _READERS, _RUNS_AT_ONCE = 3, 12
 
 
@@ -32,7 +33,8 @@ class Service:
     arguments: list[str]
     stop_signal: signal.Signals
     descriptors: tuple[int, ...] = ()
-    holds_keys: bool = False
+    # The starts of the names of the variables that it must not inherit.
+    withheld: tuple[str, ...] = (providers.PREFIX,)
     _process: subprocess.Popen[bytes] | None = None
     _deaths: list[float] = field(default_factory=list)
 
@@ -73,9 +75,7 @@ class Service:
 
     def _environment(self) -> dict[str, str]:
         inherited = {
-            name: value
-            for name, value in os.environ.items()
-            if self.holds_keys or not name.startswith(providers.PREFIX)
+            name: value for name, value in os.environ.items() if not name.startswith(self.withheld)
         }
         # Silences Celery's warning about root: samples are confined alike for every user.
         return inherited | {"C_FORCE_ROOT": "1", "PYTHONWARNINGS": "ignore:You're running"}
@@ -108,7 +108,7 @@ def celery_workers(judges: int) -> list[Service]:
 def run_worker() -> Service:
     """A run mostly waits for its provider, so each needs only a thread."""
     worker = _celery_worker("runs", _RUNS_AT_ONCE)
-    return replace(worker, arguments=[*worker.arguments, "--pool=threads"], holds_keys=True)
+    return replace(worker, arguments=[*worker.arguments, "--pool=threads"], withheld=_WEB_SECRETS)
 
 
 def _celery_worker(queue: str, processes: int) -> Service:
@@ -116,7 +116,9 @@ def _celery_worker(queue: str, processes: int) -> Service:
     arguments += [f"--hostname={queue}@%h", f"--concurrency={processes}"]
     arguments += ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     # A worker holds nothing that the database lacks, so there is nothing to wait for.
-    return Service(f"{queue} worker", arguments, signal.SIGKILL)
+    return Service(
+        f"{queue} worker", arguments, signal.SIGKILL, withheld=(providers.PREFIX, *_WEB_SECRETS)
+    )
 
 
 class Supervisor:

@@ -15,7 +15,7 @@ from leaderboard.benchmarks import registry
 from leaderboard.configuration.logs import event
 from leaderboard.quotas import allowance
 from leaderboard.submissions import drafts, managing, storage
-from leaderboard.submissions.models import Submission, Upload
+from leaderboard.submissions.models import Series, Submission, Upload
 
 logger = logging.getLogger(__name__)
 # Sent with `submission`, in the transaction that makes it. Judging listens, and queues it.
@@ -133,8 +133,13 @@ def _submission_of(upload: Upload, details: dict[str, Any]) -> Submission:
     )
 
 
-def submit_unattended(draft: Upload) -> None:
+@transaction.atomic
+def submit_unattended(opened: Upload) -> None:
     """For a draft whose details came with it. What they leave out, the file may say."""
+    # Its owner may have changed who can see it while it was being read.
+    ready = Upload.objects.select_for_update().filter(pk=opened.pk, state=Upload.State.READY)
+    if (draft := ready.first()) is None or draft.awaits_its_step:
+        return
     details = dict(draft.submit_as or {})
     if "model_id" not in details:
         if place := _place_in_series(draft):
@@ -150,6 +155,17 @@ def submit_unattended(draft: Upload) -> None:
     except LimitReached as refusal:
         if drafts.close(draft, Upload.State.OVER_QUOTA, [str(refusal)]):
             storage.delete_samples(draft)
+
+
+@transaction.atomic
+def confirm_steps(series: Series, steps: dict[str, int]) -> None:
+    """Give checkpoints their steps, by their drafts' keys, and so let them be judged."""
+    for draft in series.locked_drafts():
+        if draft.awaits_its_step and draft.key in steps:
+            del draft.submit_as["is_step_unconfirmed"]
+            draft.submit_as["step"] = steps[draft.key]
+            draft.save(update_fields=["submit_as"])
+            submit_unattended(draft)
 
 
 def submit_all_unattended() -> None:

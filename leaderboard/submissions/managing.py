@@ -86,10 +86,33 @@ def withdraw(submission: Submission) -> bool:
     return bool(shown.filter(pk=submission.pk).update(visibility=Visibility.LINK))
 
 
+def earlier_attempt(submission: Submission) -> Submission | None:
+    """Return the listed one that would take its row on the board, if it left the board now."""
+    if submission.visibility != Visibility.LISTED:
+        return None
+    same_name = Q(model=submission.model_id) | Q(model__name__iexact=submission.model.name)
+    listed = Submission.objects.listed().filter(same_name, benchmark=submission.benchmark_id)
+    whole = listed.filter(
+        evaluations__is_main=True, evaluations__published=True, evaluations__complete=True
+    )
+    newest_first = whole.select_related("model", "owner").order_by("-created_at", "-pk")
+    attempts = [other for other in newest_first if other.row_key == submission.row_key]
+    return attempts[1] if len(attempts) > 1 and attempts[0] == submission else None
+
+
+def news_of_attempt(earlier: Submission) -> str:
+    return f"An earlier attempt of {earlier.title} is listed, and now stands on the leaderboard."
+
+
 @transaction.atomic
 def review(submission: Submission, *, approve: bool, note: str = "") -> bool:
-    """False if it is not waiting for review. Its owner is told of the decision."""
+    """Return False unless it can be decided now. Its owner is told of the decision.
+
+    Only one whose forgery check has ended can be listed, since that check may hold it.
+    """
     waiting = Submission.objects.filter(pk=submission.pk, visibility=Visibility.REVIEW)
+    if approve:
+        waiting = waiting.filter(is_screened=True)
     if not waiting.update(
         visibility=Visibility.LISTED if approve else Visibility.LINK,
         review_decision=Submission.Decision.APPROVED if approve else Submission.Decision.DECLINED,
@@ -115,9 +138,15 @@ def delete_series(series: Series) -> None:
     Series.objects.filter(pk=series.pk).update(key=new_key())
 
 
+@transaction.atomic
 def share_series(series: Series, visibility: str) -> None:
     """A checkpoint that is on the board, or on its way there, stays so."""
     unlisted = (Visibility.PRIVATE, Visibility.LINK)
+    # Drafts first. One that is becoming a submission just now is waited for, and then found below.
+    for draft in series.locked_drafts():
+        if draft.submit_as["visibility"] in unlisted:
+            draft.submit_as["visibility"] = visibility
+            draft.save(update_fields=["submit_as"])
     Submission.objects.filter(series=series, visibility__in=unlisted).update(visibility=visibility)
 
 

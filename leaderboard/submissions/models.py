@@ -43,6 +43,8 @@ class Model(models.Model):
     slug = models.SlugField(max_length=120, unique=True)
     name = models.CharField(max_length=100)
     owner = models.ForeignKey(User, models.CASCADE, null=True, blank=True, related_name="+")
+    # Only for one that the site has run, as in openai/o3.
+    provider_id = models.CharField(max_length=200, null=True, unique=True, editable=False)  # noqa: DJ001
     organisation = models.CharField(max_length=60, blank=True)
     parameters_b = models.FloatField("parameters, in billions", null=True, blank=True)
     open_weights = models.BooleanField(null=True, blank=True)
@@ -86,6 +88,11 @@ class Series(models.Model):
         """Files that were sent for it, and have not become submissions."""
         sent = self.owner.uploads.filter(submit_as__series=self.name, submission=None)
         return sent.exclude(state=Upload.State.DISCARDED)
+
+    def locked_drafts(self) -> list[Any]:
+        """Return its drafts, held until the transaction ends."""
+        drafts = Upload.objects.filter(pk__in=self.drafts().values("pk"))
+        return list(drafts.select_for_update().order_by("pk"))
 
 
 class Upload(Leased):
@@ -154,6 +161,11 @@ class Upload(Leased):
             return {"option": "field", "text": "Which field holds the answers?", "choices": choices}
         question: dict[str, Any] | None = self.findings.get("question")
         return question
+
+    @property
+    def awaits_its_step(self) -> bool:
+        """It is a checkpoint whose owner has yet to confirm the step that its name suggested."""
+        return bool(self.submit_as and self.submit_as.get("is_step_unconfirmed"))
 
     @property
     def is_pending(self) -> bool:
@@ -319,10 +331,32 @@ class Submission(models.Model):
         return reverse("submission", args=[self.key])
 
     @property
+    def settings_used(self) -> list[str]:
+        """Return a run's settings that are not the usual ones, in words. An upload has none."""
+        if not self.asked:
+            return []
+        settings = []
+        if self.asked["reasoning_effort"]:
+            settings.append(self.asked["reasoning_effort"])
+        if self.temperature:
+            settings.append(f"temperature {self.temperature:g}")
+        if self.prompt_style == "completion":
+            settings.append("completion prompt")
+        if self.asked["is_token_limit_chosen"]:
+            settings.append(f"up to {self.asked['max_tokens']:,} tokens")
+        return settings
+
+    @property
+    def model_name(self) -> str:
+        """Return the name with any reasoning effort, as the catalogue has it: "o3 (high)"."""
+        effort = self.asked and self.asked["reasoning_effort"]
+        return f"{self.model.name} ({effort})" if effort else self.model.name
+
+    @property
     def title(self) -> str:
         """For wherever a name stands alone, so that no upload can pass for the site's own run."""
-        is_upload = self.origin == Origin.UPLOADED
-        return f"{self.model.name} (from {self.owner})" if is_upload else self.model.name
+        details = [f"from {self.owner}"] if self.origin == Origin.UPLOADED else self.settings_used
+        return f"{self.model.name} ({', '.join(details)})" if details else self.model.name
 
     @property
     def origin(self) -> Origin:
@@ -351,7 +385,7 @@ class Submission(models.Model):
     def row_key(self) -> tuple[object, ...]:
         """Submissions that share it are attempts at one row. No upload can share a run's."""
         if self.asked:
-            return self.owner_id, self.asked["provider"], self.asked["model"]
+            return self.asked["provider"], self.model_id, *self.settings_used
         return self.owner_id, self.model.name.casefold() if self.owner_id else self.model.slug
 
     def is_managed_by(self, visitor: Visitor) -> bool:

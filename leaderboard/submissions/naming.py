@@ -9,7 +9,7 @@ from leaderboard.submissions.models import Model, Series, Visibility, new_key
 
 
 def sites_model(name: str) -> Model | None:
-    return Model.objects.filter(owner=None, name__iexact=name).first()
+    return Model.objects.filter(owner=None, provider_id=None, name__iexact=name).first()
 
 
 def model_named(name: str, organisation: str, owner: User | None, *, exact: bool = False) -> Model:
@@ -22,15 +22,19 @@ def model_named(name: str, organisation: str, owner: User | None, *, exact: bool
     if not exact:
         alike = Q(name__iexact=name, submissions__visibility=Visibility.LISTED)
         same |= alike & Q(organisation__iexact=organisation) if organisation else alike
-    # An upload takes neither the page nor the price of a model that its owner has run here.
-    own = Model.objects.filter(same, owner=owner).exclude(submissions__asked__has_key="model")
+    # An upload takes neither the page nor the price of a model that was run here.
+    own = Model.objects.filter(same, owner=owner, provider_id=None)
     return sites_model(name) or own.order_by("pk").first() or new_model(name, organisation, owner)
+
+
+def new_slug(name: str) -> str:
+    """The suffix keeps plain slugs for the catalogue, and reveals nothing of private models."""
+    return f"{slugify(name)[:100] or 'model'}-{new_key()[:6]}"
 
 
 def new_model(name: str, organisation: str, owner: User | None) -> Model:
     while True:
-        # The suffix keeps plain slugs for the site's models, and reveals nothing of private ones.
-        slug = f"{slugify(name)[:100] or 'model'}-{new_key()[:6]}"
+        slug = new_slug(name)
         try:
             with transaction.atomic():
                 return Model.objects.create(

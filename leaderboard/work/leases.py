@@ -155,13 +155,18 @@ class Lease(Generic[Row]):
         return held.update(**changes)
 
     def _keep_renewing(self) -> None:
-        while not self._stopped.wait(settings.LEASE.total_seconds() / _RENEWALS_PER_LEASE):
+        pause = usual_pause = settings.LEASE.total_seconds() / _RENEWALS_PER_LEASE
+        while not self._stopped.wait(pause):
             try:
                 self.write()
+                pause = usual_pause
             except LeaseLost:
                 self._is_lost = True
                 return
             except Error as error:
-                logger.warning("A lease could not be renewed. The database said: %s", error)
+                if pause == usual_pause:
+                    logger.warning("A lease could not be renewed. The database said: %s", error)
+                # As soon as the database is back, and so before another worker takes the work.
+                pause = usual_pause / 20
             finally:
                 connection.close()  # This thread's own.

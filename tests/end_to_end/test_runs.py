@@ -130,6 +130,24 @@ def test_after_a_kill_only_the_requests_in_flight_are_asked_again(site, api, pro
     assert Counter(Counter(provider.numbers_asked).values()) == {1: 160, 2: 4}
 
 
+@pytest.mark.production
+def test_replies_in_flight_outlive_a_restart_of_postgresql(site, api, provider):
+    hold_after(provider, 40)
+    key = start(api, notes="restarted", concurrency=16)
+    wait_until(
+        lambda: len(provider.requests) - api.http.get(f"/runs/{key}").json()["replies"] == 16
+    )
+    wait_until(lambda: not provider.answering.is_set())
+    site.postgresql.crash()
+    provider.behave = lambda request: None
+    provider.answering.set()
+    time.sleep(5)
+    site.postgresql.start()
+    wait_until(lambda: api.http.get(f"/runs/{key}").is_success)
+    assert stopped(api, key)["status"] == "done"
+    assert provider.numbers_asked == list(range(164))
+
+
 def test_the_months_cap_holds_across_concurrent_runs(api, provider):
     unpriced = {"provider": "local", "max_tokens": 50, "concurrency": 16}
     provider.answering.clear()

@@ -29,6 +29,8 @@ def test_the_page_and_the_gate_flag_the_regression_alone(site, page, tmp_path):
     page.get_by_role("link", name="Upload checkpoints").click()
     page.get_by_label("Name of the series").fill("<b>Run</b>")
     page.get_by_label("Samples files").set_input_files(files)
+    page.get_by_role("button", name="Upload, and check the steps").click()
+    expect(page.get_by_label("step-300.jsonl")).to_have_value("300")
     page.get_by_role("button", name="Judge them").click()
 
     rows = page.locator(".checkpoints tbody tr")

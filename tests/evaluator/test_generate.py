@@ -12,8 +12,9 @@ import pytest
 
 from evaluator.benchmarks import HUMANEVAL
 from evaluator.cli.main import main
-from evaluator.generation import endpoint
+from evaluator.generation import endpoint, patience
 from evaluator.generation.meter import Meter
+from evaluator.generation.server import server_from_environment
 from tests.support.family import own_v_tasks, parquet
 from tests.support.files import PROJECT
 from tests.support.machine import wait_until
@@ -28,13 +29,13 @@ RIGHT = says(f"```python\n{FIRST.prompt}{FIRST.reference}```")
 def out(tmp_path, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(endpoint, "_FIRST_PAUSE_SECONDS", 0.01)
+    monkeypatch.setattr(patience, "_FIRST_PAUSE_SECONDS", 0.01)
     return tmp_path / "samples.jsonl"
 
 
 def command(url, out, options):
     usual = f"generate --model m --base-url {url} --out {out} --limit 1 --concurrency 1 --retries 2"
-    return f"{usual} {options}".split()
+    return f"{usual} --api-key-env OPENAI_API_KEY {options}".split()
 
 
 @pytest.fixture
@@ -57,7 +58,14 @@ def test_its_file_has_the_settings_and_score_reads_it(generate, out, capsys):
         "/v1/chat/completions",
         f"Bearer {KEY}",
     )
-    assert request.body.keys() == {"model", "messages", "max_tokens", "temperature"}
+    assert request.body.keys() == {
+        "model",
+        "messages",
+        "max_tokens",
+        "temperature",
+        "stream",
+        "stream_options",
+    }
     assert FIRST.prompt in request.body["messages"][0]["content"]
     assert (
         done.rows[0].items() >= {"model": "m", "temperature": 0.3, "benchmark": "humaneval"}.items()
@@ -103,7 +111,7 @@ def test_retry_after_is_honoured(generate, header):
 
 
 def test_a_long_wait_is_announced(generate, monkeypatch):
-    monkeypatch.setattr(endpoint, "_SILENT_WAIT_SECONDS", 0.5)
+    monkeypatch.setattr(patience, "_SILENT_WAIT_SECONDS", 0.5)
     assert "waiting 1 s" in generate((429, "", {"Retry-After": "1"}), RIGHT).said
 
 
@@ -126,7 +134,7 @@ def test_a_reply_at_the_token_limit_is_kept_and_marked_unless_it_is_empty(genera
         ((400, "Your credit balance is too low", {}), 3, 1, "no credit"),
         ((429, '{"quotaId": "GenerateRequestsPerDayPerProject"}', {}), 3, 1, "quota for today"),
         ((400, 'Malformed: {"temperature": 0}', {}), 3, 8, "8 problems in a row"),
-        (says("", "length"), 3, 3, "spent all 2,048 tokens on reasoning"),
+        (says("", "length"), 3, 9, "spent all 32,768 tokens on reasoning"),
     ],
 )
 def test_what_would_fail_every_request_stops_the_run(generate, reply, status, requests, message):
@@ -142,11 +150,13 @@ def test_what_would_fail_every_request_stops_the_run(generate, reply, status, re
 def test_a_reasoning_model_gets_max_completion_tokens(generate):
     done = generate((400, "Use 'max_completion_tokens' instead.", {}), RIGHT, options="--limit 2")
     assert ["max_tokens" in each.body for each in done.asked] == [True, False, False]
-    assert done.asked[-1].body["max_completion_tokens"] == 2048
+    assert done.asked[-1].body["max_completion_tokens"] == 4096
 
 
 def test_a_higher_token_limit_asks_again_for_what_it_cut_off_and_loses_nothing(generate, out):
-    first = generate(RIGHT, says("def has", "length"), says("", "length"), options="--limit 10")
+    first = generate(
+        RIGHT, says("def has", "length"), says("", "length"), options="--limit 10 --max-tokens 2048"
+    )
     assert (len(first.asked), len(first.rows)) == (5, 2)
     done = generate(RIGHT, options="--limit 10 --max-tokens 9000")
     assert (done.status, len(done.asked), done.rows[0]) == (0, 9, first.rows[0])
@@ -230,7 +240,7 @@ def test_ollama_gets_the_bare_prompt_on_its_own_route(generate):
     assert (sent["raw"], sent["prompt"], sent["options"]["num_predict"]) == (
         True,
         FIRST.prompt,
-        2048,
+        4096,
     )
     assert [(row["completion"], row["output_tokens"]) for row in done.rows] == [("    pass", 3)] * 2
 
@@ -238,7 +248,7 @@ def test_ollama_gets_the_bare_prompt_on_its_own_route(generate):
 def test_vllms_completions_route_always_gets_max_tokens(generate):
     too_large = (400, "'max_tokens' or 'max_completion_tokens' is too large", {})
     done = generate(too_large, says("    pass"), options="--mode completion --limit 2")
-    assert [each.body.get("max_tokens") for each in done.asked] == [2048, 2048]
+    assert [each.body.get("max_tokens") for each in done.asked] == [4096, 2048, 2048]
 
 
 def test_each_row_has_its_tokens_cost_and_latency(generate):
@@ -273,14 +283,16 @@ def test_only_one_request_keeps_asking_while_the_cap_has_no_room(out):
     askers = []
 
     class FullAtFirst(Meter):
-        async def reserve(self, most):
+        async def reserve(self, most, task_id):
             askers.append(asyncio.current_task())
             return 0 if len(askers) > 2 else None
 
     async def ask_eight_at_once(url):
-        server = endpoint.Endpoint(url, None, timeout=20, retries=0, meter=FullAtFirst())
-        body = {"model": "m", "messages": [{"role": "user", "content": "Hello"}]}
-        await asyncio.gather(*(server.ask(body) for _ in range(8)))
+        server = endpoint.Endpoint(
+            server_from_environment(url, None), timeout=20, retries=0, meter=FullAtFirst()
+        )
+        body = {"model": "m", "messages": [{"role": "user", "content": "Hello"}], "max_tokens": 9}
+        await asyncio.gather(*(server.ask(body, "t/1") for _ in range(8)))
         await server.close()
 
     with model_server(RIGHT) as (url, asked):

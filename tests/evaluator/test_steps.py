@@ -1,6 +1,6 @@
 import pytest
 
-from evaluator.comparing.steps import steps_from
+from evaluator.comparing.steps import in_natural_order, steps_from
 from evaluator.errors import BadInput
 
 
@@ -38,3 +38,11 @@ def test_steps_are_read_from_names(names, steps):
 def test_names_that_could_be_misread_are_refused(names):
     with pytest.raises(BadInput, match="do not show a whole step"):
         steps_from(names.split())
+
+
+@pytest.mark.parametrize("epoch", ["epoch", "ep_", "stage-"])
+def test_steps_that_start_again_in_each_epoch_are_not_taken_for_the_order(epoch):
+    names = [f"{epoch}10-step500", f"{epoch}1-step900", f"{epoch}2-step100"]
+    with pytest.raises(BadInput, match="start again"):
+        steps_from(names)
+    assert in_natural_order(names) == [3, 1, 2]

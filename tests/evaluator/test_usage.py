@@ -38,9 +38,9 @@ SHAPES = {
         "cachedContentTokenCount": 4,
     },
     "Anthropic": {
-        "input_tokens": 5,
+        "input_tokens": 6,
         "cache_read_input_tokens": 4,
-        "cache_creation_input_tokens": 1,
+        "cache_creation_input_tokens": 0,
         "output_tokens": 7,
         **_REASONING,
     },
@@ -107,3 +107,8 @@ def test_a_sum_with_an_unknown_part_is_unknown():
 
 def test_a_cost_keeps_two_digits_and_unknown_is_a_dash():
     assert list(map(cost, (None, 0, 0.00057, 1.486))) == ["–", "$0.00", "$0.00057", "$1.49"]
+
+
+def test_anthropics_cache_writes_are_added_to_the_input():
+    stated = {"input_tokens": 5, "cache_creation_input_tokens": 3, "output_tokens": 7}
+    assert usage_in({"usage": stated}) == Usage(8, 7, cache_write_tokens=3)

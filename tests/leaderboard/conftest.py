@@ -9,7 +9,7 @@ from django.http import HttpResponse
 from django.test import Client
 
 from evaluator.benchmarks import HUMANEVAL
-from evaluator.generation import endpoint
+from evaluator.generation import patience
 from leaderboard.accounts.models import User
 from leaderboard.benchmarks import checking, registry, versions
 from leaderboard.benchmarks.models import StoredBenchmark
@@ -104,7 +104,7 @@ def work(pool, monkeypatch):
 @pytest.fixture
 def provider(monkeypatch):
     """Offered as "openai" and as "local"."""
-    monkeypatch.setattr(endpoint, "_FIRST_PAUSE_SECONDS", 0.001)
+    monkeypatch.setattr(patience, "_FIRST_PAUSE_SECONDS", 0.001)
     with mock_provider() as running:
         for name, value in variables_for(running).items():
             monkeypatch.setenv(name, value)

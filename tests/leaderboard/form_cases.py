@@ -19,6 +19,7 @@ from leaderboard.submissions.models import Submission
 from leaderboard.submissions.reading import read_draft
 from tests.leaderboard.conftest import draft_of, started_run, submit
 from tests.support.files import answers, jsonl, team_problems
+from tests.support.page_forms import open_form
 
 PASSWORD = "a long and odd phrase"
 NEW_PASSWORD = "another phrase, as odd"
@@ -62,6 +63,10 @@ class Scene:
     def series(self):
         self.queued(series="Run", step=1, visibility="private")
         return self.subject.series.get_absolute_url()
+
+    def checkpoints(self):
+        form = open_form(self.client, "/series/new/", "Upload")
+        return form.send(series="Run", files=jsonl(SAMPLES)).request["PATH_INFO"]
 
     def cancelled(self):
         address = self.queued()
@@ -269,10 +274,13 @@ CASES = {
     "upload checkpoints": Case(
         "series/new.html",
         "",
-        "Judge them",
+        "Upload, and check",
         lambda scene: "/series/new/",
         (end_session,),
         {"series": "Run", "files": jsonl(SAMPLES)},
+    ),
+    "confirm the steps": Case(
+        "series/steps.html", "", "Judge them", lambda scene: scene.checkpoints(), (end_session,)
     ),
     "share a series": Case(
         "series/page.html",

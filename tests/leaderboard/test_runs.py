@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 from datetime import timedelta
+from urllib.parse import quote
 
 import pytest
 from django.core.exceptions import ImproperlyConfigured
@@ -180,6 +181,7 @@ def test_a_key_goes_only_to_its_own_provider(api, provider, team):
         error(401, f"Incorrect key {KEY[:12]}***"),
         error(500, f"You sent {KEY}"),
         (404, {"detail": KEY}),
+        error(500, f"GET /?key={quote(KEY, safe='')}"),
         reply(f"# {KEY}"),
         reply("", f"recitation {KEY}"),
     ],
@@ -188,7 +190,7 @@ def test_a_key_that_a_provider_echoes_is_stored_nowhere(api, provider, team, cap
     provider.behave = lambda request: echo
     run = api.run(**team)
     everything = f"{everything_stored()} {run} {caplog.text}"
-    assert (KEY[:12] in everything, provider.url in everything) == (False, False)
+    assert [text for text in (KEY[:12], KEY[-12:], provider.url) if text in everything] == []
 
 
 def test_the_providers_models_are_offered_in_the_form(staff, provider):
@@ -222,8 +224,9 @@ def test_a_bad_provider_is_named_without_its_value(monkeypatch, name, value, sai
 
 def test_a_well_known_provider_needs_only_its_key(monkeypatch):
     monkeypatch.setenv("LEADERBOARD_PROVIDER_MOONSHOT_KEY", "secret")
-    [access] = providers.from_environment().values()
-    assert (access.address, "secret" in repr(access)) == ("https://api.moonshot.ai/v1", False)
+    [server] = providers.from_environment().values()
+    assert server.url == "https://api.moonshot.ai/v1"
+    assert "secret" not in repr(server)
 
 
 @pytest.mark.parametrize(
@@ -273,8 +276,8 @@ def test_the_models_own_refusal_or_silence_counts_and_is_shown(api, provider, wo
     work()
     [row] = api.get("/leaderboard")["rows"]
     assert row["pass_at_k"] == {"1": pytest.approx(78 / 164)}
-    # The recitation was asked for three times, and each was paid for.
-    assert row["usage"]["cost_usd"] == pytest.approx(166 * COST) == run["spent_usd"]
+    # The recitation and the cut-off reply were asked for three times, and each was paid for.
+    assert row["usage"]["cost_usd"] == pytest.approx(168 * COST) == run["spent_usd"]
     page = f"/submissions/{run['submission']}/"
     for address in (page, f"{page}answers/HumanEval/0"):
         assert "The model refused to answer" in client.get(address).text
@@ -282,7 +285,7 @@ def test_the_models_own_refusal_or_silence_counts_and_is_shown(api, provider, wo
 
 def test_a_model_that_only_reasons_is_stopped_early_and_can_get_more_room(api, provider):
     provider.behave = lambda request: reply("", "length") * (request.body["max_tokens"] < 9000)
-    run = api.run()
+    run = api.run(max_tokens=4096)
     assert ("Raise the token limit" in run["pause_reason"], run["replies"] < 8) == (True, True)
     assert api.send(f"/runs/{run['id']}/resume", max_tokens=10).status_code == 422
     done = api.resume(run, max_tokens=9000)
@@ -307,7 +310,8 @@ def test_no_credit_pauses_at_once(api, provider):
 def test_a_cap_pauses_the_run_and_a_higher_one_asks_only_for_the_rest(api, provider, staff):
     run = api.run(cap_usd=0.02, max_tokens=50, concurrency=16)
     assert "The cap of $0.020 for this run is reached" in run["pause_reason"]
-    assert run["pause_reason"].endswith("Raise the cap, and resume.")
+    assert run["pause_reason"].endswith("Raise the cap to about $0.15, and resume.")
+    assert open_form(client_of(staff), run["url"], "Resume").fields["cap_usd"] == "0.15"
     again = {"provider": "openai", "model": MODELS[0], "benchmarks": "humaneval"}
     estimate = client_of(staff).get(reverse("run-estimate"), again | {"visibility": "link"})
     assert "An earlier run of this model</a> is paused" in estimate.text

@@ -5,8 +5,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evaluator.benchmarks import HUMANEVAL
 from leaderboard.accounts import tokens
-from leaderboard.submissions import managing
+from leaderboard.submissions import intake, managing
 from leaderboard.submissions.models import Series, Submission, Upload
+from leaderboard.submissions.reading import read_draft
 from tests.leaderboard.conftest import client_of, scored, solving
 from tests.support.files import answers, jsonl
 from tests.support.page_forms import open_form
@@ -20,10 +21,13 @@ def series_of(owner, counts, **fields):
     return last.series
 
 
-def send(client, files, **fields):
+def send(client, files, *, confirms=True, **fields):
     sent = [SimpleUploadedFile(name, content) for name, content in files.items()]
     typed = {"series": "Run", "visibility": "private", "files": sent, **fields}
-    return client.post("/series/new/", typed, follow=True)
+    page = client.post("/series/new/", typed, follow=True)
+    if not confirms or not page.request["PATH_INFO"].endswith("/steps/"):
+        return page
+    return open_form(client, page.request["PATH_INFO"], "Judge them").send()
 
 
 def changes(client, series):
@@ -50,7 +54,7 @@ def test_the_newest_file_stands_for_a_step_and_a_partial_one_is_named(client, ow
     series = series_of(owner, {2: 50}, visibility="link")
     scored("Partial", [1, 1], owner=owner, series="Run", step=3, visibility="link")
     assert changes(client, series) == {1: None, 2: "noise"}
-    text = client.get(series.get_absolute_url()).text
+    text = client_of(owner).get(series.get_absolute_url()).text
     assert "Step 3</a> is left out" in text
     assert "Only the newest file at each step counts" in text
     assert client.get(f"/api/v1/series/{series.key}").json()["left_out"] == [3]
@@ -76,7 +80,6 @@ def test_equal_files_at_two_steps_are_two_checkpoints_however_often_they_are_sen
 @pytest.mark.parametrize(
     ("files", "cause"),
     [
-        ({"a.jsonl": SAMPLES, "b.jsonl": SAMPLES}, "do not show a whole step"),
         ({"step-1.jsonl": SAMPLES, "step-2.jsonl": b""}, "step-2.jsonl is empty"),
         ({f"step-{step}.jsonl": SAMPLES for step in range(51)}, "at most 50 files"),
     ],
@@ -145,3 +148,50 @@ def test_a_deleted_series_link_does_not_open_a_later_one_of_its_name(client, own
     managing.delete_series(first)
     series_of(owner, {1: 60}, visibility="link")
     assert client.get(first.get_absolute_url()).status_code == 404
+
+
+def test_steps_are_shown_before_judging_and_can_be_corrected(owner, work):
+    browser, names = client_of(owner), ["epoch2-step500", "epoch1-step900", "epoch2-step100"]
+    page = send(browser, {f"{name}.jsonl": SAMPLES for name in names}, confirms=False)
+    assert "only numbered in order" in page.text
+    work()
+    intake.submit_all_unattended()
+    assert not Submission.objects.exists()
+    series = Series.objects.get()
+    assert "confirm the steps" in browser.get(series.get_absolute_url()).text
+    form = open_form(browser, page.request["PATH_INFO"], "Judge them")
+    keys = {name: Upload.objects.get(file_name=f"{name}.jsonl").key for name in names}
+    assert [form.fields[key] for key in keys.values()] == ["3", "1", "2"]
+    assert "has that step too" in form.send(**{keys[names[0]]: 1}).text
+    form.send(**dict(zip(keys.values(), [1500, 900, 1100], strict=True)))
+    found = series.submissions.order_by("step").values_list("step", "upload__file_name")
+    assert [step for step, _ in found] == [900, 1100, 1500]
+    assert [name for _, name in found] == [f"{name}.jsonl" for name in sorted(names)]
+
+
+def test_make_private_covers_files_that_are_still_on_their_way(owner, work):
+    browser = client_of(owner)
+    send(browser, {"step-1.jsonl": SAMPLES, "step-2.jsonl": SAMPLES}, visibility="link")
+    just_read = read_draft(Upload.objects.first().pk)
+    open_form(browser, Series.objects.get().get_absolute_url(), "Make private").send()
+    intake.submit_unattended(just_read)
+    work()
+    assert list(Submission.objects.values_list("visibility", flat=True)) == ["private"] * 2
+
+
+def test_a_visitor_is_not_shown_a_checkpoint_that_a_private_one_replaced(client, owner):
+    series_of(owner, {1: 50, 2: 10}, visibility="link")
+    replaced = Submission.objects.get(step=2)
+    series = series_of(owner, {2: 60}, visibility="private")
+    assert changes(client, series) == {1: None}
+    assert replaced.key not in client.get(series.get_absolute_url()).text
+
+
+def test_deleting_a_series_names_its_listed_checkpoints_first(owner):
+    series = series_of(owner, {1: 50}, visibility="link")
+    address = f"{series.get_absolute_url()}delete/"
+    before_listing = open_form(client_of(owner), address, "Delete")
+    Submission.objects.update(visibility="listed")
+    assert "listed on the leaderboard" in client_of(owner).get(address).text
+    assert "which of them are listed changed" in before_listing.send().text
+    assert Submission.objects.exists()

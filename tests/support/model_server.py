@@ -8,9 +8,18 @@ from types import SimpleNamespace
 from tests.support.http_server import QuietHandler, running
 
 
-def says(text, finish_reason="stop"):
+def says(text, finish_reason="stop", **beside):
     choice = {"message": {"content": text}, "text": text, "finish_reason": finish_reason}
-    return 200, json.dumps({"choices": [choice]}), {}
+    return 200, json.dumps({"choices": [choice], **beside}), {}
+
+
+def streams(*events):
+    lines = (event if isinstance(event, str) else f"data: {json.dumps(event)}" for event in events)
+    return 200, "".join(f"{line}\r\n\r\n" for line in lines), {"Content-Type": "text/event-stream"}
+
+
+def refuses(status, message):
+    return status, json.dumps({"error": {"message": message}}), {}
 
 
 @contextmanager

@@ -34,7 +34,7 @@ def open_form(client, address, button):
     pressed = next((each for each in buttons if _label(each).startswith(button)), None)
     assert pressed, f"{address} has no button “{button}”: {list(map(_label, buttons))}"
     form = page.find(id=pressed["form"]) if pressed.get("form") else pressed.find_parent("form")
-    fields = dict(_values(form))
+    fields = dict(values_of(form))
     if pressed.get("name"):
         fields[pressed["name"]] = pressed.get("value", "")
     shown_at = response.redirect_chain[-1][0] if response.redirect_chain else address
@@ -58,7 +58,7 @@ def _label(button):
     return " ".join(button.text.split()) or button.get("value", "")
 
 
-def _values(form):
+def values_of(form):
     for field in form.select("input[name], textarea[name], select[name]"):
         kind = field.get("type", field.name)
         if kind == "textarea":

@@ -38,6 +38,23 @@ def usual_reply(request):
     return reply(f"```python\n{problem.prompt}{problem.reference}```")
 
 
+def thinker(request):
+    """Always right, but on a quarter of the problems only after 5,000 to 15,000 tokens."""
+    needed = 5000 + 61 * request.number if request.number % 4 == 0 else 200
+    limit = request.body["max_tokens"]
+    usage = {"prompt_tokens": 100, "completion_tokens": min(needed, limit)}
+    if needed <= limit:
+        return reply(
+            f"```python\n{request.problem.prompt}{request.problem.reference}```", usage=usage
+        )
+    ways_to_run_out = [
+        reply("", "length", usage),
+        reply("<think>First, let me", "length", usage),
+        error(400, "Could not finish the message: the output limit was reached."),
+    ]
+    return ways_to_run_out[request.number // 4 % 3]
+
+
 class Provider:
     """`behave` gives a request's status and body, or None for the usual reply."""
 

@@ -8,6 +8,7 @@ from leaderboard.pages.shared.board_view import BoardView
 from leaderboard.pages.shared.downloads import Table
 from leaderboard.rankings.board import Row
 from leaderboard.rankings.measures import as_record
+from leaderboard.rankings.signs import in_words
 
 
 def about_scores(benchmark: Benchmark, k: int) -> dict[str, object]:
@@ -43,7 +44,7 @@ def _measured(row: Row) -> dict[str, object]:
         "rank": row.rank,
         "best_rank": row.best_rank,
         "worst_rank": row.worst_rank,
-        "model": model.name,
+        "model": submission.model_name,
         "organisation": model.organisation,
         "score": row.score.value,
         "interval_low": row.score.low,
@@ -71,4 +72,7 @@ def _measured(row: Row) -> dict[str, object]:
         "output_tokens": submission.total_usage.output_tokens,
         "cost_usd": row.result.cost,
         "usd_per_solved_problem": row.result.cost_per_solved,
+        "band": row.band.value,
+        "settings": ", ".join(submission.settings_used),
+        "signs": in_words(row.signs),
     }

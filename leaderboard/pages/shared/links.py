@@ -26,8 +26,9 @@ def compare_link(submissions: Iterable[Submission], benchmark: Benchmark, k: int
     return f"{reverse('compare')}?{urlencode(query, doseq=True)}"
 
 
-def answers_link(evaluation: Evaluation, k: int = 1) -> Callable[[str], str]:
-    query = _kept(None, k)
+def answers_link(evaluation: Evaluation, k: int = 1, **wanted: str) -> Callable[[str], str]:
+    """Return a function from a task_id to its page, at a sample with the `cause` or `verdict`."""
+    query = _kept(None, k) | {name: value for name, value in wanted.items() if value}
     if evaluation.benchmark_id != registry.DEFAULT.name:
         query["benchmark"] = evaluation.benchmark_id
     if not evaluation.cleaned:

@@ -10,10 +10,11 @@ from leaderboard.benchmarks import registry
 from leaderboard.catalogue.models import ReportedScore
 from leaderboard.pages.shared.board_view import BoardView
 from leaderboard.pages.shared.links import kept_query
-from leaderboard.rankings.board import Row
+from leaderboard.rankings.board import Band, Row
 from leaderboard.rankings.problems import difficulties
 
 Entry = Row | ReportedScore
+_BAND_ORDER = [*Band, "reported"]
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ def grouped(view: BoardView, shown: Iterable[Entry], *, with_bands: bool) -> lis
     problems = len(view.benchmark.outline)
     titles = {
         "leaders": f"The leaders · too close to separate on {problems} problems",
+        "understated": "Understated, so not judged against the best",
         "behind": "Behind the best by more than noise",
         "reported": "Reported by others · not checked here, and not ranked",
         "": "",
@@ -36,6 +38,8 @@ def grouped(view: BoardView, shown: Iterable[Entry], *, with_bands: bool) -> lis
     if sum(row.is_among_leaders for row in view.board.rows) == 1:
         titles["leaders"] = "The leader" if len(view.board.rows) > 1 else ""
     groups: list[Group] = []
+    if with_bands:
+        shown = sorted(shown, key=lambda entry: _BAND_ORDER.index(_kind_of(entry)))
     for entry in shown:
         kind = _kind_of(entry) if with_bands else ""
         if not groups or groups[-1].kind != kind:
@@ -53,7 +57,7 @@ def ticked_elsewhere(view: BoardView, shown: Iterable[Entry]) -> list[Row]:
 def _kind_of(entry: Entry) -> str:
     if isinstance(entry, ReportedScore):
         return "reported"
-    return "leaders" if entry.is_among_leaders else "behind"
+    return entry.band
 
 
 def _drawn(view: BoardView, entry: Entry) -> SafeString:

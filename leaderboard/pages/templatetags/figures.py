@@ -20,7 +20,6 @@ from leaderboard.rankings import figures
 from leaderboard.rankings.charts.colours import colour_of
 from leaderboard.rankings.measures import efficiency_of, exposure, is_being_timed, source_of
 from leaderboard.rankings.scores import Scores
-from leaderboard.rankings.signs import signs_of
 from leaderboard.submissions.models import Model, Submission
 
 register = template.Library()
@@ -38,7 +37,6 @@ register.filter("interval", figures.interval)
 register.filter("dollars", figures.dollars)
 register.filter("cost", wording.cost)
 register.filter("spending", wording.spending)
-register.filter("signs", signs_of)
 register.filter("tries", figures.tries)
 register.filter("efficiency", efficiency_of)
 register.filter("is_being_timed", is_being_timed)

@@ -25,6 +25,11 @@ def _colours(rows: list[Row]) -> list[str]:
     return [colour_of(row.model.organisation) for row in rows]
 
 
+def _hover_text(row: Row) -> str:
+    lines = [f"{label(row.title)}: {percent(row.score.value)}"]
+    return "<br>".join(lines + [sign.label for sign in row.signs])
+
+
 def scores_with_intervals(rows: list[Row], k: int, query: str) -> Figure:
     scores = [row.score for row in rows]
     dots = go.Scatter(
@@ -33,7 +38,7 @@ def scores_with_intervals(rows: list[Row], k: int, query: str) -> Figure:
         error_x=error_bars([(100 * s.value, 100 * s.low, 100 * s.high) for s in scores]),
         mode="markers",
         marker={"color": _colours(rows), "size": 10},
-        hovertext=[f"{label(row.title)}: {percent(row.score.value)}" for row in rows],
+        hovertext=list(map(_hover_text, rows)),
         hoverinfo="text",
         customdata=[row.model.get_absolute_url() + query for row in rows],
     )

@@ -115,6 +115,7 @@ class ModelPlot:
 
 def _hover_text(row: Row) -> str:
     text, result = f"{label(row.title)}: {points(row.score.value)}%", row.result
+    text += "".join(f"<br>{sign.label}" for sign in row.signs)
     if result.cost is None:
         return text
     stated = ", as its file states" if result.is_cost_stated else ""

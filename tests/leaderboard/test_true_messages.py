@@ -1,0 +1,172 @@
+"""What a page says has happened is what happened, and nothing is lost or shown without a word."""
+
+import pytest
+from bs4 import BeautifulSoup
+
+from evaluator.errors import BadInput
+from evaluator.sources import is_offline
+from leaderboard.accounts.models import User
+from leaderboard.benchmarks import checking, registry, versions
+from leaderboard.judging import rejudging
+from leaderboard.serving import processes
+from leaderboard.submissions import intake, managing
+from leaderboard.submissions.models import Submission
+from leaderboard.submissions.reading import read_draft
+from tests.leaderboard.conftest import (
+    client_of,
+    draft_of,
+    scored,
+    solving,
+    started_run,
+    submit,
+    team_benchmark,
+)
+from tests.leaderboard.test_runs import Program
+from tests.support.files import PROJECT, jsonl, own_answers, team_problems, team_samples
+from tests.support.page_forms import OpenForm, notices, open_form, values_of
+
+
+def form_on(response, client):
+    form = BeautifulSoup(response.text, "html.parser").select_one("form.details")
+    return OpenForm(client, response.request["PATH_INFO"], dict(values_of(form)), set())
+
+
+def test_a_file_that_a_form_error_dropped_is_asked_for_again(owner, pool):
+    team, browser = team_benchmark(owner, pool), client_of(owner)
+    file = jsonl(team_problems()[:2])
+    refused = open_form(browser, team.get_absolute_url(), "Save").send(members="nobody", file=file)
+    again = form_on(refused, browser).send(members="")
+    assert "Saved" not in again.text
+    assert "Choose step-1.jsonl again" in again.text
+    saved = form_on(again, browser).send(file=file)
+    assert notices(saved, "success")[0] == "Saved, with version 2 of its problems."
+
+
+def test_a_dropped_file_can_be_given_up(owner, pool):
+    team, browser = team_benchmark(owner, pool), client_of(owner)
+    refused = open_form(browser, team.get_absolute_url(), "Save").send(file=b"no problems")
+    assert notices(form_on(refused, browser).send(without_file="on"), "success")[0] == "Saved."
+
+
+def test_a_benchmark_cannot_be_handed_to_a_deactivated_account(owner, pool):
+    team = team_benchmark(owner, pool)
+    User.objects.create_user("gone", is_active=False)
+    page = open_form(client_of(owner), team.get_absolute_url(), "Save").send(owner="gone")
+    team.refresh_from_db()
+    assert "is deactivated" in page.text
+    assert team.owner == owner
+
+
+def test_deleting_a_user_names_their_runs(staff):
+    started_run(staff)
+    admin = client_of(User.objects.create_superuser("root"))
+    assert "and 1 run with" in admin.get(f"/admin/accounts/user/{staff.pk}/delete/").text
+
+
+@pytest.mark.parametrize(
+    ("page", "button", "typed"),
+    [("edit", "Save", {"visibility": "private"}), ("delete", "Delete", {})],
+)
+def test_an_earlier_attempt_is_named_before_and_after_it_takes_the_row(owner, page, button, typed):
+    earlier, newest = (scored("M", solving(count), owner=owner) for count in (10, 20))
+    browser, address = client_of(owner), f"{newest.get_absolute_url()}{page}/"
+    assert earlier.key in browser.get(address).text
+    assert "earlier attempt" not in browser.get(f"{earlier.get_absolute_url()}{page}/").text
+    done = open_form(browser, address, button).send(**typed)
+    assert "now stands on the leaderboard" in notices(done, "warning")[0]
+
+
+@pytest.mark.parametrize(("method", "body"), [("patch", {"visibility": "private"}), ("delete", {})])
+def test_the_api_names_the_earlier_attempt_too(owner, method, body):
+    earlier, newest = (scored("M", solving(count), owner=owner) for count in (10, 20))
+    response = Program(owner).send(f"/submissions/{newest.key}", method, **body)
+    assert response["Now-Ranked"] == earlier.key
+    assert owner.notices.get().path == earlier.get_absolute_url()
+
+
+def with_new_version(team, rows, pool, work):
+    checking.check(versions.add(team, rows, hides_tests=False).pk, pool)
+    rejudging.rejudge_outdated()
+    work([registry.find("team")])
+
+
+def test_a_dropped_problem_is_named_as_a_change(owner, pool, work):
+    team = team_benchmark(owner, pool)
+    submission = submit(team_samples(), owner, benchmark="team")
+    work([registry.find("team")])
+    with_new_version(team, team_problems()[:2], pool, work)
+    text = client_of(owner).get(submission.get_absolute_url()).text
+    assert "No longer in the benchmark" in text
+    assert "no verdict count changed" not in text
+
+
+def test_a_board_does_not_promise_a_score_that_cannot_come(owner, pool, work):
+    team = team_benchmark(owner, pool)
+    submit(team_samples(), owner, benchmark="team")
+    work([registry.find("team")])
+    renamed = [row | {"task_id": f"new/{at}"} for at, row in enumerate(team_problems())]
+    with_new_version(team, renamed, pool, work)
+    text = client_of(owner).get("/?benchmark=team").text
+    assert "Scored on an earlier version" in text
+    assert "being judged" not in text
+
+
+def test_staff_cannot_list_a_file_before_its_forgery_check(owner, staff, work):
+    submission = submit(own_answers({1}, "a"), owner)
+    Submission.objects.update(visibility="review")
+    decline = open_form(client_of(staff), submission.get_absolute_url(), "Decline")
+    assert "checked for forgery" in notices(decline.send(decision="list"), "warning")[0]
+    assert not owner.notices.exists()
+    work()
+    assert managing.review(submission, approve=True)
+
+
+@pytest.mark.parametrize("is_own", [True, False])
+def test_a_copy_flag_falls_only_with_the_users_own_original(owner, stranger, work, is_own):
+    rows = own_answers(range(164), "a")
+    original = submit(rows, owner if is_own else stranger, "First")
+    work()
+    copy = intake.accept(
+        read_draft(draft_of(jsonl(rows[::-1]), owner).pk), {"model_name": "Second"}
+    )
+    work()
+    copy.refresh_from_db()
+    assert copy.flag.kind == "copy"
+    managing.delete(original)
+    copy.refresh_from_db()
+    assert (copy.flag is None) == is_own
+
+
+def test_a_causes_examples_open_a_sample_with_that_cause(owner, work):
+    texts = ["    return x + y", "    return y + x", "    return x[0]", "    return 1 / 0"]
+    submission = submit([{"task_id": "HumanEval/53", "completions": texts}], owner)
+    work()
+    browser, own = client_of(owner), submission.get_absolute_url()
+
+    def opened(address, selector):
+        links = BeautifulSoup(browser.get(address).text, "html.parser").select(selector)
+        return [browser.get(link["href"]).context["answer"].number for link in links]
+
+    assert sorted(opened(own, ".examples a")) == [3, 4]
+    assert opened(f"{own}?cause=exception:ZeroDivisionError", ".problem-grid a") == [4]
+    assert opened(f"{own}?verdict=runtime_error", ".problem-grid a") == [3]
+
+
+def test_offline_mode_is_read_as_any_other_switch(monkeypatch):
+    for value, wanted in {"off": False, " No": False, "": False, "ON": True, "1": True}.items():
+        monkeypatch.setenv("LEADERBOARD_OFFLINE", value)
+        assert is_offline() == wanted
+    monkeypatch.setenv("LEADERBOARD_OFFLINE", "disabled")
+    with pytest.raises(BadInput, match="Set it to 1 or 0"):
+        is_offline()
+
+
+def test_no_worker_is_given_the_sites_secret_key(monkeypatch):
+    monkeypatch.setenv("LEADERBOARD_SECRET_KEY", "secret")
+    for worker in [*processes.celery_workers(1), processes.run_worker()]:
+        assert "LEADERBOARD_SECRET_KEY" not in worker._environment()
+    assert "SECRET_KEY" not in (PROJECT / "deploy/leaderboard.env").read_text()
+    for name in ("worker", "run-worker"):
+        unit = (PROJECT / f"deploy/systemd/leaderboard-{name}.service").read_text()
+        assert "\nUnsetEnvironment=LEADERBOARD_SECRET_KEY" in unit
+        assert "EnvironmentFile=-/etc/leaderboard-web.env" not in unit
