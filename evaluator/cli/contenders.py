@@ -49,15 +49,25 @@ def gather(options: argparse.Namespace) -> Gathered:
             source = stack.enter_context(open_samples(path, benchmark, options.field, **choices))
             sources[at], found.benchmark = source, source.benchmark
             say(f"note: {names[at]} is read as {source.findings.how_read}.")
-        contenders = {
-            at: _from_results(names[at], _rows_at(place, options, found.benchmark))
+        stored = {
+            at: _rows_at(place, options, found.benchmark)
             for at, place in enumerate(places)
             if at not in sources
         }
+        contenders = {at: _from_results(names[at], rows) for at, rows in stored.items()}
+        _require_one_benchmark(row for rows in stored.values() for row in rows)
         if sources:
             contenders |= _judged(options, sources, names, found)
     found.contenders = [contenders[at] for at in range(len(places))]
     return found
+
+
+def _require_one_benchmark(rows: Iterable[Any]) -> None:
+    """HumanEval and its variants share their ids, so only this tells their results apart."""
+    names = sorted({str(row["judged_on"])[:60] for row in rows if row.get("judged_on")})
+    if len(names) > 1:
+        listed = printable(" and ".join(names[:2]))
+        raise BadInput(f"The results are of different benchmarks, {listed}. Score all on one.")
 
 
 def _names(places: list[str], selections: list[str]) -> list[str]:
@@ -117,7 +127,7 @@ def _rows_at(place: str, options: argparse.Namespace, benchmark: Benchmark | Non
 
 
 def _only_verdict(row: object) -> object:
-    names = ("task_id", "passed", "cause")
+    names = ("task_id", "passed", "cause", "judged_on")
     return {name: row.get(name) for name in names} if isinstance(row, dict) else None
 
 

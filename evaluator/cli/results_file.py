@@ -14,7 +14,9 @@ __all__ = ["result_row", "results_writer"]
 
 
 @contextmanager
-def results_writer(path: str | None, source: str) -> Iterator[Callable[[Judged], object]]:
+def results_writer(
+    path: str | None, source: str, judged_on: str
+) -> Iterator[Callable[[Judged], object]]:
     """An earlier file of that name is replaced only by a whole new one."""
     if path is None:
         yield lambda judged: None
@@ -31,7 +33,7 @@ def results_writer(path: str | None, source: str) -> Iterator[Callable[[Judged],
 
             def write(judged: Judged) -> None:
                 with _explained(path):
-                    file.write(json.dumps(result_row(judged)) + "\n")
+                    file.write(json.dumps(result_row(judged) | {"judged_on": judged_on}) + "\n")
 
             yield write
             with _explained(path):

@@ -67,7 +67,7 @@ def run(options: argparse.Namespace) -> int:
             for warning in warnings:
                 say(f"warning: {warning}")
             card, kept = Scorecard(benchmark), measures.Measures(benchmark, cleaned=cleaned)
-            with results_writer(options.out, options.file) as write:
+            with results_writer(options.out, options.file, benchmark.name) as write:
                 results = judge_samples(source.samples(), benchmark, pool, cleaned=cleaned)
                 for judged in with_progress(results, source.samples_per_problem.total(), "Judging"):
                     card.add(judged)

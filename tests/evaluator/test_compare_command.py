@@ -95,3 +95,14 @@ def test_the_method_names_the_version_the_mode_and_the_limits(tmp_path, capsys):
     main(["compare", str(path), str(path), "--table", "markdown"])
     method = "version 1d49078ba3e2 (n = 2), after clean-up, with 3 s of CPU and 4 GB a sample"
     assert method in capsys.readouterr().out
+
+
+def test_results_of_different_benchmarks_are_refused(tmp_path, capsys):
+    (samples := tmp_path / "samples.jsonl").write_text(
+        '{"task_id": 53, "completion": "  return 0"}'
+    )
+    plain, plus = tmp_path / "plain.jsonl", tmp_path / "plus.jsonl"
+    assert main(["score", str(samples), "--out", str(plain)]) == 0
+    plus.write_text(plain.read_text().replace('"humaneval"', '"humaneval-plus"'))
+    assert main(["compare", "--results", str(plain), str(plus)]) == 2
+    assert "humaneval and humaneval-plus" in capsys.readouterr().err
