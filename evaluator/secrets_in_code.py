@@ -1,4 +1,7 @@
-"""Keeps keys and passwords that stand in a team's code out of the prompts that providers get."""
+"""Keeps keys and passwords that stand in a team's code out of the prompts that providers get.
+
+A secret shows by the name that holds it, as in `API_KEY = "..."`, or by its form, wherever it is.
+"""
 
 import ast
 import contextlib
@@ -12,65 +15,103 @@ from typing import Any
 from evaluator.benchmarks.team_problems import parsed, with_empty_body
 
 HIDDEN = "<hidden>"
-# detect-secrets knows names such as api_key and password. These also hold much that is no secret.
-_PERHAPS_SECRET_NAME = re.compile("token|key|credential|auth|pass|salt|dsn|hook", re.IGNORECASE)
-_LIKE_A_KEY = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=.:~!@#$%&-]{12,}")
+# On a name in small letters with underscores. DB_PASSWORD holds one, and PASSWORD_ERROR does not.
+_HOLDS_A_SECRET = re.compile(
+    r"(?:^|_)(?:password|passwd|passphrase|secret|credential|apikey|auth|authorization|pepper"
+    r"|[a-z]+_(?:pass|pwd?|salt)"
+    r"|(?:api|secret|private|access|auth|signing|hmac|aes|encryption|client|service|account|master"
+    r"|bearer|refresh|bot|jwt)_(?:key|token))s?(?:_(?:prod|production|live|dev|staging|\d+))?$"
+)
+# Such a name holds a secret only if its value looks like one.
+_MAY_HOLD_A_SECRET = re.compile("token|key|secret|pass|credential|auth|salt|dsn|hook")
+_HOLDS_A_CHECKSUM = re.compile("hash|sum|digest|sha|md5|commit|revision")
+# Twelve or more letters and digits in a row, with two digits or more among them.
+_LIKE_A_KEY = re.compile(r"(?<![A-Za-z\d])(?=(?:[A-Za-z]*\d){2})(?=\d*[A-Za-z])[A-Za-z\d]{12,}")
+_LONG_HEX = re.compile(r"[\dA-Fa-f]{32,}")
+# Each has the secret as its group.
+_FORMS = [
+    re.compile(pattern, re.DOTALL)
+    for pattern in (
+        r"(-+BEGIN [A-Z\d ]*PRIVATE KEY.*?(?:-+END [A-Z\d ]+-+|\Z))",
+        r"""://[^/\s:@'"]*:([^@\s'"/{%$<][^@\s'"/]*)@""",
+        r"\b(?:Bearer|Basic|Token) +((?=[\w+/=.~-]*\d)[\w+/=.~-]{12,})",
+        r"""(?i)(?:password|pwd|secret|api_?key|token) *[:=] *["']?"""
+        r"""((?=[^\s;&'"]*\d)(?=[^\s;&'"]*[a-z])[^\s;&'"\\(){}]{6,})""",
+    )
+]
 _WORD = re.compile(r"[\w+/=.~-]{12,}")
-_PRIVATE_KEY = re.compile(r"-+BEGIN [A-Z0-9 ]*PRIVATE KEY.*?(?:-+END [A-Z0-9 ]+-+|\Z)", re.DOTALL)
 # In bits for a character. English words and paths stay below it.
 _RANDOM_FROM = 4.2
-# A shorter value without a digit may also be an ordinary word of a docstring.
-_UNMISTAKABLE_LENGTH = 16
 
 
 def without_secrets(prompt: str, known: Collection[str] = ()) -> str:
-    """Hide its own secrets, and those that are `known`, in the prompt's strings and comments."""
-    tree = parsed(with_empty_body(prompt) or "")
-    values = {*known, *_by_form(prompt), *(secrets_in(tree) if tree else ())}
-    if not values:
-        return prompt
-    lines = io.StringIO(prompt).readlines()
-    tokens: list[tokenize.TokenInfo] = []
-    with contextlib.suppress(tokenize.TokenError, SyntaxError):  # A prompt is unfinished code.
-        tokens.extend(tokenize.generate_tokens(io.StringIO(prompt).readline))
-    for token in reversed(tokens):
-        is_text = tokenize.tok_name[token.type] in ("STRING", "FSTRING_MIDDLE", "COMMENT")
-        if is_text and (hidden := _hide(token.string, values)) != token.string:
-            (first, start), (last, end) = token.start, token.end
-            lines[first - 1 : last] = [lines[first - 1][:start] + hidden + lines[last - 1][end:]]
-    return "".join(lines)
-
-
-def _hide(text: str, values: set[str]) -> str:
-    for value in sorted(values, key=len, reverse=True):
-        for spelling in (value, repr(value)[1:-1]):
-            if len(value) >= _UNMISTAKABLE_LENGTH or (len(value) >= 6 and re.search(r"\d", value)):
-                text = text.replace(spelling, HIDDEN)
-            else:
-                text = re.sub(rf"""(?<=["':]){re.escape(spelling)}(?=["'@])""", HIDDEN, text)
-    return text
+    """Return the prompt with its own secrets, and those that are `known`, replaced by HIDDEN."""
+    tree = parsed(with_empty_body(prompt) or "") or ast.Module([], [])
+    values = {*known, *secrets_in(tree)}
+    # The parser counts a line's columns in bytes.
+    lines = prompt.encode(errors="replace").splitlines(keepends=True)
+    for node in sorted(set(_named_secrets(tree)), key=_start_of, reverse=True):
+        first, last = node.lineno - 1, node.end_lineno or node.lineno
+        before, after = lines[first][: node.col_offset], lines[last - 1][node.end_col_offset :]
+        lines[first:last] = [before + repr(HIDDEN).encode() + after]
+    return _without_values(b"".join(lines).decode(), values)
 
 
 def secrets_in(tree: ast.AST) -> set[str]:
-    """Return the values of the code's secrets, which show by their names or by their form."""
-    found: set[str] = set()
+    """Return the values of the code's named secrets that could not also be ordinary words."""
+    texts = map(_text_of, _named_secrets(tree))
+    return {text for text in texts if len(text) >= 16 or re.search(r"(?=.{6}).*\d", text)}
+
+
+def _start_of(node: ast.expr) -> tuple[int, int]:
+    return node.lineno, node.col_offset
+
+
+def _without_values(code: str, values: set[str]) -> str:
+    """Hide those values, and whatever has a secret's form, in the code's strings and comments."""
+    lines, tokens = io.StringIO(code).readlines(), list[tokenize.TokenInfo]()
+    with contextlib.suppress(tokenize.TokenError, SyntaxError):  # A prompt is unfinished code.
+        tokens.extend(tokenize.generate_tokens(io.StringIO(code).readline))
+    for token in reversed(tokens):
+        if tokenize.tok_name[token.type] not in ("STRING", "FSTRING_MIDDLE", "COMMENT"):
+            continue
+        text, inside = token.string, token.string.rstrip("'\"")
+        for value in sorted({*values, *_by_form(inside)}, key=len, reverse=True):
+            text = re.sub(rf"(?<![A-Za-z]){re.escape(value)}(?![A-Za-z])", HIDDEN, text)
+        (first, start), (last, end) = token.start, token.end
+        lines[first - 1 : last] = [lines[first - 1][:start] + text + lines[last - 1][end:]]
+    return "".join(lines)
+
+
+def _named_secrets(tree: ast.AST) -> Iterator[ast.expr]:
     for node in ast.walk(tree):
-        if text := _text_of(node):
-            found.update(_by_form(text))
         for name, value in _named_values(node):
-            texts = filter(None, map(_text_of, _literals_of(value)))
-            found.update(text for text in texts if _is_secret_by_name(name, text))
-    return found
+            words = re.sub(r"(?<=[a-z])(?=[A-Z])|\W+", "_", name[-100:]).strip("_").lower()
+            yield from (part for part in _literals_in(value) if _is_secret(words, part))
+
+
+def _is_secret(name: str, literal: ast.expr) -> bool:
+    text = _text_of(literal)
+    if _HOLDS_A_SECRET.search(name):
+        # Not an empty default, a mask, a scheme, or a label as in {"password": "Password"}.
+        is_label = text.strip().lower() in f"{name} bearer basic"
+        return len(re.findall(r"\w", text)) >= 3 and not is_label
+    if _MAY_HOLD_A_SECRET.search(name) and _LIKE_A_KEY.search(text):
+        return True
+    return bool(_LONG_HEX.fullmatch(text)) and not _HOLDS_A_CHECKSUM.search(name)
 
 
 def _text_of(node: ast.AST | None) -> str:
+    if isinstance(node, ast.JoinedStr):
+        return "".join(map(_text_of, node.values))
     value = node.value if isinstance(node, ast.Constant) else None
     if isinstance(value, bytes):
         return repr(value)[2:-1]
-    return value if isinstance(value, str) else ""
+    is_long_number = type(value) is int and 10**5 < value < 10**40
+    return str(value) if isinstance(value, str) or is_long_number else ""
 
 
-def _named_values(node: ast.AST) -> Iterator[tuple[str, ast.AST | None]]:
+def _named_values(node: ast.AST) -> Iterator[tuple[str, ast.expr | None]]:
     match node:
         case ast.Assign(targets=[target, *_]) | ast.AnnAssign(target=target):
             yield ast.unparse(target), node.value
@@ -86,56 +127,59 @@ def _named_values(node: ast.AST) -> Iterator[tuple[str, ast.AST | None]]:
             yield from zip((one.arg for one in node.kwonlyargs), node.kw_defaults, strict=True)
 
 
-def _literals_of(value: ast.AST | None) -> Iterator[ast.AST]:
-    """Yield what the value may be: itself, its items, or the last argument that makes it."""
+def _literals_in(value: ast.expr | None) -> Iterator[ast.expr]:
+    """Yield the literals of which a value is made, and not those that only say where to find it."""
+    parts: list[ast.expr] = []
     match value:
-        case ast.List(elts=items) | ast.Tuple(elts=items) | ast.BoolOp(values=items):
-            for item in items:
-                yield from _literals_of(item)
-        case ast.Call(func=function, args=[*_, last]):
-            is_variables_name = _text_of(last).isupper()
-            if not is_variables_name and ast.unparse(function) != "re.compile":
-                yield last
-        case ast.Constant():
+        case ast.Constant() | ast.JoinedStr():
             yield value
-
-
-def _is_secret_by_name(name: str, text: str) -> bool:
-    if text.casefold() in name.casefold():  # As in PASSWORD_FIELD = "password".
-        return False
-    if _PERHAPS_SECRET_NAME.search(name) and _LIKE_A_KEY.fullmatch(text):
-        return True
-    plain_name = re.sub(r"\W", "_", name[-100:])
-    return any(_detectors()[0].analyze_string(f'{plain_name} = "x{len(text)}"'))
+        case ast.List(elts=items) | ast.Tuple(elts=items) | ast.Set(elts=items):
+            parts = items
+        case ast.BoolOp(values=items) | ast.Dict(values=items):
+            parts = items
+        case ast.BinOp(left=one, right=other) | ast.IfExp(body=one, orelse=other):
+            parts = [one, other]
+        case ast.Call(func=ast.Attribute(value=text, attr="encode" | "strip" | "format")):
+            parts = [text]  # As in "...".encode().
+        case ast.Call(func=function, args=arguments, keywords=keywords):
+            called = ast.unparse(function).lower()
+            looks_up = re.search("get|env|config|pop|open|read|path|compile|input|code$", called)
+            parts = arguments[1:] if looks_up else arguments
+            parts = [*parts, *(keyword.value for keyword in keywords if keyword.arg == "default")]
+    for part in parts:
+        yield from _literals_in(part)
 
 
 def _by_form(text: str) -> Iterator[str]:
-    from detect_secrets.filters.heuristic import is_sequential_string
-
-    _, randomness, of_providers = _detectors()
-    yield from _PRIVATE_KEY.findall(text)
-    for line in text.splitlines():
+    for form in _FORMS:
+        yield from form.findall(text)
+    words = _WORD.findall(text)
+    for detector in _detectors_of_providers_keys() if words else ():
         # A detector may give only a part of a key, such as its prefix.
-        parts = [part for detector in of_providers for part in detector.analyze_string(line[:2000])]
-        for part in parts:
-            yield from [word for word in _WORD.findall(line) if part in word] or [part]
-    for word in filter(_LIKE_A_KEY.fullmatch, _WORD.findall(text)):
-        is_random = randomness.calculate_shannon_entropy(word) > _RANDOM_FROM
-        if is_random and not is_sequential_string(word) and "ABCDEFGH" not in word:
+        for part in detector.analyze_string(text[:5000]):
+            yield from [word for word in words if part in word] or [part]
+    for word in filter(_LIKE_A_KEY.search, words):
+        is_alphabet = len(set(word)) == len(word) >= 32
+        if not is_alphabet and _entropy_detector().calculate_shannon_entropy(word) > _RANDOM_FROM:
             yield word
 
 
 @cache
-def _detectors() -> tuple[Any, Any, list[Any]]:
-    """Return detect-secrets' tests of a name, of randomness, and of each provider's form of key."""
-    from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class
-    from detect_secrets.plugins import base, high_entropy_strings, ip_public, keyword, private_key
+def _entropy_detector() -> Any:
+    from detect_secrets.plugins.high_entropy_strings import Base64HighEntropyString
 
-    not_wanted = (ip_public.IPPublicDetector, private_key.PrivateKeyDetector)
-    kinds: list[Any] = list(get_mapping_from_secret_type_to_class().values())
-    of_providers = [
+    return Base64HighEntropyString()
+
+
+@cache
+def _detectors_of_providers_keys() -> list[Any]:
+    from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class
+    from detect_secrets.plugins.base import RegexBasedDetector
+
+    kinds: dict[str, Any] = get_mapping_from_secret_type_to_class()
+    return [
         kind()
-        for kind in kinds
-        if issubclass(kind, base.RegexBasedDetector) and kind not in not_wanted
+        for name, kind in kinds.items()
+        if issubclass(kind, RegexBasedDetector)
+        and not name.startswith(("Public IP", "Private Key"))
     ]
-    return keyword.KeywordDetector(), high_entropy_strings.Base64HighEntropyString(), of_providers

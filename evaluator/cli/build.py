@@ -16,6 +16,7 @@ from evaluator.metrics.power import size_in_words
 from evaluator.sandbox.pool import usable_cores
 from evaluator.sandbox.roomy import packages
 from evaluator.sandbox.selftest import check_machine, open_pool
+from evaluator.secrets_in_code import HIDDEN
 from evaluator.text import counted, printable
 
 if TYPE_CHECKING:
@@ -117,6 +118,9 @@ def _report(
         first = f"The first is {survey.failed[0]}. " if survey.failed else ""
         warning = f"warning: {count} in the sandbox, and only passing tests are used."
         say(f"{warning} {first}{survey.fault}")
+    if with_secrets := [row["task_id"] for row in built.rows if HIDDEN in row["prompt"]]:
+        prompts = counted(len(with_secrets), "prompt")
+        say(f"note: a secret's value is hidden in {prompts}, such as that of {with_secrets[0]}.")
     if project.too_large:
         say(f"warning: files over 1 MB were left out: {', '.join(project.too_large[:10])}.")
     if built.unreadable:

@@ -116,7 +116,10 @@ def _rows_at(place: str, options: argparse.Namespace, benchmark: Benchmark | Non
         name = benchmark.name if benchmark and not benchmark.is_teams_own else options.benchmark
         query = {"mode": "as_submitted" if options.as_submitted else "cleaned"}
         with closing(Client(address[1], token)) as client:
-            return client.results(address[2], query | ({"benchmark": name} if name else {}))
+            rows = client.results(address[2], query | ({"benchmark": name} if name else {}))
+            scores = client.status(address[2])["scores"]
+        is_understated = any(score.get("is_understated") for score in scores)
+        return [row | {"is_understated": is_understated} for row in rows]
     try:
         with open(place, encoding="utf-8-sig") as file:
             return [_only_verdict(json.loads(line)) for line in file if line.strip()]
@@ -134,10 +137,12 @@ def _only_verdict(row: object) -> object:
 def _from_results(name: str, rows: Iterable[Any]) -> Contender:
     tallies: dict[str, Counter[str]] = defaultdict(Counter)
     causes: Counter[str] = Counter()
+    is_understated = False
     for row in rows:
         match row:
             case {"task_id": str(task_id), "passed": bool(passed)}:
                 tallies[task_id]["passed" if passed else "failed"] += 1
+                is_understated = row.get("is_understated", False)
                 if isinstance(cause := row.get("cause"), str):
                     causes[cause] += 1
             case _:
@@ -145,4 +150,6 @@ def _from_results(name: str, rows: Iterable[Any]) -> Contender:
                     f'{name} is not a file of results, with "task_id" and "passed" on every line. '
                     "`score --out` writes one on Linux, and a submission's page offers one."
                 )
-    return Contender(name, dict(tallies), causes)
+    return Contender(
+        name, dict(tallies), causes, ("Understated",) if is_understated else (), is_understated
+    )

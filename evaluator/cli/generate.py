@@ -138,7 +138,8 @@ def run(options: argparse.Namespace) -> int:
             endpoint.served_as[settings.model] = file.served_as
         if file.outdated_lines:
             say(
-                f"note: the lower token limit cut off {len(file.outdated_lines):,} of the replies. "
+                f"note: {len(file.outdated_lines):,} of the replies were cut off by a lower token "
+                "limit, or came from a fallback model. "
                 f"They are moved to {options.out}{CUT_OFF_SUFFIX}, and asked for again."
             )
         # A round at a time, so that a run that is cut short has a sample of every problem.
@@ -219,6 +220,8 @@ def _report(options: argparse.Namespace, work: "Run", file: "SamplesFile") -> No
         raise CannotJudge(
             f"{counted(len(work.failures), 'request')} failed, with nothing saved. {_RESUME}"
         )
+    if file.has_two_models:
+        raise CannotJudge(f"Its first replies came from a fallback model. {_RESUME}")
     own = ["--problem-file", options.problem_file] if options.problem_file else []
     next_step = (
         ["submit", options.out, "--benchmark", "NAME"]

@@ -117,6 +117,12 @@ def verdict_on(comparison: Comparison, *, has_baseline: bool) -> str:
     if has_baseline:
         worse = ", ".join(each.contender.name for each in others if each.is_worse)
         return f"Worse than {first} by more than noise: {worse or 'none'}."
-    if close := ", ".join(each.contender.name for each in others if not each.is_worse):
-        return f"{first} scores highest, but these are too close to separate from it: {close}."
+    understated = [other for other in others if other.test and other.test.is_lower_understated]
+    close = [other for other in others if not other.is_worse and other not in understated]
+    if close:
+        names = ", ".join(other.contender.name for other in close)
+        return f"{first} scores highest, but these are too close to separate from it: {names}."
+    if understated:
+        names = ", ".join(other.contender.name for other in understated)
+        return f"{first} scores highest, but these scores are known to be understated: {names}."
     return f"{first} leads all the others by more than noise."

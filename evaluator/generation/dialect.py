@@ -29,7 +29,8 @@ Dialect = frozenset[Quirk]
 _NOT_QUOTED = r"""\b(?!\\?["']?\s*[:=]\s*(?:\d|true|\{))"""
 # Each quirk, and the words of an error that show it. The first that is new is taken.
 _SIGNS = {
-    Quirk.RESPONSES_API: "v1/responses|responses api",
+    # Azure says the third.
+    Quirk.RESPONSES_API: "v1/responses|responses api|chatcompletion operation does not work",
     Quirk.MAX_COMPLETION_TOKENS: "max_completion_tokens",
     # OpenRouter says the second if none of a model's hosts takes a temperature.
     Quirk.NO_TEMPERATURE: f"temperature{_NOT_QUOTED}|no endpoints found that can handle",
@@ -51,7 +52,8 @@ def request_for(server: Server, body: Body, dialect: Dialect) -> tuple[httpx.URL
     if Quirk.NO_STREAM not in dialect:  # A proxy would cut a long reply that sends nothing.
         sent["stream"] = True
     if Quirk.RESPONSES_API in dialect:
-        return server.route("responses"), _for_responses_api(sent)
+        root = server.url.path.partition("/deployments/")[0]  # Azure has one route for them all.
+        return server.url.copy_with(path=f"{root}/responses"), _for_responses_api(sent)
     if not dialect & {Quirk.NO_STREAM, Quirk.NO_STREAM_OPTIONS}:
         sent["stream_options"] = {"include_usage": True}
     if Quirk.MAX_COMPLETION_TOKENS in dialect:

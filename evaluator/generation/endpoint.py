@@ -131,6 +131,9 @@ class Endpoint:
             return True
         expected = self.served_as.get(asked, asked)
         is_first = asked not in self.served_as
+        if not is_same_model(asked, expected) and is_same_model(asked, reply.served_as):
+            self.served_as[asked] = reply.served_as  # The other was only a fallback, after all.
+            return True
         if is_same_model(expected, reply.served_as) or (is_first and is_last_attempt):
             self.served_as.setdefault(asked, reply.served_as)
             return True

@@ -29,7 +29,7 @@ class Advice:
     temperature: str = "To send none, use --temperature default."
     token_limit: str = "Raise --max-tokens, or use --keep-empty."
     empty_reply: str = "If that is the model's own answer, use --keep-empty."
-    context: str = "Give the server a longer context, or choose a --max-tokens that fits in it."
+    context: str = "Give it a longer context, or choose a --max-tokens that it can give."
     no_key: str = "Name the variable that holds it with --api-key-env."
 
 

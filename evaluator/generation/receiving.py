@@ -17,7 +17,7 @@ LONGEST_REPLY_BYTES = FileLimits().sample_bytes
 # Of one JSON document, in which each character may be an escape, and of a whole stream.
 _LONGEST_DOCUMENT_BYTES, _LONGEST_STREAM_BYTES = 8 * LONGEST_REPLY_BYTES, 2**27
 _TEXT_PARTS = ("text", "output_text")
-_STREAM_STARTS = (b"data:", b"event:", b"id:", b":")
+_STREAM_STARTS = (b"data:", b"event:", b"id:", b"retry:", b":")
 
 
 class TooLong(RequestFailed):
@@ -79,7 +79,7 @@ class _Stream:
     """The events so far. The model's reasoning is not kept."""
 
     event_count: int = 0
-    _is_whole: bool = False
+    _is_done: bool = False
     _character_count: int = 0
     _outer: dict[str, Any] = field(default_factory=dict)
     _choice: dict[str, Any] = field(default_factory=dict)
@@ -94,13 +94,13 @@ class _Stream:
         self.event_count += 1
         match json_or_none(data):
             case {"type": "response.completed" | "response.incomplete" | "response.failed"} as last:
-                self._outer, self._is_whole = {"response": last.get("response")}, True
-            case {"type": "error"} as event:
+                self._outer = {"response": last.get("response")}
+            case ({"type": "error"} | {"object": "error"}) as event:
                 self._outer["error"] = event.get("error") or event
             case dict(event):
                 self._add_chunk(event)
             case _ if data == b"[DONE]":
-                self._is_whole = True
+                self._is_done = True
             case _ if data:
                 raise BrokenOff("a malformed reply", "")
 
@@ -123,7 +123,8 @@ class _Stream:
     def as_document(self) -> object:
         if "response" in self._outer:  # The Responses API ends with the whole of it.
             return self._outer["response"]
-        if not (self._is_whole or self._choice or "error" in self._outer):
+        has_ended = self._choice or (self._is_done and "usage" in self._outer)
+        if not has_ended and "error" not in self._outer:
             raise BrokenOff("a stream that ended too soon", "")
         text = "".join(self._content)
         message = {"content": text, "refusal": "".join(self._refusal)}

@@ -40,7 +40,11 @@ class Reply:
     @property
     def has_only_reasoned(self) -> bool:
         """It spent the whole token limit before it began its answer."""
-        return self.ending is Ending.CUT_OFF and bool(_ONLY_REASONING.fullmatch(self.text))
+        return self.ending is Ending.CUT_OFF and self.is_only_reasoning
+
+    @property
+    def is_only_reasoning(self) -> bool:
+        return bool(_ONLY_REASONING.fullmatch(self.text))
 
 
 def reply_in(document: Any, *, is_chat: bool) -> Reply | None:

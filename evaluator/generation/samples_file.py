@@ -15,7 +15,7 @@ from evaluator.generation.replies import Reply
 from evaluator.samples.stated_usage import usage_in
 from evaluator.usage import NOTHING
 
-# Beside the file, it holds the replies that were asked for again under a higher token limit.
+# Beside the file, it holds the replies that were set aside and asked for again.
 CUT_OFF_SUFFIX = ".cut-off"
 
 
@@ -30,9 +30,16 @@ class SamplesFile:
         # The model that wrote its replies, as the server names it. Blank until that is known.
         self.served_as = ""
         self.usage = NOTHING
-        # The numbers of the lines that a lower token limit cut off. They are not counted.
+        # It has replies of a fallback model, and of the model that was asked for.
+        self.has_two_models = False
+        # The numbers of the lines that a lower token limit cut off, or a fallback model wrote.
+        # They are not counted.
         self.outdated_lines: set[int] = set()
         self._take_up()
+        if self.has_two_models:  # That shows only once it has been read, so read it again.
+            self.counts, self.cut_off, self.usage = Counter(), 0, NOTHING
+            self._take_up()
+            self.has_two_models = False
 
     async def keep(self, task_id: str, reply: Reply, settings: Settings) -> None:
         self._write(task_id, reply, settings)
@@ -63,7 +70,10 @@ class SamplesFile:
         self.counts[row["task_id"]] += 1
         self.cut_off += row.get("finish_reason") == "length"
         self.usage += usage_in(row)
-        self.served_as = self.served_as or row.get("served_as", "")
+        if served_as := row.get("served_as"):
+            self.has_two_models |= not is_same_model(self.served_as or served_as, served_as)
+            if "asked_for" not in row or not self.served_as:
+                self.served_as = served_as
 
     def _take_up(self) -> None:
         self._file.seek(0)
@@ -99,7 +109,8 @@ class SamplesFile:
                     f"{self._file.name} has {key} {row[key]!r:.60}, not {value!r:.60}. "
                     "Use the same settings to go on with it, or choose another --out."
                 )
-        if had_lower_limit and row["finish_reason"] == "length":
+        is_from_fallback = self.has_two_models and "asked_for" in row
+        if is_from_fallback or (had_lower_limit and row["finish_reason"] == "length"):
             self.outdated_lines.add(number)
         else:
             self._count(row)

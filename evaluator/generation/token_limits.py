@@ -8,28 +8,37 @@ from evaluator.endings import Ending
 from evaluator.generation.faults import NoAnswer, RequestFailed
 from evaluator.generation.meter import prompt_text
 from evaluator.generation.prompts import TOKEN_LIMITS, Body
-from evaluator.generation.replies import Reply
+from evaluator.generation.replies import LENGTH, Reply
 from evaluator.generation.response import Received
 from evaluator.usage import NOTHING
 
 # A smaller limit, or count of tokens, is taken for no limit or count at all.
 _FEWEST_TOKENS = 200
-_CONTEXT = re.compile(r"context[ _](?:length|size|window|limit)", re.IGNORECASE)
-_CONTEXT_SIZE = re.compile(rf"{_CONTEXT.pattern} (?:is|of) (?:only )?(\d+)", re.IGNORECASE)
-_PROMPT_SIZE = re.compile(r"(?<!at least )\b(\d+) (?:in the messages|in your prompt|input tokens)")
+# The second is how Hugging Face's TGI speaks of its context.
+_CONTEXT = re.compile(r"context[ _](?:length|size|window|limit)|`inputs` tokens \+", re.IGNORECASE)
+_CONTEXT_SIZE = re.compile(
+    r"(?:context[ _]\w+ (?:is|of)(?: only)?|must be <=) (\d+)", re.IGNORECASE
+)
+_PROMPT_SIZE = re.compile(
+    r"(?<!at least )\b(\d+) (?:in the messages|in your prompt|input tokens|`inputs` tokens)"
+)
 _LIMIT_NAME = re.compile(r"max_?(?:completion_?|output_?|new_?)?tokens", re.IGNORECASE)
 _TOO_HIGH = re.compile(r"too (?:large|high)|at most|maximum|less than|range|exceed|<=", re.I)
+_MODELS_HIGHEST = re.compile(r"(?:at most|or equal to|<=|\d >|\[1,|maximum \D{0,30}) *`?(\d+)")
+# What an account has left: OpenRouter's credit, and Groq's tokens for a minute.
+_AFFORDABLE = re.compile(r"can only afford (\d+)")
+_OVER_THE_RATE = re.compile(r"Limit (\d+), Requested (\d+)")
 _LIMIT_SPENT = re.compile(r"could not finish the message|output limit was reached", re.IGNORECASE)
 
 
 class LimitTooHigh(Exception):
     """The server refused the token limit. It may take `fitting`."""
 
-    def __init__(self, fitting: int, *, is_for_context: bool) -> None:
+    def __init__(self, fitting: int, *, is_models_own: bool = False) -> None:
         super().__init__()  # With no message, it is not counted among a run's errors.
         self.fitting = fitting
-        # If not, it is the most that the model ever writes.
-        self.is_for_context = is_for_context
+        # It is the most that the model ever writes, and not what its server or account allows.
+        self.is_models_own = is_models_own
 
 
 class TokenLimits:
@@ -39,7 +48,7 @@ class TokenLimits:
     """
 
     def __init__(self, *, is_chosen: bool, advice: str) -> None:
-        self._advice = advice
+        self._is_chosen, self._advice = is_chosen, advice
         self._first = None if is_chosen else TOKEN_LIMITS[0]
         self._models_highest: int | None = None
 
@@ -47,27 +56,44 @@ class TokenLimits:
         """The body's limit is the highest. The reply's usage includes any that were cut off."""
         highest = min(body["max_tokens"], self._models_highest or body["max_tokens"])
         limit = min(self._first or highest, highest)
-        used, cut_off_at, is_held_by_context = NOTHING, 0, False
+        used, cut_off_at, is_held_back = NOTHING, 0, False
         while limit > cut_off_at:
             try:
                 reply = await send(body | {"max_tokens": limit})
             except LimitTooHigh as refusal:
                 limit = highest = refusal.fitting
-                is_held_by_context = refusal.is_for_context
-                if not refusal.is_for_context:
+                # A row must not name a limit that the user chose, and the model did not get.
+                is_held_back = self._is_chosen or not refusal.is_models_own
+                if not is_held_back:
                     self._models_highest = refusal.fitting
                 continue
             used += reply.usage
-            if reply.ending is not Ending.CUT_OFF:
+            if not _is_cut_off(reply, limit):
                 if cut_off_at:  # Its next replies will be long too, and need not be paid twice.
                     self._first = max(limit, self._first or 0)
                 return replace(reply, usage=used)
-            cut_off_at = limit
-            limit = min([step for step in TOKEN_LIMITS if step > limit] + [highest])
-        written = reply.usage.output_tokens or 0
-        if is_held_by_context or _FEWEST_TOKENS <= written < cut_off_at / 2:
-            raise NoAnswer(f"The server's context filled before the reply ended. {self._advice}")
-        return replace(reply, usage=used)
+            cut_off_at, limit = limit, min(_next_step(limit), highest)
+        if is_held_back or _ended_well_short(reply, cut_off_at):
+            raise NoAnswer(f"The server allowed too few tokens for the reply. {self._advice}")
+        return replace(reply, finish_reason=LENGTH, usage=used)
+
+
+def _next_step(limit: int) -> int:
+    """Return the next of the usual limits, or the same one if it is the last."""
+    return next((step for step in TOKEN_LIMITS if step > limit), limit)
+
+
+def _is_cut_off(reply: Reply, limit: int) -> bool:
+    """Some servers do not say so, or say "stop" in the middle of the model's reasoning."""
+    is_at_limit = (reply.usage.output_tokens or 0) >= limit
+    is_unexplained = not reply.finish_reason or reply.is_only_reasoning
+    return reply.ending is Ending.CUT_OFF or (is_at_limit and is_unexplained)
+
+
+def _ended_well_short(reply: Reply, limit: int) -> bool:
+    """Whether something else than the limit cut it off, which is then the server's context."""
+    written = reply.usage.output_tokens or len(reply.text) // 3
+    return _FEWEST_TOKENS <= written < limit / 2
 
 
 def has_spent_limit(response: Received) -> bool:
@@ -77,18 +103,23 @@ def has_spent_limit(response: Received) -> bool:
 
 def refusal_of_limit(response: Received, body: Body) -> Exception | None:
     """Return what to raise if the server says that the request has too many tokens."""
-    if response.status not in (400, 422):
+    if response.status not in (400, 402, 413, 422):
         return None
     message, limit = re.sub(r"(?<=\d),(?=\d{3}\b)", "", response.message[:600]), body["max_tokens"]
+    fitting, is_models_own = limit, False
     if _CONTEXT.search(message):
         fitting = _room_in_context(message, body)
         if fitting < _FEWEST_TOKENS:
             return RequestFailed("The prompt leaves no room for a reply in the server's context.")
-        return LimitTooHigh(fitting, is_for_context=True)
-    if _LIMIT_NAME.search(message) and _TOO_HIGH.search(message) and limit > 2 * _FEWEST_TOKENS:
-        numbers = map(int, re.findall(r"(?<![\w-])\d{3,9}\b", message))
-        lower = [number for number in numbers if _FEWEST_TOKENS <= number < limit]
-        return LimitTooHigh(max(lower, default=limit // 2), is_for_context=False)
+    elif found := _AFFORDABLE.search(message):
+        fitting = int(found[1])
+    elif found := _OVER_THE_RATE.search(message):
+        fitting = limit - (int(found[2]) - int(found[1]))
+    elif _LIMIT_NAME.search(message) and _TOO_HIGH.search(message):
+        stated = [int(number) for number in _MODELS_HIGHEST.findall(message) if int(number) < limit]
+        fitting, is_models_own = max(stated, default=limit // 2), bool(stated)
+    if _FEWEST_TOKENS <= fitting < limit:
+        return LimitTooHigh(fitting, is_models_own=is_models_own)
     return None
 
 

@@ -43,7 +43,10 @@ def own_tree(answer: Answer) -> ast.Module | None:
         given = {ast.dump(each) for each in body if (each.end_lineno or 0) <= answer.given_lines}
         own = [each for each in body if ast.dump(each) not in given]
         if answer.problem.is_in_project:
-            own = [_without_its_setting(each, answer.problem.entry_point) for each in own]
+            name = answer.problem.entry_point
+            # Clean-up adds such a line after a class, as in `total = Basket().total`.
+            own = [each for each in own if not ast.unparse(each).startswith(f"{name} = ")]
+            own = [_without_its_setting(each, name) for each in own]
         last = {getattr(each, "name", id(each)): each for each in own}
         tree = ast.Module(list(last.values()), [])
         _Bare().generic_visit(tree)

@@ -42,7 +42,7 @@ class Ranking:
         return bool(self._is_leader[model])
 
     def is_behind(self, model: int) -> bool:
-        """An understated model can be neither behind nor a leader."""
+        """An understated model is never behind, even where it is no leader."""
         return bool(self._beaten_by[model])
 
     def rank_range(self, model: int) -> tuple[int, int]:
@@ -69,11 +69,13 @@ def _allowing_for_many(p_values: Table, totals: Table) -> Table:
 
     # How many models stand from one level down to another, both included.
     spans = np.cumsum(sizes)[None, :] - np.cumsum(sizes)[:, None] + sizes[:, None]
-    raised = np.triu(np.minimum(1, by_level * len(totals) * (spans - 1) / 2), 1)
+    ryans_factor = len(totals) * (spans - 1) / 2
+    raised = np.triu(np.minimum(1, by_level * ryans_factor), 1)
 
-    # A pair differs only if every pair around it does: a higher model against a lower one.
-    raised = np.maximum.accumulate(raised, axis=0)
-    raised = np.triu(np.maximum.accumulate(raised[:, ::-1], axis=1)[:, ::-1], 1)
+    # A pair differs only if every pair around it does. A row is the pair's higher level.
+    with_any_higher = np.maximum.accumulate(raised, axis=0)
+    with_any_lower = np.maximum.accumulate(with_any_higher[:, ::-1], axis=1)[:, ::-1]
+    raised = np.triu(with_any_lower, 1)
     symmetric = raised + raised.T + np.eye(len(sizes))
     return np.asarray(symmetric[level_of[:, None], level_of[None, :]])
 
@@ -94,6 +96,8 @@ def _p_values_alone(table: Table) -> Table:
     is_exact = is_binary[first] & is_binary[second]
     found = np.empty(len(first))
     found[is_exact] = _by_mcnemar(sums[is_exact], squares[is_exact])
+    # One sample's rare failures may not have shown yet. Against many samples, allow for one more.
+    squares = squares + (is_binary[first] != is_binary[second])
     if not is_exact.all():
         found[~is_exact] = _by_student(sums[~is_exact], squares[~is_exact], problems)
     p_values[first, second] = p_values[second, first] = found

@@ -13,6 +13,8 @@ from evaluator.projects.ignored import ignored_in
 MAX_FILE_BYTES, MAX_PROJECT_BYTES = 2**20, 40 * 2**20
 _NOT_ITS_OWN = {"__pycache__", "node_modules", "venv", "site-packages"}
 _NOT_NEEDED_AT_TOP = {"build", "dist", "docs", "doc", "htmlcov"}
+# setuptools-scm and hatch-vcs write it, and the project cannot be imported without it.
+_GENERATED_AND_NEEDED = "_version.py"
 _GROUPS_FOR_TESTS = ("test", "tests", "testing")
 # The sandbox has its own pytest, and these only change how tests are started or reported.
 _NOT_FOR_TESTS = re.compile(
@@ -28,7 +30,7 @@ class Project:
     files: dict[str, bytes]
     # Those that are over the limit for one file.
     too_large: list[str]
-    # The files and folders that were left out because git ignores them.
+    # The files that were left out because git ignores them.
     ignored: list[str]
     import_folders: tuple[str, ...]
     # What its pyproject.toml says that it needs to run, and what its tests need besides.
@@ -71,29 +73,24 @@ def read(folder: Path) -> Project:
 
 
 def _paths_in(folder: Path) -> tuple[list[Path], list[str]]:
-    """Return the files to pack, and the names of what git ignores."""
-    paths, ignored, is_ignored = [], [], ignored_in(folder)
-
-    def is_kept(path: Path) -> bool:
-        if path.name.startswith(".") or path.is_symlink():
-            return False
-        name = path.relative_to(folder).as_posix() + ("/" if path.is_dir() else "")
-        if is_ignored(name):
-            ignored.append(name)
-            return False
-        return True
-
+    """Return the files to pack, and the names of those that git ignores."""
+    paths, ignored = set[Path](), set[Path]()
     for parent, folders, names in os.walk(folder):
+        if Path(parent) == folder or ".git" in (*folders, *names):
+            ignored |= ignored_in(Path(parent))
         unwanted = _NOT_ITS_OWN | (_NOT_NEEDED_AT_TOP if Path(parent) == folder else set())
         folders[:] = [
             name
             for name in folders
-            if name not in unwanted and not Path(parent, name, "pyvenv.cfg").exists()
-            if is_kept(Path(parent, name))
+            if name not in unwanted and not name.startswith(".")
+            if not Path(parent, name, "pyvenv.cfg").exists()
         ]
-        found = (Path(parent, name) for name in names)
-        paths += [path for path in found if path.is_file() and is_kept(path)]
-    return sorted(paths), sorted(ignored)
+        found = (Path(parent, name) for name in names if not name.startswith("."))
+        paths |= {path for path in found if path.is_file() and not path.is_symlink()}
+    # Git names an ignored repository by its folder alone.
+    left_out = {path for path in paths if not ignored.isdisjoint([path, *path.parents])}
+    left_out = {path for path in left_out if path.name != _GENERATED_AND_NEEDED}
+    return sorted(paths - left_out), sorted(str(path.relative_to(folder)) for path in left_out)
 
 
 def _declarations(content: bytes) -> dict[str, Any]:

@@ -1,43 +1,33 @@
-"""Which of a project's files git ignores. Git is not run, since its settings can run code."""
+"""Which of a project's files git ignores."""
 
 import os
-from collections.abc import Callable
+import subprocess
+import tempfile
 from pathlib import Path
-
-from dulwich.errors import NotGitRepository
-from dulwich.ignore import IgnoreFilterManager
-from dulwich.repo import Repo
 
 from evaluator.errors import BadInput
 
-# setuptools-scm and hatch-vcs write it, and the project cannot be imported without it.
-_GENERATED_AND_NEEDED = "_version.py"
+# A repository's own settings could name a program for fsmonitor, and git would run it.
+_GIT = ("git", "-c", "core.fsmonitor=false", "-c", "safe.directory=*")
+_LIST_IGNORED = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard")
 
 
-def ignored_in(folder: Path) -> Callable[[str], bool]:
-    """Return a test of a path from `folder`. A folder's path ends with a slash."""
-    top = folder.resolve()
-    # For a copy with no repository, or one that lies where another repository ignores it.
-    rules, start, tracked = IgnoreFilterManager(str(top), [], ignorecase=False), "", set[str]()
+def ignored_in(folder: Path) -> set[Path]:
+    """Return the ignored files under a folder, except those of any repository inside it."""
+    if (folder / ".git").exists() or _git(folder, "check-ignore", "--quiet", ".").returncode == 1:
+        listing = _git(folder, *_LIST_IGNORED)
+    else:  # It is a copy with no repository, or lies where another repository ignores it.
+        with tempfile.TemporaryDirectory() as empty:
+            _git(folder, "init", "--bare", empty)
+            listing = _git(folder, f"--git-dir={empty}", "--work-tree=.", *_LIST_IGNORED)
+    if listing.returncode:
+        said = os.fsdecode(listing.stderr).strip()[:200]
+        raise BadInput(f"git cannot say what {folder} ignores: {said}")
+    return {folder / os.fsdecode(name) for name in listing.stdout.split(b"\0") if name}
+
+
+def _git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
     try:
-        with Repo.discover(top) as repository:
-            all_rules = IgnoreFilterManager.from_repo(repository)
-            inside = "".join(f"{part}/" for part in top.relative_to(repository.path).parts)
-            if not (inside and all_rules.is_ignored(inside)):
-                rules, start = all_rules, inside
-                tracked = set(map(os.fsdecode, repository.open_index()))
-    except NotGitRepository:
-        pass
-    except Exception as error:  # The library has no one class for a repository that it cannot read.
-        raise BadInput(
-            f"The git repository of {folder} cannot be read ({error!r:.100}), so what it ignores "
-            "is not known. Build from a copy that `git archive` made."
-        ) from None
-    tracked |= {f"{parent.as_posix()}/" for path in tracked for parent in Path(path).parents}
-
-    def is_ignored(path: str) -> bool:
-        if start + path in tracked or path.rpartition("/")[2] == _GENERATED_AND_NEEDED:
-            return False
-        return bool(rules.is_ignored(start + path))
-
-    return is_ignored
+        return subprocess.run([*_GIT, *arguments], cwd=folder, capture_output=True, check=False)
+    except FileNotFoundError:
+        raise BadInput("Install git. It says which files to keep out of a benchmark.") from None

@@ -48,6 +48,8 @@ def take(row: Row, layout: Layout, context: Context, skips: Skips) -> list[tuple
     for text, reason in zip(texts, reasons, strict=True):
         if replies.is_clients_error(text, reason):
             found.failures.append(" ".join(text.split()))
+        elif "filter" in reason.lower() and "recitation" not in reason.lower():
+            found.failures.append("the provider's filter ended its reply")
         else:
             answers.append((text, reason))
     for failure in found.failures:
@@ -92,6 +94,9 @@ def _learn(row: Row, layout: Layout, column: columns.Column, context: Context) -
     findings.id_field = "id" if is_inspect_log else columns.name_of(layout.id_columns[0])
     if chosen not in ((names.VALUE,), (names.FILE_CONTENT,)):
         findings.field = columns.name_of(chosen)
+    match row.fields:
+        case {"model": str(model), "extra": {"reasoning_effort": str(effort)}}:  # From `generate`.
+            findings.learn(model=f"{model} ({effort})")
     findings.learn(prompt_style=row.fields.get("prompt_style"))
     for temperature in layout.temperature_columns:
         findings.learn(temperature=columns.value_at(row.everything, temperature))

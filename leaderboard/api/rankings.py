@@ -79,6 +79,7 @@ class LanguagesRow(Schema):
     origin: OriginName
     mean: float | None
     languages: dict[str, float]
+    signs: list[str]
 
 
 class ModelRow(Schema):
@@ -207,6 +208,7 @@ def get_languages(
             "model": row.submission.model_name,
             "uploader": row.submission.owner and row.submission.owner.username,
             "origin": row.submission.origin.value,
+            "signs": [sign.explanation for sign in row.signs],
             "mean": row.mean and row.mean.value,
             "languages": {c.result.benchmark.language: c.score.value for c in row.cells if c},
         }

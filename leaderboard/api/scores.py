@@ -50,6 +50,8 @@ class Score(Schema):
     failures: list[FailureGroup] = Field([], description="Each failing sample is in one.")
     warning: str | None = Field(None, description="The cause of a score that is near zero.")
     signs: list[str] = Field([], description="What is unusual about the score.")
+    is_understated: bool = Field(False, description="No model is then said to beat it.")
+    settings: list[str] = Field([], description="Those of a run that are not the usual ones.")
 
 
 def estimates(result: Result, k: int = 1) -> dict[str, Any]:
@@ -76,6 +78,8 @@ def describe_score(result: Result, k: int = 1) -> dict[str, Any]:
         "verdicts": {verdict.value: count for verdict, count in result.scores.verdict_counts},
         "failures": groups_of(result),
         "warning": cause_of_near_zero(result) or None,
+        "is_understated": result.is_understated,
+        "settings": result.submission.settings_used,
         "signs": [sign.explanation for sign in result.signs],
         **estimates(result, k),
     }

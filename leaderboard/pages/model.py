@@ -35,7 +35,8 @@ def model(request: HttpRequest, slug: str) -> HttpResponse:
         raise Http404
     asked = parameters.chosen_benchmark(request)
     benchmark = next((each for each in results if each.name == asked.name), next(iter(results)))
-    shown = _standing_for(results[benchmark], listing)
+    named = [own for own in results[benchmark] if own.submission.key == request.GET.get("s")]
+    shown = _standing_for(named or results[benchmark], listing)
     benchmark = with_texts(benchmark)
     k = parameters.chosen_k(request)
     k = k if k <= shown.scores.largest_k else 1
@@ -104,5 +105,6 @@ def _as_record(result: Result) -> dict[str, Any]:
         "submission": result.submission.key,
         **asdict(result.scores.at(1)),
         **about_scores(result.benchmark, 1),
+        "settings": ", ".join(result.submission.settings_used),
         "signs": in_words(result.signs),
     }

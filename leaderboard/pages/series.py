@@ -50,8 +50,8 @@ def new_series(request: HttpRequest) -> HttpResponse:
         if isinstance(kept, Submission):
             messages.info(request, f"{file.name} was already here, and stays as it was.")
     if form.are_steps_guessed:
-        guess = "The names do not show one step for each file, so they are only numbered in order."
-        messages.warning(request, guess)
+        cause = "The names have no steps that count from the start of training"
+        messages.warning(request, f"{cause}, so the files are only numbered in order.")
     return redirect("series-steps", series.key)
 
 

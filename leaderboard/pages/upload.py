@@ -137,7 +137,7 @@ def draft(request: HttpRequest, key: str) -> HttpResponse:
         "original": original,
         "earlier": intake.earlier_submission(stored),
         "benchmark": benchmark,
-        "known_models": Model.objects.filter(owner=None).order_by("name"),
+        "known_models": Model.objects.filter(owner=None, provider_id=None).order_by("name"),
     }
     return render(request, "upload/confirm.html", details)
 

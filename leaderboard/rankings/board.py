@@ -52,6 +52,11 @@ class Row:
     def title(self) -> str:
         return self.result.submission.title
 
+    def model_url(self, query: str) -> str:
+        """Return its model's page, showing this run if the model may have several rows."""
+        submission, url = self.result.submission, self.model.get_absolute_url() + query
+        return f"{url}{'&' if query else '?'}s={submission.key}" if submission.asked else url
+
     @cached_property
     def key(self) -> object:
         return _row_key(self.result)

@@ -23,6 +23,8 @@ from leaderboard.work.leases import Lease
 # A streamed reply may take longer. It then counts as spent, at its worst, until it ends.
 LONGEST_SILENCE = timedelta(minutes=10)
 _MARGIN = 1.25
+# The task_id of a row that is a total, and no longer one request.
+_TOTAL = ""
 _THIS_RUN = "this run"
 NOT_ALLOWED = "Its owner is no longer allowed to run models."
 
@@ -138,7 +140,7 @@ def _cap_reached(cap: Cap, spent: float, needed: float) -> CannotJudge:
     )
     if cap.subject == _THIS_RUN and cap.limit < highest_run_cap(has_price=has_price):
         return OwnCapReached(message, needed)
-    return CannotJudge(message)
+    return CannotJudge(f"{message} Only the site’s operator can raise it.")
 
 
 def cap_to_finish(run: Run, largest_request: float, share_done: float) -> float:
@@ -155,7 +157,7 @@ def cap_to_finish(run: Run, largest_request: float, share_done: float) -> float:
 @transaction.atomic
 def settle(ticket: int, used: Usage) -> None:
     """Add what the request took to its run's total. A second call changes nothing."""
-    request = Spending.objects.select_for_update().filter(pk=ticket).exclude(task_id="").first()
+    request = Spending.objects.select_for_update().filter(pk=ticket).exclude(task_id=_TOTAL).first()
     if request is None:
         return
     usd = request.usd if used.cost_usd is None else used.cost_usd
@@ -164,7 +166,7 @@ def settle(ticket: int, used: Usage) -> None:
     totals = Spending.objects.filter(
         owner=request.owner_id,
         run=request.run_id,
-        task_id="",
+        task_id=_TOTAL,
         has_price=request.has_price,
         is_worst_case=is_worst_case,
         created_at__gte=_start_of_month(),
@@ -179,7 +181,7 @@ def settle(ticket: int, used: Usage) -> None:
             usd=usd,
             tokens=tokens,
             is_worst_case=is_worst_case,
-            task_id="",
+            task_id=_TOTAL,
             in_flight_until=timezone.now(),
         )
 

@@ -128,7 +128,7 @@ def locked(run: Run) -> Run | None:
     return Run.objects.select_for_update(no_key=True).filter(pk=run.pk).first()
 
 
-def resume(run: Run, *, cap: float, max_tokens: int, is_token_limit_chosen: bool) -> None:
+def resume(run: Run, *, cap: float, max_tokens: int, chooses_limit: bool = False) -> None:
     """For a run that is `locked`. Raises Conflict and LimitReached."""
     if run.status not in Run.STOPPED:
         raise Conflict(f"It is {run.status}, so there is nothing to resume.")
@@ -145,7 +145,7 @@ def resume(run: Run, *, cap: float, max_tokens: int, is_token_limit_chosen: bool
         pause_reason="",
         suggested_cap=None,
         max_tokens=max_tokens,
-        is_token_limit_chosen=is_token_limit_chosen,
+        is_token_limit_chosen=run.is_token_limit_chosen or chooses_limit,
         **_at_todays_prices(run, cap),
     )
     wake(Task.ASK_MODEL, run.pk)

@@ -193,5 +193,5 @@ class ResumeForm(_WithCap):
         return {
             "cap": run.cap if cap is None else cap,
             "max_tokens": max_tokens,
-            "is_token_limit_chosen": run.is_token_limit_chosen or is_changed,
+            "chooses_limit": is_changed,
         }

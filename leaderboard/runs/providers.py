@@ -19,7 +19,7 @@ _ADVICE = Advice(
     temperature="Start a run with the temperature left empty.",
     token_limit="Raise the token limit, and resume.",
     empty_reply="",
-    context="Give the server a longer context, or resume with a token limit that fits in it.",
+    context="Give it a longer context, or run with a token limit that it can give.",
     no_key=f"The site’s operator sets it in {PREFIX}NAME_KEY.",
 )
 

@@ -11,6 +11,7 @@ from django.db.models import F
 
 from evaluator.generation import prompts, replies
 from evaluator.generation.meter import Meter
+from evaluator.generation.model_names import is_same_model
 from evaluator.usage import Usage
 from leaderboard.runs import caps
 from leaderboard.runs.models import Part, Reply, Run
@@ -65,7 +66,7 @@ class Records(Meter):
         if settings.temperature is None:
             self._run_row.update(temperature=None)
         if reply.served_as:
-            self._run_row.filter(served_as="").update(served_as=reply.served_as)
+            self._note_model(reply.served_as)
         open_part = Part.objects.filter(pk=self._part.pk, submitted_count=None)
         if open_part.select_for_update().first() is None:
             return
@@ -80,3 +81,12 @@ class Records(Meter):
                 usage=reply.usage.as_record(),
                 ending=reply.ending or "",
             )
+
+    def _note_model(self, served_as: str) -> None:
+        """Drop a fallback model's replies, if the model that was asked for answers after all."""
+        before = self._run_row.values_list("served_as", flat=True).first()
+        if before and is_same_model(before, served_as):
+            return
+        if before:
+            self._part.replies.all().delete()
+        self._run_row.update(served_as=served_as)

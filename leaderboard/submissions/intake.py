@@ -40,6 +40,11 @@ def receive(
         # Of copies that arrive together, each must see whichever was completed before it.
         User.objects.select_for_update(no_key=True).filter(pk=owner.pk).first()
         earlier = _earlier_draft(draft) or earlier_submission(draft)
+        if isinstance(earlier, Upload) and earlier.awaits_its_step:  # The later word stands.
+            earlier.submit_as = submit_as
+            earlier.save(update_fields=["submit_as"])
+            if earlier.state == Upload.State.READY:
+                submit_unattended(earlier)
         return earlier is None
 
     draft = storage.store_draft(

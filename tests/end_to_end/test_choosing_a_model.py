@@ -47,7 +47,7 @@ def test_ticks_survive_searching_sorting_and_paging_and_the_counts_are_right(pag
     page.get_by_role("button", name="Apply filters").click()
     page.get_by_role("link", name="Next").click()
     page.get_by_role("button", name="Compare 3 models").click()
-    expect(page.get_by_text("Solved only by Claude Sonnet 4: 6 problems")).to_be_visible()
+    expect(page.get_by_text("Solved only by Claude Sonnet 4: 5 problems")).to_be_visible()
 
 
 def test_a_model_that_alone_solves_a_problem_is_shown_solving_it(page, site, tmp_path):

@@ -248,7 +248,7 @@ def test_ollama_gets_the_bare_prompt_on_its_own_route(generate):
 def test_vllms_completions_route_always_gets_max_tokens(generate):
     too_large = (400, "'max_tokens' or 'max_completion_tokens' is too large", {})
     done = generate(too_large, says("    pass"), options="--mode completion --limit 2")
-    assert [each.body.get("max_tokens") for each in done.asked] == [4096, 2048, 2048]
+    assert [each.body.get("max_tokens") for each in done.asked] == [4096, 2048, 4096]
 
 
 def test_each_row_has_its_tokens_cost_and_latency(generate):

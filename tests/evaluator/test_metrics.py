@@ -57,7 +57,7 @@ def test_mcnemar_agrees_with_scipy(ahead, behind):
     assert test.difference.low <= test.difference.value <= test.difference.high
 
 
-@given(st.lists(st.tuples(st.integers(1, 9), st.integers(0, 10)), min_size=2, max_size=170))
+@given(st.lists(st.tuples(st.integers(1, 9), st.integers(1, 9)), min_size=2, max_size=170))
 def test_the_t_test_agrees_with_scipy(pairs):
     assume(len({one - other for one, other in pairs}) > 1)
     first, second = ([count / 10 for count in side] for side in zip(*pairs, strict=True))

@@ -10,12 +10,14 @@ from urllib.parse import quote
 import httpx
 import pytest
 
+from evaluator.benchmarks import HUMANEVAL
 from evaluator.cli.main import main
 from evaluator.generation import endpoint, server
 from evaluator.generation.model_names import is_same_model
 from evaluator.generation.prompts import usual_temperature
 from evaluator.prices import list_price
 from evaluator.providers import ANTHROPIC, OPENROUTER
+from evaluator.samples.source import open_source
 from evaluator.samples.stated_usage import usage_in
 from tests.evaluator.test_generate import FIRST, KEY, RIGHT, generate, out  # noqa: F401
 from tests.support.files import jsonl
@@ -59,6 +61,28 @@ def test_a_file_made_under_the_old_default_has_its_cut_off_replies_asked_for_aga
     assert [row["finish_reason"] for row in done.rows] == ["stop", "stop"]
 
 
+@pytest.mark.parametrize(("text", "reason"), [("<think>So the", "stop"), ("def has", None)])
+def test_a_reply_at_the_limit_is_cut_off_whatever_the_server_says(generate, text, reason):
+    usage = {"prompt_tokens": 9, "completion_tokens": 4096}
+    assert limits(generate(says(text, reason, usage=usage), RIGHT)) == [4096, 16_384]
+
+
+def test_a_chosen_limit_that_the_model_cannot_have_is_not_recorded_as_given(generate):
+    script = refuses(400, "max_tokens can be at most 2048"), says("def has", "length")
+    assert generate(*script, options="--max-tokens 9000").rows == []
+    assert generate(*script).rows[0]["finish_reason"] == "length"
+
+
+def test_a_fallback_at_the_start_gives_way_to_the_model_that_was_asked_for(generate):
+    own, other = says("own", model="m"), says("other", model="cheap")
+    first = generate(other, other, other, own, options="--limit 3")
+    assert first.status == 3
+    assert "Run the same command again" in first.said
+    done = generate(own, options="--limit 3")
+    assert len(done.asked) == 1
+    assert [row["completion"] for row in done.rows] == ["own"] * 3
+
+
 def test_reasoning_that_never_closes_is_no_answer(generate):
     done = generate(says("<think>So the", "length"), options="--max-tokens 500")
     assert done.rows == []
@@ -75,6 +99,9 @@ def test_reasoning_that_never_closes_is_no_answer(generate):
             3946,
         ),
         ("max_tokens: 4096 > 2048, which is the maximum allowed for claude-20240307", 2048),
+        ("`inputs` tokens + `max_new_tokens` must be <= 4096. Given: 250 `inputs` tokens", 3846),
+        ("You requested up to 4096 tokens, but can only afford 3000.", 3000),
+        ("Request too large. Limit 4000, Requested 4296", 3800),
         ("Invalid max_tokens value, the valid range of max_tokens is [1, 1000]", 1000),
     ],
 )
@@ -95,7 +122,7 @@ def test_a_limit_that_the_server_refuses_is_lowered_to_what_fits(generate, messa
 def test_a_servers_short_context_never_counts_against_the_model(generate, script):
     done = generate(*script)
     assert done.rows == []
-    assert "server's context" in done.said
+    assert "context" in done.said
 
 
 @pytest.mark.parametrize(("read", "is_kept"), [(400, False), (2048, False), (2900, True)])
@@ -110,6 +137,23 @@ def test_a_prompt_that_ollama_shortened_is_noticed(generate, tmp_path, read, is_
     )
     assert bool(done.rows) == is_kept
     assert ("OLLAMA_CONTEXT_LENGTH" in done.said) != is_kept
+
+
+def test_a_files_model_is_named_with_its_effort(generate, out):
+    generate(RIGHT, options='--extra {"reasoning_effort":"low"}')
+    with open_source(str(out), HUMANEVAL) as source:
+        assert source.findings.model == "m (low)"
+
+
+@pytest.mark.parametrize("content", [None, "def has"])
+def test_a_batchs_reply_that_a_filter_ended_is_missing(tmp_path, content):
+    rows = [
+        {"custom_id": f"HumanEval/{number}", "response": {"body": json.loads(answer[1])}}
+        for number, answer in enumerate([RIGHT, says(content, "content_filter")])
+    ]
+    (path := tmp_path / "batch.jsonl").write_bytes(jsonl(rows))
+    with open_source(str(path), HUMANEVAL, "response.body.choices.message") as source:
+        assert list(source.samples_per_problem) == ["HumanEval/0"]
 
 
 def test_a_stream_is_joined_without_its_reasoning(generate):
@@ -133,6 +177,8 @@ def test_a_stream_is_joined_without_its_reasoning(generate):
     "fault",
     [
         streams(delta(content="def has")),
+        streams(delta(content="def has"), "data: [DONE]"),
+        streams(delta(content="def"), {"object": "error", "code": 500}, "data: [DONE]"),
         streams(delta(content="def"), "data: {broken", "data: [DONE]"),
         streams(delta(content="def"), {"error": {"code": 502, "message": "Gone"}}, "data: [DONE]"),
         (200, '{"choices": [{"message": {"content": "def"}, "error": {"code": 502}}]}', {}),

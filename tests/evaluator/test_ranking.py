@@ -28,6 +28,15 @@ def test_among_equal_models_one_board_in_twenty_at_most_calls_anyone_behind(mode
     assert false_leads / BOARDS <= MOST_FALSE_LEADS
 
 
+def test_one_sample_against_ten_is_no_false_lead_near_a_perfect_score():
+    draw = np.random.default_rng(0)
+    pairs = (
+        [*simulated_scores(draw, [0.98], 1), *simulated_scores(draw, [0.98], 10)]
+        for _ in range(BOARDS)
+    )
+    assert sum(Ranking(pair).test(0, 1).significant for pair in pairs) / BOARDS <= 0.05
+
+
 def test_groups_of_equal_models_are_seldom_split_however_far_apart_they_are():
     draw, skills = np.random.default_rng(0), [0.9] * 4 + [0.6] * 4 + [0.3] * 4
     equal_pairs = [(one, one + step) for one in (0, 4, 8) for step in (1, 2, 3)]

@@ -57,11 +57,18 @@ def test_the_shops_secrets_go_nowhere_and_its_function_can_still_be_answered(tmp
 
 
 def test_what_git_ignores_is_left_out_by_every_kind_of_rule(tmp_path):
-    kept = ["app/main.py", "app/keep.log", "app/forced/data.log", "app/_version.py"]
-    left_out = ["app/a.log", "app/local/b.py", "app/sub/c.yaml", "app/own.txt"]
+    kept = [
+        "app/main.py",
+        "app/keep.log",
+        "app/forced/data.log",
+        "app/_version.py",
+        "app/conf/example.ini",
+    ]
+    left_out = ["app/a.log", "app/local/b.py", "app/sub/c.yaml", "app/own.txt", "app/conf/real.ini"]
     write(tmp_path, dict.fromkeys(kept + left_out, ""))
     rules = {
-        ".gitignore": "*.log\n!keep.log\nlocal/\nforced/\n_version.py",
+        ".gitignore": "\ufeff*.log\napp/conf/*\n!example.ini\n!keep.log\n"
+        "local/\nforced/\n_version.py",
         "app/sub/.gitignore": "c.*",
     }
     write(tmp_path, rules)
@@ -83,6 +90,15 @@ def test_a_copy_with_no_repository_of_its_own_follows_its_gitignore(tmp_path):
 @pytest.mark.parametrize(
     ("code", "secret"),
     [
+        ('API_KEY: str = Field(default="made-up")', "made-up"),
+        ('API_KEYS = {"prod": "é", "dev": "made-up"}', "made-up"),
+        ('SECRET_KEY = ("made-" "up" + "tiger").encode() if LIVE else f"tiger{1}"', "tiger"),
+        ('AUTH = ("ann", "tiger")', "tiger"),
+        ('HMAC_KEY = bytes.fromhex("00AA11")', "00AA11"),
+        ("smtpPass = 84629175", "84629175"),
+        ('ALL = ["Bearer 9f8a7b6c5d4e3f", "redis://:tiger9@cache", "host=a password=tiger9"]', "9"),
+        ('# API_KEY = "sk-live-abc123"', "abc123"),
+        ('OURS = "0f1e2d3c4b5a69788796a5b4c3d2e1f0"', "0f1e"),
         ('DB_PASSWORD: str = "hunter"', "hunter"),
         ('KEY = os.getenv("API_KEY", "made-up")', "made-up"),
         ('HEADERS = {"X-Auth-Token": "a1b2c3d4e5f6a7"}', "a1b2c3d4e5f6a7"),
@@ -108,6 +124,14 @@ def test_a_secrets_value_is_hidden(code, secret):
     "code",
     [
         'PASSWORD_FIELD = "password"',
+        'PASSWORD_ERROR = "Password is too short"',
+        'PASSWORD_LEVELS = ("weak", "strong")',
+        'API_KEY_HEADER = "X-Api-Key"',
+        'KEY_ALGORITHM = "pbkdf2_sha256"',
+        'SORT_KEYS = ["address_line1", "city"]',
+        'CHARSET = "qpzry9x8gf2tvdw0s3jn54khce6mua7l"',
+        'URL = "postgres://{user}:{password}@{host}"',
+        'password = settings["database"].get("word")',
         'TOKEN_TYPE = "bearer"',
         'API_KEY = os.getenv("SHOP_KEY")',
         'DIGITS = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"',

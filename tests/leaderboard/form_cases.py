@@ -60,6 +60,12 @@ class Scene:
         self.subject = submit(SAMPLES, self.user, **fields)
         return self.subject.get_absolute_url()
 
+    def in_review(self):
+        address = self.queued(visibility="review")
+        self._work()
+        self.subject.refresh_from_db()
+        return address
+
     def series(self):
         self.queued(series="Run", step=1, visibility="private")
         return self.subject.series.get_absolute_url()
@@ -361,7 +367,7 @@ CASES = {
         "submission/review.html",
         "review",
         "List it",
-        lambda scene: scene.queued(visibility="review"),
+        lambda scene: scene.in_review(),
         (*_GONE, edit_elsewhere, make_private),
     ),
     "delete": Case(

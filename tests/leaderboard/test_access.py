@@ -73,6 +73,7 @@ ROUTES = {
     "series/new/": {"GET": OPEN, "POST": USERS},
     "series/<slug:key>/": {"GET": READ},
     "series/<slug:key>/progress/": {"GET": ("404 404 205 205", "205 205 205 205")},
+    "series/<slug:key>/steps/": {"GET": ("404 404 302 403", "403 403 302 403")},
     "series/<slug:key>/share/": {"POST": ACT},
     "series/<slug:key>/delete/": {"GET": MANAGE, "POST": ACT},
     "api/v1/series/<id>": {"GET": READ},

@@ -49,7 +49,7 @@ def test_a_new_site_is_full(client, full):
     assert (best_on_x["rank"], best_on_x["model"]) == (1, "Granite 4.0 350M")
     assert len(page_of(client, "/", benchmark="humaneval-v").select(".claim")) >= 20
     first = page_of(client, "/")
-    assert texts(first, ".family small") == [
+    assert texts(first, ".family small:not(.caveat)") == [
         f"Best {family} here" for family in ("Claude", "GPT", "Gemini", "Granite")
     ]
     assert "HumanEval is nearly saturated" in first.text
@@ -73,7 +73,7 @@ def test_no_recent_file_scores_under_its_floor_except_by_time_outs():
         passed = sum(tally.get("passed", 0) for tally in tallies.values())
         slow = tallies.get("HumanEval/129", {}).get("timeout", 0)
         assert passed + slow >= recent["passes_at_least"], recent["name"]
-        assert entries()[recent["name"]].caveat
+        assert entries()[recent["name"]].understated
 
 
 def test_the_failing_call_is_there_with_no_download(client, full):
@@ -86,7 +86,7 @@ def test_the_failing_call_is_there_with_no_download(client, full):
 @pytest.mark.parametrize(
     ("counts", "sentence", "bands"),
     [
-        ((100, 95, 94), "A leads with 61.0%. That could be luck: 1 other model is too", [2, 1]),
+        ((100, 95, 93), "A leads with 61.0%. That could be luck: 1 other model is too", [2, 1]),
         ((100, 94, 20), "A leads with 61.0%. That lead is more than noise.", [1, 2]),
         ((100, 100, 20), "A and B lead with 61.0%. That lead is more than noise.", [2, 1]),
     ],

@@ -156,6 +156,7 @@ def test_what_is_not_counted_is_not_kept(owner, settings):
     draft = read_draft(draft_of(jsonl(answers({}, [1, 2])), owner).pk)
     assert not draft.chunks.exists()
     draft.submit_as = {"model_name": "m", "temperature": 0, "prompt_style": "x"}
+    draft.save()
     intake.submit_unattended(draft)
     draft.refresh_from_db()
     assert (draft.state, draft.stored_bytes, draft.samples.count()) == ("over_quota", 0, 0)

@@ -179,6 +179,13 @@ def test_make_private_covers_files_that_are_still_on_their_way(owner, work):
     assert list(Submission.objects.values_list("visibility", flat=True)) == ["private"] * 2
 
 
+def test_files_sent_again_as_private_are_private(owner, work):
+    send(client_of(owner), {"step-1.jsonl": SAMPLES}, visibility="link", confirms=False)
+    send(client_of(owner), {"step-1.jsonl": SAMPLES})
+    work()
+    assert Submission.objects.get().visibility == "private"
+
+
 def test_a_visitor_is_not_shown_a_checkpoint_that_a_private_one_replaced(client, owner):
     series_of(owner, {1: 50, 2: 10}, visibility="link")
     replaced = Submission.objects.get(step=2)

@@ -4,6 +4,7 @@ import importlib
 from datetime import timedelta
 
 import pytest
+from bs4 import BeautifulSoup
 from django.apps import apps
 from django.utils import timezone
 
@@ -16,8 +17,10 @@ from leaderboard.rankings.board import build_board
 from leaderboard.runs import asking, caps, offers
 from leaderboard.runs.models import Run, Spending
 from leaderboard.submissions.models import Model, Submission
-from tests.leaderboard.conftest import client_of, scored, solving, started_run
+from leaderboard.submissions.reading import read_draft
+from tests.leaderboard.conftest import client_of, draft_of, scored, solving, started_run
 from tests.leaderboard.test_runs import Program, api, only_on, team  # noqa: F401
+from tests.support.files import answers, jsonl
 from tests.support.page_forms import open_form
 from tests.support.provider import COST, error, reply, thinker
 
@@ -49,7 +52,7 @@ def test_more_room_is_asked_for_only_within_the_cap(api, provider):
     assert run["suggested_cap"] > 0.2
 
 
-def test_other_settings_make_another_row_of_the_one_model(api, team, work):
+def test_other_settings_make_another_row_of_the_one_model(api, team, work, staff):
     snapshot.load()
     settings = [{}, {"reasoning_effort": "low"}, {"reasoning_effort": "high"}, {"temperature": 0.5}]
     for chosen in [*settings, settings[1]]:
@@ -63,6 +66,25 @@ def test_other_settings_make_another_row_of_the_one_model(api, team, work):
         ("o3 (low)", ["low"], 2),
     ]
     assert len({row["model_slug"] for row in rows}) == 1
+    browser = client_of(staff)
+    for link in BeautifulSoup(browser.get("/?benchmark=team").text, "html.parser").select(
+        ".model a"
+    ):
+        assert browser.get(link["href"]).context["shown"].submission.title == link.text
+
+
+def test_a_private_runs_model_is_offered_to_no_uploader(api, team, owner):
+    api.run(**team, model="unreleased")
+    draft = read_draft(draft_of(jsonl(answers({1})), owner).pk)
+    assert "unreleased" not in client_of(owner).get(draft.get_absolute_url()).text
+
+
+def test_a_fallbacks_replies_are_dropped_once_the_right_model_answers(api, provider, team):
+    provider.behave = lambda _: served_by("small" if len(provider.requests) > 3 else "cheap")
+    run = api.run(**team, model="small", concurrency=1)
+    assert run["replies"] == 2
+    assert api.resume(run)["served_as"] == "small"
+    assert Submission.objects.get().title == "small"
 
 
 def test_a_row_has_the_name_of_the_model_that_answered(api, provider, team, work, staff):

@@ -82,7 +82,7 @@ def _draw(view: BoardView, entry: Entry) -> SafeString:
     context = {
         "row": entry,
         "submission": submission,
-        "model_url": entry.model.get_absolute_url() + query,
+        "model_url": entry.model_url(query),
         "submission_url": submission.get_absolute_url() + query,
         "companion_url": submission.get_absolute_url() + kept_query(companion, view.k),
         "is_ticked": entry.result.submission.pk in view.ticked_ids,

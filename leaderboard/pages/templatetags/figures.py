@@ -17,6 +17,7 @@ from evaluator.verdicts import Verdict
 from leaderboard.catalogue.licensing import entry_of
 from leaderboard.pages.shared import highlighting, plotly_script
 from leaderboard.rankings import figures
+from leaderboard.rankings.board import Row
 from leaderboard.rankings.charts.colours import colour_of
 from leaderboard.rankings.measures import efficiency_of, exposure, is_being_timed, source_of
 from leaderboard.rankings.scores import Scores
@@ -37,6 +38,7 @@ register.filter("interval", figures.interval)
 register.filter("dollars", figures.dollars)
 register.filter("cost", wording.cost)
 register.filter("spending", wording.spending)
+register.filter("model_url", Row.model_url)
 register.filter("tries", figures.tries)
 register.filter("efficiency", efficiency_of)
 register.filter("is_being_timed", is_being_timed)

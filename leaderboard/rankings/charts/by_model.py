@@ -40,7 +40,7 @@ def scores_with_intervals(rows: list[Row], k: int, query: str) -> Figure:
         marker={"color": _colours(rows), "size": 10},
         hovertext=list(map(_hover_text, rows)),
         hoverinfo="text",
-        customdata=[row.model.get_absolute_url() + query for row in rows],
+        customdata=[row.model_url(query) for row in rows],
     )
     x_axis = {"title": {"text": f"pass@{k}, in %"}, "zeroline": False}
     names = row_axis([row.title for row in rows]) | {"showgrid": True}

@@ -108,7 +108,7 @@ class ModelPlot:
         drawn["data"][-1] |= {
             "marker": {"size": 10, "color": [colour_of(row.model.organisation) for row in rows]},
             "hovertext": list(map(_hover_text, rows)),
-            "customdata": [row.model.get_absolute_url() + self.query for row in rows],
+            "customdata": [row.model_url(self.query) for row in rows],
         }
         return drawn
 

@@ -1,6 +1,7 @@
 """Gives each provider's model one page, and records which token limits were only the default."""
 
 import secrets
+from datetime import date
 from typing import Any
 
 from django.db import migrations
@@ -33,6 +34,8 @@ def _mend_submissions(apps: Any, schema_editor: Any) -> None:
         if before.owner_id or before.slug in _NAMED_FOR_AN_EFFORT:
             submission.model = _shared_model(apps, asked, before)
         submission.save()
+        if before.owner_id and not submissions.filter(model=before).exists():
+            before.delete()
 
 
 def _shared_model(apps: Any, asked: dict[str, Any], before: Any) -> Any:
@@ -45,12 +48,16 @@ def _shared_model(apps: Any, asked: dict[str, Any], before: Any) -> Any:
     elif shared is None:
         slug = f"{slugify(asked['model'])}-{secrets.token_hex(3)}"
         shared = models.model(slug=slug, name=asked["model"], organisation=before.organisation)
-    if shared.pk is None or (before.is_price_from_staff and not shared.is_price_from_staff):
+    if shared.pk is None or _authority_of_price(before) > _authority_of_price(shared):
         for name in _PRICE:
             setattr(shared, name, getattr(before, name))
     shared.provider_id, shared.owner = provider_id, None
     shared.save()
     return shared
+
+
+def _authority_of_price(model: Any) -> tuple[bool, date]:
+    return model.is_price_from_staff, model.priced_on or date.min
 
 
 class Migration(migrations.Migration):

@@ -129,10 +129,10 @@ def test_compiling_reads_no_file(judge, canary, language, text):
 @pytest.mark.parametrize(
     ("language", "body", "message"),
     [
-        ("cpp", 'for (;;) puts("0123456789");', "printed more than 8 MB"),
-        ("go", 'for { fmt.Print(strings.Repeat("x", 9999)) }', "printed more than 8 MB"),
-        ("java", 'for (;;) System.out.print("x".repeat(9999));', "printed more than 8 MB"),
-        ("js", "for (;;) require('fs').writeSync(1, 'x'.repeat(9999))", "printed more than 8 MB"),
+        ("cpp", 'for (;;) puts("0123456789");', "printed more than the limit of 8 MB"),
+        ("go", 'for { fmt.Print(strings.Repeat("x", 9999)) }', "printed more than the limit of 8 MB"),
+        ("java", 'for (;;) System.out.print("x".repeat(9999));', "printed more than the limit of 8 MB"),
+        ("js", "for (;;) require('fs').writeSync(1, 'x'.repeat(9999))", "printed more than the limit of 8 MB"),
         ("java", "for (;;) new Thread(() -> { for (;;) java.util.concurrent.locks.LockSupport.park(); }).start();", "more than 256 threads"),
         ("cpp", "for (;;) clone([](void*) { for (;;) syscall(SYS_ppoll, 0, 0, 0, 0); return 0; }, new char[65536] + 65536, CLONE_VM | CLONE_SIGHAND | CLONE_THREAD, 0);", "more than 256 threads"),
     ],
