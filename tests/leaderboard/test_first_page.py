@@ -65,15 +65,14 @@ def test_no_menu_leads_to_an_empty_page(client, full, address):
             assert not each.select(".empty"), (option["value"], each.title.text)
 
 
-def test_no_recent_file_scores_under_its_floor_except_by_time_outs():
-    """A brute force for HumanEval/129 needs about the whole limit, so the machine decides."""
+def test_no_recent_file_scores_under_its_floor():
     for recent in (each for each in ENTRIES if "passes_at_least" in each):
         row = next(each for each in snapshot.read()[recent["name"]] if each["cleaner_version"])
         tallies = snapshot.unpack(row["tallies"], row["benchmark"])
         passed = sum(tally.get("passed", 0) for tally in tallies.values())
-        slow = tallies.get("HumanEval/129", {}).get("timeout", 0)
-        assert passed + slow >= recent["passes_at_least"], recent["name"]
-        assert entries()[recent["name"]].understated
+        assert passed >= recent["passes_at_least"], recent["name"]
+        entry = entries()[recent["name"]]
+        assert entry.caveat or entry.understated
 
 
 def test_the_failing_call_is_there_with_no_download(client, full):

@@ -61,7 +61,7 @@ def test_filters_and_sorting(client, full):
 
 
 def test_ranges_of_ranks_follow_the_paired_tests(client):
-    for name, count in (("A", 100), ("B", 97), ("C", 93), ("D", 20)):
+    for name, count in (("A", 100), ("B", 97), ("C", 92), ("D", 20)):
         scored(name, solving(count))
     rows = client.get("/?format=json").json()["rows"]
     assert [(row["best_rank"], row["worst_rank"]) for row in rows] == [
