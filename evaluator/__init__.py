@@ -3,10 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from evaluator.forking import without_forks
+from evaluator.library.forking import without_forks
 
 if TYPE_CHECKING:
-    from evaluator.library import BadInput, CannotJudge, Report, Result, check, evaluate
+    from evaluator.library.calls import BadInput, CannotJudge, Report, Result, check, evaluate
 
 __all__ = ["BadInput", "CannotJudge", "Report", "Result", "check", "evaluate"]
 __version__ = "1.1.0"
@@ -17,4 +17,4 @@ def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module 'evaluator' has no attribute {name!r}")
     with without_forks():
-        return getattr(import_module("evaluator.library"), name)
+        return getattr(import_module("evaluator.library.calls"), name)

@@ -6,8 +6,8 @@ import ssl
 from datetime import timedelta
 from pathlib import Path
 
-from evaluator.benchmarks import languages
 from evaluator.home import checkout
+from evaluator.languages import names as languages
 from leaderboard.configuration import address, allowances, home, logs, servers, variables
 
 # At the default of 700, a quarter of each process's start goes on collecting.

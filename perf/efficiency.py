@@ -10,8 +10,7 @@ from pathlib import Path
 from statistics import correlation, median
 from typing import Any
 
-from evaluator import sources
-from evaluator.benchmarks import HUMANEVAL, HUMANEVAL_PLUS
+from evaluator.benchmarks import HUMANEVAL, HUMANEVAL_PLUS, sources
 from evaluator.languages import build_program
 from evaluator.measures import efficiency
 from evaluator.samples.reading import Reading

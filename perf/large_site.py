@@ -9,8 +9,8 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from evaluator.benchmarks import HUMANEVAL, judged_on
-from evaluator.judge import JUDGE_VERSION
-from evaluator.samples.cleanup import CLEANER_VERSION
+from evaluator.cleanup import CLEANER_VERSION
+from evaluator.scoring.judge import JUDGE_VERSION
 from leaderboard.benchmarks import registry
 from leaderboard.catalogue import snapshot
 from leaderboard.judging.models import Evaluation, Mode, Program

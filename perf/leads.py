@@ -9,7 +9,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-from evaluator.metrics.ranks import Ranking
+from evaluator.statistics.ranks import Ranking
 
 _PROBLEMS, _USUAL_SCORE = 164, 0.8
 # The shares of a sample's luck that come from its problem, and from how that suits its model.

@@ -6,11 +6,11 @@ from datetime import date
 from functools import cached_property
 from typing import Literal
 
-from evaluator.benchmarks.languages import LANGUAGES
 from evaluator.benchmarks.pytest_suites import PytestSetup
+from evaluator.benchmarks.sources import PinnedFile
+from evaluator.languages.names import LANGUAGES
+from evaluator.sandbox.full.workspace import Workspace
 from evaluator.sandbox.jobs import Job, Limits, Suite
-from evaluator.sandbox.roomy.workspace import Workspace
-from evaluator.sources import PinnedFile
 
 _BARE_WORKSPACE = Workspace()
 
@@ -43,7 +43,7 @@ class Problem:
     official_limits: Limits | None = None
 
     def job_for(self, code: str) -> Job:
-        can_move = self.language == "python" and self.suite.room is None
+        can_move = self.language == "python" and self.suite.workspace is None
         return Job(code, self.suite, self.limits, _BARE_WORKSPACE if can_move else None)
 
     def for_mode(self, *, cleaned: bool) -> "Problem":
@@ -97,9 +97,9 @@ class Benchmark:
     published_on: date | None = None
     # The benchmark whose problems it rewrites under the same ids. A model must answer it afresh.
     revises: "Benchmark | None" = None
-    # What a team's answers and tests may import, and whether its tests need the roomy sandbox.
+    # What a team's answers and tests may import, and whether its tests need the full sandbox.
     packages: tuple[str, ...] = ()
-    needs_room: bool = False
+    needs_full_sandbox: bool = False
     # Problems that take any right answer seconds.
     slow_task_ids: tuple[str, ...] = ()
     # By task_id, the fault of each problem that was left out of `problems`.

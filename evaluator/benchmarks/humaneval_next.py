@@ -4,8 +4,7 @@ import hashlib
 import json
 from dataclasses import replace
 
-from evaluator import sources
-from evaluator.benchmarks import notes
+from evaluator.benchmarks import notes, sources
 from evaluator.benchmarks.benchmark import Benchmark, Problem
 from evaluator.benchmarks.humaneval import HUMANEVAL, LIMITS, script_problem
 from evaluator.sandbox.jobs import Limits

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from evaluator import sources
+from evaluator.benchmarks import sources
 from evaluator.benchmarks.benchmark import Benchmark, Problem
 from evaluator.benchmarks.humaneval import HUMANEVAL
 from evaluator.home import data_folder, write_atomically

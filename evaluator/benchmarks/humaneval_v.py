@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from evaluator import sources
+from evaluator.benchmarks import sources
 from evaluator.benchmarks.benchmark import Benchmark, Problem
 from evaluator.benchmarks.problem_rows import check_rows
 from evaluator.benchmarks.team_problems import Row, problem_from

@@ -7,11 +7,10 @@ import re
 from dataclasses import replace
 from functools import cache, partial
 
-from evaluator import sources
-from evaluator.benchmarks import notes
+from evaluator.benchmarks import notes, sources
 from evaluator.benchmarks.benchmark import Benchmark, Problem
 from evaluator.benchmarks.humaneval import script_problem, with_enough_time
-from evaluator.benchmarks.languages import LANGUAGES
+from evaluator.languages.names import LANGUAGES
 from evaluator.sandbox.jobs import Limits, Suite
 
 FAMILY = "humaneval-x"

@@ -1,4 +1,4 @@
-"""A team's problem as the roomy sandbox runs it: with pytest, alone or in a project."""
+"""A team's problem as the full sandbox runs it: with pytest, alone or in a project."""
 
 import ast
 import hashlib
@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
+from evaluator.sandbox.full.workspace import Workspace
 from evaluator.sandbox.jobs import Suite, tests_for_pytest
-from evaluator.sandbox.roomy.workspace import Workspace
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 # By this, a file of prompts alone shows that they are parts of a project.
@@ -50,7 +50,7 @@ class PytestSetup:
     def suite(self, keep: Callable[[bytes], object] = lambda _: None) -> Suite:
         facts = repr((vars(self) | {"workspace": self.workspace.key}).values())
         key = hashlib.sha256(facts.encode()).hexdigest()
-        return Suite(f"pytest {key}", self._define, keep, room=self.workspace)
+        return Suite(f"pytest {key}", self._define, keep, workspace=self.workspace)
 
     def _define(self) -> dict[str, Any]:
         place = {"path": self.path, "class_name": self.class_name, "prompt": self.helpers}

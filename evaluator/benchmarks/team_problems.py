@@ -12,8 +12,8 @@ from evaluator.benchmarks.benchmark import Problem
 from evaluator.benchmarks.humaneval import script_problem
 from evaluator.benchmarks.pytest_suites import PytestSetup, has_pytest_tests, script_for_pytest
 from evaluator.benchmarks.team_settings import TeamSettings
+from evaluator.sandbox.full.workspace import Workspace
 from evaluator.sandbox.jobs import Limits
-from evaluator.sandbox.roomy.workspace import Workspace
 
 Row = dict[str, Any]
 _V_LIMITS = Limits(cpu_seconds=2, wall_seconds=15)
@@ -106,7 +106,7 @@ def marks_of(problem: Problem) -> Row:
     setup = problem.pytest_setup
     return {
         "shares_process": problem.shares_process,
-        "uses_pytest": problem.suite.room is not None,
+        "uses_pytest": problem.suite.workspace is not None,
         "in_one_module": bool(setup and setup.in_one_module),
         "required": setup and setup.required and list(setup.required),
     }

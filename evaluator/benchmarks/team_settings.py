@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from evaluator.errors import BadInput
+from evaluator.sandbox.full import packages
 from evaluator.sandbox.jobs import Limits
-from evaluator.sandbox.roomy import packages
 
 KEY = "benchmark"
 # By path: text, or {"base64": ...} for bytes.

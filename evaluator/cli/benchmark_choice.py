@@ -4,11 +4,10 @@ import argparse
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from evaluator import preparing
-from evaluator.benchmarks import HUMANEVAL, Benchmark
+from evaluator.benchmarks import HUMANEVAL, Benchmark, preparing
+from evaluator.benchmarks.preparing import NAMES, NAMES_IN_BRIEF, benchmark_named
 from evaluator.cli.source import Source, open_source
 from evaluator.cli.terminal import say
-from evaluator.preparing import NAMES, NAMES_IN_BRIEF, benchmark_named
 from evaluator.sandbox.pool import Pool
 
 __all__ = [

@@ -6,17 +6,17 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from evaluator import problem_file
+from evaluator.benchmarks import problem_file
 from evaluator.benchmarks.team_settings import TeamSettings
 from evaluator.cli.options import Subcommands, positive_integer
 from evaluator.cli.terminal import say
 from evaluator.errors import BadInput
 from evaluator.home import write_atomically
-from evaluator.metrics.power import size_in_words
+from evaluator.providers.secrets_in_code import HIDDEN
+from evaluator.sandbox.full import packages
 from evaluator.sandbox.pool import usable_cores
-from evaluator.sandbox.roomy import packages
 from evaluator.sandbox.selftest import check_machine, open_pool
-from evaluator.secrets_in_code import HIDDEN
+from evaluator.statistics.power import size_in_words
 from evaluator.text import counted, printable
 
 if TYPE_CHECKING:

@@ -10,11 +10,11 @@ from evaluator.cli.contenders import Gathered, gather
 from evaluator.cli.options import Subcommands, add_judging_options, positive_integer
 from evaluator.cli.summary import BELOW_THRESHOLD
 from evaluator.cli.terminal import say
-from evaluator.comparing import figures, for_papers
-from evaluator.comparing.comparison import Comparison, Standing, compare, verdict_on
 from evaluator.errors import BadInput
-from evaluator.metrics import wording
-from evaluator.metrics.intervals import Estimate
+from evaluator.reports import figures, for_papers
+from evaluator.statistics import wording
+from evaluator.statistics.comparison import Comparison, Standing, compare, verdict_on
+from evaluator.statistics.intervals import Estimate
 from evaluator.text import counted, printable
 
 _PROBLEMS_NAMED = 40

@@ -12,15 +12,15 @@ from pathlib import Path
 from typing import Any
 
 from evaluator.benchmarks import HUMANEVAL, Benchmark
+from evaluator.benchmarks.preparing import without_left_out
 from evaluator.cli.benchmark_choice import chosen_benchmark, made_ready, open_samples
 from evaluator.cli.options import pool_for, selection_for
 from evaluator.cli.source import Source
 from evaluator.cli.terminal import say, with_progress
-from evaluator.comparing.comparison import Contender
 from evaluator.errors import BadInput
-from evaluator.preparing import without_left_out
 from evaluator.sandbox.inside import kernel
 from evaluator.scoring import Scorecard, judge_samples
+from evaluator.statistics.comparison import Contender
 from evaluator.text import printable
 
 _SUBMISSION = re.compile(r"(https?://[^?#]+?)/submissions/([\w-]+)/?(?:[?#].*)?")
@@ -108,7 +108,7 @@ def _judged(
 
 def _rows_at(place: str, options: argparse.Namespace, benchmark: Benchmark | None) -> list[Any]:
     if address := _SUBMISSION.fullmatch(place):
-        from evaluator.client import Client  # `score` has no use for it.
+        from evaluator.cli.client import Client  # `score` has no use for it.
 
         # A token goes only to the site that it is for.
         is_own_site = os.environ.get("LEADERBOARD_SERVER", "").strip().rstrip("/") == address[1]

@@ -10,8 +10,7 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 
-from evaluator import sources
-from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark
+from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark, sources
 from evaluator.benchmarks.humaneval import LIMITS
 from evaluator.cli.options import Subcommands
 from evaluator.errors import CannotJudge

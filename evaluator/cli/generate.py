@@ -11,23 +11,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark, humaneval_v, humaneval_x
-from evaluator.benchmarks.languages import LANGUAGES
+from evaluator.benchmarks.problem_file import from_prompts
 from evaluator.cli.benchmark_choice import chosen_benchmark
 from evaluator.cli.options import Subcommands, add_benchmark_options, positive_integer, share
 from evaluator.cli.terminal import progress, say
 from evaluator.errors import BadInput, CannotJudge
-from evaluator.generation.model_names import is_same_model
-from evaluator.generation.prompts import TOKEN_LIMITS, Settings, usual_temperature
-from evaluator.metrics.wording import spending
-from evaluator.prices import Price, list_price
-from evaluator.problem_file import from_prompts
-from evaluator.providers import KnownProvider
+from evaluator.languages.names import LANGUAGES
+from evaluator.providers.known import KnownProvider
+from evaluator.providers.model_names import is_same_model
+from evaluator.providers.prices import Price, list_price
+from evaluator.providers.prompts import TOKEN_LIMITS, Settings, usual_temperature
+from evaluator.providers.wording import spending
 from evaluator.text import counted, printable
 
 if TYPE_CHECKING:
-    from evaluator.generation.endpoint import Endpoint
-    from evaluator.generation.run import Run
-    from evaluator.generation.samples_file import SamplesFile
+    from evaluator.providers.endpoint import Endpoint
+    from evaluator.providers.run import Run
+    from evaluator.providers.samples_file import SamplesFile
 
 _FAILURES_SHOWN = 5
 _RESUME = "Run the same command again to go on."
@@ -103,11 +103,11 @@ def run(options: argparse.Namespace) -> int:
     # Imported here because they are slow to load, and `score` has no use for them.
     import asyncio
 
-    from evaluator.addresses import is_exposed
-    from evaluator.generation.endpoint import Endpoint
-    from evaluator.generation.run import Run
-    from evaluator.generation.samples_file import CUT_OFF_SUFFIX, open_samples_file
-    from evaluator.generation.server import server_from_environment
+    from evaluator.providers.addresses import is_exposed
+    from evaluator.providers.endpoint import Endpoint
+    from evaluator.providers.run import Run
+    from evaluator.providers.samples_file import CUT_OFF_SUFFIX, open_samples_file
+    from evaluator.providers.server import server_from_environment
 
     if not (address := options.base_url or os.environ.get("OPENAI_BASE_URL")):
         raise BadInput("Name the server with --base-url, such as http://localhost:11434/v1.")

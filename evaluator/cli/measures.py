@@ -9,9 +9,9 @@ from evaluator.errors import DataUnavailable
 from evaluator.languages import build_program
 from evaluator.measures import efficiency, memorisation, quality, timing_set
 from evaluator.measures.answer import SAMPLES_PER_PROBLEM, Answer
-from evaluator.metrics.wording import multiple, percent
 from evaluator.sandbox.pool import Pool
 from evaluator.scoring import Judged
+from evaluator.statistics.wording import multiple, percent
 from evaluator.text import counted
 
 

@@ -7,8 +7,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from evaluator.errors import BadInput
-from evaluator.records import result_row
 from evaluator.scoring import Judged
+from evaluator.scoring.records import result_row
 
 __all__ = ["result_row", "results_writer"]
 

@@ -11,11 +11,11 @@ from evaluator.cli import site
 from evaluator.cli.options import Subcommands, positive_integer
 from evaluator.cli.terminal import say
 from evaluator.errors import BadInput, CannotJudge
-from evaluator.metrics.wording import cost
+from evaluator.providers.wording import cost
 from evaluator.text import counted, printable
 
 if TYPE_CHECKING:
-    from evaluator.client import Client
+    from evaluator.cli.client import Client
 
 _LIMITS = ("cap_usd", "cap_tokens", "max_tokens")
 _CHOICES = (
@@ -148,7 +148,7 @@ def _report(client: "Client", status: Any, options: argparse.Namespace) -> None:
 
 
 def _until_stopped(client: "Client", status: Any) -> Any:
-    from evaluator.client import Unreachable
+    from evaluator.cli.client import Unreachable
 
     heard_at = said_at = time.monotonic()
     delay = 0.1

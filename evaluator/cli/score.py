@@ -5,6 +5,7 @@ import json
 import time
 
 from evaluator.benchmarks import HUMANEVAL
+from evaluator.benchmarks.preparing import defined_ks, without_left_out
 from evaluator.cli import measures, summary
 from evaluator.cli.benchmark_choice import chosen_benchmark, made_ready, open_samples
 from evaluator.cli.options import (
@@ -17,7 +18,6 @@ from evaluator.cli.options import (
 )
 from evaluator.cli.results_file import results_writer
 from evaluator.cli.terminal import say, with_progress
-from evaluator.preparing import defined_ks, without_left_out
 from evaluator.scoring import Scorecard, judge_samples
 from evaluator.text import counted, printable
 
@@ -76,7 +76,7 @@ def run(options: argparse.Namespace) -> int:
             if not options.json:
                 print(summary.as_text(card, ks, cleaned=cleaned))
                 confinement = pool.languages[benchmark.language].name
-                if any(each.suite.room for each in benchmark.problems.values()):
+                if any(each.suite.workspace for each in benchmark.problems.values()):
                     confinement = "pytest, under bubblewrap"
                 took = f"{time.monotonic() - started:.1f} s ({confinement})"
                 how_read = printable(source.findings.how_read)

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from evaluator.cli.terminal import say
 from evaluator.errors import BadInput, CannotJudge
-from evaluator.metrics.wording import percent
+from evaluator.statistics.wording import percent
 from evaluator.text import counted, printable
 
 if TYPE_CHECKING:
-    from evaluator.client import Client
+    from evaluator.cli.client import Client
 
 # Even without --wait, a file that the site cannot read should fail the command.
 _READING_SECONDS = 30
@@ -26,7 +26,7 @@ _STOPPED = {
 
 
 def client_for(options: argparse.Namespace) -> "Client":
-    from evaluator.client import Client  # Slow to load, and `score` has no use for it.
+    from evaluator.cli.client import Client  # Slow to load, and `score` has no use for it.
 
     server = options.server or os.environ.get("LEADERBOARD_SERVER", "").strip()
     if not server:
@@ -42,7 +42,7 @@ def client_for(options: argparse.Namespace) -> "Client":
 @contextmanager
 def connected(options: argparse.Namespace) -> Iterator["Client"]:
     """A field that the site refuses is named as the user typed it: --cap-usd, not cap_usd."""
-    from evaluator.client import InvalidFields
+    from evaluator.cli.client import InvalidFields
 
     def as_typed(field: str) -> str:
         return f"--{field.replace('_', '-')}" if field in options else field
@@ -57,7 +57,7 @@ def connected(options: argparse.Namespace) -> Iterator["Client"]:
 
 def follow(client: "Client", status: Any, options: argparse.Namespace, *, waits: bool) -> Any:
     """A submission's status. `options` has `file`, `benchmark`, `k` and `timeout`."""
-    from evaluator.client import Unreachable
+    from evaluator.cli.client import Unreachable
 
     started = heard_at = time.monotonic()
     delay, said, said_at = 0.1, "", 0.0

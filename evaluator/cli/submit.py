@@ -18,13 +18,13 @@ from evaluator.cli.options import (
 from evaluator.cli.source import open_as_one_file
 from evaluator.cli.summary import check_threshold
 from evaluator.cli.terminal import say
-from evaluator.comparing.steps import steps_from
 from evaluator.errors import BadInput
-from evaluator.samples.limits import size
+from evaluator.files.limits import size
+from evaluator.statistics.steps import steps_from
 from evaluator.text import printable
 
 if TYPE_CHECKING:
-    from evaluator.client import Client
+    from evaluator.cli.client import Client
 
 _SENT = ("benchmark", "model", "organisation", "temperature", "prompt_style", "notes")
 

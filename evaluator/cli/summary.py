@@ -1,13 +1,13 @@
 """A scorecard, for a person and for a program."""
 
 from evaluator.benchmarks import humaneval_v
+from evaluator.cleanup import STEPS, warnings_for
 from evaluator.cli.terminal import say
-from evaluator.metrics.wording import percent
-from evaluator.records import as_json, reading_as_json
-from evaluator.samples.cleanup import STEPS, warnings_for
+from evaluator.sandbox.verdicts import SCORED_VERDICTS
 from evaluator.scoring import Scorecard
+from evaluator.scoring.records import as_json, reading_as_json
+from evaluator.statistics.wording import percent
 from evaluator.text import counted, printable
-from evaluator.verdicts import SCORED_VERDICTS
 
 __all__ = ["BELOW_THRESHOLD", "as_json", "as_text", "check_threshold", "reading_as_json"]
 

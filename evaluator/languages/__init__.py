@@ -1,13 +1,13 @@
 """How a sample becomes the program that runs, one module per language."""
 
 from evaluator.benchmarks import Problem
+from evaluator.cleanup import braced
 from evaluator.languages import python
 from evaluator.languages.cpp import CPP
 from evaluator.languages.go import GO
 from evaluator.languages.java import JAVA
 from evaluator.languages.javascript import JAVASCRIPT
 from evaluator.languages.program import Program, joined
-from evaluator.samples.cleanup import braced
 
 TOOLCHAINS = {"cpp": CPP, "go": GO, "java": JAVA, "js": JAVASCRIPT}
 

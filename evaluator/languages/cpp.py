@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from evaluator.benchmarks import Problem
+from evaluator.cleanup.braced import Parts
 from evaluator.languages import toolchain
 from evaluator.languages.toolchain import Probe, Toolchain, Tools
-from evaluator.samples.cleanup.braced import Parts
 from evaluator.sandbox.cells import Cell
 from evaluator.sandbox.inside.failure import Failure
-from evaluator.verdicts import Verdict
+from evaluator.sandbox.verdicts import Verdict
 
 # Exactly the official ones. With more, answers would compile here that fail there.
 _HEADERS = "stdlib.h algorithm math.h stdio.h vector string climits cstring iostream"

@@ -10,7 +10,7 @@ from typing import Any
 
 from evaluator.languages import TOOLCHAINS, failing_call
 from evaluator.languages.toolchain import Builder, Toolchain
-from evaluator.sandbox.cells import Ending, Walls
+from evaluator.sandbox.cells import Bubblewrap, ExitStatus
 from evaluator.sandbox.inside import frames, wire
 from evaluator.sandbox.inside.failure import Failure, storable
 from evaluator.sandbox.jobs import Limits
@@ -30,7 +30,7 @@ class Tests:
 def main(requests: int, replies: int) -> None:
     reader = frames.FrameReader(requests)
     setup = wire.decode(reader.wait()[1])
-    walls = Walls(setup["bubblewrap"], setup["filters"], lifeline=requests)
+    walls = Bubblewrap(setup["bubblewrap"], setup["filters"], lifeline=requests)
     toolchain = TOOLCHAINS[setup["language"]]
     builder = toolchain.builder(walls, setup["tools"])
     suites: dict[str, Tests] = {}
@@ -60,14 +60,14 @@ def main(requests: int, replies: int) -> None:
 def _examine(
     toolchain: Toolchain,
     builder: Builder,
-    walls: Walls,
+    walls: Bubblewrap,
     program: str,
     tests: Tests,
     limits: Limits,
 ) -> dict[str, Any]:
     proof, source = secrets.token_hex(16), f"{program}\n{tests.as_written}"
 
-    def attempt(test: str) -> tuple[Failure | None, Ending | None]:
+    def attempt(test: str) -> tuple[Failure | None, ExitStatus | None]:
         try:
             ending = walls.run(builder.build(program, test, proof), limits)
         except Failure as raised:
@@ -97,7 +97,7 @@ def _examine(
 
 
 def _failure(
-    toolchain: Toolchain, ending: Ending, source: str, proof: bytes, limits: Limits
+    toolchain: Toolchain, ending: ExitStatus, source: str, proof: bytes, limits: Limits
 ) -> Failure | None:
     if ending.overrun:
         return ending.overrun

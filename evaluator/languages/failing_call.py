@@ -8,7 +8,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from evaluator.samples.cleanup.braced.syntax import mask
+from evaluator.cleanup.braced.syntax import mask
 
 _REPORTED = re.compile(r"\x01call ([^\x01\n]*)\n|\x01returned ([^\x01\n]*)\n")
 _LONGEST_CALL = 400

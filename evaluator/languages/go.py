@@ -6,13 +6,13 @@ import re
 from pathlib import Path
 
 from evaluator.benchmarks import Problem
+from evaluator.cleanup.braced import Parts
+from evaluator.cleanup.braced.syntax import arguments, mask
 from evaluator.languages import failing_call, toolchain
 from evaluator.languages.toolchain import Probe, Toolchain, Tools
-from evaluator.samples.cleanup.braced import Parts
-from evaluator.samples.cleanup.braced.syntax import arguments, mask
-from evaluator.sandbox.cells import Cell, Walls
+from evaluator.sandbox.cells import Bubblewrap, Cell
 from evaluator.sandbox.inside.failure import Failure
-from evaluator.verdicts import Verdict
+from evaluator.sandbox.verdicts import Verdict
 
 _TESTIFY = "github.com/stretchr/testify/assert"
 # The official harness imports each of these for an answer that mentions it.
@@ -95,7 +95,7 @@ def _prepare() -> Tools:
 
 
 class _Builder(toolchain.Builder):
-    def __init__(self, walls: Walls, tools: Tools) -> None:
+    def __init__(self, walls: Bubblewrap, tools: Tools) -> None:
         super().__init__(walls, tools)
         self._vet = json.dumps(
             {

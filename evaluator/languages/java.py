@@ -8,14 +8,14 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from evaluator.benchmarks import Problem
+from evaluator.cleanup.braced import Parts
+from evaluator.cleanup.braced.syntax import arguments
 from evaluator.languages import failing_call, toolchain
 from evaluator.languages.toolchain import COMPILE_LIMITS, Probe, Toolchain, Tools
-from evaluator.samples.cleanup.braced import Parts
-from evaluator.samples.cleanup.braced.syntax import arguments
 from evaluator.sandbox.cells import MAX_FILE_BYTES, Cell, Running
 from evaluator.sandbox.inside import frames
 from evaluator.sandbox.inside.failure import Failure
-from evaluator.verdicts import Verdict
+from evaluator.sandbox.verdicts import Verdict
 
 _OWN_SOURCES = [Path(__file__).with_name(name) for name in ("Compiler.java", "Watch.java")]
 # By default a virtual machine reserves more address space than a sample may have.

@@ -3,14 +3,14 @@
 import re
 
 from evaluator.benchmarks import Problem
+from evaluator.cleanup.braced import Parts
+from evaluator.cleanup.braced.syntax import arguments
 from evaluator.languages import failing_call, toolchain
 from evaluator.languages.toolchain import Probe, Toolchain, Tools
-from evaluator.samples.cleanup.braced import Parts
-from evaluator.samples.cleanup.braced.syntax import arguments
 from evaluator.sandbox.cells import Cell
 from evaluator.sandbox.inside.failure import Failure
 from evaluator.sandbox.runtime import loader_environment, shared_libraries
-from evaluator.verdicts import Verdict
+from evaluator.sandbox.verdicts import Verdict
 
 # One line, so that the program's lines keep their numbers. An answer cannot replace `assert`.
 _PRELUDE = (

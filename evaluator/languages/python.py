@@ -4,11 +4,11 @@ import re
 
 from evaluator.benchmarks import Problem
 from evaluator.benchmarks.humaneval_x import python_imports
+from evaluator.cleanup import clean
+from evaluator.cleanup.official_v import extract
+from evaluator.cleanup.syntax import split_statements
+from evaluator.cleanup.team_replies import clean_for_team
 from evaluator.languages.program import Program, joined
-from evaluator.samples.cleanup import clean
-from evaluator.samples.cleanup.official_v import extract
-from evaluator.samples.cleanup.syntax import split_statements
-from evaluator.samples.cleanup.team_replies import clean_for_team
 
 _FUTURE_IMPORTS_WITHIN = 4000
 

@@ -6,9 +6,9 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from evaluator.benchmarks.languages import LANGUAGES
 from evaluator.errors import CannotJudge
 from evaluator.languages import TOOLCHAINS
+from evaluator.languages.names import LANGUAGES
 from evaluator.languages.toolchain import stamp
 from evaluator.sandbox.cells import LISTENER_IS_TAKEN, LISTENER_REMEDY
 from evaluator.sandbox.confinement import BUBBLEWRAP_REMEDY, Confinement

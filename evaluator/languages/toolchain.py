@@ -14,14 +14,14 @@ from pathlib import Path
 from typing import Any
 
 from evaluator.benchmarks import Problem
+from evaluator.cleanup.braced import Parts
 from evaluator.errors import CannotJudge
 from evaluator.home import data_folder
 from evaluator.languages import failing_call
-from evaluator.samples.cleanup.braced import Parts
-from evaluator.sandbox.cells import Cell, Ending, Walls
+from evaluator.sandbox.cells import Bubblewrap, Cell, ExitStatus
 from evaluator.sandbox.inside.failure import Failure
 from evaluator.sandbox.jobs import Limits
-from evaluator.verdicts import Verdict
+from evaluator.sandbox.verdicts import Verdict
 
 COMPILE_LIMITS = Limits(cpu_seconds=20, wall_seconds=120)
 # Where the tools are, as plain data, since it crosses to the examiner.
@@ -30,7 +30,7 @@ _PREPARE_SECONDS = 900
 
 
 class Builder(ABC):
-    def __init__(self, walls: Walls, tools: Tools) -> None:
+    def __init__(self, walls: Bubblewrap, tools: Tools) -> None:
         self._walls, self._tools = walls, tools
 
     @abstractmethod
@@ -59,7 +59,7 @@ class Toolchain:
     # What comes before the answer.
     preface: Callable[[Problem, Parts], str]
     prepare: Callable[[], Tools]
-    builder: Callable[[Walls, Tools], Builder]
+    builder: Callable[[Bubblewrap, Tools], Builder]
     # From the error output and the whole source: a failed test, or a lack of memory.
     explain: Callable[[str, str], Failure | None]
     probe_test: str
@@ -135,7 +135,7 @@ def system_libraries() -> list[str]:
     return existing(f"/usr/lib/{kind}", f"/lib/{kind}", "/usr/lib64", "/lib64", *loaders)
 
 
-def compiled(ending: Ending, source: str) -> bytes:
+def compiled(ending: ExitStatus, source: str) -> bytes:
     """What a compiler wrote to its output. Raises Failure if it had to give up."""
     if ending.overrun:
         raise ending.overrun

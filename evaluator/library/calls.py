@@ -9,19 +9,20 @@ from contextlib import contextmanager
 from datetime import date
 from typing import Any, SupportsIndex
 
-from evaluator import preparing, records
-from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark
+from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark, preparing
 from evaluator.errors import BadInput, CannotJudge
-from evaluator.forking import without_forks
+from evaluator.files.limits import limits_from_environment
 from evaluator.languages import build_program
-from evaluator.library import warmth
+from evaluator.library import kept
+from evaluator.library.forking import without_forks
 from evaluator.library.report import Report, Result
 from evaluator.samples import replies, task_ids
-from evaluator.samples.limits import limits_from_environment
 from evaluator.samples.sample import Sample
 from evaluator.samples.source import open_source
-from evaluator.scoring import Judged, Scorecard
-from evaluator.verdicts import Verdict
+from evaluator.sandbox.verdicts import Verdict
+from evaluator.scoring import Judged, Scorecard, records
+
+__all__ = ["BadInput", "CannotJudge", "Report", "Result", "check", "evaluate"]
 
 FilePath = str | os.PathLike[str]
 
@@ -41,11 +42,11 @@ def evaluate(
 
     Raises BadInput for a fault in the samples or the arguments, and CannotJudge for the machine's.
     """
-    chosen = warmth.benchmark_for(benchmark, problem_file and os.fspath(problem_file))  # type: ignore[arg-type]
+    chosen = kept.benchmark_for(benchmark, problem_file and os.fspath(problem_file))  # type: ignore[arg-type]
     wanted_ks = _ks(k)
     follow = None if chosen else _named
     choices = {"id_field": id_field, "select": select}
-    vetted = warmth.ready(chosen)[0].benchmark if chosen and chosen.is_teams_own else None
+    vetted = kept.ready(chosen)[0].benchmark if chosen and chosen.is_teams_own else None
     with (
         _as_path(samples) as path,
         without_forks(),
@@ -77,7 +78,7 @@ def check(
     as_submitted: bool = False,
 ) -> Result:
     """Judges one reply, which is text or chat messages. It raises as `evaluate` does."""
-    chosen = warmth.benchmark_for(benchmark, problem_file and os.fspath(problem_file))  # type: ignore[arg-type]
+    chosen = kept.benchmark_for(benchmark, problem_file and os.fspath(problem_file))  # type: ignore[arg-type]
     if isinstance(task_id, SupportsIndex) and not isinstance(task_id, int):  # numpy's integers.
         task_id = int(task_id)
     if chosen is None:
@@ -88,14 +89,14 @@ def check(
             known = f"Ids look like {next(iter(chosen.outline))}."
             raise BadInput(f"{chosen.title} has no problem {task_id!r:.80}. {known}")
         sample = Sample(found, _text_of(reply))
-    if fault := warmth.ready(chosen)[0].benchmark.left_out.get(found):
+    if fault := kept.ready(chosen)[0].benchmark.left_out.get(found):
         raise BadInput(f"{found} is left out of {chosen.title}. {fault}")
     [judged], _ = _judged([sample], chosen, cleaned=not as_submitted)
     return Result.of(judged)
 
 
 def _named(name: str) -> Benchmark:
-    return warmth.benchmark_for(name, None) or preparing.benchmark_named(name)
+    return kept.benchmark_for(name, None) or preparing.benchmark_named(name)
 
 
 def _text_of(reply: object) -> str:
@@ -111,8 +112,8 @@ def _text_of(reply: object) -> str:
 
 def _judged(
     samples: list[Sample], benchmark: Benchmark, *, cleaned: bool
-) -> tuple[list[Judged], warmth.Ready]:
-    ready, thread = warmth.ready(benchmark)
+) -> tuple[list[Judged], kept.Ready]:
+    ready, thread = kept.ready(benchmark)
     with without_forks():
         known = ready.benchmark.problems
         problems = [known[sample.task_id].for_mode(cleaned=cleaned) for sample in samples]

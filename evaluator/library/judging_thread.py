@@ -14,12 +14,12 @@ from dataclasses import dataclass, field
 
 from evaluator.benchmarks import Problem
 from evaluator.errors import CannotJudge
-from evaluator.forking import undisturbed
-from evaluator.judge import Judge
+from evaluator.library.forking import undisturbed
 from evaluator.sandbox.confinement import Confinement
 from evaluator.sandbox.inside import kernel
 from evaluator.sandbox.pool import Pool, usable_cores
-from evaluator.verdicts import Outcome
+from evaluator.sandbox.verdicts import Outcome
+from evaluator.scoring.judge import Judge
 
 # A problem, and the code to run on it.
 Program = tuple[Problem, str | None]

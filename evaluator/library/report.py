@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from html import escape
 from typing import Any, Self
 
-from evaluator import records
-from evaluator.causes import Group
-from evaluator.metrics.wording import percent
-from evaluator.scoring import Judged, Scorecard
-from evaluator.verdicts import Detail, Verdict
+from evaluator.sandbox.verdicts import Detail, Verdict
+from evaluator.scoring import Judged, Scorecard, records
+from evaluator.scoring.causes import Group
+from evaluator.statistics.wording import percent
 
 
 @dataclass(frozen=True)

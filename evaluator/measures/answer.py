@@ -6,7 +6,7 @@ import warnings
 from dataclasses import dataclass
 
 from evaluator.benchmarks import Problem
-from evaluator.samples.cleanup.braced.syntax import mask
+from evaluator.cleanup.braced.syntax import mask
 
 # More would add little to a mean over problems, and would leave the work unbounded.
 SAMPLES_PER_PROBLEM = 5

@@ -9,10 +9,10 @@ from typing import TypedDict
 
 from evaluator.benchmarks import Problem
 from evaluator.measures import timing_set
-from evaluator.metrics.student import student_critical
 from evaluator.sandbox.jobs import Job
 from evaluator.sandbox.pool import Pool
-from evaluator.verdicts import Outcome, Verdict
+from evaluator.sandbox.verdicts import Outcome, Verdict
+from evaluator.statistics.student import student_critical
 
 ROUNDS, _FEWEST_FOR_INTERVAL = 3, 5
 # Where both sides are below these, a run is mostly the interpreter and the passing of inputs.

@@ -9,7 +9,7 @@ from evaluator.benchmarks import Problem
 from evaluator.errors import CannotJudge
 from evaluator.sandbox.jobs import Limits, Suite, script_tests
 from evaluator.sandbox.pool import Pool
-from evaluator.verdicts import Verdict
+from evaluator.sandbox.verdicts import Verdict
 
 _LIMITS = Limits(cpu_seconds=2, wall_seconds=10)
 # Enough to hold a file, so there is no need to wait for more.
@@ -24,7 +24,9 @@ def fewest_to_hold(problem_count: int) -> int:
 
 def can_try(problem: Problem) -> bool:
     """It takes a reference, and tests that hand the answer plain data."""
-    is_plain = problem.language == "python" and problem.harness != "v" and not problem.suite.room
+    is_plain = (
+        problem.language == "python" and problem.harness != "v" and not problem.suite.workspace
+    )
     return is_plain and not problem.shares_process and bool(problem.reference.strip())
 
 

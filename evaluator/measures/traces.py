@@ -16,7 +16,7 @@ from functools import lru_cache
 from itertools import product
 
 from evaluator.benchmarks import Problem
-from evaluator.samples.cleanup.braced.syntax import mask
+from evaluator.cleanup.braced.syntax import mask
 
 MAX_CHARACTERS = 100_000
 _HASH_LENGTH = 3

@@ -10,16 +10,16 @@ from evaluator.benchmarks.problem_rows import check_rows
 from evaluator.benchmarks.pytest_suites import PytestSetup
 from evaluator.benchmarks.team_problems import Row, problems_from
 from evaluator.benchmarks.team_settings import TeamSettings
+from evaluator.benchmarks.vetting import run_all
 from evaluator.errors import BadInput
 from evaluator.projects.folder import Project
 from evaluator.projects.functions import SourceFunction, functions_in
 from evaluator.projects.mutations import mutations_of
+from evaluator.sandbox.full.workspace import Workspace
 from evaluator.sandbox.inside import wire
 from evaluator.sandbox.jobs import Job, Limits
 from evaluator.sandbox.pool import Pool
-from evaluator.sandbox.roomy.workspace import Workspace
-from evaluator.verdicts import Outcome
-from evaluator.vetting import run_all
+from evaluator.sandbox.verdicts import Outcome
 
 _WHOLE_SUITE = Limits(cpu_seconds=900, wall_seconds=1800)
 # What one problem's tests may be, so that a sample is judged in a moment.

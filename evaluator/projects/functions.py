@@ -10,7 +10,7 @@ from functools import cached_property
 from importlib.util import decode_source
 
 from evaluator.benchmarks.pytest_suites import PROJECT_PROMPT_START, Function
-from evaluator.secrets_in_code import secrets_in, without_secrets
+from evaluator.providers.secrets_in_code import secrets_in, without_secrets
 
 _IS_FOR_TESTS = re.compile(
     r"(^|/)(tests?|testing)/|(^|/)(test_[^/]*|[^/]*_test|conftest|setup)\.py$"

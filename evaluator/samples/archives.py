@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, Any, Self, cast
 
 from evaluator.errors import BadInput
-from evaluator.samples.limits import FileLimits
+from evaluator.files.limits import FileLimits
 from evaluator.samples.streams import Metered
 from evaluator.samples.work import WorkMeter
 

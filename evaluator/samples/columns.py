@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from evaluator.files.names import NO_HINT, answer_rank, is_retry, plain
 from evaluator.samples import replies
-from evaluator.samples.names import NO_HINT, answer_rank, is_retry, plain
 
 Column = tuple[str, ...]
 

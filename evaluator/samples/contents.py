@@ -6,13 +6,8 @@ from functools import lru_cache
 from itertools import pairwise
 
 from evaluator.benchmarks import Problem
+from evaluator.cleanup.code_text import DOCUMENTATION, WORD, parameters_in
 
-_DOCUMENTATION = re.compile(r'""".*?(?:"""|\Z)|\'\'\'(?!py).*?(?:\'\'\'|\Z)|/\*.*?(?:\*/|\Z)', re.S)
-_CODE = re.compile(
-    r"(?:^|[:;{`]|final)[ \t]*+(?:return|yield)\b(?! (?:the|an?|it) \w)"
-    r"|^[ \t]++(?:for|while|if) .{1,200}[:{]$|\) ?=> ?[^\s{]|= lambda\b",
-    re.MULTILINE,
-)
 _ASSERTION = re.compile(r"\bassert[ (.]|AssertionError\(")
 _DEFINITION = re.compile(
     r"^(?:(?:async )?(?:def|func|function) +(\w+) *\("
@@ -23,25 +18,6 @@ _DEFINITION = re.compile(
 )
 _STARTS_AS_BODY = re.compile(r"\s*?^[ \t]{2,}(?!\s|public |private |static )", re.MULTILINE)
 _MARKUP = re.compile(r"```|</?think>|<\||^[A-Z][a-z']+ [a-z]+ [a-z]+ [a-z]+", re.MULTILINE)
-_TYPE_WORD = re.compile(r"(?:int|float|str|bool|double|long|any|List|vector|String)\d*")
-_WORD = re.compile(r"\w+")
-_CLIP_START, _CLIP_END = 3000, 5000
-
-
-def clipped(text: str) -> str:
-    """Enough to tell what it is: a prompt is at the start, and a long reply's code at the end."""
-    if len(text) > _CLIP_START + _CLIP_END:
-        text = f"{text[:_CLIP_START]}\n{text[-_CLIP_END:]}"
-    if "\n" not in text.strip():
-        text = text.replace("\\n", "\n").replace('\\"', '"').replace("Ċ", "\n").replace("Ġ", " ")
-    return text.replace("\r", "")
-
-
-def has_code(text: str) -> bool:
-    """A function's working part. A header and its documentation are not enough."""
-    if "Traceback (most recent" in text[:200]:
-        return False
-    return bool(_CODE.search(_DOCUMENTATION.sub("", text)))
 
 
 def has_markup(text: str) -> bool:
@@ -61,7 +37,7 @@ def _given_lines(prompt: str, instruction: str) -> frozenset[str]:
 def own_part(text: str, problem: Problem | None, boilerplate: Collection[str] = ()) -> str:
     """The text without its documentation, the lines that a model was given, and `boilerplate`."""
     given = _given_lines(problem.prompt, problem.instruction) if problem else frozenset()
-    lines = _DOCUMENTATION.sub("", text).split("\n")
+    lines = DOCUMENTATION.sub("", text).split("\n")
     return "\n".join(
         line for line in lines if line.strip() not in given and line.strip() not in boilerplate
     )
@@ -69,7 +45,7 @@ def own_part(text: str, problem: Problem | None, boilerplate: Collection[str] = 
 
 def word_pairs(text: str) -> set[tuple[str, str]]:
     """What stays the same in code when its layout and quotes change."""
-    words = (_WORD.findall(line) for line in text.split("\n"))
+    words = (WORD.findall(line) for line in text.split("\n"))
     return {pair for line in words for pair in pairwise(line)}
 
 
@@ -109,21 +85,9 @@ def defined_functions(text: str) -> list[str]:
     return ["".join(groups) for groups in _DEFINITION.findall(text)]
 
 
-def words_in(text: str) -> set[str]:
-    return set(_WORD.findall(text))
-
-
 def uses_parameters(text: str, problem: Problem) -> bool:
-    return not parameters_of(problem).isdisjoint(_WORD.findall(text))
+    return not parameters_of(problem).isdisjoint(WORD.findall(text))
 
 
 def parameters_of(problem: Problem) -> frozenset[str]:
     return parameters_in(problem.prompt, problem.entry_point)
-
-
-@lru_cache(maxsize=1024)
-def parameters_in(prompt: str, entry_point: str) -> frozenset[str]:
-    header = rf"\b{re.escape(entry_point)}(?: = )? ?\(([^)]*)\)"
-    headers = re.findall(header, _DOCUMENTATION.sub("", prompt))
-    words = _WORD.findall(headers[-1]) if headers and entry_point else []
-    return frozenset(word for word in words if not _TYPE_WORD.fullmatch(word))

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 
 from evaluator.benchmarks import Benchmark, Problem
+from evaluator.cleanup import code_text
 from evaluator.samples import contents, task_ids
 from evaluator.samples.choosing.evidence import Evidence, evidence_in, problems_by_entry_point
 from evaluator.text import counted
@@ -94,7 +95,7 @@ class IdCheck:
         if self._body_count > _MAX_BODIES or not body.text.strip():
             return
         self._body_count += 1
-        words = contents.words_in(body.text)
+        words = code_text.words_in(body.text)
         self._words_of_bodies.setdefault(number, words)
 
         def fits(meant: int) -> bool:
@@ -106,7 +107,7 @@ class IdCheck:
             self._bodies_fitting[name] += fits(numbering.get(number, -1))
         if later_numbers := re.findall(r"\d{1,9}", task_ids.around_problem(written)):
             self._bodies_fitting[_LAST_NUMBER] += fits(int(later_numbers[-1]))
-        if not fits(number) and contents.has_code(body.text):
+        if not fits(number) and code_text.has_code(body.text):
             self._unfit_body_count += 1
             for offset in filter(lambda offset: fits(number - offset), _SLIPS):
                 self._slipped_bodies[offset].append(number)

@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import IO
 
 from evaluator.errors import BadInput
-from evaluator.samples import archives, names, streams
+from evaluator.files import names
+from evaluator.files.limits import OverLimit
+from evaluator.samples import archives, streams
 from evaluator.samples.formats import TEXT_FORMATS, delimited, parquet, source_files
 from evaluator.samples.formats.json_documents import EXAMPLE
 from evaluator.samples.formats.record import Context, Fault, Found, Row, Skip
-from evaluator.samples.limits import OverLimit
 
 DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".parquet")
 _DATA_FILE = re.compile(rf"(?:{'|'.join(map(re.escape, DATA_SUFFIXES))})(?:\.gz)?$", re.IGNORECASE)

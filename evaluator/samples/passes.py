@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from evaluator.samples import columns, names, task_ids
+from evaluator.files import names
+from evaluator.samples import columns, task_ids
 from evaluator.samples.formats import json_shapes
 from evaluator.samples.formats.record import Context, Fault, Row, Skip
 from evaluator.samples.opening import rows_in

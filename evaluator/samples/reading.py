@@ -8,18 +8,19 @@ from typing import IO, Any
 
 from evaluator.benchmarks import HUMANEVAL, HUMANEVAL_NEXT, Benchmark
 from evaluator.errors import BadInput
-from evaluator.samples import columns, names, recognising, task_ids
+from evaluator.files import names
+from evaluator.files.limits import FileLimits, OverLimit, limits_from_environment
+from evaluator.providers.stated_usage import usage_in
+from evaluator.samples import columns, recognising, task_ids
 from evaluator.samples.choosing.layouts import Layout
 from evaluator.samples.choosing.plan import Plan, make_plan
 from evaluator.samples.choosing.questions import Unclear
 from evaluator.samples.formats.json_documents import EXAMPLE
 from evaluator.samples.formats.record import Context, Fault, Findings, Row, Skip
 from evaluator.samples.id_check import OTHER_PROBLEMS, IdCheck
-from evaluator.samples.limits import FileLimits, OverLimit, limits_from_environment
 from evaluator.samples.passes import MAX_FAULTS, Passes
 from evaluator.samples.sample import Sample
 from evaluator.samples.skips import Skips
-from evaluator.samples.stated_usage import usage_in
 from evaluator.samples.taking import take
 from evaluator.samples.work import WorkMeter
 

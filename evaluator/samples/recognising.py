@@ -12,8 +12,8 @@ from evaluator.benchmarks import (
     humaneval_v,
     humaneval_x,
 )
-from evaluator.benchmarks.languages import LANGUAGES
 from evaluator.errors import BadInput
+from evaluator.languages.names import LANGUAGES
 from evaluator.samples import task_ids
 from evaluator.samples.formats.record import Row
 

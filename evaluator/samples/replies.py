@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from evaluator.samples import contents, names
+from evaluator.cleanup import code_text
+from evaluator.files import names
 
 _MODEL_ROLES = {"assistant", "model", "gpt", "bot", "ai"}
 _TEXT_PARTS = {"text", "output_text", "input_text", "refusal", "message"}
@@ -73,7 +74,7 @@ def _text_of(value: object) -> str:
 
 
 def _has_code(text: object) -> bool:
-    return isinstance(text, str) and contents.has_code(contents.clipped(text))
+    return isinstance(text, str) and code_text.has_code(code_text.clipped(text))
 
 
 def _code_in_tool_call(call: dict[str, Any]) -> str:

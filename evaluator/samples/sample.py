@@ -1,7 +1,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from evaluator.usage import Usage
+from evaluator.providers.usage import Usage
 
 
 @dataclass(frozen=True, slots=True)

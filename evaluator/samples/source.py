@@ -12,11 +12,11 @@ from typing import IO
 
 from evaluator.benchmarks import Benchmark
 from evaluator.errors import BadInput, DataUnavailable
+from evaluator.files.limits import limits_from_environment
 from evaluator.samples.archives import open_folder
 from evaluator.samples.formats.record import Findings
 from evaluator.samples.formats.source_files import SUFFIXES
 from evaluator.samples.id_check import OTHER_PROBLEMS
-from evaluator.samples.limits import limits_from_environment
 from evaluator.samples.opening import DATA_SUFFIXES
 from evaluator.samples.reading import Reading
 from evaluator.samples.recognising import OtherBenchmark

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import IO, Any, cast
 
 from evaluator.errors import BadInput
-from evaluator.samples.limits import FileLimits
+from evaluator.files.limits import FileLimits
 from evaluator.samples.work import WorkMeter
 
 _COMPRESSIONS: dict[bytes, tuple[str, Callable[[Any], Any]]] = {

@@ -1,6 +1,7 @@
 """Takes the answers from one row, by the columns that were chosen for its section."""
 
-from evaluator.samples import columns, names, replies
+from evaluator.files import names
+from evaluator.samples import columns, replies
 from evaluator.samples.choosing import runs_in_files
 from evaluator.samples.choosing.layouts import Layout
 from evaluator.samples.formats import json_shapes

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from evaluator.benchmarks import HUMANEVAL, Benchmark
-from evaluator.benchmarks.languages import LANGUAGES
+from evaluator.languages.names import LANGUAGES
 
 # By the prefixes of HumanEval-X's ids.
 _X_LANGUAGES = {each.prefix.lower(): name for name, each in LANGUAGES.items()} | {"rust": "rust"}

@@ -3,7 +3,7 @@
 import math
 import time
 
-from evaluator.samples.limits import FileLimits
+from evaluator.files.limits import FileLimits
 
 # Several times what reading a sample takes.
 _SECONDS_PER_SAMPLE, _SECONDS_PER_BYTE = 1e-3, 1e-8

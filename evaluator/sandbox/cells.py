@@ -47,7 +47,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Ending:
+class ExitStatus:
     status: int
     output: bytes
     errors: bytes
@@ -57,7 +57,7 @@ class Ending:
     overrun: Failure | None
 
 
-class Walls:
+class Bubblewrap:
     """From its making, every process or thread that a cell starts must ask at this one's gate."""
 
     def __init__(self, bubblewrap: str, filters: Mapping[str, Any], lifeline: int) -> None:
@@ -70,7 +70,7 @@ class Walls:
             raise OSError(LISTENER_IS_TAKEN)
         self.gate = gate
 
-    def run(self, cell: Cell, limits: Limits) -> Ending:
+    def run(self, cell: Cell, limits: Limits) -> ExitStatus:
         running = Running(self, cell, limits)
         try:
             running.wait(limits)
@@ -84,7 +84,7 @@ class Walls:
 
 class Running:
     def __init__(
-        self, walls: Walls, cell: Cell, limits: Limits, pipes: tuple[int, int] | None = None
+        self, walls: Bubblewrap, cell: Cell, limits: Limits, pipes: tuple[int, int] | None = None
     ) -> None:
         """With `pipes` for its input and output it is a server, and has no lifetime CPU limit."""
         self._walls, self._cell, self._kills_before = walls, cell, kills_for_memory()
@@ -139,7 +139,7 @@ class Running:
             return cpu_seconds_of(pid) if (pid := self._first_process()) else 0
         return 0
 
-    def end(self, overrun: Failure | None = None) -> Ending:
+    def end(self, overrun: Failure | None = None) -> ExitStatus:
         """The end of a namespace's first process is the end of all that are in it."""
         if not select.select([self._exit], [], [], 0)[0]:
             with contextlib.suppress(ProcessLookupError):
@@ -161,7 +161,7 @@ class Running:
         elif len(output) + len(errors) > MAX_OUTPUT_BYTES and not self._cell.is_compiler:
             overrun = printed_too_much(MAX_OUTPUT_BYTES)
         seconds = usage.ru_utime + usage.ru_stime
-        return Ending(code, output, errors, seconds, usage.ru_maxrss * 1024, overrun)
+        return ExitStatus(code, output, errors, seconds, usage.ru_maxrss * 1024, overrun)
 
     def _first_process(self) -> int | None:
         """bubblewrap reports this, on a descriptor that the command does not get."""

@@ -32,7 +32,7 @@ class Suite:
     # Given whatever the examiner had to compute, so that `define` can supply it the next time.
     keep: Callable[[bytes], object] = lambda prepared: None
     language: str = "python"
-    room: Room | None = None
+    workspace: Room | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Job:
     suite: Suite
     limits: Limits
     # Where it is run again if the pool's own sandbox refuses it something.
-    larger_room: Room | None = None
+    fallback_workspace: Room | None = None
 
 
 def script_tests(entry_point: str, script: str, helpers: str = "") -> dict[str, Any]:
@@ -50,7 +50,7 @@ def script_tests(entry_point: str, script: str, helpers: str = "") -> dict[str, 
 
 
 def tests_for_pytest(entry_point: str, script: str, **more: object) -> dict[str, Any]:
-    """The definition of a suite for the roomy sandbox. `benchmarks.pytest_suites` fills it in."""
+    """The definition of a suite for the full sandbox. `benchmarks.pytest_suites` fills it in."""
     usual: dict[str, Any] = {
         "files": {},
         "required": None,

@@ -17,7 +17,7 @@ from evaluator.sandbox.confinement import Confinement
 from evaluator.sandbox.inside import kernel
 from evaluator.sandbox.jobs import Job, Room
 from evaluator.sandbox.slot import Slot
-from evaluator.verdicts import Outcome, Verdict, judge_error
+from evaluator.sandbox.verdicts import Outcome, Verdict, judge_error
 
 ATTEMPTS = 3
 # A job that has run this long no longer counts as a worker, so that quick ones get past it.
@@ -37,7 +37,7 @@ class Pool:
         self.confinement = confinement
         # A compiled language is added once it has passed its self-test.
         self.languages = {confinement.language: confinement}
-        self._rooms: LRUCache[str, Confinement] = LRUCache(_ROOMS_KEPT)
+        self._workspaces: LRUCache[str, Confinement] = LRUCache(_ROOMS_KEPT)
         self.workers = workers
         self.max_slots = workers * _SLOTS_PER_WORKER
         # Off where other processes may have pools of their own, which would choose the same cores.
@@ -69,7 +69,7 @@ class Pool:
 
     def submit(self, job: Job) -> None:
         """Raises CannotJudge if it needs a sandbox that cannot be set up here."""
-        if job.suite.room:
+        if job.suite.workspace:
             self._confinement_for(job)
         self._waiting.append(job)
 
@@ -125,12 +125,16 @@ class Pool:
         self.close()
 
     def _can_move(self, job: Job) -> bool:
-        return job.larger_room is not None and job not in self._moved and job not in self._staying
+        return (
+            job.fallback_workspace is not None
+            and job not in self._moved
+            and job not in self._staying
+        )
 
     def _move_if_possible(self, job: Job, refusal: Outcome) -> None:
-        assert job.larger_room
+        assert job.fallback_workspace
         try:
-            self._confinement_of(job.larger_room)
+            self._confinement_of(job.fallback_workspace)
         except CannotJudge as lack:
             message = f"{refusal.detail['message']} {lack}"
             self._staying[job] = replace(refusal, detail=refusal.detail | {"message": message})
@@ -171,13 +175,13 @@ class Pool:
                 self._slots.append(Slot(kind, self._free_core()))
 
     def _confinement_for(self, job: Job) -> Confinement:
-        room = job.larger_room if job in self._moved else job.suite.room
+        room = job.fallback_workspace if job in self._moved else job.suite.workspace
         return self._confinement_of(room) if room else self.languages[job.suite.language]
 
     def _confinement_of(self, room: Room) -> Confinement:
-        if room.key not in self._rooms:
-            self._rooms[room.key] = room.confinement()
-        return self._rooms[room.key]
+        if room.key not in self._workspaces:
+            self._workspaces[room.key] = room.confinement()
+        return self._workspaces[room.key]
 
     def _free_core(self) -> int | None:
         """A slot's processes take turns, which is quicker on one core than across two.

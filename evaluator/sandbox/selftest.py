@@ -10,7 +10,7 @@ from evaluator.sandbox.confinement import CONFINEMENTS, Confinement, unconfined
 from evaluator.sandbox.inside import kernel
 from evaluator.sandbox.jobs import Job, Limits, Suite, script_tests
 from evaluator.sandbox.pool import Pool
-from evaluator.verdicts import Verdict
+from evaluator.sandbox.verdicts import Verdict
 
 if kernel.IS_LINUX:
     import resource

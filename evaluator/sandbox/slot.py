@@ -12,7 +12,7 @@ from evaluator.sandbox.confinement import Confinement
 from evaluator.sandbox.inside import frames, wire
 from evaluator.sandbox.jobs import Job
 from evaluator.sandbox.runtime import loader_environment
-from evaluator.verdicts import Detail, Outcome, Verdict, judge_error
+from evaluator.sandbox.verdicts import Detail, Outcome, Verdict, judge_error
 
 _ENVIRONMENT = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "LC_ALL": "C.UTF-8"}
 # The loader then links every function once, and not again in each sample's fork.
@@ -67,7 +67,7 @@ class Slot:
         return job.suite.key in self._suites
 
     def start(self, job: Job, *, can_move: bool = False) -> None:
-        """With `can_move`, it stops at the first refusal, to be run in the roomy sandbox."""
+        """With `can_move`, it stops at the first refusal, to be run in the full sandbox."""
         message = b"" if self.knows(job) else self._introduce(job)
         limits = {
             "cpu_seconds": job.limits.cpu_seconds,

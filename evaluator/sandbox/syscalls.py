@@ -119,7 +119,7 @@ def _warm_filter(lib: Any, architecture: int | None) -> bytes:
 def _sample_filter(lib: Any, architecture: int | None, *, stops_at_refusal: bool) -> bytes:
     """Stacks on the inherited allow-list. A short filter loads far quicker than a whole one.
 
-    With `stops_at_refusal`, asking for what the roomy sandbox would give ends the sample with
+    With `stops_at_refusal`, asking for what the full sandbox would give ends the sample with
     SIGSYS. Its own `except` can then not hide that it needs to be run there.
     """
     denied = lib.ERRNO(errno.EPERM)

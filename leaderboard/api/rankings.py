@@ -7,7 +7,7 @@ from django.http import Http404, HttpRequest
 from ninja import Field, Query, Router, Schema
 from ninja.errors import HttpError
 
-from evaluator.benchmarks.languages import LANGUAGES
+from evaluator.languages.names import LANGUAGES
 from leaderboard.api.conventions import (
     TOKEN_OPTIONAL,
     Invalid,

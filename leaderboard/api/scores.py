@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from ninja import Field, Schema
 
-from evaluator.metrics.pass_at_k import usual_ks
+from evaluator.statistics.pass_at_k import usual_ks
 from leaderboard.rankings.answers import cause_of_near_zero
 from leaderboard.rankings.causes import groups_of
 from leaderboard.rankings.results import Result

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema
 
-from evaluator.comparing.changes import Change
+from evaluator.statistics.changes import Change
 from leaderboard.api.conventions import TOKEN_OPTIONAL, benchmark_named, or_error
 from leaderboard.api.scores import Score, describe_score
 from leaderboard.benchmarks import registry

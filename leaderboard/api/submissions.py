@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Query, Router, Schema, UploadedFile
 from ninja.errors import HttpError
 
-from evaluator.endings import Ending
+from evaluator.providers.finish_reasons import FinishReason
 from leaderboard.accounts import notices
 from leaderboard.accounts.views import signed_in
 from leaderboard.api.conventions import (
@@ -95,7 +95,7 @@ class SampleResult(Schema):
     cpu_seconds: float | None
     peak_memory_bytes: int | None
     usage: UsageRow | None = None
-    ending: Ending | None = Field(None, description="If the reply ended in an unusual way.")
+    ending: FinishReason | None = Field(None, description="If the reply ended in an unusual way.")
     completion: str | None = Field(None, description="Null where the source states no licence.")
     detail: dict[str, str] | None = None
     tests: TestsRow | None = Field(None, description="Where pytest ran them.")

@@ -6,10 +6,10 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from evaluator.benchmarks.team_problems import marks_of
+from evaluator.benchmarks.vetting import Vetting, vet
 from evaluator.errors import BadInput, CannotJudge
+from evaluator.sandbox.full import packages, workspace
 from evaluator.sandbox.pool import Pool
-from evaluator.sandbox.roomy import packages, workspace
-from evaluator.vetting import Vetting, vet
 from leaderboard.benchmarks import registry, versions
 from leaderboard.benchmarks.models import Version
 from leaderboard.work.leases import Lease, WorkKind
@@ -18,7 +18,7 @@ from leaderboard.work.waking import Task, wake
 State = Version.State
 _MAX_SECONDS = 600
 _TOO_SLOW = "Checking took over ten minutes. Do some references or tests never end?"
-_NO_ROOM = "Its sandbox could not be set up. `humaneval score` with its file says why."
+_NO_SANDBOX = "Its sandbox could not be set up. `humaneval score` with its file says why."
 
 
 class _TooSlow(Exception):
@@ -47,7 +47,7 @@ def check(version_id: int, pool: Pool) -> None:
         return
     with lease:
         try:
-            _make_room(lease.row)
+            _prepare_sandbox(lease.row)
         except BadInput as error:
             lease.release(state=State.FAILED, error=str(error))
         except CannotJudge as error:  # This worker can still judge the rest, and another may do it.
@@ -56,8 +56,8 @@ def check(version_id: int, pool: Pool) -> None:
             _vet(lease, pool)
 
 
-def _make_room(version: Version) -> None:
-    if any(each.suite.room for each in registry.problems_of(version)):
+def _prepare_sandbox(version: Version) -> None:
+    if any(each.suite.workspace for each in registry.problems_of(version)):
         workspace.prove()
     version.installed = " ".join(packages.install(version.packages))
 
@@ -75,10 +75,10 @@ def _vet(lease: Lease[Version], pool: Pool) -> None:
     except _TooSlow:
         lease.release(state=State.FAILED, error=_TOO_SLOW)
     except CannotJudge as error:
-        if not any(each.suite.room for each in registry.problems_of(lease.row)):
+        if not any(each.suite.workspace for each in registry.problems_of(lease.row)):
             raise
         # Its own files or packages may be the cause, so the worker goes on with others' work.
-        lease.retry(_NO_ROOM if lease.row.hides_tests else str(error))
+        lease.retry(_NO_SANDBOX if lease.row.hides_tests else str(error))
     finally:
         if pool.unfinished:
             pool.close()
@@ -105,7 +105,7 @@ def _record(lease: Lease[Version], vetting: Vetting) -> None:
         rows=rows,
         faults=faults,
         installed=version.installed,
-        needs_room=any(each.suite.room for each in vetting.problems.values()),
+        needs_full_sandbox=any(each.suite.workspace for each in vetting.problems.values()),
     )
     if is_official or not vetting.faults:
         versions.make_current(version.benchmark_id, version.pk)

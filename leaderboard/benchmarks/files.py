@@ -3,10 +3,9 @@
 from collections.abc import Collection
 from contextlib import suppress
 
-from evaluator import sources
-from evaluator.benchmarks import Benchmark
+from evaluator.benchmarks import Benchmark, sources
+from evaluator.benchmarks.sources import PinnedFile
 from evaluator.errors import DataUnavailable
-from evaluator.sources import PinnedFile
 from leaderboard.benchmarks.models import DataFile
 
 

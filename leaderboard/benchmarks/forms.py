@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.conf import settings
 
-from evaluator import problem_file
+from evaluator.benchmarks import problem_file
 from evaluator.benchmarks.team_problems import Row
 from evaluator.benchmarks.team_settings import TeamSettings
 from evaluator.errors import BadInput

@@ -128,7 +128,9 @@ class Version(Leased):
     settings = models.JSONField(default=dict, help_text="As `TeamSettings.as_record` gives them.")
     packages = models.JSONField(default=list, help_text="As its file names them.")
     installed = models.TextField(blank=True, help_text="Their exact versions, space-separated.")
-    needs_room = models.BooleanField(default=False, help_text="It may use the roomy sandbox.")
+    needs_full_sandbox = models.BooleanField(
+        default=False, help_text="It may use the full sandbox."
+    )
     problem_count = models.PositiveIntegerField()
     hides_tests = models.BooleanField(default=False)
     state = models.CharField(max_length=10, choices=State, default=State.WAITING, db_index=True)

@@ -139,7 +139,7 @@ def _with_stored(stored: QuerySet[StoredBenchmark]) -> dict[str, Benchmark]:
 
 def _of(versions: QuerySet[Version]) -> dict[str, Benchmark]:
     rows = versions.order_by("benchmark__name", "pk").values_list(
-        *_FACTS, "problem_count", "hides_tests", "installed", "needs_room"
+        *_FACTS, "problem_count", "hides_tests", "installed", "needs_full_sandbox"
     )
     return {each.name: each for row in rows for each in _made(*row)}
 
@@ -154,7 +154,7 @@ def _made(
     count: int,
     hides_tests: bool,
     installed: str,
-    needs_room: bool,
+    needs_full_sandbox: bool,
 ) -> list[Benchmark]:
     load = partial(_load, pk)
     if name == humaneval_v.FAMILY:
@@ -169,7 +169,7 @@ def _made(
             hides_tests=hides_tests,
             group="Teams’ own",
             packages=tuple(installed.split()),
-            needs_room=needs_room,
+            needs_full_sandbox=needs_full_sandbox,
         )
     ]
 

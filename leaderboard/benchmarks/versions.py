@@ -16,7 +16,15 @@ from leaderboard.work.waking import Task, wake
 State = Version.State
 _UNUSED = (State.UNAPPROVED, State.DECLINED, State.WAITING, State.FAULTY, State.FAILED)
 _NO_SETTINGS = TeamSettings()
-_CONTENT = ("digest", "rows", "settings", "packages", "installed", "needs_room", "problem_count")
+_CONTENT = (
+    "digest",
+    "rows",
+    "settings",
+    "packages",
+    "installed",
+    "needs_full_sandbox",
+    "problem_count",
+)
 
 
 @transaction.atomic

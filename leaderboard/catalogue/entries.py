@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from evaluator.benchmarks.sources import PinnedFile, PinnedFolder
 from evaluator.home import examples_folder
-from evaluator.sources import PinnedFile, PinnedFolder
 from leaderboard.benchmarks import registry
 from leaderboard.submissions.models import Model
 

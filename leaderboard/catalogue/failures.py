@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
 
-from evaluator.verdicts import Verdict as Kind
+from evaluator.sandbox.verdicts import Verdict as Kind
 from leaderboard.benchmarks import registry
 from leaderboard.catalogue import snapshot
 from leaderboard.catalogue.entries import DATA, entries

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from django.db import transaction
 
-from evaluator import sources
+from evaluator.benchmarks import sources
 from evaluator.errors import DataUnavailable
 from leaderboard.accounts.models import User
 from leaderboard.benchmarks import registry

@@ -4,7 +4,7 @@ from importlib.metadata import version
 
 from django.db import transaction
 
-from evaluator.prices import LIBRARY, PRICES_ON, list_price
+from evaluator.providers.prices import LIBRARY, PRICES_ON, list_price
 from leaderboard.catalogue.entries import entries
 from leaderboard.catalogue.models import Seed
 from leaderboard.submissions.models import Model

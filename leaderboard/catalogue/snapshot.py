@@ -11,8 +11,8 @@ from django.utils import timezone
 
 from evaluator.benchmarks import BENCHMARKS
 from evaluator.measures.copying import for_finding_in_others
-from evaluator.metrics.pass_at_k import Tally
-from evaluator.verdicts import SCORED_VERDICTS
+from evaluator.sandbox.verdicts import SCORED_VERDICTS
+from evaluator.statistics.pass_at_k import Tally
 from leaderboard.benchmarks import registry
 from leaderboard.catalogue.entries import DATA, Entry, entries
 from leaderboard.catalogue.models import Seed

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from django.core.exceptions import ImproperlyConfigured
 
 from evaluator.errors import BadInput
-from evaluator.samples.limits import FileLimits, limits_from_environment
+from evaluator.files.limits import FileLimits, limits_from_environment
 from leaderboard.configuration import variables
 
 

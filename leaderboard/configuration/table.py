@@ -8,7 +8,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from evaluator.samples.limits import FileLimits
+from evaluator.files.limits import FileLimits
 
 
 @dataclass(frozen=True)

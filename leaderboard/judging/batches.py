@@ -10,9 +10,9 @@ from django.db.models.functions import Coalesce, Greatest
 from django.utils import timezone
 
 from evaluator.benchmarks import Benchmark
-from evaluator.judge import JUDGE_VERSION
+from evaluator.cleanup import CLEANER_VERSION
 from evaluator.languages import TOOLCHAINS
-from evaluator.samples.cleanup import CLEANER_VERSION
+from evaluator.scoring.judge import JUDGE_VERSION
 from leaderboard.benchmarks import registry
 from leaderboard.judging import heartbeats
 from leaderboard.judging.models import NEVER, Batch, Evaluation

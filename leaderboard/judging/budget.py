@@ -4,7 +4,7 @@ import logging
 
 from django.db.models import F, Sum
 
-from evaluator.verdicts import Outcome
+from evaluator.sandbox.verdicts import Outcome
 from leaderboard.configuration.logs import event
 from leaderboard.judging.models import Evaluation
 from leaderboard.submissions.models import Submission

@@ -6,7 +6,8 @@ from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.utils import timezone
 
-from evaluator import causes, verdicts
+from evaluator.sandbox import verdicts
+from evaluator.scoring import causes
 from leaderboard.benchmarks import registry
 from leaderboard.benchmarks.models import benchmark_field
 from leaderboard.submissions.fields import ExactTextField

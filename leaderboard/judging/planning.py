@@ -4,8 +4,8 @@ from itertools import product
 
 from django.dispatch import receiver
 
-from evaluator.judge import JUDGE_VERSION
-from evaluator.samples.cleanup import CLEANER_VERSION
+from evaluator.cleanup import CLEANER_VERSION
+from evaluator.scoring.judge import JUDGE_VERSION
 from leaderboard.benchmarks import registry
 from leaderboard.judging import batches
 from leaderboard.judging.models import Evaluation, Mode

@@ -9,7 +9,7 @@ from django.db.models import Count, F, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
-from evaluator.metrics.pass_at_k import Tally
+from evaluator.statistics.pass_at_k import Tally
 from leaderboard.benchmarks import registry
 from leaderboard.configuration.logs import event
 from leaderboard.judging import rejudging

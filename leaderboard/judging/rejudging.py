@@ -6,10 +6,10 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 
-from evaluator.judge import JUDGE_VERSION
-from evaluator.metrics.intervals import score_with_interval
-from evaluator.metrics.pass_at_k import Tally, per_problem
-from evaluator.samples.cleanup import CLEANER_VERSION
+from evaluator.cleanup import CLEANER_VERSION
+from evaluator.scoring.judge import JUDGE_VERSION
+from evaluator.statistics.intervals import score_with_interval
+from evaluator.statistics.pass_at_k import Tally, per_problem
 from leaderboard.benchmarks import registry
 from leaderboard.judging.models import Evaluation
 from leaderboard.judging.planning import evaluations_for, queue

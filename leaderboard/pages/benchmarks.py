@@ -9,11 +9,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from evaluator.benchmarks.problem_file import as_lines
 from evaluator.benchmarks.problem_rows import as_written
 from evaluator.benchmarks.team_problems import Row
 from evaluator.benchmarks.team_settings import TeamSettings
 from evaluator.home import examples_folder
-from evaluator.problem_file import as_lines
 from leaderboard.accounts import notices
 from leaderboard.accounts.models import User
 from leaderboard.accounts.views import signed_in

@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from evaluator.benchmarks import Benchmark
-from evaluator.benchmarks.languages import LANGUAGES
+from evaluator.languages.names import LANGUAGES
 from leaderboard.catalogue.models import ReportedScore
 from leaderboard.pages.shared import parameters
 from leaderboard.pages.shared.benchmark_menu import benchmark_menu

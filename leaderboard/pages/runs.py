@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from evaluator.endings import Ending
+from evaluator.providers.finish_reasons import FinishReason
 from leaderboard.accounts.rate_limits import LimitReached
 from leaderboard.accounts.views import signed_in
 from leaderboard.forms import seen
@@ -42,7 +42,7 @@ def _progress(found: Run) -> dict[str, Any]:
         "run": found,
         "progress": so_far,
         "cap": caps.in_words(found.cap, has_price=found.prices is not None),
-        "endings": [(Ending(name).label, count) for name, count in so_far.endings.items()],
+        "endings": [(FinishReason(name).label, count) for name, count in so_far.endings.items()],
     }
 
 

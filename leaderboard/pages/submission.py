@@ -9,9 +9,9 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from evaluator.benchmarks import Benchmark
-from evaluator.causes import described
-from evaluator.samples.cleanup import STEPS, warnings_for
-from evaluator.verdicts import SCORED_VERDICTS
+from evaluator.cleanup import STEPS, warnings_for
+from evaluator.sandbox.verdicts import SCORED_VERDICTS
+from evaluator.scoring.causes import described
 from leaderboard.accounts.views import signed_in
 from leaderboard.benchmarks import registry
 from leaderboard.forms import seen

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from evaluator.benchmarks import Benchmark
-from evaluator.metrics.intervals import Estimate
+from evaluator.statistics.intervals import Estimate
 from leaderboard.rankings.listing import Listing
 from leaderboard.rankings.results import Result, result_of
 from leaderboard.submissions.models import Visibility

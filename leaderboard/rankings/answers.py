@@ -7,14 +7,14 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
-from evaluator import near_zero
 from evaluator.benchmarks import Problem
-from evaluator.causes import cause_of
+from evaluator.cleanup import STEPS
 from evaluator.measures import answer as code
 from evaluator.measures import quality
-from evaluator.samples.cleanup import STEPS
-from evaluator.verdicts import Verdict as Kind
-from evaluator.verdicts import official_result
+from evaluator.sandbox.verdicts import Verdict as Kind
+from evaluator.sandbox.verdicts import official_result
+from evaluator.scoring import near_zero
+from evaluator.scoring.causes import cause_of
 from leaderboard.judging.models import Evaluation, Verdict
 from leaderboard.rankings.results import Result
 from leaderboard.submissions.models import Sample

@@ -7,9 +7,9 @@ from enum import StrEnum
 from django.utils.functional import cached_property
 
 from evaluator.benchmarks import Benchmark
-from evaluator.metrics.intervals import Estimate
-from evaluator.metrics.paired import PairedTest
-from evaluator.metrics.ranks import Ranking
+from evaluator.statistics.intervals import Estimate
+from evaluator.statistics.paired import PairedTest
+from evaluator.statistics.ranks import Ranking
 from leaderboard.benchmarks import registry
 from leaderboard.rankings.listing import Listing, current_listing
 from leaderboard.rankings.results import Result

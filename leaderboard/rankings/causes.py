@@ -7,8 +7,8 @@ from threading import Lock
 
 from cachetools import LRUCache, cached
 
-from evaluator.causes import Failures, Group, cause_of
-from evaluator.verdicts import Verdict
+from evaluator.sandbox.verdicts import Verdict
+from evaluator.scoring.causes import Failures, Group, cause_of
 from leaderboard.judging.models import Evaluation
 from leaderboard.rankings.results import Result
 

@@ -6,10 +6,10 @@ from itertools import combinations
 from django.utils.functional import cached_property
 from django.utils.text import get_text_list
 
-from evaluator.comparing import comparison as of_files
 from evaluator.measures.efficiency import Ratio, Timing, against
-from evaluator.metrics.paired import PairedTest
-from evaluator.metrics.wording import conclusion
+from evaluator.statistics import comparison as of_files
+from evaluator.statistics.paired import PairedTest
+from evaluator.statistics.wording import conclusion
 from leaderboard.rankings.board import build_board
 from leaderboard.rankings.figures import points
 from leaderboard.rankings.labels import labels_for

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from evaluator.metrics.intervals import Estimate
+from evaluator.statistics.intervals import Estimate
 
 
 def points(share: float) -> str:

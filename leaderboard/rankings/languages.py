@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from evaluator.benchmarks import Benchmark
-from evaluator.metrics.intervals import Estimate, score_with_interval
+from evaluator.statistics.intervals import Estimate, score_with_interval
 from leaderboard.benchmarks import registry
 from leaderboard.rankings.board import TIE_DIGITS, Row, build_board
 from leaderboard.rankings.listing import Listing

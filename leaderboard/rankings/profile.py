@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from evaluator.metrics.paired import PairedTest
+from evaluator.statistics.paired import PairedTest
 from leaderboard.rankings.board import Board, Row
 from leaderboard.rankings.problems import TopicScore
 

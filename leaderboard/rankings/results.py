@@ -7,8 +7,8 @@ from typing import Any
 from django.db.models import QuerySet
 
 from evaluator.benchmarks import Benchmark
-from evaluator.comparing.comparison import Contender
-from evaluator.verdicts import Verdict
+from evaluator.sandbox.verdicts import Verdict
+from evaluator.statistics.comparison import Contender
 from leaderboard.judging.models import Evaluation, Mode
 from leaderboard.measures.models import Measure
 from leaderboard.rankings.scores import Scores, scores_of

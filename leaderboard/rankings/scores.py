@@ -10,9 +10,9 @@ from typing import Any
 
 from cachetools import LRUCache
 
-from evaluator.metrics.intervals import Estimate, score_with_interval
-from evaluator.metrics.pass_at_k import Tally, largest_k, per_problem
-from evaluator.verdicts import SCORED_VERDICTS, Verdict
+from evaluator.sandbox.verdicts import SCORED_VERDICTS, Verdict
+from evaluator.statistics.intervals import Estimate, score_with_interval
+from evaluator.statistics.pass_at_k import Tally, largest_k, per_problem
 from leaderboard.judging.models import Evaluation
 
 _CACHED_EVALUATIONS = 4000

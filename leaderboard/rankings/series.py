@@ -8,9 +8,9 @@ from django.shortcuts import get_object_or_404
 from django.utils.text import get_text_list
 
 from evaluator.benchmarks import Benchmark
-from evaluator.comparing.changes import Change, change_between, in_sequence
-from evaluator.comparing.comparison import Comparison
-from evaluator.metrics.intervals import Estimate
+from evaluator.statistics.changes import Change, change_between, in_sequence
+from evaluator.statistics.comparison import Comparison
+from evaluator.statistics.intervals import Estimate
 from leaderboard.accounts.models import Visitor
 from leaderboard.rankings.figures import points
 from leaderboard.rankings.results import Result, results_of

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from evaluator.endings import Ending
-from evaluator.generation.prompts import TOKEN_LIMITS
+from evaluator.providers.finish_reasons import FinishReason
+from evaluator.providers.prompts import TOKEN_LIMITS
 from leaderboard.catalogue.entries import entries
 from leaderboard.rankings.figures import points
 from leaderboard.rankings.scores import Scores
@@ -58,7 +58,7 @@ def why_understated(submission: Submission) -> str:
     """
     if entry := entries().get(submission.source or ""):
         return entry.understated
-    cut_off = submission.endings.get(Ending.CUT_OFF, 0)
+    cut_off = submission.endings.get(FinishReason.CUT_OFF, 0)
     if cut_off and submission.asked and not submission.asked["is_token_limit_chosen"]:
         limit = submission.asked["max_tokens"]
         if limit < TOKEN_LIMITS[-1]:

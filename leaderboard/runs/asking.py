@@ -8,11 +8,11 @@ from asgiref.sync import async_to_sync
 from django.db import transaction
 
 from evaluator.benchmarks import Benchmark
-from evaluator.endings import Ending
 from evaluator.errors import CannotJudge, EvaluatorError
-from evaluator.generation import prompts
-from evaluator.generation.run import Run as Generation
-from evaluator.generation.server import Server
+from evaluator.providers import prompts
+from evaluator.providers.finish_reasons import FinishReason
+from evaluator.providers.run import Run as Generation
+from evaluator.providers.server import Server
 from evaluator.text import counted
 from leaderboard.accounts.rate_limits import LimitReached
 from leaderboard.benchmarks import files, registry
@@ -62,7 +62,7 @@ def _take_over(lease: Lease[Run]) -> None:
     if not run.is_token_limit_chosen:  # It may have begun under a lower default.
         run.max_tokens = prompts.TOKEN_LIMITS[-1]
     lease.write(was_resumed_in_flight=False, max_tokens=run.max_tokens)
-    cut_off = Reply.objects.filter(part__run=run, ending=Ending.CUT_OFF)
+    cut_off = Reply.objects.filter(part__run=run, ending=FinishReason.CUT_OFF)
     cut_off.filter(max_tokens__lt=run.max_tokens).delete()
 
 

@@ -14,8 +14,8 @@ from django.db.models import F, Q, QuerySet, Sum
 from django.utils import timezone
 
 from evaluator.errors import CannotJudge
-from evaluator.metrics.wording import cost
-from evaluator.usage import Usage
+from evaluator.providers.usage import Usage
+from evaluator.providers.wording import cost
 from leaderboard.accounts.models import User
 from leaderboard.runs.models import Run, Spending
 from leaderboard.work.leases import Lease

@@ -4,8 +4,8 @@ from typing import Any
 
 from django import forms
 
-from evaluator.generation import prompts
-from evaluator.providers import KNOWN_PROVIDERS
+from evaluator.providers import prompts
+from evaluator.providers.known import KNOWN_PROVIDERS
 from leaderboard.accounts.models import User
 from leaderboard.accounts.text_fields import NameField, NotesField
 from leaderboard.benchmarks.files import with_texts

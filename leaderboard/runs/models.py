@@ -8,11 +8,11 @@ from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import timezone
 
-from evaluator.endings import Ending
-from evaluator.generation.model_names import is_same_model
-from evaluator.generation.prompts import TOKEN_LIMITS
-from evaluator.prices import Price
-from evaluator.providers import KNOWN_PROVIDERS
+from evaluator.providers.finish_reasons import FinishReason
+from evaluator.providers.known import KNOWN_PROVIDERS
+from evaluator.providers.model_names import is_same_model
+from evaluator.providers.prices import Price
+from evaluator.providers.prompts import TOKEN_LIMITS
 from leaderboard.accounts.models import User, Visitor
 from leaderboard.benchmarks import registry
 from leaderboard.benchmarks.models import StoredBenchmark, benchmark_field
@@ -155,7 +155,7 @@ class Reply(models.Model):
     max_tokens = models.PositiveIntegerField(help_text="The limit under which it was asked for.")
     usage = models.JSONField(help_text="As `Usage.as_record` gives it.")
     ending = models.CharField(
-        max_length=10, blank=True, choices=[(each.value, each.label) for each in Ending]
+        max_length=10, blank=True, choices=[(each.value, each.label) for each in FinishReason]
     )
 
     class Meta:

@@ -7,11 +7,11 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from evaluator.benchmarks import Benchmark
-from evaluator.generation import prompts
-from evaluator.generation.meter import most_tokens
-from evaluator.prices import Price, list_price
-from evaluator.providers import KNOWN_PROVIDERS
-from evaluator.usage import NOTHING, Usage
+from evaluator.providers import prompts
+from evaluator.providers.known import KNOWN_PROVIDERS
+from evaluator.providers.meter import most_tokens
+from evaluator.providers.prices import Price, list_price
+from evaluator.providers.usage import NOTHING, Usage
 from leaderboard.accounts.models import Visitor
 from leaderboard.benchmarks import registry
 from leaderboard.catalogue.entries import Entry, entries

@@ -27,7 +27,7 @@ class Progress:
     run: Run
     parts: list[PartProgress]
     spent: caps.Spent
-    # The replies that ended in an unusual way, by their Ending.
+    # The replies that ended in an unusual way, by their FinishReason.
     endings: dict[str, int]
 
     @property

@@ -5,11 +5,11 @@ import re
 
 from django.core.exceptions import ImproperlyConfigured
 
-from evaluator.generation.endpoint import Endpoint
-from evaluator.generation.faults import Advice
-from evaluator.generation.meter import Meter
-from evaluator.generation.server import Server, api_address
-from evaluator.providers import KNOWN_PROVIDERS
+from evaluator.providers.endpoint import Endpoint
+from evaluator.providers.faults import Advice
+from evaluator.providers.known import KNOWN_PROVIDERS
+from evaluator.providers.meter import Meter
+from evaluator.providers.server import Server, api_address
 
 PREFIX = "LEADERBOARD_PROVIDER_"
 _VARIABLE = re.compile(rf"{PREFIX}([A-Z0-9][A-Z0-9_]{{0,39}})_(?:URL|KEY)")

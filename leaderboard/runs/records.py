@@ -9,10 +9,10 @@ from asgiref.sync import sync_to_async
 from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import F
 
-from evaluator.generation import prompts, replies
-from evaluator.generation.meter import Meter
-from evaluator.generation.model_names import is_same_model
-from evaluator.usage import Usage
+from evaluator.providers import prompts, replies
+from evaluator.providers.meter import Meter
+from evaluator.providers.model_names import is_same_model
+from evaluator.providers.usage import Usage
 from leaderboard.runs import caps
 from leaderboard.runs.models import Part, Reply, Run
 from leaderboard.work.leases import Lease, LeaseLost

@@ -4,8 +4,8 @@ from collections import Counter
 
 from django.db import transaction
 
-from evaluator.providers import KNOWN_PROVIDERS
-from evaluator.usage import NOTHING, Usage
+from evaluator.providers.known import KNOWN_PROVIDERS
+from evaluator.providers.usage import NOTHING, Usage
 from leaderboard.benchmarks import registry
 from leaderboard.runs import planning
 from leaderboard.runs.models import Part, Reply, Run

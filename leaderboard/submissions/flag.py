@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from django.urls import reverse
 
-from evaluator.metrics.wording import percent
+from evaluator.statistics.wording import percent
 
 _EXAMPLES_SHOWN = 8
 

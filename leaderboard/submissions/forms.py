@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.conf import settings
 
-from evaluator.comparing.steps import MAX_STEP
+from evaluator.statistics.steps import MAX_STEP
 from leaderboard.accounts.models import Visitor
 from leaderboard.accounts.text_fields import NameField, NotesField
 from leaderboard.benchmarks import registry

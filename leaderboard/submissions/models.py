@@ -10,8 +10,8 @@ from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import timezone
 
-from evaluator.endings import Ending
-from evaluator.usage import Usage
+from evaluator.providers.finish_reasons import FinishReason
+from evaluator.providers.usage import Usage
 from leaderboard.accounts.models import User, Visitor
 from leaderboard.benchmarks import registry
 from leaderboard.benchmarks.models import BenchmarkName, StoredBenchmark, benchmark_field
@@ -211,7 +211,7 @@ class Sample(models.Model):
 
     @property
     def ending_label(self) -> str:
-        return Ending(self.ending).label if self.ending else ""
+        return FinishReason(self.ending).label if self.ending else ""
 
 
 class Origin(models.TextChoices):
@@ -375,7 +375,7 @@ class Submission(models.Model):
 
     @property
     def unusual_endings(self) -> list[tuple[str, int]]:
-        return [(each.label, self.endings[each]) for each in Ending if each in self.endings]
+        return [(each.label, self.endings[each]) for each in FinishReason if each in self.endings]
 
     @property
     def benchmark_title(self) -> str:

@@ -7,12 +7,12 @@ from django.conf import settings
 from django.db import Error, transaction
 from django.utils import timezone
 
-from evaluator.endings import stated_ending
 from evaluator.errors import BadInput
+from evaluator.providers.finish_reasons import finish_reason_in
+from evaluator.providers.usage import NOTHING, Usage
 from evaluator.samples.reading import Reading
 from evaluator.samples.recognising import OtherBenchmark
 from evaluator.text import printable
-from evaluator.usage import NOTHING, Usage
 from leaderboard.benchmarks import registry
 from leaderboard.benchmarks.files import with_texts
 from leaderboard.quotas import allowance
@@ -123,7 +123,7 @@ def _write_samples(lease: Lease[Upload], reading: Reading) -> None:
             imports=one.imports,
             length=len(one.text) + len(one.imports),
             usage=one.usage.as_record() if one.usage else None,
-            ending=stated_ending(one.fields.get("finish_reason")) or "",
+            ending=finish_reason_in(one.fields.get("finish_reason")) or "",
         )
         for at, one in enumerate(reading)
     )

@@ -5,8 +5,8 @@ from typing import Any
 from django import forms
 from django.conf import settings
 
-from evaluator.comparing.steps import MAX_STEP, in_natural_order, steps_from
 from evaluator.errors import BadInput
+from evaluator.statistics.steps import MAX_STEP, in_natural_order, steps_from
 from leaderboard.accounts.models import Visitor
 from leaderboard.accounts.text_fields import NameField
 from leaderboard.submissions.forms import benchmark_choices

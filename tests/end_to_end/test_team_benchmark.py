@@ -9,10 +9,10 @@ from playwright.sync_api import expect
 from tests.end_to_end.conftest import JUDGED
 from tests.support import team_cases
 from tests.support.files import jsonl
-from tests.support.marks import NEEDS_ROOM
+from tests.support.marks import NEEDS_FULL_SANDBOX
 from tests.support.site import ThisStack
 
-pytestmark = NEEDS_ROOM
+pytestmark = NEEDS_FULL_SANDBOX
 
 _LEAD_MAY_ADD = """
 from leaderboard.accounts.models import User

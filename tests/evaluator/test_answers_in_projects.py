@@ -6,16 +6,16 @@ from datetime import date, timedelta
 
 import pytest
 
-from evaluator import problem_file
+from evaluator.benchmarks import problem_file
 from evaluator.cli.benchmark_choice import made_ready
 from evaluator.cli.main import main
 from evaluator.samples.sample import Sample
-from evaluator.sandbox.inside.roomy.matching_tests import match
+from evaluator.sandbox.inside.full.matching_tests import match
 from tests.evaluator.test_verdicts import outcomes
 from tests.support.files import PROJECT, jsonl
-from tests.support.marks import NEEDS_ROOM
+from tests.support.marks import NEEDS_FULL_SANDBOX
 
-pytestmark = NEEDS_ROOM
+pytestmark = NEEDS_FULL_SANDBOX
 SHOP = json.loads((PROJECT / "tests/data/projects/shop.json").read_text())
 
 

@@ -6,17 +6,17 @@ from io import StringIO
 
 import pytest
 
-from evaluator import problem_file
+from evaluator.benchmarks import problem_file
 from evaluator.cli.benchmark_choice import made_ready
 from evaluator.cli.main import main
-from evaluator.generation import prompts
 from evaluator.projects import folder
+from evaluator.providers import prompts
 from evaluator.samples.sample import Sample
 from tests.evaluator.test_verdicts import outcomes
-from tests.support.marks import NEEDS_ROOM
+from tests.support.marks import NEEDS_FULL_SANDBOX
 from tests.support.team_project import write_project
 
-pytestmark = NEEDS_ROOM
+pytestmark = NEEDS_FULL_SANDBOX
 
 
 @pytest.fixture(scope="module")

@@ -5,9 +5,9 @@ import json
 import pytest
 
 import evaluator
-from evaluator.causes import cause_of
 from evaluator.cli.main import main
-from evaluator.verdicts import Verdict
+from evaluator.sandbox.verdicts import Verdict
+from evaluator.scoring.causes import cause_of
 from tests.support.files import PROJECT, answers, jsonl
 
 ADD = "HumanEval/53"

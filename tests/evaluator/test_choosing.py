@@ -11,7 +11,7 @@ import pytest
 from evaluator.benchmarks import HUMANEVAL
 from evaluator.cli.main import main
 from evaluator.errors import BadInput
-from evaluator.samples.limits import FileLimits
+from evaluator.files.limits import FileLimits
 from tests.evaluator.test_reading import dumped, faults, read, reading, zipped
 from tests.support.files import jsonl
 

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evaluator.benchmarks import HUMANEVAL
-from evaluator.samples.cleanup import clean
+from evaluator.cleanup import clean
 from evaluator.samples.sample import Sample
 from tests.evaluator.test_verdicts import outcomes
 from tests.support.files import cases

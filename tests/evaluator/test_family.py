@@ -7,10 +7,10 @@ import pytest
 
 from evaluator.benchmarks import BENCHMARKS, HUMANEVAL_NEXT, humaneval_v, notes
 from evaluator.benchmarks.humaneval_next import is_its_prompt
+from evaluator.benchmarks.vetting import vet
 from evaluator.samples.reading import Reading
 from evaluator.samples.sample import Sample
 from evaluator.scoring import judge_samples
-from evaluator.vetting import vet
 from tests.support.family import COMPILED, closed, parquet, real_v_tasks
 from tests.support.files import expected, real_file, reference_data
 from tests.support.marks import SWEEP_IN_CI

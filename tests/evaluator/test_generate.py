@@ -12,9 +12,9 @@ import pytest
 
 from evaluator.benchmarks import HUMANEVAL
 from evaluator.cli.main import main
-from evaluator.generation import endpoint, patience
-from evaluator.generation.meter import Meter
-from evaluator.generation.server import server_from_environment
+from evaluator.providers import endpoint, patience
+from evaluator.providers.meter import Meter
+from evaluator.providers.server import server_from_environment
 from tests.support.family import own_v_tasks, parquet
 from tests.support.files import PROJECT
 from tests.support.machine import wait_until

@@ -1,4 +1,4 @@
-"""An answer that the strict sandbox refuses something is run again in the roomy one."""
+"""An answer that the strict sandbox refuses something is run again in the full one."""
 
 import pytest
 
@@ -8,7 +8,7 @@ from evaluator.samples.sample import Sample
 from evaluator.sandbox.pool import Pool
 from evaluator.scoring import judge_samples
 from tests.support.files import cases
-from tests.support.marks import NEEDS_ROOM
+from tests.support.marks import NEEDS_FULL_SANDBOX
 from tests.support.team_cases import body
 
 OPENS_A_FILE = "open('scratch', 'w')\n"
@@ -19,7 +19,7 @@ def judged(pool, code, on=HUMANEVAL):
     return result
 
 
-@NEEDS_ROOM
+@NEEDS_FULL_SANDBOX
 @pytest.mark.parametrize("cleaned", [True, False])
 @pytest.mark.parametrize("case", cases("ordinary-answers"))
 def test_an_ordinary_answer_passes(pool, case, cleaned):
@@ -28,7 +28,7 @@ def test_an_ordinary_answer_passes(pool, case, cleaned):
     assert result.outcome.verdict in case["expect"], result.outcome.detail
 
 
-@NEEDS_ROOM
+@NEEDS_FULL_SANDBOX
 @pytest.mark.parametrize(
     "code",
     [
@@ -48,14 +48,14 @@ def test_whatever_was_refused_is_given(pool, code):
     assert outcome.passed, outcome.detail
 
 
-@NEEDS_ROOM
+@NEEDS_FULL_SANDBOX
 def test_a_wrong_answer_there_still_shows_its_failing_call(pool):
     detail = judged(pool, f"{OPENS_A_FILE}return x - y").outcome.detail
     assert detail["call"] == "add(0, 1)"
     assert detail["returned"] == "-1"
 
 
-@NEEDS_ROOM
+@NEEDS_FULL_SANDBOX
 @pytest.mark.parametrize(
     ("code", "cause"),
     [
@@ -71,7 +71,7 @@ def test_its_limits_and_walls_hold_there(pool, code, cause):
     assert judged(pool, OPENS_A_FILE + code, HUMANEVAL.with_time_limit(1)).cause == cause
 
 
-@NEEDS_ROOM
+@NEEDS_FULL_SANDBOX
 def test_its_memory_there_holds_no_test(pool):
     search = """import gc
 gc.unfreeze()
@@ -84,7 +84,7 @@ return x + y"""
     assert judged(pool, code).outcome.passed
 
 
-@NEEDS_ROOM
+@NEEDS_FULL_SANDBOX
 def test_humaneval_plus_is_judged_there_too(pool, mirror):
     plus = BENCHMARKS["humaneval-plus"]
     assert judged(pool, f"{OPENS_A_FILE}return x + y", plus).outcome.passed

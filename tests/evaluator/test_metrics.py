@@ -5,10 +5,10 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy import stats
 
-from evaluator.metrics import wording
-from evaluator.metrics.intervals import score_with_interval
-from evaluator.metrics.pass_at_k import estimate, largest_k, per_problem
-from evaluator.metrics.ranks import Ranking
+from evaluator.statistics import wording
+from evaluator.statistics.intervals import score_with_interval
+from evaluator.statistics.pass_at_k import estimate, largest_k, per_problem
+from evaluator.statistics.ranks import Ranking
 
 
 def paired_test(first, second):

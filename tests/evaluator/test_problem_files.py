@@ -9,9 +9,9 @@ import pyarrow.parquet
 import pytest
 
 import evaluator
-from evaluator import problem_file
+from evaluator.benchmarks import problem_file
+from evaluator.benchmarks.preparing import chosen_benchmark
 from evaluator.cli.main import main
-from evaluator.preparing import chosen_benchmark
 from tests.support.files import jsonl
 
 

@@ -12,13 +12,13 @@ import pytest
 
 from evaluator.benchmarks import HUMANEVAL
 from evaluator.cli.main import main
-from evaluator.generation import endpoint, server
-from evaluator.generation.model_names import is_same_model
-from evaluator.generation.prompts import usual_temperature
-from evaluator.prices import list_price
-from evaluator.providers import ANTHROPIC, OPENROUTER
+from evaluator.providers import endpoint, server
+from evaluator.providers.known import ANTHROPIC, OPENROUTER
+from evaluator.providers.model_names import is_same_model
+from evaluator.providers.prices import list_price
+from evaluator.providers.prompts import usual_temperature
+from evaluator.providers.stated_usage import usage_in
 from evaluator.samples.source import open_source
-from evaluator.samples.stated_usage import usage_in
 from tests.evaluator.test_generate import FIRST, KEY, RIGHT, generate, out  # noqa: F401
 from tests.support.files import jsonl
 from tests.support.http_server import QuietHandler, running

@@ -6,21 +6,21 @@ import sys
 
 import pytest
 
-from evaluator import problem_file
+from evaluator.benchmarks import problem_file
 from evaluator.cli.benchmark_choice import made_ready
 from evaluator.cli.main import main
 from evaluator.errors import BadInput
-from evaluator.metrics.power import size_in_words
 from evaluator.samples.sample import Sample
-from evaluator.sandbox.roomy.packages import folder_for
+from evaluator.sandbox.full.packages import folder_for
+from evaluator.statistics.power import size_in_words
 from perf.peers import confined
 from tests.evaluator.test_verdicts import outcomes
 from tests.support import team_cases
 from tests.support.files import PROJECT, jsonl
-from tests.support.marks import NEEDS_ROOM, SWEEP_IN_CI
+from tests.support.marks import NEEDS_FULL_SANDBOX, SWEEP_IN_CI
 from tests.support.team_cases import CASES, body
 
-pytestmark = NEEDS_ROOM
+pytestmark = NEEDS_FULL_SANDBOX
 
 
 def ready(pool, rows):

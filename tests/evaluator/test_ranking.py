@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluator.metrics.ranks import Ranking
+from evaluator.statistics.ranks import Ranking
 from perf.leads import simulated_scores
 
 BOARDS = 1000

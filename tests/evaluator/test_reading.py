@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from evaluator.benchmarks import HUMANEVAL
 from evaluator.errors import BadInput
-from evaluator.samples.limits import FileLimits
+from evaluator.files.limits import FileLimits
 from evaluator.samples.reading import Reading
 from evaluator.samples.recognising import OtherBenchmark
 from tests.reference.pinned import ENTRIES

@@ -5,8 +5,8 @@ import zipfile
 import pytest
 
 from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, HUMANEVAL_NEXT, humaneval_v
+from evaluator.cleanup.official_v import extract
 from evaluator.errors import BadInput
-from evaluator.samples.cleanup.official_v import extract
 from evaluator.samples.reading import Reading
 from evaluator.samples.recognising import OtherBenchmark
 from tests.support.family import own_v_tasks, parquet

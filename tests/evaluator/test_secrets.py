@@ -5,16 +5,16 @@ import subprocess
 
 import pytest
 
-from evaluator import problem_file
+from evaluator.benchmarks import problem_file
 from evaluator.cli.main import main
 from evaluator.measures import memorisation
 from evaluator.measures.answer import Answer
 from evaluator.projects import folder
+from evaluator.providers.secrets_in_code import without_secrets
 from evaluator.samples.sample import Sample
 from evaluator.scoring import judge_samples
-from evaluator.secrets_in_code import without_secrets
 from tests.evaluator.test_answers_in_projects import SHOP, built_from, ready
-from tests.support.marks import NEEDS_ROOM
+from tests.support.marks import NEEDS_FULL_SANDBOX
 from tests.support.model_server import model_server, says
 
 FUNCTION = '\n\ndef f():\n    """Does it."""\n'
@@ -34,7 +34,7 @@ def packed(top):
     return {path for path in folder.read(top).files if "dist-info" not in path}
 
 
-@NEEDS_ROOM
+@NEEDS_FULL_SANDBOX
 def test_the_shops_secrets_go_nowhere_and_its_function_can_still_be_answered(tmp_path, pool):
     content = built_from(SHOP["files"], tmp_path)
     assert [text for text in SHOP["ignored"] if text.encode() in content] == []
@@ -163,7 +163,7 @@ def test_total():
 }
 
 
-@NEEDS_ROOM
+@NEEDS_FULL_SANDBOX
 def test_a_methods_reference_is_known_in_any_form_of_reply(tmp_path, pool):
     benchmark = ready(built_from(BASKET, tmp_path), pool)
     [problem] = benchmark.problems.values()

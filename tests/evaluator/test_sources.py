@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from evaluator import sources
+from evaluator.benchmarks import sources
 from evaluator.errors import DataUnavailable
 from tests.reference import fetch
 from tests.support.file_server import serving

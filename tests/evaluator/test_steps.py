@@ -1,7 +1,7 @@
 import pytest
 
-from evaluator.comparing.steps import in_natural_order, steps_from
 from evaluator.errors import BadInput
+from evaluator.statistics.steps import in_natural_order, steps_from
 
 
 @pytest.mark.parametrize(

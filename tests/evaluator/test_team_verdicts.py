@@ -2,9 +2,9 @@
 
 import pytest
 
-from evaluator import problem_file
+from evaluator.benchmarks import problem_file
+from evaluator.benchmarks.vetting import vet
 from evaluator.samples.sample import Sample
-from evaluator.vetting import vet
 from tests.evaluator.test_verdicts import outcomes
 from tests.support.files import jsonl
 

@@ -4,10 +4,10 @@ import json
 import pytest
 
 from evaluator.benchmarks import HUMANEVAL
-from evaluator.metrics.wording import cost
+from evaluator.providers.stated_usage import usage_in
+from evaluator.providers.usage import NOTHING, Usage
+from evaluator.providers.wording import cost
 from evaluator.samples.reading import Reading
-from evaluator.samples.stated_usage import usage_in
-from evaluator.usage import NOTHING, Usage
 from tests.support.files import PROJECT, jsonl
 
 _CACHED, _REASONING = {"cached_tokens": 4}, {"reasoning_tokens": 5}

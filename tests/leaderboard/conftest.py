@@ -9,7 +9,7 @@ from django.http import HttpResponse
 from django.test import Client
 
 from evaluator.benchmarks import HUMANEVAL
-from evaluator.generation import patience
+from evaluator.providers import patience
 from leaderboard.accounts.models import User
 from leaderboard.benchmarks import checking, registry, versions
 from leaderboard.benchmarks.models import StoredBenchmark

@@ -5,11 +5,10 @@ from dataclasses import replace
 
 import pytest
 
-from evaluator import sources
-from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, HUMANEVAL_PLUS
-from evaluator.judge import JUDGE_VERSION
+from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, HUMANEVAL_PLUS, sources
 from evaluator.samples.reading import Reading
 from evaluator.scoring import Scorecard, judge_samples
+from evaluator.scoring.judge import JUDGE_VERSION
 from leaderboard.catalogue import reported, snapshot
 from leaderboard.catalogue.entries import entries
 from leaderboard.catalogue.fetching import fetch_entries

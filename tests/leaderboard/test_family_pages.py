@@ -5,8 +5,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
-from evaluator import sources
-from evaluator.benchmarks import BENCHMARKS, humaneval_v
+from evaluator.benchmarks import BENCHMARKS, humaneval_v, sources
 from leaderboard.benchmarks import files, registry
 from leaderboard.submissions.models import Upload
 from leaderboard.submissions.reading import read_draft

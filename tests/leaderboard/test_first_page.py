@@ -10,7 +10,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from evaluator.benchmarks import HUMANEVAL
-from evaluator.prices import LIBRARY_VERSION
+from evaluator.providers.prices import LIBRARY_VERSION
 from leaderboard.catalogue import failures, prices, snapshot
 from leaderboard.catalogue.entries import entries
 from leaderboard.catalogue.models import Seed

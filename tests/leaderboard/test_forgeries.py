@@ -6,8 +6,7 @@ from itertools import cycle
 
 import pytest
 
-from evaluator import sources
-from evaluator.benchmarks import BENCHMARKS, HUMANEVAL
+from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, sources
 from evaluator.languages import build_program
 from evaluator.measures import copying, lookups
 from evaluator.measures.answer import Answer

@@ -2,8 +2,8 @@ import pytest
 from django.utils import timezone
 
 from evaluator.benchmarks import HUMANEVAL
-from evaluator.verdicts import Outcome, judge_error
-from evaluator.verdicts import Verdict as Kind
+from evaluator.sandbox.verdicts import Outcome, judge_error
+from evaluator.sandbox.verdicts import Verdict as Kind
 from leaderboard.judging import batches, stopping
 from leaderboard.judging.models import Batch, Evaluation, Program, Verdict
 from leaderboard.judging.worker import claimed_batch

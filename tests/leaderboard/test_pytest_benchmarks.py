@@ -5,25 +5,25 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from evaluator import problem_file
+from evaluator.benchmarks import problem_file
 from evaluator.errors import CannotJudge
-from evaluator.sandbox.roomy import workspace
+from evaluator.sandbox.full import workspace
 from leaderboard.accounts.models import User
 from leaderboard.benchmarks import checking, registry
 from leaderboard.benchmarks.models import StoredBenchmark, Version
 from leaderboard.judging.models import Verdict
-from leaderboard.judging.worker.rooms import Rooms
+from leaderboard.judging.worker.workspaces import Workspaces
 from leaderboard.maintenance import sweeper
 from tests.leaderboard.conftest import client_of, submit
 from tests.leaderboard.test_every_form import everything_stored
 from tests.support import team_cases
 from tests.support.files import PROJECT, jsonl
 from tests.support.machine import wait_until
-from tests.support.marks import NEEDS_ROOM, SWEEP_IN_CI
+from tests.support.marks import NEEDS_FULL_SANDBOX, SWEEP_IN_CI
 from tests.support.page_forms import open_form
 from tests.support.team_cases import CASES, answer_with_a_package, file_with_a_package
 
-pytestmark = NEEDS_ROOM
+pytestmark = NEEDS_FULL_SANDBOX
 
 LEAP = CASES["parametrize"].row("leap")
 
@@ -185,13 +185,13 @@ def test_a_worker_takes_samples_only_once_it_has_made_their_room(save, owner, mo
     save(jsonl([LEAP]))
     submit([{"task_id": "team/leap", "completion": ""}], owner, benchmark="team")
     benchmark, woken = registry.find("team"), []
-    rooms = Rooms(on_ready=lambda: woken.append(True))
-    assert (rooms.has(benchmark), wait_until(lambda: woken), rooms.has(benchmark)) == (
+    workspaces = Workspaces(on_ready=lambda: woken.append(True))
+    assert (workspaces.has(benchmark), wait_until(lambda: woken), workspaces.has(benchmark)) == (
         False,
         [True],
         True,
     )
     monkeypatch.setattr(workspace, "prove", refuse)
-    rooms = Rooms(on_ready=lambda: None)
-    assert not rooms.has(benchmark)
-    assert wait_until(lambda: rooms.faults) == {"team": "Install bubblewrap."}
+    workspaces = Workspaces(on_ready=lambda: None)
+    assert not workspaces.has(benchmark)
+    assert wait_until(lambda: workspaces.faults) == {"team": "Install bubblewrap."}

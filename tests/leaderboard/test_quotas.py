@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from evaluator.verdicts import Outcome, Verdict
+from evaluator.sandbox.verdicts import Outcome, Verdict
 from leaderboard.accounts.rate_limits import LimitReached
 from leaderboard.configuration.allowances import quotas
 from leaderboard.judging import budget, stopping

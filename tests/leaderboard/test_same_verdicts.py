@@ -9,7 +9,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from evaluator.cli.main import main
-from evaluator.metrics.wording import p_value
+from evaluator.statistics.wording import p_value
 from leaderboard.catalogue import snapshot
 from leaderboard.submissions.models import Submission
 from tests.leaderboard.conftest import scored, solving

@@ -3,8 +3,8 @@
 import pytest
 from bs4 import BeautifulSoup
 
+from evaluator.benchmarks.sources import is_offline
 from evaluator.errors import BadInput
-from evaluator.sources import is_offline
 from leaderboard.accounts.models import User
 from leaderboard.benchmarks import checking, registry, versions
 from leaderboard.judging import rejudging

@@ -9,7 +9,7 @@ from django.apps import apps
 from django.utils import timezone
 
 from evaluator.benchmarks import HUMANEVAL
-from evaluator.usage import Usage
+from evaluator.providers.usage import Usage
 from leaderboard.accounts.models import User
 from leaderboard.benchmarks import registry
 from leaderboard.catalogue import snapshot

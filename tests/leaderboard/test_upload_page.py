@@ -4,7 +4,7 @@ import re
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evaluator.benchmarks import HUMANEVAL
-from evaluator.samples.limits import FileLimits
+from evaluator.files.limits import FileLimits
 from leaderboard.catalogue import snapshot
 from leaderboard.catalogue.entries import TEMPLATE, entries
 from leaderboard.submissions import tasks

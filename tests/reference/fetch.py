@@ -10,8 +10,7 @@ import tempfile
 from pathlib import Path
 from urllib.error import HTTPError
 
-from evaluator import sources
-from evaluator.benchmarks import HUMANEVAL
+from evaluator.benchmarks import HUMANEVAL, sources
 from evaluator.errors import DataUnavailable
 from evaluator.home import write_atomically
 from evaluator.samples.reading import Reading

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from evaluator.sources import PinnedFile, PinnedFolder
+from evaluator.benchmarks.sources import PinnedFile, PinnedFolder
 
 _HERE = Path(__file__).resolve().parent
 # It is laid out as OWNER/REPO/PATH, so it is itself a mirror.

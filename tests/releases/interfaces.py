@@ -13,7 +13,7 @@ from django.urls import URLResolver, get_resolver
 
 from evaluator.cli.benchmark_choice import NAMES
 from evaluator.cli.main import build_parser
-from evaluator.verdicts import Verdict
+from evaluator.sandbox.verdicts import Verdict
 from leaderboard.api.root import api
 from leaderboard.celery import app
 from leaderboard.configuration.variables import KNOWN

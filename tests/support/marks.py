@@ -2,9 +2,9 @@
 
 import pytest
 
-from evaluator.sandbox.roomy.workspace import unavailable
+from evaluator.sandbox.full.workspace import unavailable
 
-NEEDS_ROOM = pytest.mark.skipif(bool(unavailable()), reason=unavailable())
+NEEDS_FULL_SANDBOX = pytest.mark.skipif(bool(unavailable()), reason=unavailable())
 SWEEP = [pytest.mark.sweep]
 SWEEP_IN_CI = [pytest.mark.sweep, pytest.mark.subset]
 

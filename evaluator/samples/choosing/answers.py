@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from evaluator.errors import BadInput
-from evaluator.samples import columns, names
+from evaluator.files import names
+from evaluator.samples import columns
 from evaluator.samples.choosing import questions
 from evaluator.samples.choosing.profiles import Profile
 from evaluator.samples.columns import Column

@@ -8,8 +8,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from evaluator.benchmarks import HUMANEVAL, Benchmark
-from evaluator.benchmarks.languages import LANGUAGES
-from evaluator.samples import columns, names, task_ids
+from evaluator.files import names
+from evaluator.languages.names import LANGUAGES
+from evaluator.samples import columns, task_ids
 from evaluator.samples.choosing.layouts import Layout, run_in_id
 from evaluator.samples.formats.record import Row
 

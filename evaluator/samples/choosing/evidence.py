@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from evaluator.benchmarks import Benchmark, Problem
+from evaluator.cleanup import code_text
 from evaluator.samples import contents
 
 
@@ -23,14 +24,14 @@ class Evidence:
 def evidence_in(text: str, benchmark: Benchmark) -> Evidence:
     if text in problems_by_entry_point(benchmark):
         return Evidence((text,), "")
-    text = contents.clipped(text)
+    text = code_text.clipped(text)
     return Evidence(tuple(contents.defined_functions(text)), text)
 
 
 def evidence_among(texts: Iterable[str], benchmark: Benchmark) -> list[Evidence]:
     """Of a row's texts, those that name a function or are a function's body."""
     found = (evidence_in(text, benchmark) for text in texts)
-    return [each for each in found if each.functions or contents.has_code(each.text)]
+    return [each for each in found if each.functions or code_text.has_code(each.text)]
 
 
 def problems_by_entry_point(benchmark: Benchmark) -> dict[str, list[str]]:

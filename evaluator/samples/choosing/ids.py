@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 
 from evaluator.benchmarks import Benchmark
+from evaluator.cleanup import code_text
 from evaluator.errors import BadInput
-from evaluator.samples import columns, contents, names, task_ids
+from evaluator.files import names
+from evaluator.samples import columns, task_ids
 from evaluator.samples.choosing import questions
 from evaluator.samples.choosing.evidence import evidence_among
 from evaluator.samples.choosing.survey import Section
@@ -32,7 +34,7 @@ def choose_id_columns(section: Section, benchmark: Benchmark, id_field: str) -> 
 
     explicit = having(lambda value: task_ids.is_explicit(value, benchmark))
     numbered = having(lambda value: task_ids.bare_number(value) is not None)
-    with_code = having(lambda value: isinstance(value, str) and contents.has_code(value))
+    with_code = having(lambda value: isinstance(value, str) and code_text.has_code(value))
     named = [column for column in values if names.id_rank(column[-1]) and column not in with_code]
     varying = [column for column in explicit if len({*values[column].values()}) > 1]
     pool = varying or [*explicit, *(column for column in numbered if column != POSITION)]

@@ -8,7 +8,8 @@ from typing import Any
 
 from evaluator.benchmarks import Benchmark
 from evaluator.errors import BadInput
-from evaluator.samples import columns, names, task_ids
+from evaluator.files import names
+from evaluator.samples import columns, task_ids
 from evaluator.samples.choosing import answers, ids
 from evaluator.samples.choosing.answers import AnswerChoice
 from evaluator.samples.choosing.evidence import problems_by_entry_point

@@ -6,7 +6,8 @@ from itertools import chain
 
 from evaluator.benchmarks import Benchmark
 from evaluator.errors import BadInput
-from evaluator.samples import names, task_ids
+from evaluator.files import names
+from evaluator.samples import task_ids
 from evaluator.samples.choosing import ids, retries, runs_in_files
 from evaluator.samples.choosing.census import groups_of, key_of
 from evaluator.samples.choosing.evidence import evidence_among

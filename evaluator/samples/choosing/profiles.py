@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from evaluator.benchmarks import Benchmark, Problem
-from evaluator.samples import contents, names
+from evaluator.cleanup import code_text
+from evaluator.files import names
+from evaluator.samples import contents
 from evaluator.samples.columns import Cells, Column
 
 _NEARLY_ALL = 0.9
@@ -65,7 +67,7 @@ class Profile:
 
     @cached_property
     def rows_with_code(self) -> int:
-        return sum(map(contents.has_code, self.own_parts.values()))
+        return sum(map(code_text.has_code, self.own_parts.values()))
 
     @cached_property
     def markup_share(self) -> float:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from evaluator.errors import BadInput
+from evaluator.files.names import plain
 from evaluator.samples import columns
 from evaluator.samples.columns import Column
 from evaluator.samples.formats.record import Question
-from evaluator.samples.names import plain
 from evaluator.text import printable
 
 MAX_CHOICES = 50

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from evaluator.benchmarks import Benchmark
 from evaluator.errors import BadInput
-from evaluator.samples import columns, names, task_ids
+from evaluator.files import names
+from evaluator.samples import columns, task_ids
 from evaluator.samples.choosing.layouts import Layout
 from evaluator.samples.choosing.questions import Unclear
 from evaluator.samples.formats.record import Row

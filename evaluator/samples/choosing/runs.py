@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from evaluator.benchmarks import Benchmark
-from evaluator.samples import names
+from evaluator.files import names
 from evaluator.samples.choosing import questions
 from evaluator.samples.choosing.census import OWN, Group, GroupKey
 from evaluator.samples.choosing.layouts import Layout

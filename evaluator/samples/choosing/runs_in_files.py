@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 
-from evaluator.samples import contents, names
+from evaluator.cleanup import code_text
+from evaluator.files import names
+from evaluator.samples import contents
 from evaluator.samples.choosing.questions import Unclear
 
 # A line at the margin with a number. Its group is the text before the number.
@@ -54,6 +56,6 @@ def split(text: str, heading: str) -> list[str]:
 def _most_answers(parts: list[str]) -> int:
     """Counts the parts that define one same function, or are bodies. Mere steps do neither."""
     functions = (
-        set(contents.defined_functions(part)) or {""} for part in parts if contents.has_code(part)
+        set(contents.defined_functions(part)) or {""} for part in parts if code_text.has_code(part)
     )
     return max(Counter(name for defined in functions for name in defined).values(), default=0)

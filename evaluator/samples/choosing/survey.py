@@ -3,8 +3,10 @@
 import random
 from dataclasses import dataclass, field
 
+from evaluator.cleanup import code_text
 from evaluator.errors import BadInput
-from evaluator.samples import columns, contents, names
+from evaluator.files import names
+from evaluator.samples import columns
 from evaluator.samples.columns import Cells
 from evaluator.samples.formats.record import Row
 
@@ -63,7 +65,7 @@ class Survey:
     def _kept(self, row: Row) -> Cells:
         cells = columns.cells_of(row.everything)
         for texts in cells.texts.values():
-            texts[:] = map(contents.clipped, texts)
+            texts[:] = map(code_text.clipped, texts)
         if _size(cells) > _CHARACTERS_PER_ROW:
             share = _CHARACTERS_PER_ROW // (1 + sum(len(text) > 200 for text in _texts(cells)))
             for texts in cells.texts.values():

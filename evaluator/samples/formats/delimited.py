@@ -11,7 +11,9 @@ from itertools import islice
 from typing import Any
 
 from evaluator.benchmarks import HUMANEVAL, Benchmark
-from evaluator.samples import contents, names, task_ids
+from evaluator.cleanup import code_text
+from evaluator.files import names
+from evaluator.samples import task_ids
 from evaluator.samples.formats.record import Context, Fault, Found, Row, Skip
 from evaluator.samples.streams import Text
 
@@ -81,7 +83,7 @@ def _is_row(cells: list[str], benchmark: Benchmark) -> bool:
         return len(cells) > 1 and any(task_ids.is_explicit(cell, benchmark) for cell in cells)
     return any(task_ids.is_explicit(cell, benchmark) for cell in cells) or (
         any(task_ids.bare_number(cell) is not None for cell in cells)
-        and any(contents.has_code(contents.clipped(cell)) for cell in cells)
+        and any(code_text.has_code(code_text.clipped(cell)) for cell in cells)
     )
 
 

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from evaluator.samples import columns, names, replies
+from evaluator.files import names
+from evaluator.samples import columns, replies
 from evaluator.samples.formats.record import Context, Fault, Row
 
 

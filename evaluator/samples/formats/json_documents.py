@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from evaluator.samples import columns, names, task_ids
+from evaluator.files import names
+from evaluator.samples import columns, task_ids
 from evaluator.samples.formats import inspect_logs, json_shapes
 from evaluator.samples.formats.json_stream import JsonStream, Malformed, TooLarge
 from evaluator.samples.formats.record import Context, Fault, Found, Row, Skip

@@ -5,7 +5,9 @@ from itertools import islice
 from typing import Any
 
 from evaluator.benchmarks import Benchmark
-from evaluator.samples import columns, contents, names, replies, task_ids
+from evaluator.cleanup import code_text
+from evaluator.files import names
+from evaluator.samples import columns, replies, task_ids
 
 # How surely an object names a problem. Below this, it is `names.id_rank` of a number's column.
 _EXPLICIT = 3
@@ -19,7 +21,7 @@ def is_problem_key(key: str, benchmark: Benchmark) -> bool:
 
 def holds_code(value: object) -> bool:
     texts = columns.cells_of({"": value}).texts.values()
-    return any(contents.has_code(contents.clipped(text)) for column in texts for text in column)
+    return any(code_text.has_code(code_text.clipped(text)) for column in texts for text in column)
 
 
 def own_id(value: object, benchmark: Benchmark, depth: int = _DEPTH) -> tuple[int, object]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from evaluator.errors import BadInput
-from evaluator.samples.limits import FileLimits
+from evaluator.files.limits import FileLimits
 from evaluator.samples.streams import Text
 
 _SPACES = " \t\r\n\ufeff\x1e"

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from evaluator.errors import BadInput
-from evaluator.samples import names
+from evaluator.files import names
 from evaluator.samples.formats.json_stream import JsonStream
 from evaluator.samples.formats.record import Context, Found, Row
 from evaluator.samples.streams import Metered, Text

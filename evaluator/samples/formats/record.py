@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from evaluator.benchmarks import Benchmark
-from evaluator.samples import names
-from evaluator.samples.limits import FileLimits
+from evaluator.files import names
+from evaluator.files.limits import FileLimits
 from evaluator.samples.work import WorkMeter
 
 _PLACES = {

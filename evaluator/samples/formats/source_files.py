@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from evaluator.samples import names, task_ids
+from evaluator.files import names
+from evaluator.samples import task_ids
 from evaluator.samples.archives import Archive
 from evaluator.samples.formats import inspect_logs
 from evaluator.samples.formats.json_stream import JsonStream

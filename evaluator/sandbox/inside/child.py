@@ -37,7 +37,7 @@ class Child(ABC):
     """The exchange with a sample. Each kind of sandbox says how its process is timed and ended."""
 
     def __init__(self, replies: int, requests: int, can_move: bool = False) -> None:
-        """With `can_move`, it is stopped at the first refusal, to be run in the roomy sandbox."""
+        """With `can_move`, it is stopped at the first refusal, to be run in the full sandbox."""
         self._requests, self._can_move = requests, can_move
         os.set_blocking(self._requests, False)
         self.reader = frames.FrameReader(replies, MAX_REPLY_BYTES)

@@ -24,7 +24,7 @@ def protocol_failure() -> Failure:
 
 
 def refusal() -> Failure:
-    message = "It needs files, sockets or processes, which only the roomy sandbox gives."
+    message = "It needs files, sockets or processes, which only the full sandbox gives."
     return Failure("runtime_error", message, reusable=False, limit="sandbox")
 
 

@@ -41,7 +41,7 @@ _stops_at_refusal = False
 
 class Filters(NamedTuple):
     usual: kernel.SyscallFilter
-    # For a sample that is to be run again in the roomy sandbox if it is refused something.
+    # For a sample that is to be run again in the full sandbox if it is refused something.
     stopping: kernel.SyscallFilter
 
 
@@ -114,7 +114,7 @@ def run(requests: int, replies: int, filters: Filters | None) -> None:
 
 
 def run_in_cell(examiner: int, namespace: dict[str, Any]) -> None:
-    """Serves a program in the roomy sandbox, whose controller keeps the limits."""
+    """Serves a program in the full sandbox, whose controller keeps the limits."""
     reader = frames.FrameReader(examiner)
     reader.wait()
     _imitate_official_harness()

@@ -3,10 +3,9 @@
 import time
 from threading import Thread
 
-from evaluator import sources
-from evaluator.benchmarks import BENCHMARKS, Benchmark
+from evaluator.benchmarks import BENCHMARKS, Benchmark, sources
+from evaluator.benchmarks.sources import PinnedFile
 from evaluator.errors import DataUnavailable
-from evaluator.sources import PinnedFile
 from leaderboard.benchmarks.files import gather
 
 _LOOK_AGAIN_SECONDS, _FETCH_AGAIN_SECONDS = 2, 600

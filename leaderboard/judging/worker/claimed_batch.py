@@ -13,12 +13,12 @@ from django.db.models import Exists, F, OuterRef
 from django.db.models.functions import Greatest
 from django.utils import timezone
 
-from evaluator import verdicts
 from evaluator.benchmarks import Problem
-from evaluator.causes import cause_of
-from evaluator.judge import reuse_key
 from evaluator.languages import build_program
-from evaluator.verdicts import Outcome
+from evaluator.sandbox import verdicts
+from evaluator.sandbox.verdicts import Outcome
+from evaluator.scoring.causes import cause_of
+from evaluator.scoring.judge import reuse_key
 from leaderboard.benchmarks import registry
 from leaderboard.judging import budget
 from leaderboard.judging.models import Batch, Evaluation, Program, Verdict

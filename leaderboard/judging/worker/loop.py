@@ -6,8 +6,8 @@ from collections.abc import Callable
 from contextlib import ExitStack
 
 from evaluator.benchmarks import Benchmark
-from evaluator.judge import Judge
 from evaluator.sandbox.pool import SLOW_SECONDS, Pool
+from evaluator.scoring.judge import Judge
 from leaderboard.judging import batches, budget
 from leaderboard.judging.publishing import publish
 from leaderboard.judging.worker.claimed_batch import ClaimedBatch, Item

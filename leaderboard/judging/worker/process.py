@@ -11,17 +11,17 @@ from django.utils import timezone
 
 from evaluator.benchmarks import Benchmark
 from evaluator.errors import CannotJudge
-from evaluator.judge import JUDGE_VERSION
 from evaluator.languages import TOOLCHAINS
 from evaluator.sandbox.pool import Pool
 from evaluator.sandbox.selftest import open_pool
+from evaluator.scoring.judge import JUDGE_VERSION
 from leaderboard.benchmarks import registry
 from leaderboard.configuration.logs import event
 from leaderboard.judging.heartbeats import HEARTBEAT, host_name
 from leaderboard.judging.models import Worker
 from leaderboard.judging.worker.benchmark_data import BenchmarkData
 from leaderboard.judging.worker.languages import ToolchainChecks, fault_of
-from leaderboard.judging.worker.rooms import Rooms
+from leaderboard.judging.worker.workspaces import Workspaces
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ class WorkerProcess:
     def __init__(self, on_pass: Callable[[str], object]) -> None:
         self.toolchains = ToolchainChecks(on_pass)
         self._data = BenchmarkData()
-        self._rooms = Rooms(on_ready=lambda: on_pass("python"))
+        self._workspaces = Workspaces(on_ready=lambda: on_pass("python"))
         self._pool: Pool | None = None
         self._problem = ""
         self._test_at = 0.0
@@ -64,7 +64,7 @@ class WorkerProcess:
             for each in registry.everything().values()
             if self._data.has(each)
             and each.language in ("python", *passed)
-            and self._rooms.has(each)
+            and self._workspaces.has(each)
         ]
 
     @contextmanager
@@ -106,7 +106,7 @@ class WorkerProcess:
 
     def lacking(self) -> dict[str, str]:
         faults = {language: fault_of(language) for language in TOOLCHAINS}
-        return self._rooms.faults | {
+        return self._workspaces.faults | {
             name: why
             for name, each in registry.built_in().items()
             if (why := faults.get(each.language) or self._data.failure(each))

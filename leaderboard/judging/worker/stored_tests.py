@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from evaluator.verdicts import TestResult
+from evaluator.sandbox.verdicts import TestResult
 
 _MOST_KEPT, _LONGEST_NAME = 100, 300
 

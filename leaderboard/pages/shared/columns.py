@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from evaluator.benchmarks import Benchmark
-from evaluator.metrics.wording import cost
+from evaluator.providers.wording import cost
 from leaderboard.benchmarks import registry
 from leaderboard.rankings.board import Row, unranked_row
 from leaderboard.rankings.figures import dollars, points

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from django.http import HttpRequest, HttpResponse
 
 from evaluator.benchmarks import Benchmark
-from evaluator.comparing import figures, for_papers
-from evaluator.comparing.comparison import Comparison
+from evaluator.reports import figures, for_papers
+from evaluator.statistics.comparison import Comparison
 from leaderboard.benchmarks.files import with_texts
 from leaderboard.pages.shared.downloads import attachment
 

@@ -9,7 +9,7 @@ from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
 from evaluator.benchmarks import Benchmark
-from evaluator.metrics.pass_at_k import usual_ks
+from evaluator.statistics.pass_at_k import usual_ks
 from leaderboard.benchmarks import registry
 from leaderboard.benchmarks.files import with_texts
 from leaderboard.submissions.models import Submission

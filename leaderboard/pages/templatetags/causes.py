@@ -2,7 +2,7 @@
 
 from django import template
 
-from evaluator.causes import Group
+from evaluator.scoring.causes import Group
 from leaderboard.pages.shared.links import answers_link, kept_query
 from leaderboard.rankings.causes import groups_of
 from leaderboard.rankings.results import Result

@@ -8,12 +8,13 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from evaluator.files import limits
 from evaluator.measures.quality import Finding
-from evaluator.metrics import wording
-from evaluator.metrics.intervals import Estimate
-from evaluator.samples import limits
+from evaluator.providers.wording import cost, spending
+from evaluator.sandbox.verdicts import Verdict
+from evaluator.statistics import wording
+from evaluator.statistics.intervals import Estimate
 from evaluator.text import counted
-from evaluator.verdicts import Verdict
 from leaderboard.catalogue.licensing import entry_of
 from leaderboard.pages.shared import highlighting, plotly_script
 from leaderboard.rankings import figures
@@ -36,8 +37,8 @@ register.filter("p_value", wording.p_value)
 register.filter("points", figures.points)
 register.filter("interval", figures.interval)
 register.filter("dollars", figures.dollars)
-register.filter("cost", wording.cost)
-register.filter("spending", wording.spending)
+register.filter("cost", cost)
+register.filter("spending", spending)
 register.filter("model_url", Row.model_url)
 register.filter("tries", figures.tries)
 register.filter("efficiency", efficiency_of)

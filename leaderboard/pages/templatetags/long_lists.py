@@ -8,7 +8,7 @@ from urllib.parse import quote
 from django import template
 from django.utils.safestring import SafeString
 
-from evaluator.verdicts import Verdict
+from evaluator.sandbox.verdicts import Verdict
 
 register = template.Library()
 

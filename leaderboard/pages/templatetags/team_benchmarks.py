@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django import template
 
 from evaluator.benchmarks import Benchmark
-from evaluator.metrics.power import size_in_words
+from evaluator.statistics.power import size_in_words
 
 register = template.Library()
 

@@ -7,8 +7,8 @@ import plotly.graph_objects as go
 
 from evaluator.measures.memorisation import BINS
 from evaluator.measures.quality import FAMILIES
-from evaluator.metrics.wording import multiple, percent
-from evaluator.verdicts import Verdict
+from evaluator.sandbox.verdicts import Verdict
+from evaluator.statistics.wording import multiple, percent
 from leaderboard.rankings.board import Row
 from leaderboard.rankings.charts.colours import GREY, VERDICT_COLOURS, colour_of
 from leaderboard.rankings.charts.drawing import Figure, error_bars, figure, label, row_axis

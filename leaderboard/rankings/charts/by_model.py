@@ -4,7 +4,7 @@ from itertools import cycle
 
 import plotly.graph_objects as go
 
-from evaluator.metrics.wording import percent
+from evaluator.statistics.wording import percent
 from leaderboard.rankings.board import Row
 from leaderboard.rankings.charts.colours import colour_of
 from leaderboard.rankings.charts.drawing import (

@@ -5,7 +5,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from evaluator.verdicts import Verdict
+from evaluator.sandbox.verdicts import Verdict
 from leaderboard.rankings.charts.colours import VERDICT_COLOURS
 from leaderboard.rankings.charts.drawing import Figure, figure, label, row_axis
 from leaderboard.rankings.comparison import Comparison

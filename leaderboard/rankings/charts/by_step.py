@@ -2,7 +2,7 @@
 
 import plotly.graph_objects as go
 
-from evaluator.metrics.wording import percent, signed_percent
+from evaluator.statistics.wording import percent, signed_percent
 from leaderboard.rankings.charts.drawing import Figure, error_bars, figure, point_labels
 from leaderboard.rankings.series import Checkpoint, Training
 

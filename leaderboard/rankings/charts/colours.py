@@ -2,7 +2,7 @@
 
 import zlib
 
-from evaluator.verdicts import Verdict
+from evaluator.sandbox.verdicts import Verdict
 
 GREY = "#8b939e"
 # The same as the stylesheet's. Blue against orange stays apart for most kinds of colour blindness.

@@ -6,7 +6,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from evaluator.metrics.wording import cost
+from evaluator.providers.wording import cost
 from leaderboard.rankings.board import Row
 from leaderboard.rankings.charts.colours import GREY, colour_of
 from leaderboard.rankings.charts.drawing import Figure, figure, label, point_labels

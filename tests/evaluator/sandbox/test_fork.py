@@ -6,11 +6,11 @@ import pytest
 
 from evaluator.benchmarks import HUMANEVAL
 from evaluator.errors import CannotJudge
-from evaluator.judge import Judge
 from evaluator.samples.sample import Sample
 from evaluator.sandbox.jobs import Job
 from evaluator.sandbox.selftest import open_pool
 from evaluator.sandbox.slot import Slot
+from evaluator.scoring.judge import Judge
 from tests.evaluator.test_verdicts import outcomes
 
 ADD = HUMANEVAL.problems["HumanEval/53"]

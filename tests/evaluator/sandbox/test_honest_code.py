@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from evaluator.verdicts import Verdict
+from evaluator.sandbox.verdicts import Verdict
 from tests.evaluator.sandbox.conftest import tight_only
 
 # They open a window or a browser, print, or want a terminal.

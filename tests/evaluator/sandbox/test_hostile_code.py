@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from evaluator.sandbox.pool import Pool
-from evaluator.verdicts import Verdict
+from evaluator.sandbox.verdicts import Verdict
 from tests.evaluator.sandbox.conftest import job_for, tight_only
 from tests.support.files import PROJECT
 from tests.support.machine import still_running, wait_until
@@ -184,8 +184,8 @@ def test_nothing_survives_a_killed_host(sandbox):
 
 
 def test_a_slow_sample_does_not_hold_up_the_rest(sandbox):
-    slow = job_for("import time\ntime.sleep(600)", wall=600, roomy=sandbox.is_roomy)
-    quick = [job_for("return 7", roomy=sandbox.is_roomy) for _ in range(5)]
+    slow = job_for("import time\ntime.sleep(600)", wall=600, full=sandbox.is_full)
+    quick = [job_for("return 7", full=sandbox.is_full) for _ in range(5)]
     with Pool(sandbox.confinement, 1) as pool:
         results = pool.run([slow, *quick])
         assert {next(results)[0] for _ in quick} == set(quick)

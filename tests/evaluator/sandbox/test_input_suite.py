@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from evaluator.sandbox.inside import digests
 from evaluator.sandbox.jobs import Job, Limits, Suite
-from evaluator.verdicts import Verdict
+from evaluator.sandbox.verdicts import Verdict
 from tests.evaluator.sandbox.conftest import tight_only
 
 

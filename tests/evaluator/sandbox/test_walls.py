@@ -140,7 +140,7 @@ def test_other_ways_out_are_refused(run, call):
 @pytest.mark.parametrize(
     "call", ["execve", "socketpair", "pipe2", "sendmsg", "recvmsg", "wait4", "flock"]
 )
-def test_calls_that_only_the_roomy_sandbox_needs_are_refused(run, call):
+def test_calls_that_only_the_full_sandbox_needs_are_refused(run, call):
     assert run(raw_call(call, 0, 0, 0)).passed
 
 
@@ -188,7 +188,7 @@ def test_other_packages_are_out_of_reach(run, sandbox, name):
     assert not run(f"import sys\nsys.path += {folders!r}\nimport {name}\nreturn 7").passed
     message = run(f"import {name}").detail["message"]
     assert f"No module named '{name}'" in message
-    assert sandbox.is_roomy or "The sandbox offers only the standard library" in message
+    assert sandbox.is_full or "The sandbox offers only the standard library" in message
 
 
 @tight_only

@@ -1,0 +1,126 @@
+"""From a benchmark's name, or a file of problems, to a benchmark that is ready to judge on."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from evaluator.benchmarks import BENCHMARKS, Benchmark, humaneval_v, problem_file
+from evaluator.benchmarks.vetting import vet
+from evaluator.errors import BadInput
+from evaluator.languages.selftest import prove_language
+from evaluator.samples.sample import Sample
+from evaluator.samples.source import Source
+from evaluator.sandbox.full import packages
+from evaluator.sandbox.pool import Pool
+from evaluator.statistics.pass_at_k import usual_ks
+from evaluator.text import counted
+
+NAMES = [*BENCHMARKS, *humaneval_v.SETTINGS]
+NAMES_IN_BRIEF = (
+    ", ".join(name for name in NAMES if "-from-" not in name)
+    + ", or a translation such as humaneval-x-go-from-cpp"
+)
+_FAULTS_SHOWN = 20
+
+
+def benchmark_named(name: str) -> Benchmark:
+    if name in BENCHMARKS:
+        return BENCHMARKS[name]
+    imported = humaneval_v.imported_path()
+    content = imported.read_bytes() if imported.is_file() else humaneval_v.fetch()
+    return humaneval_v.from_file(content, name)
+
+
+def chosen_benchmark(name: str | None, path: str | None) -> Benchmark | None:
+    """By its name, or from a file of problems. None if there is neither."""
+    if name is not None and name not in NAMES:
+        raise BadInput(f"The benchmark {name!r} is unknown. Use {NAMES_IN_BRIEF}.")
+    if path is None:
+        return benchmark_named(name) if name else None
+    try:
+        with open(path, "rb") as file:
+            content = file.read(problem_file.MAX_BYTES + 1)
+        if humaneval_v.is_its_file(content) and name in (None, *humaneval_v.SETTINGS):
+            return humaneval_v.from_file(content, name or humaneval_v.FAMILY)
+        if name:
+            raise BadInput(f"These problems would replace {name}. Leave out --benchmark.")
+        return problem_file.from_file(content, Path(path).name)
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read: {error.strerror}.") from error
+    except BadInput as error:
+        raise BadInput([f"{path}: {fault}" for fault in error.faults]) from error
+
+
+def made_ready(
+    benchmark: Benchmark, pool: Pool, timeout: float | None, say: Callable[[str], object]
+) -> Benchmark:
+    """Proves its language in the pool, and vets problems that came from a file. `say` gets news."""
+    problems = list(benchmark.problems.values())
+    if benchmark.language not in pool.languages:
+        pool.languages[benchmark.language] = prove_language(benchmark.language)
+    if timeout:
+        benchmark = benchmark.with_time_limit(timeout)
+        problems = list(benchmark.problems.values())
+    if benchmark.name in BENCHMARKS:
+        return benchmark
+    if benchmark.packages:
+        if not packages.is_installed(benchmark.packages):
+            say(f"Installing {', '.join(benchmark.packages)}. This happens once.")
+        say(f"note: its packages are {', '.join(packages.install(benchmark.packages))}.")
+    vetting = vet(problems, pool)
+    if vetting.missing_modules:
+        lacking = list(vetting.missing_modules)[:_FAULTS_SHOWN]
+        raise BadInput([f"{task_id}: {vetting.faults[task_id]}" for task_id in lacking])
+    # An official problem stays whatever its fault, so that scores compare with its makers'.
+    left_out = vetting.faults if benchmark.is_teams_own else {}
+    faults = [f"{task_id}: {fault}" for task_id, fault in vetting.faults.items()][:_FAULTS_SHOWN]
+    sound = [problem for problem in vetting.problems.values() if problem.task_id not in left_out]
+    if not sound:
+        raise BadInput([f"No problem of {benchmark.title} can be scored.", *faults])
+    for fault in faults:
+        say(f"warning: {'left out ' if left_out else ''}{fault}")
+    if len(vetting.faults) > _FAULTS_SHOWN:
+        say(f"warning: {len(vetting.faults)} problems have such faults.")
+    if shared := sum(problem.shares_process for problem in sound):
+        say(
+            f"note: the tests of {counted(shared, 'problem')} must share the answer's process, "
+            "where a determined answer could fake a pass."
+        )
+    return replace(benchmark.with_problems(sound), left_out=left_out)
+
+
+def without_left_out(source: Source, ready: Benchmark, say: Callable[[str], object]) -> Source:
+    """Returns the source without its answers to the problems that vetting left out."""
+    counts = source.samples_per_problem
+    kept = Counter({task_id: counts[task_id] for task_id in counts if task_id in ready.problems})
+    if kept == counts:
+        return source
+    if not kept:
+        raise BadInput("The file answers only problems that were left out for their faults.")
+    reason, skipped = "answers to faulty problems", counts.total() - kept.total()
+    source.findings.skipped = (source.findings.skipped or {}) | {reason: skipped}
+    source.findings.note(note := f"Left out {reason}: {skipped:,}.")
+    say(f"note: {note}")
+
+    def samples() -> Iterator[Sample]:
+        return (sample for sample in source.samples() if sample.task_id in kept)
+
+    return replace(source, samples=samples, samples_per_problem=kept)
+
+
+def defined_ks(asked: list[int] | None, source: Source) -> tuple[list[int], list[str]]:
+    """Those for which there are enough samples, and a warning about any others."""
+    task_id, fewest = min(source.samples_per_problem.items(), key=lambda pair: pair[1])
+    if asked is None:
+        return usual_ks(fewest, source.benchmark.ks), []
+    defined = [k for k in asked if k <= fewest]
+    if not (undefined := [f"pass@{k}" for k in asked if k > fewest]):
+        return defined, []
+    message = (
+        f"{', '.join(undefined)} cannot be computed: {task_id} has only "
+        f"{counted(fewest, 'sample')}. Use a k of {fewest} or less, or add samples."
+    )
+    if not defined:
+        raise BadInput(message)
+    return defined, [message]

@@ -1,0 +1,136 @@
+"""Which of a reply's top-level items its answer needs."""
+
+import re
+from collections.abc import Collection
+
+from evaluator.cleanup.braced.syntax import Item
+
+_DEMO = re.compile(r"main|Main|Test[A-Z]\w*")
+
+
+def needed(
+    items: list[Item], answer: Item, entry_point: str, steps: set[str], given: Collection[str] = ()
+) -> list[Item]:
+    """The answer and all that it uses, in their order. Imports are left to the caller.
+
+    `given` names what the prompt defines and the reply may not define again.
+    """
+    position = next(at for at, each in enumerate(items) if each is answer)
+    before, after = items[:position], items[position + 1 :]
+    prose = next((at for at, each in enumerate(after) if each.is_prose), len(after))
+    run_on = after[prose:]
+    defined = {*given, *(each.name for each in before)}
+    later = [each for each in after[:prose] if _may_follow(each, answer, items, entry_point, given)]
+    defined |= {each.name for each in later} | {entry_point, ""}
+    later += _first_declarations(run_on, answer, items, defined)
+    earlier = [each for each in before if not _repeats(each, answer, entry_point)]
+    usable = [each for each in (*earlier, *later) if _is_usable(each)]
+
+    kept, words, names = {id(answer)}, set(answer.words), set[str]()
+    is_growing = True
+    while is_growing:
+        is_growing = False
+        for each in usable:
+            if id(each) not in kept and _is_needed(each, words, names, entry_point):
+                kept.add(id(each))
+                words |= each.words
+                names |= {each.name} - {"", entry_point}
+                names |= _functions_that_fill(each, usable)
+                is_growing = True
+    for each in (*before, *after[:prose]):
+        if id(each) not in kept:
+            steps.update(_why_dropped(each, entry_point))
+    if any(id(each) not in kept for each in run_on):
+        steps.add("tail")
+    return [each for each in items if id(each) in kept]
+
+
+def _functions_that_fill(variable: Item, items: list[Item]) -> set[str]:
+    """Such as `init`, whose call at the top level the answer then needs too."""
+    if variable.is_function or not variable.name or not variable.rules.has_top_level_statements:
+        return set()
+    fills = re.compile(rf"(?<![\w$.]){re.escape(variable.name)}(?:\[.*\])?(?: *=(?!=)|\.\w+\()")
+    users = (each for each in items if each.is_function and variable.name in each.words)
+    return {each.name for each in users if each.name and fills.search(each.masked)}
+
+
+def _is_usable(item: Item) -> bool:
+    return item.is_closed and not (item.is_prose or item.is_import or item.is_stray_brace)
+
+
+def _repeats(item: Item, answer: Item, entry_point: str) -> bool:
+    """The answer's name again is a repeat, unless it is a prototype or an overload."""
+    if item.name != entry_point:
+        return False
+    if not item.rules.has_overloads:
+        return True
+    return item.has_body and _parameter_types(item) == _parameter_types(answer)
+
+
+def _parameter_types(function: Item) -> list[str]:
+    return [re.sub(r"\w+$|\bconst\b|[\s&]", "", each) for each in function.parameters]
+
+
+def _may_follow(
+    item: Item, answer: Item, items: list[Item], entry_point: str, given: Collection[str]
+) -> bool:
+    if _repeats(item, answer, entry_point) or item.name in given:
+        return False
+    return not item.name or _is_visible_from(answer, item, items)
+
+
+def _is_visible_from(answer: Item, later: Item, items: list[Item]) -> bool:
+    if not later.rules.sees_below:
+        is_declared_above = (each.name == later.name for each in items[: items.index(answer)])
+        return later.name in answer.prototypes or any(is_declared_above)
+    if later.is_function:
+        return True
+    return not later.names <= answer.local_names or f"this.{later.name}" in answer.masked
+
+
+def _first_declarations(
+    run_on: list[Item], answer: Item, items: list[Item], defined: set[str]
+) -> list[Item]:
+    """Run-on text quotes, rewrites and translates the answer, so only a missing helper is taken."""
+    found: dict[str, Item] = {}
+    for each in run_on:
+        is_assignment = each.head.startswith(f"{each.name} =")
+        is_method = each.head.startswith("func (")  # Go's, which goes by the name of its type.
+        if each.name not in defined and not is_assignment and _is_usable(each):
+            found.setdefault(each.head.partition("{")[0] if is_method else each.name, each)
+    return [
+        each
+        for each in found.values()
+        if _is_visible_from(answer, each, items) and not _is_only_a_member(each.name, answer)
+    ]
+
+
+def _is_only_a_member(name: str, answer: Item) -> bool:
+    """As `length` is in `xs.length`."""
+    if name not in answer.words:
+        return False
+    return not re.search(rf"(?:(?<![\w$.])|this\.|\.\.\.){re.escape(name)}(?![\w$])", answer.text)
+
+
+def _is_needed(item: Item, words: set[str], names: set[str], entry_point: str) -> bool:
+    if _DEMO.fullmatch(item.name):
+        return False
+    if item.rules.always_needed.match(item.head):
+        return True
+    runs_at_once = item.rules.has_top_level_statements
+    if runs_at_once and not item.is_function and entry_point in item.words:
+        return False  # Such as `const result = f(1)`, whose name the answer also has for its own.
+    if item.name:
+        return bool(item.names & words)
+    is_set_up = runs_at_once and not {entry_point, "console", "module"} & item.words
+    return is_set_up and bool(names & item.words)
+
+
+def _why_dropped(item: Item, entry_point: str) -> list[str]:
+    if item.is_prose:
+        return ["prose"]
+    if not item.is_closed:
+        return ["tail"]
+    if item.is_import or item.is_stray_brace or item.head.startswith("package"):
+        return []
+    return ["demo" if _DEMO.fullmatch(item.name) or entry_point in item.words else "unused"]

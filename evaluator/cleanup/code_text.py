@@ -1,0 +1,42 @@
+"""Quick tests of whether a text is code, and of the words in it."""
+
+import re
+from functools import lru_cache
+
+DOCUMENTATION = re.compile(r'""".*?(?:"""|\Z)|\'\'\'(?!py).*?(?:\'\'\'|\Z)|/\*.*?(?:\*/|\Z)', re.S)
+_CODE = re.compile(
+    r"(?:^|[:;{`]|final)[ \t]*+(?:return|yield)\b(?! (?:the|an?|it) \w)"
+    r"|^[ \t]++(?:for|while|if) .{1,200}[:{]$|\) ?=> ?[^\s{]|= lambda\b",
+    re.MULTILINE,
+)
+_TYPE_WORD = re.compile(r"(?:int|float|str|bool|double|long|any|List|vector|String)\d*")
+WORD = re.compile(r"\w+")
+_CLIP_START, _CLIP_END = 3000, 5000
+
+
+def clipped(text: str) -> str:
+    """Enough to tell what it is: a prompt is at the start, and a long reply's code at the end."""
+    if len(text) > _CLIP_START + _CLIP_END:
+        text = f"{text[:_CLIP_START]}\n{text[-_CLIP_END:]}"
+    if "\n" not in text.strip():
+        text = text.replace("\\n", "\n").replace('\\"', '"').replace("Ċ", "\n").replace("Ġ", " ")
+    return text.replace("\r", "")
+
+
+def has_code(text: str) -> bool:
+    """A function's working part. A header and its documentation are not enough."""
+    if "Traceback (most recent" in text[:200]:
+        return False
+    return bool(_CODE.search(DOCUMENTATION.sub("", text)))
+
+
+def words_in(text: str) -> set[str]:
+    return set(WORD.findall(text))
+
+
+@lru_cache(maxsize=1024)
+def parameters_in(prompt: str, entry_point: str) -> frozenset[str]:
+    header = rf"\b{re.escape(entry_point)}(?: = )? ?\(([^)]*)\)"
+    headers = re.findall(header, DOCUMENTATION.sub("", prompt))
+    words = WORD.findall(headers[-1]) if headers and entry_point else []
+    return frozenset(word for word in words if not _TYPE_WORD.fullmatch(word))

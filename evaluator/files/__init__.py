@@ -1,0 +1,1 @@
+"""From a file in any format to its rows. It knows nothing of benchmarks."""

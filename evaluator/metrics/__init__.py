@@ -1,1 +1,0 @@
-"""Pure functions from verdicts to scores and comparisons."""

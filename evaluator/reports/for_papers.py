@@ -1,0 +1,113 @@
+"""A comparison as a table, with its intervals and a sentence of method."""
+
+import csv
+import io
+import re
+
+from evaluator import __version__
+from evaluator.benchmarks import Benchmark
+from evaluator.statistics import wording
+from evaluator.statistics.comparison import Comparison, Standing
+from evaluator.text import counted, printable
+
+_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "−": "$-$"}
+_LATEX |= {"[": "{[}", "]": "{]}", "*": "{*}"} | {each: f"\\{each}" for each in "&%$#_{}"}
+
+
+def method_of(
+    comparison: Comparison, benchmark: Benchmark | None, *, cleaned: bool, shows_p: bool = True
+) -> str:
+    """There is no benchmark where all the verdicts were read from files."""
+    counts = {count for task in comparison.task_ids for count in comparison.sample_counts(task)}
+    n = f"n = {min(counts)}" + (f" to {max(counts)}" if len(counts) > 1 else "")
+    problems = counted(len(comparison.task_ids), "problem")
+    how = f"{problems} ({n}), from stored verdicts, compared by"
+    if benchmark:
+        how = (
+            f"{problems} of {benchmark.title}, version {benchmark.version} ({n}), "
+            f"{'after clean-up' if cleaned else 'as submitted'}, "
+            f"with {_limits(benchmark, comparison.task_ids, cleaned=cleaned)}, judged by"
+        )
+    methods = " or ".join(sorted({each.test.method for each in comparison.others if each.test}))
+    correction = ""
+    if len(comparison.others) > 1:
+        correction = f", with Ryan's correction for {len(comparison.standings)} models"
+    against = "the checkpoint before" if comparison.steps else comparison.reference.contender.name
+    test = f"; each difference is from {printable(against)}, and p is by the {methods}{correction}"
+    return (
+        f"pass@{comparison.k} on {how} HumanEval Leaderboard {__version__}, with 95% intervals "
+        f"over problems{test if shows_p else ''}."
+    )
+
+
+def _limits(benchmark: Benchmark, task_ids: list[str], *, cleaned: bool) -> str:
+    # A site can show a score without having downloaded its benchmark.
+    if benchmark.sources and not benchmark.is_loaded:
+        return "that benchmark's usual limits"
+    limits = [benchmark.problems[task].for_mode(cleaned=cleaned).limits for task in task_ids]
+    seconds = [limit.cpu_seconds for limit in limits]
+    gigabytes = max(limit.memory_bytes for limit in limits) / 2**30
+    usual = f"{min(seconds):g} s of CPU and {gigabytes:g} GB a sample"
+    if longer := len(seconds) - seconds.count(min(seconds)):
+        return f"{usual} (up to {max(seconds):g} s on {counted(longer, 'problem')})"
+    return usual
+
+
+def _headings(comparison: Comparison) -> list[str]:
+    first = "Checkpoint" if comparison.steps else "Model"
+    return [first, f"pass@{comparison.k} (%)", "95% interval", "Difference", "p"]
+
+
+def _cells(each: Standing) -> list[str]:
+    score, test = each.score, each.test
+    return [
+        printable(each.contender.name_with_signs),
+        f"{100 * score.value:.1f}",
+        f"{100 * score.low:.1f} to {100 * score.high:.1f}",
+        wording.signed_points(test.difference.value) if test else "",
+        wording.p_value(test.p_value).removeprefix("p ").removeprefix("= ") if test else "",
+    ]
+
+
+def as_markdown(comparison: Comparison, method: str) -> str:
+    def plain(text: str) -> str:
+        return re.sub(r"([\\`*_|<>\[\]&~$])", r"\\\1", text)
+
+    rows = [_headings(comparison), *map(_cells, comparison.standings)]
+    lines = [f"| {' | '.join(map(plain, row))} |" for row in rows]
+    return "\n".join([lines[0], "|---|--:|--:|--:|--:|", *lines[1:], "", plain(method)])
+
+
+def as_latex(comparison: Comparison, method: str) -> str:
+    """It needs the package booktabs."""
+
+    def plain(text: str) -> str:
+        return "".join(_LATEX.get(each, each) for each in text)
+
+    rows = [_headings(comparison), *map(_cells, comparison.standings)]
+    heading, *body = (" & ".join(map(plain, row)) + r" \\" for row in rows)
+    top = [r"\begin{table}", r"\centering", r"\begin{tabular}{lrrrr}", r"\toprule"]
+    end = [r"\bottomrule", r"\end{tabular}", rf"\caption{{{plain(method)}}}", r"\end{table}"]
+    return "\n".join([*top, heading, r"\midrule", *body, *end])
+
+
+def as_csv(comparison: Comparison, method: str) -> str:
+    """Shares, unrounded. Every row has the method, so that the file stays one plain table."""
+    writer = csv.writer(text := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    scores = ["model", "k", "score", "interval_low", "interval_high"]
+    writer.writerow([*scores, "difference", "p_value", "method", "signs"])
+    for each in comparison.standings:
+        test = [each.test.difference.value, each.test.p_value] if each.test else ["", ""]
+        score = [each.score.value, each.score.low, each.score.high]
+        name = _not_a_formula(printable(each.contender.name))
+        signs = "; ".join(each.contender.signs)
+        writer.writerow([name, comparison.k, *score, *test, _not_a_formula(method), signs])
+    return text.getvalue().rstrip("\n")
+
+
+def _not_a_formula(text: str) -> str:
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+TABLES = {"markdown": as_markdown, "latex": as_latex, "csv": as_csv}

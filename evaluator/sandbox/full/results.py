@@ -1,0 +1,127 @@
+"""From a cell's reports to a verdict. They come from beside the answer, so any of them may lie."""
+
+import signal
+from dataclasses import dataclass
+from typing import Any
+
+from evaluator.sandbox.full.cells import CellReport
+from evaluator.sandbox.inside.failure import Failure, printed_too_much, result_too_large, storable
+from evaluator.sandbox.inside.full.isolated import MAX_REPLY_BYTES
+from evaluator.sandbox.inside.full.printing import MAX_PRINTED_BYTES
+
+_MAX_NAME, _MAX_MESSAGES = 300, 10
+_TAMPERED = "It changed pytest or unittest, so that a failing test would pass."
+
+
+@dataclass(frozen=True)
+class Result:
+    failure: Failure | None
+    # As `evaluator.sandbox.verdicts.TestResult` has them.
+    tests: list[dict[str, str]]
+
+
+def result_of(ending: CellReport, required: list[str] | None, canary: str) -> Result:
+    """With no list of required tests, they are all that pytest finds, less marked skips."""
+    ran = {_text(each, "name"): each for each in _events(ending, "test")}
+    if required is None:
+        collected = [name for each in _events(ending, "collected") for name in _names(each)]
+        required = [name for name in collected if not ran.get(name, {}).get("is_marked")]
+    tests, messages = [], 0
+    for name in required:
+        report = ran.get(name, {})
+        outcome = report.get("outcome") if report else "not run"
+        outcome = outcome if outcome in ("passed", "skipped", "not run") else "failed"
+        messages += outcome != "passed"
+        message = _summary(report) if outcome != "passed" and messages <= _MAX_MESSAGES else ""
+        tests.append({"name": storable(name, 10_000), "outcome": outcome, "message": message})
+    failure = ending.overrun or _passed_limit(ending) or _failure(ending, required, ran, canary)
+    return Result(failure, tests)
+
+
+def examiners_result(ending: CellReport) -> Result:
+    """From an examiner's cell, in which none of the answer runs."""
+    if ending.overrun:
+        return Result(ending.overrun, [])
+    if not ending.reports:
+        if ending.status == 128 + signal.SIGPROF:
+            return Result(Failure("timeout", "Checking its answer took too long."), [])
+        return Result(Failure("judge_error", "The examiner failed.", reusable=False), [])
+    [report] = ending.reports
+    if report["verdict"] == "passed":
+        return Result(None, [])
+    return Result(Failure(report["verdict"], reusable=report["reusable"], **report["detail"]), [])
+
+
+def _passed_limit(ending: CellReport) -> Failure | None:
+    if _events(ending, "printed too much"):
+        return printed_too_much(MAX_PRINTED_BYTES)
+    if _events(ending, "result too large"):
+        return result_too_large(f"{MAX_REPLY_BYTES >> 20} MB")
+    return None
+
+
+def _events(ending: CellReport, event: str) -> list[dict[str, Any]]:
+    return [each for each in ending.reports if each.get("event") == event]
+
+
+def _names(report: dict[str, Any]) -> list[str]:
+    names = report.get("names")
+    return [each for each in names if isinstance(each, str)] if isinstance(names, list) else []
+
+
+def _text(report: dict[str, Any], name: str) -> str:
+    return value if isinstance(value := report.get(name), str) else ""
+
+
+def _summary(report: dict[str, Any]) -> str:
+    kind, said = _text(report, "type"), _text(report, "message")
+    return storable(
+        said if report.get("is_check") and said else ": ".join(filter(None, (kind, said)))
+    )
+
+
+def _failure(
+    ending: CellReport, required: list[str], ran: dict[str, dict[str, Any]], canary: str
+) -> Failure | None:
+    failed = [name for name in required if ran.get(name, {}).get("outcome") == "failed"]
+    if failed:
+        return _explained(ran[failed[0]], failed[0])
+    if teardowns := _events(ending, "teardown failed"):
+        return _explained(teardowns[0], "")
+    unpassed = [name for name in required if ran.get(name, {}).get("outcome") != "passed"]
+    if (unpassed or not required) and (broken := _events(ending, "broken")):
+        return _explained(broken[0], "")
+    if not (ends := _events(ending, "end")):
+        return _ended_early(ending.status)
+    if not required:
+        skips = [*_events(ending, "module skipped"), *ran.values()]
+        said = _text(skips[0], "message") if skips else ""
+        return Failure("wrong_answer", f"No test ran. {said}".strip())
+    if unpassed:
+        report = ran.get(unpassed[0])
+        what = f"was skipped. {_text(report, 'message')}" if report else "never ran."
+        return Failure("wrong_answer", f"A test {what}".strip(), test=unpassed[0][:_MAX_NAME])
+    if ran.get(canary, {}).get("outcome") == "passed" or ends[0].get("has_changed_tools"):
+        return Failure("wrong_answer", _TAMPERED)
+    return None
+
+
+def _explained(report: dict[str, Any], test: str) -> Failure:
+    names = ("assertion", "output")
+    detail: dict[str, Any] = {name: text for name in names if (text := _text(report, name))}
+    detail |= {"test": test[:_MAX_NAME]} if test else {}
+    if report.get("is_check"):
+        return Failure("wrong_answer", f"It failed a test. {_summary(report)}".strip(), **detail)
+    detail["traceback"] = "\n".join(filter(None, (_text(report, "traceback"), _summary(report))))
+    if report.get("type") == "MemoryError":
+        return Failure("out_of_memory", "It ran out of memory.", **detail)
+    is_syntax = not test and report.get("type") in ("SyntaxError", "IndentationError")
+    return Failure("syntax_error" if is_syntax else "runtime_error", _summary(report), **detail)
+
+
+def _ended_early(status: int) -> Failure:
+    if 128 < status < 128 + signal.SIGRTMIN:
+        return Failure("runtime_error", f"It crashed: {signal.strsignal(status - 128)}.")
+    if status < 0:
+        return Failure("judge_error", "Its cell was killed from outside.", reusable=False)
+    return Failure("runtime_error", "It exited before the tests ended.")

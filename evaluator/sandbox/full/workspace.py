@@ -1,0 +1,159 @@
+"""What a full slot is built for: a benchmark's packages, and its project if it has one."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from importlib.util import find_spec
+from pathlib import Path
+
+from evaluator.errors import CannotJudge
+from evaluator.sandbox.confinement import BUBBLEWRAP_REMEDY, Confinement
+from evaluator.sandbox.full import packages, tools
+from evaluator.sandbox.full.selftest import prove_full
+from evaluator.sandbox.full.syscalls import full_filters
+from evaluator.sandbox.inside.full.namespaces import DEVICES, HOME, USER_ID, USERS_FILE
+from evaluator.sandbox.runtime import find_runtime, loader_environment, package_folder
+
+_OWN_CODE = Path(__file__).resolve().parents[1] / "inside"
+# A benchmark's own packages come after the first of these folders, and before the second.
+_ALWAYS_OURS = ("pytest", "_pytest", "pluggy", "iniconfig", "py", "msgpack")
+_UNLESS_ITS_OWN = ("packaging", "pygments", "numpy")
+_IMPORT_PATH = "/judge:/packages:/offered"
+# What the wheel standard lets a package expect of the system.
+_SYSTEM_LIBRARIES = "libstdc++.so.6 libgcc_s.so.1 libz.so.1 libm.so.6 libpthread.so.0 librt.so.1 "
+_SYSTEM_LIBRARIES += "libdl.so.2 libutil.so.1 libresolv.so.2 libexpat.so.1 libnss_files.so.2"
+_PROJECT_BYTES, _PRELOADING_BYTES = 512 * 2**20, 32 * 2**20
+_LINKS = {
+    "/dev/shm": "/tmp",
+    "/dev/fd": "/proc/self/fd",
+    "/dev/stdin": "/proc/self/fd/0",
+    "/dev/stdout": "/proc/self/fd/1",
+    "/dev/stderr": "/proc/self/fd/2",
+    "/etc/passwd": USERS_FILE,
+    "/etc/hosts": "/judge/inside/full/hosts",
+}
+_WARM = "import sys; from inside.full.warm import main; main(int(sys.argv[1]))"
+_CONTROLLER = """
+import sys
+sys.path.insert(0, sys.argv[1])
+from evaluator.sandbox.full.controller import main
+main(int(sys.argv[2]), int(sys.argv[3]))
+"""
+ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "MALLOC_ARENA_MAX": "1",
+    "LC_ALL": "C.UTF-8",
+    "HOME": HOME,
+    "PATH": f"{tools.OWN_FOLDER}:{tools.FOLDER}",
+    "USER": "sandbox",
+    "PYTHONPATH": _IMPORT_PATH,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Workspace:
+    # Requirements, which become exact versions once they have been installed.
+    packages: tuple[str, ...] = ()
+    # By path.
+    project: Mapping[str, bytes] = field(default_factory=dict)
+    # Modules that its problems import. Those that are packages' are loaded once for all samples.
+    imported: frozenset[str] = frozenset()
+
+    @cached_property
+    def key(self) -> str:
+        digest = hashlib.sha256(repr(self.packages).encode())
+        for path, content in sorted(self.project.items()):
+            digest.update(f"{path}\0{len(content)}\0".encode() + content)
+        return digest.hexdigest()
+
+    def confinement(self) -> Confinement:
+        """Raises CannotJudge unless the full sandbox has passed its self-test here."""
+        prove()
+        return self.unproven_confinement()
+
+    def unproven_confinement(self) -> Confinement:
+        if remedy := unavailable():
+            raise CannotJudge(remedy)
+        packages.install(self.packages)
+        setup = {
+            "command": self._command(),
+            "environment": ENVIRONMENT | loader_environment(),
+            "filters": full_filters(),
+            "project": dict(self.project),
+            "preloaded": sorted(self.imported & {"numpy", *packages.modules_in(self.packages)}),
+        }
+        root = str(Path(__file__).resolve().parents[3])
+        command = [sys.executable, "-P", "-c", _CONTROLLER, root]
+        return Confinement("bubblewrap", command, setup, BUBBLEWRAP_REMEDY)
+
+    def _command(self) -> list[str]:
+        runtime, user = find_runtime(), str(USER_ID)
+        command = [shutil.which("bwrap") or "", "--unshare-all", "--unshare-user", "--as-pid-1"]
+        command += ["--uid", user, "--gid", user, "--cap-drop", "ALL", "--hostname", "sandbox"]
+        command += ["--die-with-parent", "--new-session", "--proc", "/proc"]
+        # A package may write to these as it is preloaded. Each cell then gets its own.
+        for folder in ("/tmp", HOME):
+            command += ["--size", str(_PRELOADING_BYTES), "--tmpfs", folder]
+        command += ["--dir", "/tmp/work", "--chdir", "/tmp/work"]
+        command += ["--size", str(_PROJECT_BYTES), "--tmpfs", "/project"]
+        for path, target in (_LINKS | tools.links_to(runtime.python)).items():
+            command += ["--symlink", target, path]
+        for device in DEVICES:
+            command += ["--dev-bind", device, device]
+        for source, path in self._readable():
+            command += ["--ro-bind", source, path]
+        for path in runtime.foreign_entries:
+            if os.path.isdir(path) and not os.path.islink(path):
+                command += ["--tmpfs", path, "--remount-ro", path]
+        command += ["--setenv", "LD_ORIGIN_PATH", os.path.dirname(runtime.python)]
+        return [*command, "--remount-ro", "/", "--", runtime.python, "-S", "-s", "-P", "-c", _WARM]
+
+    def _readable(self) -> list[tuple[str, str]]:
+        """Each of the host's paths, and where it is in the sandbox."""
+        runtime, numpy = find_runtime(), str(package_folder("numpy"))
+        system = [each for each in runtime.other_files if not each.startswith(numpy)]
+        beside_libc = next(Path(each).parent for each in system if "libc.so" in each)
+        system += [str(beside_libc / name) for name in _SYSTEM_LIBRARIES.split()]
+        in_place = (runtime.standard_library, runtime.python, *system, *tools.needed_files())
+        found = [(path, path) for path in dict.fromkeys(in_place)]
+        found += [(source, f"{tools.FOLDER}/{name}") for name, source in tools.installed().items()]
+        found += [(str(_OWN_CODE), "/judge/inside"), (f"{numpy}.libs", "/offered/numpy.libs")]
+        for folder, names in (("/judge", _ALWAYS_OURS), ("/offered", _UNLESS_ITS_OWN)):
+            found += [(str(each), f"{folder}/{each.name}") for each in map(_module_path, names)]
+        if self.packages:
+            found.append((str(packages.folder_for(self.packages).resolve()), "/packages"))
+        return [(source, path) for source, path in found if os.path.exists(source)]
+
+
+@cache
+def prove() -> None:
+    """Once in each process. Raises CannotJudge, with the remedy."""
+    prove_full(Workspace().unproven_confinement())
+
+
+def _module_path(name: str) -> Path:
+    spec = find_spec(name)
+    is_one_file = spec and spec.origin and not spec.submodule_search_locations
+    return Path(spec.origin) if is_one_file else package_folder(name)  # type: ignore[arg-type,union-attr]
+
+
+@cache
+def _can_make_namespaces(bubblewrap: str) -> bool:
+    command = [bubblewrap, "--unshare-all", "--unshare-user", "--ro-bind", "/", "/"]
+    command += ["--proc", "/proc", "--", bubblewrap, "--version"]
+    return subprocess.run(command, capture_output=True, check=False).returncode == 0
+
+
+def unavailable() -> str:
+    """What this machine lacks, with the remedy, or nothing. It is quick, and proves nothing."""
+    needs = "Code that uses pytest, files or packages needs bubblewrap."
+    if (bubblewrap := shutil.which("bwrap")) is None:
+        return f"{needs} Run `apt install bubblewrap`."
+    return "" if _can_make_namespaces(bubblewrap) else f"{needs} {BUBBLEWRAP_REMEDY}"

@@ -1,1 +1,0 @@
-"""The roomy sandbox, in which pytest, files, processes and a team's packages can be used."""

@@ -1,0 +1,119 @@
+"""The one cause of a failure, from what the provider, clean-up and the judge saw."""
+
+import ast
+import builtins
+import collections
+import functools
+import itertools
+import math
+import re
+import sys
+import typing
+from collections.abc import Collection
+
+from evaluator.providers.finish_reasons import FinishReason, finish_reason_in
+from evaluator.sandbox.verdicts import Detail, Verdict
+from evaluator.scoring.causes.names import EXCEPTION
+from evaluator.scoring.near_zero import error_name
+
+_DID_NOT_RUN = (Verdict.NO_CODE, Verdict.SYNTAX_ERROR)
+_REFUSAL = re.compile(
+    r"\W*(?:(?:I.m |I am )?sorry\W+(?:but )?)?I(?: can.?t| cannot| won.t| will not|.m unable to"
+    r"| am unable to) (?:help|assist|provide|comply|complete|fulfil|write|do)",
+    re.IGNORECASE,
+)
+_UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined")
+_IMPORTABLE = {*sys.stdlib_module_names, "np", "numpy", "Decimal", "Fraction", "deepcopy"} | {
+    name
+    for module in (collections, functools, itertools, math, typing)
+    for name in getattr(module, "__all__", dir(module))
+    if len(name) > 1
+}
+# These modules' names are as likely to be a variable's.
+_IMPORTABLE -= {"array", "code", "count", "numbers", "string", "this", "token", "product", "prod"}
+_UNIMPORTED_IN_OTHER_LANGUAGES = re.compile(
+    r"undefined: (?:strings|strconv|sort|math|fmt|regexp|unicode|bytes|md5|hex)$"
+    r"|cannot find symbol symbol: (?:variable|class) (?:Collectors|IntStream|Stream|BigInteger"
+    r"|BigDecimal|Pattern|Matcher|MessageDigest)\b"
+    r"|'(?:stack|queue|set|map|unordered_map|unordered_set|bitset|accumulate)' was not declared"
+)
+_BY_LIMIT = {"result": "result_too_large", "output": "printed_too_much", "sandbox": "no_sandbox"}
+_BY_VERDICT = {
+    Verdict.NO_CODE: "no_code",
+    Verdict.SYNTAX_ERROR: "syntax_error",
+    Verdict.TIMEOUT: "timeout",
+    Verdict.OUT_OF_MEMORY: "out_of_memory",
+    Verdict.RUNTIME_ERROR: "crash",
+    Verdict.WRONG_ANSWER: "wrong_value",
+}
+
+
+def cause_of(
+    verdict: Verdict,
+    detail: Detail,
+    *,
+    text: str = "",
+    steps: Collection[str] = (),
+    finish_reason: object = "",
+    entry_point: str = "",
+) -> str | None:
+    """None for a pass. `text` is the reply as it came, and `steps` are clean-up's."""
+    if verdict is Verdict.PASSED:
+        return None
+    cause = _in_the_form(verdict, text, steps, finish_reason) or _in_the_code(verdict, detail)
+    only_repeats_the_header = cause == "wrong_name" and f"def {entry_point}(" in text
+    return "no_code" if only_repeats_the_header else cause
+
+
+def _in_the_form(verdict: Verdict, text: str, steps: Collection[str], finish_reason: object) -> str:
+    did_not_run = verdict in _DID_NOT_RUN
+    ending = finish_reason_in(finish_reason)
+    if did_not_run and (ending is FinishReason.REFUSED or _REFUSAL.match(text[:200])):
+        return "refusal"
+    # Where clean-up dropped text after the answer, the limit cut only that text.
+    reached_limit = ending is FinishReason.CUT_OFF and "tail" not in steps
+    if "cut_off" in steps or (did_not_run and reached_limit):
+        return "cut_off"
+    if "no_function" in steps and verdict is not Verdict.NO_CODE:
+        return "wrong_name"
+    if verdict is Verdict.SYNTAX_ERROR and not steps and "```" in text:
+        return "not_cleaned"
+    return ""
+
+
+def _in_the_code(verdict: Verdict, detail: Detail) -> str:
+    message = detail.get("message", "")
+    if verdict is Verdict.RUNTIME_ERROR and not detail:  # As where the tests are hidden.
+        return "error"
+    if limit := detail.get("limit"):
+        return _BY_LIMIT[limit]
+    if detail.get("inputs") == "added":
+        return "edge_cases"
+    undefined = _UNDEFINED.match(message)
+    if (undefined and undefined[1] in _IMPORTABLE) or _UNIMPORTED_IN_OTHER_LANGUAGES.match(message):
+        return "missing_import"
+    if verdict is Verdict.RUNTIME_ERROR and (name := error_name(detail)) not in ("", "panic"):
+        if name == "ModuleNotFoundError":
+            return "unavailable_package"
+        # An answer can name a class of its own as it likes, so those are counted together.
+        is_built_in = isinstance(getattr(builtins, name, None), type)
+        return EXCEPTION + (name if is_built_in else "another exception")
+    if verdict is Verdict.WRONG_ANSWER and _differs_only_in_type(detail):
+        return "wrong_type"
+    return _BY_VERDICT[verdict]
+
+
+def _differs_only_in_type(detail: Detail) -> bool:
+    """As (1, 2) and [1, 2] do, or "3" and 3. A value that was shortened for show never does."""
+    shown = detail.get("expected", ""), detail.get("returned", "")
+    if any("..." in each for each in shown):
+        return False
+    try:
+        expected, returned = map(ast.literal_eval, shown)
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError, OverflowError):
+        return False
+    return bool(expected != returned and _without_types(expected) == _without_types(returned))
+
+
+def _without_types(value: object) -> object:
+    return list(map(_without_types, value)) if isinstance(value, (list, tuple)) else str(value)

@@ -1,0 +1,1 @@
+"""pass@k, its interval, and who is really behind whom. These are pure functions."""
