@@ -1,7 +1,8 @@
 """Where the data folder is, and how files get into it."""
 
 import os
-import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 _PROJECT = Path(__file__).resolve().parent.parent
@@ -28,13 +29,21 @@ def data_folder() -> Path:
     return user_data_path("humaneval-leaderboard")
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """Other processes see the whole file or none of it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=".part")
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a path to write to, which takes the place of `path` only if no error is raised."""
+    draft = path.with_name(f".{path.name[:100]}.{os.urandom(8).hex()}.part")
     try:
-        with open(descriptor, "wb") as file:
-            file.write(content)
-        os.replace(temporary, path)
+        yield draft
+        draft.replace(path)
     finally:
-        Path(temporary).unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Write a file that only its owner can read. Other processes see all of it or none."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as draft:
+        draft.touch(mode=0o600, exist_ok=False)
+        draft.write_bytes(content)

@@ -3,7 +3,9 @@
 
 def printable(text: str) -> str:
     """A file's text must not reach the terminal as control sequences."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+    return "".join(
+        character if character.isprintable() else ascii(character)[1:-1] for character in text
+    )
 
 
 def counted(number: int, noun: str) -> str:

@@ -7,7 +7,8 @@ from pathlib import Path
 from statistics import median
 
 from evaluator.benchmarks import HUMANEVAL
-from evaluator.cleanup import braced, clean
+from evaluator.cleanup import clean
+from evaluator.cleanup.braced import reply as braced
 from tests.support.family import COMPILED, twice
 
 _ANY_FILLERS = ("Let me think about what to return.\n", "x\n", "x = 1\n", "\n", " ", "a", "\\n")

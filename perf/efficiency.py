@@ -11,7 +11,6 @@ from statistics import correlation, median
 from typing import Any
 
 from evaluator.benchmarks import HUMANEVAL, HUMANEVAL_PLUS, sources
-from evaluator.languages import build_program
 from evaluator.measures import efficiency
 from evaluator.samples.reading import Reading
 from evaluator.sandbox.pool import usable_cores
@@ -54,7 +53,7 @@ def _time_ratio(entry: dict[str, Any], task_ids: list[str]) -> float:
         for sample in Reading(io.BytesIO(content), HUMANEVAL, select=entry.get("select", "")):
             if sample.task_id in task_ids and sample.task_id not in timings:
                 problem = HUMANEVAL_PLUS.problems[sample.task_id]
-                code = build_program(problem, sample.text, cleaned=True).code
+                code = problem.program_for(sample.text, cleaned=True).code
                 is_right = code and efficiency.passes(problem, code, pool)
                 if code and is_right and (timing := _stopwatch().time_on_set(problem, code, pool)):
                     timings[sample.task_id] = timing

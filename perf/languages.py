@@ -10,7 +10,6 @@ from pathlib import Path
 from statistics import median
 
 from evaluator.benchmarks import BENCHMARKS, Benchmark
-from evaluator.languages import build_program
 from evaluator.languages.selftest import prove_language
 from evaluator.samples.reading import Reading
 from evaluator.samples.sample import Sample
@@ -95,7 +94,7 @@ def _official(folder: Path, benchmark: Benchmark, samples: list[Sample]) -> list
     script = ""
     for number, sample in enumerate(samples):
         problem = benchmark.problems[sample.task_id]
-        code = build_program(problem, sample.text, cleaned=False).code or problem.prompt
+        code = problem.program_for(sample.text, cleaned=False).code or problem.prompt
         (work / str(number)).mkdir()
         (work / str(number) / source_name).write_text(f"{code}\n{problem.test}")
         libraries = "-lcrypto -lssl" * ("openssl" in code)

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from evaluator.benchmarks import HUMANEVAL, judged_on
 from evaluator.cleanup import CLEANER_VERSION
-from evaluator.scoring.judge import JUDGE_VERSION
+from evaluator.scoring.results import JUDGE_VERSION
 from leaderboard.benchmarks import registry
 from leaderboard.catalogue import snapshot
 from leaderboard.judging.models import Evaluation, Mode, Program

@@ -1,10 +1,11 @@
 """The benchmarks with pinned data, by name. HumanEval-V and private ones are made from a file."""
 
-from evaluator.benchmarks.benchmark import Benchmark, Problem
+from evaluator.benchmarks.benchmark import Benchmark
 from evaluator.benchmarks.humaneval import HUMANEVAL
 from evaluator.benchmarks.humaneval_next import HUMANEVAL_NEXT
 from evaluator.benchmarks.humaneval_plus import HUMANEVAL_PLUS
 from evaluator.benchmarks.humaneval_x import HUMANEVAL_X
+from evaluator.benchmarks.problem import Problem
 
 BENCHMARKS = {
     benchmark.name: benchmark
@@ -14,7 +15,7 @@ BENCHMARKS = {
 
 def judged_on(benchmark: Benchmark) -> list[Benchmark]:
     """Every benchmark that can judge answers to this one, itself first."""
-    return [benchmark, *(each for each in BENCHMARKS.values() if each.extends is benchmark)]
+    return [benchmark, *(other for other in BENCHMARKS.values() if other.extends is benchmark)]
 
 
 __all__ = [

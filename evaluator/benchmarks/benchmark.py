@@ -1,64 +1,15 @@
-"""A benchmark and its problems."""
+"""What a benchmark declares."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
-from typing import Literal
 
-from evaluator.benchmarks.pytest_suites import PytestSetup
+from evaluator.benchmarks.problem import Problem
+from evaluator.benchmarks.shapes import FUNCTION
 from evaluator.benchmarks.sources import PinnedFile
 from evaluator.languages.names import LANGUAGES
-from evaluator.sandbox.full.workspace import Workspace
-from evaluator.sandbox.jobs import Job, Limits, Suite
-
-_BARE_WORKSPACE = Workspace()
-
-
-@dataclass(frozen=True)
-class Problem:
-    task_id: str
-    # The code that an answer continues.
-    prompt: str
-    entry_point: str
-    reference: str
-    test: str
-    suite: Suite
-    limits: Limits
-    # Whose rules put a program together.
-    harness: Literal["openai", "x", "v"] = "openai"
-    # What Go's tests need above the prompt.
-    setup: str = ""
-    # What a model is shown, where that is not the prompt: the code to translate.
-    instruction: str = ""
-    diagram: bytes = b""
-    diagram_description: str = ""
-    topic: str = ""
-    erratum: str = ""
-    # Its tests run in the answer's own process, where a determined answer could fake a pass.
-    shares_process: bool = False
-    # How pytest would run it, for a team's problem. `suite` says whether it does.
-    pytest_setup: PytestSetup | None = None
-    # The official harness's limits, where ours give more time.
-    official_limits: Limits | None = None
-
-    def job_for(self, code: str) -> Job:
-        can_move = self.language == "python" and self.suite.workspace is None
-        return Job(code, self.suite, self.limits, _BARE_WORKSPACE if can_move else None)
-
-    def for_mode(self, *, cleaned: bool) -> "Problem":
-        """Returns the problem with the limits that hold for cleaned samples, or as submitted."""
-        if cleaned or self.official_limits is None:
-            return self
-        return replace(self, limits=self.official_limits)
-
-    @property
-    def is_in_project(self) -> bool:
-        return bool(self.pytest_setup and self.pytest_setup.path)
-
-    @property
-    def language(self) -> str:
-        return self.suite.language
+from evaluator.sandbox.jobs import Limits, Suite
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +44,9 @@ class Benchmark:
     topic_label: str = "Topic"
     has_model_labelled_topics: bool = False
     has_diagrams: bool = False
+    # Whether the code is written from a diagram's description, and by which other model if any.
+    uses_descriptions: bool = False
+    coder_model: str | None = None
     # Since when a model could have been trained on it.
     published_on: date | None = None
     # The benchmark whose problems it rewrites under the same ids. A model must answer it afresh.
@@ -142,7 +96,8 @@ class Benchmark:
     @cached_property
     def _blanks(self) -> Mapping[str, Problem]:
         suite = Suite("", dict, language=self.language)
-        return {each: Problem(each, "", "", "", "", suite, Limits(0, 0)) for each in self.task_ids}
+        blank = Problem("", "", "", "", "", suite, Limits(0, 0), FUNCTION)
+        return {task_id: replace(blank, task_id=task_id) for task_id in self.task_ids}
 
     def with_problems(self, problems: list[Problem]) -> "Benchmark":
         return replace(self, load=lambda: problems, task_ids=())
@@ -152,10 +107,12 @@ class Benchmark:
         return self.with_problems(
             [
                 replace(
-                    each,
-                    limits=replace(each.limits, cpu_seconds=cpu_seconds, wall_seconds=wall_seconds),
+                    problem,
+                    limits=replace(
+                        problem.limits, cpu_seconds=cpu_seconds, wall_seconds=wall_seconds
+                    ),
                     official_limits=None,
                 )
-                for each in self.problems.values()
+                for problem in self.problems.values()
             ]
         )

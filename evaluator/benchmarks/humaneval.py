@@ -9,7 +9,9 @@ from datetime import date
 from functools import partial
 
 from evaluator.benchmarks import notes
-from evaluator.benchmarks.benchmark import Benchmark, Problem
+from evaluator.benchmarks.benchmark import Benchmark
+from evaluator.benchmarks.problem import Problem
+from evaluator.benchmarks.shapes import FUNCTION
 from evaluator.errors import DataUnavailable
 from evaluator.sandbox.jobs import Limits, Suite, script_tests
 from evaluator.sandbox.runtime import package_folder
@@ -71,6 +73,7 @@ def script_problem(
         test=test,
         suite=Suite(key, partial(script_tests, *parts)),
         limits=limits,
+        shape=FUNCTION,
     )
 
 

@@ -5,8 +5,9 @@ import json
 from dataclasses import replace
 
 from evaluator.benchmarks import notes, sources
-from evaluator.benchmarks.benchmark import Benchmark, Problem
+from evaluator.benchmarks.benchmark import Benchmark
 from evaluator.benchmarks.humaneval import HUMANEVAL, LIMITS, script_problem
+from evaluator.benchmarks.problem import Problem
 from evaluator.sandbox.jobs import Limits
 
 SOURCE = sources.PinnedFile(

@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from evaluator.benchmarks import sources
-from evaluator.benchmarks.benchmark import Benchmark, Problem
+from evaluator.benchmarks.benchmark import Benchmark
 from evaluator.benchmarks.humaneval import HUMANEVAL
+from evaluator.benchmarks.problem import Problem
+from evaluator.benchmarks.shapes import FUNCTION
 from evaluator.home import data_folder, write_atomically
 from evaluator.sandbox.jobs import Limits, Suite
 
@@ -44,6 +46,7 @@ def _problem(line: bytes) -> Problem:
         test=row["test"],
         suite=Suite(key, partial(_define, key, row, line), partial(_store, key)),
         limits=LIMITS,
+        shape=FUNCTION,
     )
 
 

@@ -4,16 +4,20 @@ import hashlib
 import io
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from evaluator.benchmarks import sources
-from evaluator.benchmarks.benchmark import Benchmark, Problem
+from evaluator.benchmarks import diagram_shapes, sources
+from evaluator.benchmarks.benchmark import Benchmark
+from evaluator.benchmarks.humaneval import script_problem
+from evaluator.benchmarks.problem import Problem
 from evaluator.benchmarks.problem_rows import check_rows
-from evaluator.benchmarks.team_problems import Row, problem_from
+from evaluator.benchmarks.team_problems import Row, in_one_process
+from evaluator.cleanup.parsing import with_empty_body
 from evaluator.errors import BadInput, DataUnavailable
 from evaluator.home import data_folder
+from evaluator.sandbox.jobs import Limits
 
 FAMILY = "humaneval-v"
 # How a model gets from the diagram to code. Each is ranked apart.
@@ -31,7 +35,14 @@ _MEANINGS = {
     "V2T2C-4o": "The model describes the diagram, and GPT-4o writes the code.",
     "GT-T2C": "The model writes the code from the authors’ description, with no diagram.",
 }
-IMAGE_TYPES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg"}
+_SHAPES = {
+    "V2C": diagram_shapes.FROM_DIAGRAM,
+    "V2C-CoT": diagram_shapes.AFTER_REASONING,
+    "V2T2C": diagram_shapes.FROM_OWN_DESCRIPTION,
+    "V2T2C-4o": diagram_shapes.FROM_OWN_DESCRIPTION,
+    "GT-T2C": diagram_shapes.FROM_DESCRIPTION,
+}
+_LIMITS = Limits(cpu_seconds=2, wall_seconds=15)
 _PARQUET_MAGIC = b"PAR1"
 _OFFICIAL_TASKS, _OFFICIAL_BYTES = 253, 32_012_630
 _COLUMNS = {
@@ -69,10 +80,6 @@ def is_its_file(content: bytes) -> bool:
     return content.startswith(_PARQUET_MAGIC) and b"entry_point" not in content
 
 
-def image_type(content: bytes) -> str:
-    return next((kind for magic, kind in IMAGE_TYPES.items() if content.startswith(magic)), "")
-
-
 def imported_path() -> Path:
     """Where the site's import leaves a copy, so that the command line judges the same problems."""
     return data_folder() / "downloads" / "humaneval-v.parquet"
@@ -102,8 +109,10 @@ def read_parquet(content: bytes) -> tuple[list[Row], dict[str, bytes]]:
     if missing := [name for name in (*_COLUMNS, "diagram") if name not in table.column_names]:
         raise BadInput(f"This is not HumanEval-V's file: it lacks the column {', '.join(missing)}.")
     found = table.to_pylist()
-    rows = check_rows(((f"Row {n}", _row(each)) for n, each in enumerate(found, 1)), is_v=True)
-    return rows, {each["qid"]: _diagram(each) for each in found}
+    rows = check_rows(
+        ((f"Row {n}", _row(official)) for n, official in enumerate(found, 1)), is_v=True
+    )
+    return rows, {official["qid"]: _diagram(official) for official in found}
 
 
 def _row(official: dict[str, Any]) -> Row:
@@ -118,30 +127,49 @@ def _row(official: dict[str, Any]) -> Row:
 def _diagram(official: dict[str, Any]) -> bytes:
     cell = official["diagram"]
     content = cell.get("bytes") if isinstance(cell, dict) else cell
-    if not isinstance(content, bytes) or not image_type(content):
+    if not isinstance(content, bytes) or not diagram_shapes.image_type(content):
         raise BadInput(f"The diagram of {official['qid']} is neither a PNG nor a JPEG image.")
     return content
 
 
+def problem_from(row: Row, diagram: bytes = b"") -> Problem:
+    """Make a problem from a row that `read_parquet` gave, and that vetting may have marked."""
+    script = row["test"] + "\ndef check(candidate): pass\n"
+    problem = replace(
+        script_problem(row, _LIMITS, with_empty_body(row["prompt"]), script),
+        shape=diagram_shapes.FROM_DIAGRAM,
+        has_check=False,
+        diagram=diagram,
+        diagram_description=row["diagram_description"],
+        topic=row["topic"],
+        erratum=row.get("erratum", ""),
+    )
+    return in_one_process(problem) if row.get("shares_process") else problem
+
+
 def benchmark(name: str, version: str, count: int, load: Callable[[], list[Problem]]) -> Benchmark:
-    part = f" These are {count} problems, where the official file has {_OFFICIAL_TASKS}."
+    track = SETTINGS[name]
+    about = f"{_MEANINGS[track]} HumanEval-V is under Apache-2.0."
+    if count != _OFFICIAL_TASKS:
+        about += f" These are {count} problems, where the official file has {_OFFICIAL_TASKS}."
     return Benchmark(
         name,
-        f"HumanEval-V {SETTINGS[name]}",
+        f"HumanEval-V {track}",
         version,
-        load,
+        lambda: [replace(problem, shape=_SHAPES[track]) for problem in load()],
         family=FAMILY,
-        track=SETTINGS[name],
-        about=f"{_MEANINGS[SETTINGS[name]]} HumanEval-V is under Apache-2.0."
-        + part * (count != _OFFICIAL_TASKS),
+        track=track,
+        about=about,
         ks=(1, 3),
         group="Diagrams",
         topic_label="Task type",
         has_diagrams=True,
+        uses_descriptions="T2C" in track,
+        coder_model="gpt-4o" if track == "V2T2C-4o" else None,
     )
 
 
 def from_file(content: bytes, name: str = FAMILY) -> Benchmark:
     rows, diagrams = read_parquet(content)
-    problems = [problem_from(row, is_v=True, diagram=diagrams[row["task_id"]]) for row in rows]
+    problems = [problem_from(row, diagrams[row["task_id"]]) for row in rows]
     return benchmark(name, version_of(content), len(rows), lambda: problems)

@@ -7,10 +7,16 @@ import re
 from dataclasses import replace
 from functools import cache, partial
 
-from evaluator.benchmarks import notes, sources
-from evaluator.benchmarks.benchmark import Benchmark, Problem
+from evaluator.benchmarks import notes, shapes, sources
+from evaluator.benchmarks.benchmark import Benchmark
 from evaluator.benchmarks.humaneval import script_problem, with_enough_time
+from evaluator.benchmarks.problem import Problem, Shape
+from evaluator.cleanup.braced.reply import clean
+from evaluator.cleanup.parts import Parts
+from evaluator.languages.compiled import TOOLCHAINS
 from evaluator.languages.names import LANGUAGES
+from evaluator.languages.python import usual_imports
+from evaluator.languages.toolchain import Given
 from evaluator.sandbox.jobs import Limits, Suite
 
 FAMILY = "humaneval-x"
@@ -39,18 +45,39 @@ _HEADERS = {
     "java": r"^ *public [\w<>, \[\]]+? (\w+) ?\(",
     "js": r"^const (\w+) = ",
 }
-_PYTHON_MODULES = "math re sys copy datetime itertools collections heapq statistics functools"
-_PYTHON_IMPORTS = {
-    **{name: f"import {name}" for name in f"{_PYTHON_MODULES} hashlib numpy string".split()},
-    "np": "import numpy as np",
-}
 
 
-def python_imports(code: str) -> str:
-    """What the official harness imports for every program, less what this one never names."""
-    named = set(re.findall(rf"\b(?:{'|'.join(_PYTHON_IMPORTS)})\b", code))
-    lines = [line for name, line in _PYTHON_IMPORTS.items() if name in named]
-    return "\n".join([*lines, "from typing import *", "from collections import *\n"])
+def _with_usual_imports(parts: Parts) -> Parts:
+    return replace(parts, prompt=usual_imports(parts.prompt + parts.answer) + parts.prompt)
+
+
+def _python_as_submitted(problem: Problem, text: str) -> Parts:
+    """The official harness ends an answer at its first line with no indentation."""
+    body = re.split(r"^[^ \t\n](?=[^\S\n]*\S|(?<=\S))", text, maxsplit=1, flags=re.MULTILINE)[0]
+    return _with_usual_imports(Parts(problem.prompt, body))
+
+
+def _compiled(problem: Problem, text: str, *, cleaned: bool) -> Parts:
+    parts = Parts(problem.prompt, text)
+    if cleaned:
+        parts = clean(text, problem.prompt, problem.entry_point, problem.language)
+    given = Given(problem.prompt, problem.test, problem.setup, cleaned)
+    return replace(parts, prompt=TOOLCHAINS[problem.language].preface(given, parts))
+
+
+def _ask_to_translate(problem: Problem) -> str:
+    title = LANGUAGES[problem.language].title
+    return f"Finish this translation into {title}. {shapes.IN_ONE_BLOCK}\n\n{problem.shown}"
+
+
+_PYTHON_FUNCTION = Shape(
+    shapes.ask_to_complete,
+    lambda problem, text: _with_usual_imports(shapes.clean_function(problem, text)),
+    _python_as_submitted,
+)
+_COMPILED_FUNCTION = Shape(
+    shapes.ask_to_complete, partial(_compiled, cleaned=True), partial(_compiled, cleaned=False)
+)
 
 
 def name_of(language: str, translates_from: str = "") -> str:
@@ -69,9 +96,9 @@ def problem_from(number: int, row: dict[str, str], language: str) -> Problem:
     entry_point = re.findall(_HEADERS[language], row["declaration"], re.MULTILINE)[-1]
     if language == "python":
         script = test[: test.rindex("\ncheck(")]  # The examiner makes that call.
-        helpers = python_imports(prompt + test) + prompt
+        helpers = usual_imports(prompt + test) + prompt
         problem = script_problem({**row, "entry_point": entry_point}, LIMITS, helpers, script)
-        problem = with_enough_time(problem, number)
+        problem = replace(with_enough_time(problem, number), shape=_PYTHON_FUNCTION)
     else:
         key = hashlib.sha256(f"{language} {test}".encode()).hexdigest()
         problem = Problem(
@@ -82,12 +109,13 @@ def problem_from(number: int, row: dict[str, str], language: str) -> Problem:
             test,
             Suite(key, lambda: {"test": test, "entry_point": entry_point}, language=language),
             LIMITS,
+            _COMPILED_FUNCTION,
             setup=row.get("test_setup", ""),
             instruction=prompt if row.get("import") else "",
             shares_process=True,
         )
     erratum = notes.ERRATA.get(task_id, "")
-    return replace(problem, harness="x", topic=notes.TOPICS[number], erratum=erratum)
+    return replace(problem, topic=notes.TOPICS[number], erratum=erratum)
 
 
 def _load(language: str, origin: str) -> list[Problem]:
@@ -98,6 +126,7 @@ def _load(language: str, origin: str) -> list[Problem]:
         replace(
             problem,
             prompt=row["declaration"],
+            shape=replace(problem.shape, request=_ask_to_translate),
             instruction=(
                 f"code translation\n{LANGUAGES[origin].title}:\n{source['declaration']}\n"
                 f"{source['canonical_solution'].rstrip()}\n"
@@ -117,7 +146,7 @@ def _benchmark(language: str, origin: str) -> Benchmark:
         f"HumanEval-X {track}",
         _CHECKSUMS[language][:12],
         partial(_load, language, origin),
-        sources=tuple(SOURCES[each] for each in (language, origin) if each),
+        sources=tuple(SOURCES[name] for name in (language, origin) if name),
         task_ids=tuple(f"{target.prefix}/{number}" for number in range(164)),
         samples_per_batch=_SAMPLES_PER_BATCH[language],
         family=FAMILY,

@@ -1,19 +1,15 @@
 """From a benchmark's name, or a file of problems, to a benchmark that is ready to judge on."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from evaluator.benchmarks import BENCHMARKS, Benchmark, humaneval_v, problem_file
 from evaluator.benchmarks.vetting import vet
 from evaluator.errors import BadInput
-from evaluator.languages.selftest import prove_language
-from evaluator.samples.sample import Sample
-from evaluator.samples.source import Source
+from evaluator.languages.selftest import add_language
 from evaluator.sandbox.full import packages
 from evaluator.sandbox.pool import Pool
-from evaluator.statistics.pass_at_k import usual_ks
 from evaluator.text import counted
 
 NAMES = [*BENCHMARKS, *humaneval_v.SETTINGS]
@@ -56,18 +52,16 @@ def made_ready(
     benchmark: Benchmark, pool: Pool, timeout: float | None, say: Callable[[str], object]
 ) -> Benchmark:
     """Proves its language in the pool, and vets problems that came from a file. `say` gets news."""
-    problems = list(benchmark.problems.values())
-    if benchmark.language not in pool.languages:
-        pool.languages[benchmark.language] = prove_language(benchmark.language)
     if timeout:
         benchmark = benchmark.with_time_limit(timeout)
-        problems = list(benchmark.problems.values())
-    if benchmark.name in BENCHMARKS:
-        return benchmark
+    problems = benchmark.problems.values()
+    add_language(pool, benchmark.language)
     if benchmark.packages:
         if not packages.is_installed(benchmark.packages):
             say(f"Installing {', '.join(benchmark.packages)}. This happens once.")
         say(f"note: its packages are {', '.join(packages.install(benchmark.packages))}.")
+    if benchmark.name in BENCHMARKS:
+        return benchmark
     vetting = vet(problems, pool)
     if vetting.missing_modules:
         lacking = list(vetting.missing_modules)[:_FAULTS_SHOWN]
@@ -88,39 +82,3 @@ def made_ready(
             "where a determined answer could fake a pass."
         )
     return replace(benchmark.with_problems(sound), left_out=left_out)
-
-
-def without_left_out(source: Source, ready: Benchmark, say: Callable[[str], object]) -> Source:
-    """Returns the source without its answers to the problems that vetting left out."""
-    counts = source.samples_per_problem
-    kept = Counter({task_id: counts[task_id] for task_id in counts if task_id in ready.problems})
-    if kept == counts:
-        return source
-    if not kept:
-        raise BadInput("The file answers only problems that were left out for their faults.")
-    reason, skipped = "answers to faulty problems", counts.total() - kept.total()
-    source.findings.skipped = (source.findings.skipped or {}) | {reason: skipped}
-    source.findings.note(note := f"Left out {reason}: {skipped:,}.")
-    say(f"note: {note}")
-
-    def samples() -> Iterator[Sample]:
-        return (sample for sample in source.samples() if sample.task_id in kept)
-
-    return replace(source, samples=samples, samples_per_problem=kept)
-
-
-def defined_ks(asked: list[int] | None, source: Source) -> tuple[list[int], list[str]]:
-    """Those for which there are enough samples, and a warning about any others."""
-    task_id, fewest = min(source.samples_per_problem.items(), key=lambda pair: pair[1])
-    if asked is None:
-        return usual_ks(fewest, source.benchmark.ks), []
-    defined = [k for k in asked if k <= fewest]
-    if not (undefined := [f"pass@{k}" for k in asked if k > fewest]):
-        return defined, []
-    message = (
-        f"{', '.join(undefined)} cannot be computed: {task_id} has only "
-        f"{counted(fewest, 'sample')}. Use a k of {fewest} or less, or add samples."
-    )
-    if not defined:
-        raise BadInput(message)
-    return defined, [message]

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 
 from evaluator.benchmarks import team_settings
 from evaluator.benchmarks.pytest_suites import defines_check, has_function, has_pytest_tests
-from evaluator.benchmarks.team_problems import Row, parsed, with_empty_body
+from evaluator.benchmarks.team_problems import Row
 from evaluator.benchmarks.team_settings import TeamSettings
+from evaluator.cleanup.parsing import parsed, with_empty_body
 from evaluator.errors import BadInput
 
 MAX_CODE_CHARACTERS = 500_000
@@ -115,7 +116,7 @@ def _checked_extras(row: Row) -> Row:
         extras |= {"path": row["path"], "class_name": row.get("class_name", "")}
         ids = extras["tests"] = row["tests"]
         texts = [extras["path"], extras["class_name"], *(ids if isinstance(ids, list) else [0])]
-        is_text = all(isinstance(each, str) and each.isprintable() for each in texts)
-        if not (is_text and ids) or any(each.startswith(("-", "@")) for each in ids):
+        is_text = all(isinstance(text, str) and text.isprintable() for text in texts)
+        if not (is_text and ids) or any(test_id.startswith(("-", "@")) for test_id in ids):
             raise BadInput('"path" must be text, and "tests" a list of pytest\'s ids of tests.')
     return extras

@@ -36,14 +36,14 @@ class PytestSetup:
     # The tests that the reference passes. None until it has been run.
     required: tuple[str, ...] | None = None
     # Whether an answer must also pass in another cell than its tests.
-    runs_apart: bool = False
+    is_isolated: bool = False
     # Whether the tests stand in the answer's own module, and not in one that imports its names.
     in_one_module: bool = False
     stops_early: bool = False
     surveys: bool = False
 
     @property
-    def could_run_apart(self) -> bool:
+    def could_be_isolated(self) -> bool:
         is_class = re.search(rf"^class {self.entry_point}\b", self.helpers, re.MULTILINE)
         return not (self.path or is_class or _REACHES_IN.search(self.script))
 
@@ -63,7 +63,7 @@ class PytestSetup:
             selected=list(self.selected),
             import_folders=list(self.import_folders),
             required=list(self.required) if self.required else None,
-            runs_apart=self.runs_apart,
+            is_isolated=self.is_isolated,
             in_one_module=self.in_one_module or bool(_USES_OWN_GLOBALS.search(self.script)),
             stops_early=self.stops_early,
             surveys=self.surveys,
@@ -93,8 +93,8 @@ def has_pytest_tests(tests: ast.Module) -> bool:
     called = {node.id for node in ast.walk(tests) if isinstance(node, ast.Name)}
     has_check = defines_check(tests)
     return any(
-        _is_test(each) and not (has_check and getattr(each, "name", "") in called)
-        for each in tests.body
+        _is_test(node) and not (has_check and getattr(node, "name", "") in called)
+        for node in tests.body
     )
 
 
@@ -105,7 +105,7 @@ def _is_test(statement: ast.stmt) -> bool:
 
 
 def defines_check(tests: ast.Module) -> bool:
-    return any(getattr(each, "name", None) == "check" for each in tests.body)
+    return any(getattr(node, "name", None) == "check" for node in tests.body)
 
 
 def script_for_pytest(source: str, tests: ast.Module, entry_point: str) -> str:
@@ -114,6 +114,6 @@ def script_for_pytest(source: str, tests: ast.Module, entry_point: str) -> str:
     if not defines_check(tests) or (is_called and has_pytest_tests(tests)):
         return source
     # Its helpers would otherwise be run as tests, and miss their arguments.
-    hidden = [] if has_pytest_tests(tests) else [each for each in tests.body if _is_test(each)]
-    lines = [f"{each.name}.__test__ = False" for each in hidden]  # type: ignore[attr-defined]
+    hidden = [] if has_pytest_tests(tests) else [node for node in tests.body if _is_test(node)]
+    lines = [f"{helper.name}.__test__ = False" for helper in hidden]  # type: ignore[attr-defined]
     return "\n".join([source, "", *lines, f"def test_check():\n    check({entry_point})\n"])

@@ -3,7 +3,6 @@
 import hashlib
 import io
 import os
-import time
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -15,12 +14,9 @@ from evaluator.home import data_folder, write_atomically
 
 _FILES_URL = "https://raw.githubusercontent.com"
 _ARCHIVES_URL = "https://codeload.github.com"
-_ATTEMPTS = 3
-_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.5, 60
+_MAX_BYTES = 256 * 2**20
 # Repositories that have moved. The new name is tried when the old one is not found.
 _MOVED_TO = {"THUDM/CodeGeeX": "zai-org/CodeGeeX"}
-_SILENCE_SECONDS, _WHOLE_SECONDS = 15, 300
-_MAX_BYTES = 256 * 2**20
 
 
 @dataclass(frozen=True)
@@ -120,9 +116,9 @@ def fetch(file: PinnedFile, title: str) -> bytes:
     try:
         if is_offline():
             raise OSError("LEADERBOARD_OFFLINE is set")
-        content = _download_with_retries(file)
+        content = _download(file)
     except OSError as error:
-        reason = str(getattr(error, "reason", error))
+        reason = str(error)
         if (mirrored := _mirrored(file)) and mirrored.exists():
             reason += "; the mirror's copy has the wrong checksum"
         elif mirrored:
@@ -159,58 +155,19 @@ def keep(file: PinnedFile, content: bytes) -> None:
         return  # A read-only data folder costs a fetch each time, and nothing worse.
 
 
-def _is_worth_retrying(error: BaseException) -> bool:
-    status = getattr(error, "status", None) or 500
-    is_temporary = status >= 500 or status == 429 or _asked_wait(error) > 0
-    return (
-        isinstance(error, OSError) and is_temporary and _asked_wait(error) <= _LONGEST_PAUSE_SECONDS
-    )
-
-
-def _asked_wait(error: BaseException | None) -> int:
-    """In seconds. GitHub's rate limit may answer 403, and then only this header shows it."""
-    asked = (getattr(error, "headers", None) or {}).get("Retry-After", "")
-    return int(asked) if asked.isdecimal() else 0
-
-
-def _download_with_retries(file: PinnedFile) -> bytes:
-    import tenacity  # Here and below: these are slow to load, and most runs download nothing.
-
-    def pause(state: tenacity.RetryCallState) -> float:
-        error = state.outcome.exception() if state.outcome else None
-        return _asked_wait(error) or tenacity.wait_exponential(_PAUSE_SECONDS)(state)
-
-    retrying = tenacity.Retrying(
-        retry=tenacity.retry_if_exception(_is_worth_retrying),
-        stop=tenacity.stop_after_attempt(_ATTEMPTS),
-        wait=pause,
-        reraise=True,
-    )
-    try:
-        return retrying(_download, file)
-    except OSError as error:
-        if getattr(error, "status", None) != 404 or file.repo not in _MOVED_TO:
-            raise
-    return retrying(_download, replace(file, repo=_MOVED_TO[file.repo]))
-
-
 def _download(file: PinnedFile) -> bytes:
-    from http.client import HTTPException
-    from urllib.request import urlopen
+    # It is slow to load, and most runs download nothing.
+    from evaluator.benchmarks.downloading import NotFound, download
 
-    deadline = time.monotonic() + _WHOLE_SECONDS
-    received = bytearray()
+    def checked(content: bytes) -> bytes:
+        content = file.from_download(content)
+        if not file.matches(content):
+            raise OSError("the download has the wrong checksum")
+        return content
+
     try:
-        with urlopen(file.url, timeout=_SILENCE_SECONDS) as response:
-            while part := response.read1(2**16):
-                received += part
-                if len(received) > _MAX_BYTES or time.monotonic() > deadline:
-                    raise OSError("the download is too large or too slow")
-            if getattr(response, "length", None):
-                raise OSError(f"the download broke off, {response.length:,} bytes short")
-    except (HTTPException, ValueError) as error:
-        raise OSError(f"the download broke off: {error!r}") from error
-    content = file.from_download(bytes(received))
-    if not file.matches(content):
-        raise OSError("the download has the wrong checksum")
-    return content
+        return download(file.url, _MAX_BYTES, checked)
+    except NotFound:
+        if file.repo not in _MOVED_TO:
+            raise
+    return _download(replace(file, repo=_MOVED_TO[file.repo]))

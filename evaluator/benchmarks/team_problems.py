@@ -2,28 +2,26 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from evaluator.benchmarks import team_settings
-from evaluator.benchmarks.benchmark import Problem
+from evaluator.benchmarks import shapes, team_settings
 from evaluator.benchmarks.humaneval import script_problem
-from evaluator.benchmarks.pytest_suites import PytestSetup, has_pytest_tests, script_for_pytest
+from evaluator.benchmarks.problem import Problem
+from evaluator.benchmarks.pytest_suites import (
+    PROJECT_PROMPT_START,
+    PytestSetup,
+    has_pytest_tests,
+    script_for_pytest,
+)
 from evaluator.benchmarks.team_settings import TeamSettings
+from evaluator.cleanup.parsing import parsed, with_empty_body
 from evaluator.sandbox.full.workspace import Workspace
-from evaluator.sandbox.jobs import Limits
 
 Row = dict[str, Any]
-_V_LIMITS = Limits(cpu_seconds=2, wall_seconds=15)
 _NO_SETTINGS, _BARE_WORKSPACE = TeamSettings(), Workspace()
 _IMPORTED = re.compile(r"^[ \t]*(?:import|from) (\w+)", re.MULTILINE)
-
-
-def with_empty_body(prompt: str) -> str | None:
-    endings = ("", "\n    pass", "\n        pass")
-    return next((text for end in endings if parsed(text := prompt + end)), None)
 
 
 def problems_from(
@@ -44,36 +42,29 @@ def _code_of(row: Row) -> list[str]:
 
 
 def problem_from(
-    row: Row,
-    *,
-    is_v: bool = False,
-    diagram: bytes = b"",
-    settings: TeamSettings = _NO_SETTINGS,
-    workspace: Workspace = _BARE_WORKSPACE,
+    row: Row, *, settings: TeamSettings = _NO_SETTINGS, workspace: Workspace = _BARE_WORKSPACE
 ) -> Problem:
-    """From a row that `check_rows` gave, to which vetting may have added its `marks_of`."""
+    """Make a problem from a row that `check_rows` gave, and that vetting may have marked."""
     row = row | {"prompt": _with_final_newline(row["prompt"], row["canonical_solution"])}
-    problem = script_problem(
-        row,
-        _V_LIMITS if is_v else settings.limits(uses_pytest=False),
-        with_empty_body(row["prompt"]),
-        # HumanEval-V's tests start themselves.
-        row["test"] + "\ndef check(candidate): pass\n" * is_v,
-    )
-    notes = {name: row.get(name, "") for name in ("topic", "diagram_description", "erratum")}
-    problem = replace(problem, harness="v" if is_v else "openai", diagram=diagram, **notes)
-    if is_v:
-        return in_one_process(problem) if row.get("shares_process") else problem
     tests = parsed(row["test"])
     assert tests
-    problem = replace(problem, pytest_setup=_pytest_setup(row, tests, settings, workspace))
-    is_plain = not (has_pytest_tests(tests) or workspace.packages or row.keys() & {"files", "path"})
-    if row.get("uses_pytest") or not is_plain:
-        problem = replace(problem, limits=settings.limits(uses_pytest=not is_plain))
-        is_apart = not row.get("shares_process", True)
-        return with_pytest(problem, required=row.get("required"), runs_apart=is_apart)
-    is_shared = row.get("shares_process")
-    return in_one_process(problem) if is_shared else _with_suite_kind(problem, "both ways")
+    needs_pytest = bool(
+        has_pytest_tests(tests) or workspace.packages or row.keys() & {"files", "path"}
+    )
+    limits = settings.limits(uses_pytest=needs_pytest)
+    is_in_project = "path" in row or row["prompt"].startswith(PROJECT_PROMPT_START)
+    problem = replace(
+        script_problem(row, limits, with_empty_body(row["prompt"])),
+        shape=shapes.FUNCTION_IN_PROJECT if is_in_project else shapes.TEAMS_FUNCTION,
+        topic=row.get("topic", ""),
+        pytest_setup=_pytest_setup(row, tests, settings, workspace),
+    )
+    if needs_pytest or row.get("uses_pytest"):
+        is_isolated = not row.get("shares_process", True)
+        return with_pytest(problem, required=row.get("required"), is_isolated=is_isolated)
+    if row.get("shares_process"):
+        return in_one_process(problem)
+    return _with_suite_kind(problem, "both ways")
 
 
 def _with_final_newline(prompt: str, reference: str) -> str:
@@ -113,12 +104,12 @@ def marks_of(problem: Problem) -> Row:
 
 
 def with_pytest(
-    problem: Problem, *, required: Iterable[str] | None = None, runs_apart: bool = False
+    problem: Problem, *, required: Iterable[str] | None = None, is_isolated: bool = False
 ) -> Problem:
     assert problem.pytest_setup
     names = None if required is None else tuple(required)
-    setup = replace(problem.pytest_setup, required=names, runs_apart=runs_apart)
-    return replace(problem, pytest_setup=setup, suite=setup.suite(), shares_process=not runs_apart)
+    setup = replace(problem.pytest_setup, required=names, is_isolated=is_isolated)
+    return replace(problem, pytest_setup=setup, suite=setup.suite(), shares_process=not is_isolated)
 
 
 def with_tests_in_its_module(problem: Problem) -> Problem:
@@ -136,13 +127,3 @@ def _with_suite_kind(problem: Problem, kind: str) -> Problem:
     define, key = problem.suite.define, f"{kind} {problem.suite.key}"
     suite = replace(problem.suite, key=key, define=lambda: define() | {"kind": kind})
     return replace(problem, suite=suite)
-
-
-def parsed(code: str) -> ast.Module | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(code)
-            compile(tree, "<problem>", "exec", dont_inherit=True)
-            return tree
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None

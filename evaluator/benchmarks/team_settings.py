@@ -38,7 +38,9 @@ class TeamSettings:
         """Without what is as usual, so that the record of a file with no settings is empty."""
         usual = vars(TeamSettings())
         own = {name: value for name, value in vars(self).items() if value != usual[name]}
-        return {name: list(each) if isinstance(each, tuple) else each for name, each in own.items()}
+        return {
+            name: list(value) if isinstance(value, tuple) else value for name, value in own.items()
+        }
 
     @classmethod
     def from_record(cls, record: object) -> Self:

@@ -1,23 +1,15 @@
 """Checks imported problems in the sandbox: each reference must pass, and an empty body fail."""
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from evaluator.benchmarks import Problem
-from evaluator.benchmarks.team_problems import (
-    in_one_process,
-    with_empty_body,
-    with_pytest,
-    with_tests_in_its_module,
-)
-from evaluator.errors import CannotJudge
+from evaluator.benchmarks.team_problems import in_one_process, with_pytest, with_tests_in_its_module
 from evaluator.sandbox.full import workspace
 from evaluator.sandbox.jobs import Job
 from evaluator.sandbox.pool import Pool
-from evaluator.sandbox.verdicts import Outcome, Verdict
+from evaluator.sandbox.verdicts import Outcome
 
-_MISSING_MODULE = re.compile(r"No module named '(\w+)'")
 _UNSTEADY = "Its reference passes only sometimes. Seed the parameters of its tests."
 Run = Callable[[Iterable[Problem], Callable[[Problem], str]], dict[str, Outcome]]
 
@@ -32,7 +24,7 @@ class Vetting:
     missing_modules: dict[str, str] = field(default_factory=dict)
 
     def blame(self, task_id: str, fault: str, outcome: Outcome) -> None:
-        if module := _missing_module(outcome):
+        if module := outcome.detail.get("missing_module"):
             self.missing_modules[task_id] = module
             fault = (
                 f"It imports {module}, which is not among the benchmark's packages. Name it in a "
@@ -44,55 +36,52 @@ class Vetting:
 def vet(
     problems: Iterable[Problem], pool: Pool, tick: Callable[[], object] = lambda: None
 ) -> Vetting:
-    """Raises BadInput if the benchmark's packages cannot be had."""
+    """Raise BadInput if the benchmark's packages cannot be had."""
 
     def run(chosen: Iterable[Problem], code: Callable[[Problem], str]) -> dict[str, Outcome]:
-        jobs = {Job(code(each), each.suite, each.limits): each.task_id for each in chosen}
-        return {jobs[job]: outcome for job, outcome in run_all(jobs, pool, tick).items()}
+        jobs = {
+            problem.task_id: Job(code(problem), problem.suite, problem.limits) for problem in chosen
+        }
+        return dict(zip(jobs, pool.run_all(list(jobs.values()), tick), strict=True))
 
-    found = Vetting({each.task_id: each for each in problems})
-    _vet_strict(found, [each for each in found.problems.values() if not each.suite.workspace], run)
-    _give_room_to_failures(found, run)
-    _vet_full(found, [each for each in found.problems.values() if each.suite.workspace], run)
-    sound = (each for each in found.problems.values() if each.task_id not in found.faults)
-    for task_id, outcome in run(sound, lambda each: with_empty_body(each.prompt) or "").items():
-        if outcome.passed or _missing_module(outcome):
+    found = Vetting({problem.task_id: problem for problem in problems})
+    _vet_strict(
+        found, [problem for problem in found.problems.values() if not problem.suite.workspace], run
+    )
+    _try_failures_with_pytest(found, run)
+    _vet_full(
+        found, [problem for problem in found.problems.values() if problem.suite.workspace], run
+    )
+    sound = (problem for problem in found.problems.values() if problem.task_id not in found.faults)
+    for task_id, outcome in run(
+        sound, lambda problem: problem.shape.empty_program(problem)
+    ).items():
+        if outcome.passed or "missing_module" in outcome.detail:
             found.blame(task_id, "An empty body passes its tests.", outcome)
-    found.faults = {each: found.faults[each] for each in found.problems if each in found.faults}
+    found.faults = {
+        problem: found.faults[problem] for problem in found.problems if problem in found.faults
+    }
     return found
 
 
-def run_all(jobs: Iterable[Job], pool: Pool, tick: Callable[[], object]) -> dict[Job, Outcome]:
-    for job in jobs:
-        pool.submit(job)
-    outcomes: dict[Job, Outcome] = {}
-    while pool.unfinished:
-        outcomes.update(pool.collect())
-        tick()
-    for outcome in outcomes.values():
-        if outcome.verdict is Verdict.JUDGE_ERROR:
-            raise CannotJudge(f"The problems could not be checked. {outcome.detail['message']}")
-    return outcomes
-
-
 def _reference(problem: Problem) -> str:
-    return problem.prompt + problem.reference
+    return problem.reference_program
 
 
-def _has_room(problem: Problem) -> bool:
+def _can_use_pytest(problem: Problem) -> bool:
     return problem.pytest_setup is not None and not workspace.unavailable()
 
 
 def _vet_strict(found: Vetting, problems: list[Problem], run: Run) -> None:
     for problem in problems:
-        # With no reference, nothing shows that a right answer can pass apart from the tests.
-        if not problem.reference.strip() and problem.harness != "v":
+        # With no reference, nothing shows that a right answer can pass isolated from the tests.
+        if not problem.reference.strip() and problem.has_check:
             found.problems[problem.task_id] = in_one_process(problem)
-    apart = run((each for each in problems if each.reference.strip()), _reference)
+    isolated = run((problem for problem in problems if problem.reference.strip()), _reference)
     # Tests that pass functions or objects, or look at a changed argument, need the same process.
     retried = {
         task_id: in_one_process(found.problems[task_id])
-        for task_id, outcome in apart.items()
+        for task_id, outcome in isolated.items()
         if not outcome.passed
     }
     for task_id, outcome in run(retried.values(), _reference).items():
@@ -100,48 +89,50 @@ def _vet_strict(found: Vetting, problems: list[Problem], run: Run) -> None:
             found.problems[task_id] = retried[task_id]
         else:
             found.blame(
-                task_id, f"Its reference fails. {_reason(outcome, apart[task_id])}", outcome
+                task_id, f"Its reference fails. {_reason(outcome, isolated[task_id])}", outcome
             )
 
 
-def _give_room_to_failures(found: Vetting, run: Run) -> None:
+def _try_failures_with_pytest(found: Vetting, run: Run) -> None:
     """Tests written as `check` may themselves need pytest, files or processes."""
     failed = (found.problems[task_id] for task_id in found.faults)
-    with_room = {each.task_id: with_pytest(each) for each in failed if _has_room(each)}
-    for task_id, outcome in run(with_room.values(), _reference).items():
+    under_pytest = {
+        problem.task_id: with_pytest(problem) for problem in failed if _can_use_pytest(problem)
+    }
+    for task_id, outcome in run(under_pytest.values(), _reference).items():
         if outcome.passed or found.missing_modules.get(task_id) == "pytest":
-            found.problems[task_id] = with_room[task_id]
+            found.problems[task_id] = under_pytest[task_id]
             del found.faults[task_id]
             found.missing_modules.pop(task_id, None)
 
 
 def _vet_full(found: Vetting, problems: list[Problem], run: Run) -> None:
-    outcomes = run((each for each in problems if each.reference.strip()), _reference)
+    outcomes = run((problem for problem in problems if problem.reference.strip()), _reference)
     # A test may read a global that the answer rebinds.
     joined = {
-        each.task_id: with_tests_in_its_module(each)
-        for each in problems
-        if each.task_id in outcomes
-        and not (_is_sound(outcomes[each.task_id]) or each.is_in_project)
+        problem.task_id: with_tests_in_its_module(problem)
+        for problem in problems
+        if problem.task_id in outcomes
+        and not (_is_sound(outcomes[problem.task_id]) or problem.is_in_project)
     }
     for task_id, outcome in run(joined.values(), _reference).items():
         if _is_sound(outcome):
             found.problems[task_id], outcomes[task_id] = joined[task_id], outcome
-    apart, with_parameters = {}, {}
+    isolated, with_parameters = {}, {}
     for task_id, outcome in outcomes.items():
         if not _is_sound(outcome):
             found.blame(task_id, f"Its reference fails. {_reason(outcome, outcome)}", outcome)
             continue
         problem = found.problems[task_id]
-        passed = [each["name"] for each in outcome.tests if each["outcome"] == "passed"]
+        passed = [test["name"] for test in outcome.tests if test["outcome"] == "passed"]
         found.problems[task_id] = with_pytest(problem, required=passed)
         if any("[" in name for name in passed):
             with_parameters[task_id] = found.problems[task_id]
-        if problem.pytest_setup and problem.pytest_setup.could_run_apart:
-            apart[task_id] = with_pytest(problem, required=passed, runs_apart=True)
-    for task_id, outcome in run(apart.values(), _reference).items():
+        if problem.pytest_setup and problem.pytest_setup.could_be_isolated:
+            isolated[task_id] = with_pytest(problem, required=passed, is_isolated=True)
+    for task_id, outcome in run(isolated.values(), _reference).items():
         if outcome.passed:
-            found.problems[task_id] = apart[task_id]
+            found.problems[task_id] = isolated[task_id]
             with_parameters.pop(task_id, None)
     for task_id, outcome in run(with_parameters.values(), _reference).items():
         if not outcome.passed:
@@ -150,21 +141,14 @@ def _vet_full(found: Vetting, problems: list[Problem], run: Run) -> None:
 
 def _is_sound(outcome: Outcome) -> bool:
     """What the reference skips is left out, however it comes to be skipped."""
-    only_skips = {each["outcome"] for each in outcome.tests} == {"passed", "skipped"}
-    return outcome.passed or (
-        only_skips and outcome.detail["message"].startswith("A test was skip")
-    )
+    only_skips = {test["outcome"] for test in outcome.tests} == {"passed", "skipped"}
+    return outcome.passed or (only_skips and outcome.detail.get("reason") == "skipped")
 
 
-def _missing_module(outcome: Outcome) -> str:
-    found = _MISSING_MODULE.search(outcome.detail.get("message", ""))
-    return found[1] if found else ""
-
-
-def _reason(together: Outcome, apart: Outcome) -> str:
-    """The run apart says more, unless being apart is what made it fail."""
+def _reason(together: Outcome, isolated: Outcome) -> str:
+    """Say why it failed. The isolated run says more, unless isolation is what made it fail."""
     detail = (
-        apart if apart.verdict is together.verdict and "call" in apart.detail else together
+        isolated if isolated.verdict is together.verdict and "call" in isolated.detail else together
     ).detail
     labels = {"test": "Test", "call": "Call", "expected": "Expected", "returned": "Returned"}
     parts = [f"{label}: {text}." for name, label in labels.items() if (text := detail.get(name))]

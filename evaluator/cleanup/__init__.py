@@ -7,8 +7,8 @@
     4. choose    candidates
     5. prune                      pruning                  braced.pruning, braced.assembly
 
-`reply.clean` runs them for Python, and `braced.clean` for the rest, whose differences are in the
-table in `braced.languages`. `steps` names what any stage did, for the user. `team_replies`
+`reply.clean` runs them for Python, and `braced.reply.clean` for the rest, whose differences are in
+`braced.languages`. `steps` names what any stage did, for the user. `team_replies`
 prepares the prompts of a team's own problems for them.
 """
 

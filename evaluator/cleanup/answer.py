@@ -50,9 +50,9 @@ def task_for(prompt: str, entry_point: str) -> Task:
     helpers = frozenset(re.findall(r"^def (\w+)", prompt, re.MULTILINE)) - {entry_point}
     function = syntax.last_function(prompt + filler)
     imports = [
-        ast.unparse(each) + "\n"
-        for each in (function.body if function else ())
-        if isinstance(each, (ast.Import, ast.ImportFrom))
+        ast.unparse(node) + "\n"
+        for node in (function.body if function else ())
+        if isinstance(node, (ast.Import, ast.ImportFrom))
     ]
     names = frozenset([*re.findall(r"\w+", prompt), *dir(builtins)])
     return Task(entry_point, header, indent, filler, definition, helpers, names, tuple(imports))
@@ -74,7 +74,7 @@ def find_answer(code: str, task: Task) -> Answer | None:
     steps: set[str] = set()
     lead, *statements = split_statements(code)
     if task.definition.search(code) and not any(
-        each.defines == task.entry_point for each in statements
+        statement.defines == task.entry_point for statement in statements
     ):
         lead, *statements = split_statements(_function_at_margin(code, task, steps))
     return (
@@ -88,11 +88,11 @@ def _method(
     lead: Statement, statements: list[Statement], task: Task, steps: set[str]
 ) -> Answer | None:
     """For a function that is wrapped in a class, as on LeetCode."""
-    for each in reversed(statements):
-        method = task.definition.search(each.masked)
-        if method and each.head.startswith("class ") and each.is_valid:
-            takes_self = each.masked[method.end() :].lstrip().startswith("self")
-            owner = f"{each.defines}()" if takes_self else each.defines
+    for statement in reversed(statements):
+        method = task.definition.search(statement.masked)
+        if method and statement.head.startswith("class ") and statement.is_valid:
+            takes_self = statement.masked[method.end() :].lstrip().startswith("self")
+            owner = f"{statement.defines}()" if takes_self else statement.defines
             binding = Statement(f"{task.entry_point} = {owner}.{task.entry_point}\n")
             steps.add("wrapped")
             return _whole_function(lead, [*statements, binding], task, steps)
@@ -115,7 +115,7 @@ def _function_at_margin(code: str, task: Task, steps: set[str]) -> str:
         last += 1
     run = indentation.shifted("\n".join(texts[first : last + 1]))
     is_method = first and texts[first - 1].lstrip().startswith(("class ", "def ", "if ", "try"))
-    if is_method or any(each.returns_outside_function for each in split_statements(run)):
+    if is_method or any(statement.returns_outside_function for statement in split_statements(run)):
         return code
     steps.add("indentation")
     return "\n".join([*texts[:first], run, *texts[last + 1 :]])
@@ -143,9 +143,11 @@ def _is_function(statement: Statement, task: Task) -> bool:
 def _whole_function(
     lead: Statement, statements: list[Statement], task: Task, steps: set[str]
 ) -> Answer | None:
-    places = [at for at, each in enumerate(statements) if _is_function(each, task)]
+    places = [at for at, statement in enumerate(statements) if _is_function(statement, task)]
     assigned = [at for at in places if not statements[at].defines]
-    if assigned and any(each.returns_outside_function for each in statements[assigned[0] :]):
+    if assigned and any(
+        statement.returns_outside_function for statement in statements[assigned[0] :]
+    ):
         # It is a body that lost its indentation, and has a local with the function's name.
         places = [at for at in places if at not in assigned]
     if not places:
@@ -158,15 +160,23 @@ def _whole_function(
         statements[at] = _mend_function(statements, at, task, steps)
     functions = [statements[at] for at in places]
     # Of several, the last wins, as in Python. But a stub or a broken repeat displaces nothing.
-    sound = [each for each in functions if each.is_valid and (each.returns or not each.defines)]
+    sound = [
+        function
+        for function in functions
+        if function.is_valid and (function.returns or not function.defines)
+    ]
     if has_body and sound and _needs_other_arguments(sound[-1], task):
         return None  # A base model's next problem, which happens to have the same name.
     if not sound and has_body:
         return None
     if sound:
-        wanted = [each for each in functions[: functions.index(sound[-1]) + 1] if each.is_valid]
+        wanted = [
+            function
+            for function in functions[: functions.index(sound[-1]) + 1]
+            if function.is_valid
+        ]
     else:
-        wanted = [max(reversed(functions), key=lambda each: each.returns)]
+        wanted = [max(reversed(functions), key=lambda statement: statement.returns)]
     if lead.head and not (is_body and lead.returns):
         moved = (
             split_statements(indentation.shifted(lead.text))
@@ -174,8 +184,11 @@ def _whole_function(
             else []
         )
         if moved:
-            steps.add("indentation" if any(each.imports for each in moved) else "prose")
-            statements, lead = [each for each in moved if each.head] + statements, Statement("")
+            steps.add("indentation" if any(statement.imports for statement in moved) else "prose")
+            statements, lead = (
+                [statement for statement in moved if statement.head] + statements,
+                Statement(""),
+            )
     last = wanted[-1]
     return Answer(
         lead.text, statements, wanted, last.is_valid, last.returns or not last.defines, steps
@@ -217,7 +230,8 @@ def _readings_of_function(function: Statement) -> list[tuple[str, str]]:
         head, body = "\n".join(lines[:2]) + "\n", "\n".join(lines[2:])
         indent = indentation.margin(lines[1])
         readings += [
-            (head + each, "indentation") for each in indentation.readings_of_body(body, indent)
+            (head + reading, "indentation")
+            for reading in indentation.readings_of_body(body, indent)
         ]
     return readings
 
@@ -251,7 +265,7 @@ def _mended(body: str, header: str, task: Task) -> tuple[str, set[str]] | None:
     for reading in indentation.readings_of_body(body, task.indent):
         steps = set() if reading == body else {"indentation"}
         if parses(header + reading) and not any(
-            each.head for each in split_statements(reading)[1:]
+            statement.head for statement in split_statements(reading)[1:]
         ):
             return reading, steps
         readings.append((reading, steps))
@@ -277,8 +291,8 @@ def _body(
     else:
         return None
 
-    echoes = [each for each in before if each.defines == task.entry_point]
-    before = [each for each in before if each not in echoes]
+    echoes = [statement for statement in before if statement.defines == task.entry_point]
+    before = [statement for statement in before if statement not in echoes]
     mended = _mended(body, task.header, task)
     if mended:
         body = mended[0]
@@ -301,17 +315,17 @@ def _does_something(body: str, task: Task) -> bool:
     node = syntax.last_function(task.header + body)
     idle = (ast.Constant, ast.Name)
     return node is not None and any(
-        not (isinstance(each, ast.Expr) and isinstance(each.value, idle)) for each in node.body
+        not (isinstance(line, ast.Expr) and isinstance(line.value, idle)) for line in node.body
     )
 
 
 def _joined(statements: list[Statement]) -> str:
-    return "".join(each.text for each in statements)
+    return "".join(statement.text for statement in statements)
 
 
 def _flat_end(statements: list[Statement]) -> int:
     """How many statements a body with no indentation spans: up to its last `return`."""
-    ends = [at + 1 for at, each in enumerate(statements) if each.returns_outside_function]
+    ends = [at + 1 for at, statement in enumerate(statements) if statement.returns_outside_function]
     return ends[-1] if ends else 0
 
 
@@ -321,15 +335,17 @@ def _body_at_margin(
     """What precedes the body, the body, and what follows it."""
     broken = [
         at
-        for at, each in enumerate(statements)
-        if each.returns and each.looks_like_code and not each.is_valid
+        for at, statement in enumerate(statements)
+        if statement.returns and statement.looks_like_code and not statement.is_valid
     ]
     end = _flat_end(statements)
     for at in broken[:3]:
         if end > at + 1:
             break
         text = statements[at].text
-        follows_code = any(each.looks_like_code and not each.defines for each in statements[:at])
+        follows_code = any(
+            statement.looks_like_code and not statement.defines for statement in statements[:at]
+        )
         # Only its first line lost its indentation.
         if re.search(r"\n[ \t]", text) and not follows_code and _mended(text, task.header, task):
             return statements[:at], text, statements[at + 1 :]
@@ -337,7 +353,9 @@ def _body_at_margin(
     if not end:
         return None
     echoes = [
-        at + 1 for at, each in enumerate(statements[:end]) if each.defines == task.entry_point
+        at + 1
+        for at, statement in enumerate(statements[:end])
+        if statement.defines == task.entry_point
     ]
     start = echoes[-1] if echoes else 0
     while start < end - 1 and _is_preamble(statements[start]):

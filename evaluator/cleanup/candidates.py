@@ -65,7 +65,14 @@ def choose(
             candidate.block.is_fenced or (is_meant and is_whole and candidate.is_finished),
         )
 
-    if sum(each.returns for each in candidates if each.block.is_fenced or each.is_function) > 1:
+    if (
+        sum(
+            candidate.returns
+            for candidate in candidates
+            if candidate.block.is_fenced or candidate.is_function
+        )
+        > 1
+    ):
         steps.add("last_answer")
     return max(reversed(candidates), key=standing)
 

@@ -19,9 +19,9 @@ def extract(reply: str, signature: str) -> str:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(code)
         imports = [
-            each for each in ast.walk(tree) if isinstance(each, (ast.Import, ast.ImportFrom))
+            node for node in ast.walk(tree) if isinstance(node, (ast.Import, ast.ImportFrom))
         ]
-        return "".join(f"\n{ast.unparse(each)}\n" for each in (*imports, *_outermost(tree)))
+        return "".join(f"\n{ast.unparse(node)}\n" for node in (*imports, *_outermost(tree)))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return f"\n{code}"
 
@@ -29,7 +29,7 @@ def extract(reply: str, signature: str) -> str:
 def _fenced(reply: str) -> str:
     tagged = [part.partition("```")[0] for part in reply.split("```python")[1:]]
     if tagged:
-        return next((each for each in reversed(tagged) if "def solution" in each), tagged[0])
+        return next((block for block in reversed(tagged) if "def solution" in block), tagged[0])
     parts = reply.split("```", 2)
     return parts[len(parts) - 2] if len(parts) > 1 else ""
 

@@ -80,7 +80,7 @@ class _Needs:
         variables = (
             name
             for name in called | _uses(statement)
-            if not any(each.defines for each in self.binders.get(name, ())[:3])
+            if not any(binder.defines for binder in self.binders.get(name, ())[:3])
         )
         return any(map(self._is_own_and_needed, variables))
 
@@ -105,12 +105,12 @@ def prune(answer: Answer, task: Task, elsewhere: list[Statement]) -> str:
     """`elsewhere` has the statements of other blocks, which are read only if a name is missing."""
     # "Same as above" in place of a helper's body must not replace the prompt's own.
     statements = [
-        each
-        for each in answer.statements
+        statement
+        for statement in answer.statements
         if not (
-            each.defines in task.helpers
-            and not each.returns
-            and _PLACEHOLDER_BODY.search(each.masked)
+            statement.defines in task.helpers
+            and not statement.returns
+            and _PLACEHOLDER_BODY.search(statement.masked)
         )
     ]
     if len(statements) < len(answer.statements):
@@ -132,7 +132,7 @@ def prune(answer: Answer, task: Task, elsewhere: list[Statement]) -> str:
     for statement in statements:
         if statement not in needs.kept and needs.sets_up(statement):
             needs.keep(statement)
-    kept = [each for each in statements if each in needs.kept or each in wanted]
+    kept = [statement for statement in statements if statement in needs.kept or statement in wanted]
     for statement in set(statements).difference(kept):
         answer.steps.add(_why_dropped(statement, task, is_last=statement is statements[-1]))
 
@@ -153,9 +153,9 @@ def _lost_imports(answer: Answer, task: Task) -> list[Statement]:
     """Those inside the prompt's function that the reply's own function relies on."""
     if not task.inner_imports or not answer.functions:
         return []
-    used = {name for each in answer.statements for name in _uses(each)}
-    used -= {name for each in answer.statements for name in each.binds}
-    lost = [each for each in map(Statement, task.inner_imports) if each.binds & used]
+    used = {name for statement in answer.statements for name in _uses(statement)}
+    used -= {name for statement in answer.statements for name in statement.binds}
+    lost = [line for line in map(Statement, task.inner_imports) if line.binds & used]
     answer.steps.update(["prompt_import"] if lost else [])
     return lost
 
@@ -164,23 +164,38 @@ def _without_shadowing(answer: Answer) -> list[Statement]:
     """Example code such as `sum = add(1, 2)` would take a built-in from the function above it."""
     end = answer.statements.index(answer.functions[-1]) if answer.functions else 0
     return answer.statements[:end] + [
-        each
-        for each in answer.statements[end:]
-        if each.defines or each.imports or not each.binds & _BUILTINS or _ALIAS.match(each.head)
+        statement
+        for statement in answer.statements[end:]
+        if statement.defines
+        or statement.imports
+        or not statement.binds & _BUILTINS
+        or _ALIAS.match(statement.head)
     ]
 
 
 def _borrow(missing: set[str], elsewhere: list[Statement], task: Task) -> list[Statement]:
     if not missing:
         return []
-    usable = [each for each in elsewhere if each.is_valid and not each.returns_outside_function]
-    usable = [each for each in usable if each.defines or task.entry_point not in _uses(each)]
+    usable = [
+        statement
+        for statement in elsewhere
+        if statement.is_valid and not statement.returns_outside_function
+    ]
+    usable = [
+        statement
+        for statement in usable
+        if statement.defines or task.entry_point not in _uses(statement)
+    ]
     needs = _Needs(usable, task)
     for name, binders in needs.binders.items():
         binders[:] = [] if name in _BUILTINS else binders[-1:]
     needs.need(missing)
-    is_star = {each for each in usable if _is_standard_import(each) and "*" in each.masked}
-    return [each for each in usable if each in needs.kept or each in is_star]
+    is_star = {
+        statement
+        for statement in usable
+        if _is_standard_import(statement) and "*" in statement.masked
+    }
+    return [statement for statement in usable if statement in needs.kept or statement in is_star]
 
 
 def _why_dropped(statement: Statement, task: Task, *, is_last: bool) -> str:
@@ -200,5 +215,5 @@ def _assemble(answer: Answer, statements: list[Statement], task: Task) -> str:
         if answer.body.strip() and not answer.functions
         else [task.filler, answer.body]
     )
-    parts = [part for part in (*parts, *(each.text for each in statements)) if part]
+    parts = [part for part in (*parts, *(statement.text for statement in statements)) if part]
     return "".join(part if part.endswith("\n") else part + "\n" for part in parts[:-1]) + parts[-1]

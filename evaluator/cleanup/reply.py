@@ -174,20 +174,22 @@ def _is_self_contained(code: str, answer: Answer, whole: str, task: Task) -> boo
 
 def _candidates(blocks: list[Block], task: Task) -> list[Candidate[Answer]]:
     """In the reply's order. Of very many blocks, the first and the likeliest last are read."""
-    likely = [each for each in blocks[1:] if task.definition.search(each.text)]
+    likely = [block for block in blocks[1:] if task.definition.search(block.text)]
     likely = (
         likely[-_MAX_BLOCKS:]
-        + [each for each in blocks[1:] if "return" in each.text][-_MAX_BLOCKS:]
+        + [block for block in blocks[1:] if "return" in block.text][-_MAX_BLOCKS:]
     )
-    likely += [each for each in blocks[1:4] if each.is_fenced]
+    likely += [block for block in blocks[1:4] if block.is_fenced]
     chosen, size = {id(blocks[0])}, 0
     likely.reverse()
-    for block in sorted(likely, key=lambda each: not task.definition.search(each.text)):
+    for block in sorted(likely, key=lambda block: not task.definition.search(block.text)):
         if size < _ALL_BLOCKS and id(block) not in chosen:
             chosen.add(id(block))
             size += len(block.text)
     read = (
-        (each, find_answer(_window(each.text, task), task)) for each in blocks if id(each) in chosen
+        (block, find_answer(_window(block.text, task), task))
+        for block in blocks
+        if id(block) in chosen
     )
     return [_candidate(block, answer, task, blocks) for block, answer in read if answer]
 
@@ -227,7 +229,9 @@ def _other_code(blocks: list[Block], task: Task, steps: set[str]) -> str:
     """A function of another name, or a body with no `return`, is still code. It runs, and fails."""
     for block in reversed(blocks[:_MAX_BLOCKS]):
         statements = split_statements(block.text[: _WINDOW // 4])[1:]
-        functions = [each for each in statements if each.defines and each.returns]
+        functions = [
+            statement for statement in statements if statement.defines and statement.returns
+        ]
         if functions:
             steps.update(["fence"] if block.is_fenced else [])
             code = prune(Answer("", statements, functions, True, True), task, [])

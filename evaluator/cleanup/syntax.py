@@ -107,13 +107,15 @@ def names_in(code: str) -> Names | None:
     except _PARSE_ERRORS:
         return None
     symbols = module.get_symbols()
-    bound = {each.get_name() for each in symbols if each.is_assigned() or each.is_imported()}
-    used = {each.get_name() for each in symbols if each.is_referenced()}
+    bound = {
+        symbol.get_name() for symbol in symbols if symbol.is_assigned() or symbol.is_imported()
+    }
+    used = {symbol.get_name() for symbol in symbols if symbol.is_referenced()}
     scopes = module.get_children()
     while scopes:
         scope = scopes.pop()
         scopes += scope.get_children()
-        used |= {each.get_name() for each in scope.get_symbols() if each.is_global()}
+        used |= {symbol.get_name() for symbol in scope.get_symbols() if symbol.is_global()}
     return Names(frozenset(bound), frozenset(used))
 
 

@@ -4,31 +4,27 @@ import argparse
 import json
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from evaluator.benchmarks import problem_file
+from evaluator.benchmarks.secrets_in_code import HIDDEN
 from evaluator.benchmarks.team_settings import TeamSettings
-from evaluator.cli.options import Subcommands, positive_integer
+from evaluator.cli.options import positive_integer
 from evaluator.cli.terminal import say
 from evaluator.errors import BadInput
 from evaluator.home import write_atomically
-from evaluator.providers.secrets_in_code import HIDDEN
+from evaluator.projects import building, folder
+from evaluator.projects.building import Built
+from evaluator.projects.folder import Project
 from evaluator.sandbox.full import packages
 from evaluator.sandbox.pool import usable_cores
 from evaluator.sandbox.selftest import check_machine, open_pool
 from evaluator.statistics.power import size_in_words
 from evaluator.text import counted, printable
 
-if TYPE_CHECKING:
-    from evaluator.projects.building import Built
-    from evaluator.projects.folder import Project
-
 _EXAMPLES_SHOWN, _NEWS_EVERY_SECONDS = 2, 10
 
 
-def register(subcommands: Subcommands) -> None:
-    purpose = "turn a Python project that has a pytest suite into a problem file"
-    parser = subcommands.add_parser("build", help=purpose, description=purpose)
+def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("project", metavar="PROJECT", type=Path, help="its top folder")
     add("--out", "-o", required=True, metavar="PROBLEMS.jsonl", type=Path)
@@ -46,11 +42,9 @@ def register(subcommands: Subcommands) -> None:
     add("--memory-mb", type=positive_integer, metavar="N", help="for a sample (default: 4096)")
     add("--workers", type=positive_integer, default=usable_cores(), help="default: one per core")
     add("--json", action="store_true", help="print one JSON object, with every function's fate")
-    parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> int:
-    from evaluator.projects import building, folder  # `score` has no use for them.
 
     started = said_at = time.monotonic()
 
@@ -92,7 +86,7 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def _settings(options: argparse.Namespace, project: "Project") -> TeamSettings:
+def _settings(options: argparse.Namespace, project: Project) -> TeamSettings:
     wanted = packages.checked([*project.needs, *(options.package or project.needs_for_tests)])
     if not packages.is_installed(wanted):
         say(f"Installing {', '.join(wanted)}. This happens once.")
@@ -101,17 +95,15 @@ def _settings(options: argparse.Namespace, project: "Project") -> TeamSettings:
     return TeamSettings.from_record({"packages": list(wanted), **limits})
 
 
-def _tests(options: argparse.Namespace, project: "Project") -> tuple[str, ...]:
-    paths = tuple(Path(each).as_posix() for each in options.tests)
+def _tests(options: argparse.Namespace, project: Project) -> tuple[str, ...]:
+    paths = tuple(Path(test).as_posix() for test in options.tests)
     for path in paths:
         if not any(f"{name}/".startswith(f"{path}/") for name in project.files):
             raise BadInput(f"The project has no {path}. Give --tests a path from its top folder.")
     return paths
 
 
-def _report(
-    options: argparse.Namespace, project: "Project", built: "Built", seconds: float
-) -> None:
+def _report(options: argparse.Namespace, project: Project, built: Built, seconds: float) -> None:
     survey, kept = built.survey, [row["task_id"] for row in built.rows]
     if survey.fault:
         count = f"{counted(len(survey.failed), 'test')} failed" if survey.failed else "not all ran"

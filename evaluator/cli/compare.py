@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from evaluator.cli.contenders import Gathered, gather
-from evaluator.cli.options import Subcommands, add_judging_options, positive_integer
+from evaluator.cli.options import add_judging_options, positive_integer
 from evaluator.cli.summary import BELOW_THRESHOLD
 from evaluator.cli.terminal import say
 from evaluator.errors import BadInput
@@ -20,9 +20,7 @@ from evaluator.text import counted, printable
 _PROBLEMS_NAMED = 40
 
 
-def register(subcommands: Subcommands) -> None:
-    purpose = "judge two or more files, and say whether their differences are more than noise"
-    parser = subcommands.add_parser("compare", help=purpose, description=purpose)
+def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help="samples, results, or a submission's address")
     add("--k", "-k", type=positive_integer, default=1, help="default: 1")
@@ -35,7 +33,6 @@ def register(subcommands: Subcommands) -> None:
     add("--table", choices=for_papers.TABLES, help="print only a table, with a sentence of method")
     add("--figure", type=Path, metavar="FILE.svg", help="also draw the scores and their intervals")
     add_judging_options(parser)
-    parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -71,7 +68,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _warnings(gathered: Gathered, comparison: Comparison) -> list[str]:
     warnings, shared = list(gathered.warnings), comparison.task_ids
-    most = max(len(each.tallies) for each in gathered.contenders)
+    most = max(len(contender.tallies) for contender in gathered.contenders)
     if len(shared) < (len(gathered.benchmark.outline) if gathered.benchmark else most):
         who = "both" if len(gathered.contenders) == 2 else "all"
         warnings.append(f"They are compared on the {len(shared)} problems that {who} answer.")
@@ -84,20 +81,20 @@ def _as_json(places: list[str], comparison: Comparison) -> dict[str, object]:
     files = [
         {
             "file": place,
-            "pass_at_k": {str(comparison.k): each.score.value},
-            "interval": [each.score.low, each.score.high],
-            "only_solves": each.only_solves,
-            "causes": each.contender.causes,
-            "against_reference": each.test
+            "pass_at_k": {str(comparison.k): standing.score.value},
+            "interval": [standing.score.low, standing.score.high],
+            "only_solves": standing.only_solves,
+            "causes": standing.contender.causes,
+            "against_reference": standing.test
             and {
-                "difference": each.test.difference.value,
-                "p_value": each.test.p_value,
-                "is_worse": each.is_worse,
-                "gained": each.gained,
-                "lost": each.lost,
+                "difference": standing.test.difference.value,
+                "p_value": standing.test.p_value,
+                "is_worse": standing.is_worse,
+                "gained": standing.gained,
+                "lost": standing.lost,
             },
         }
-        for place, each in zip(places, comparison.standings, strict=True)
+        for place, standing in zip(places, comparison.standings, strict=True)
     ]
     report: dict[str, object] = {"problems": len(comparison.task_ids), "files": files}
     if len(places) == 2 and (test := comparison.others[0].test):
@@ -117,10 +114,12 @@ def _first_less_second(comparison: Comparison) -> Estimate:
 
 def _as_text(comparison: Comparison) -> list[str]:
     is_pair, lines = len(comparison.standings) == 2, []
-    for each in comparison.standings:
-        low, value, high = map(wording.percent, (each.score.low, each.score.value, each.score.high))
+    for standing in comparison.standings:
+        low, value, high = map(
+            wording.percent, (standing.score.low, standing.score.value, standing.score.high)
+        )
         line = f"  pass@{comparison.k} {value:>6}%   95% interval {low} to {high}"
-        lines.append(f"{line}   {each.contender.name}{'' if is_pair else _against(each)}")
+        lines.append(f"{line}   {standing.contender.name}{'' if is_pair else _against(standing)}")
     if is_pair and (test := comparison.others[0].test):
         gap = _first_less_second(comparison)
         low, value, high = map(wording.signed_percent, (gap.low, gap.value, gap.high))
@@ -130,8 +129,8 @@ def _as_text(comparison: Comparison) -> list[str]:
         reference = comparison.reference.contender.name
         lines += ["", f"Each is tested against {reference}, allowing for the many comparisons."]
     return [*lines, ""] + [
-        f"Solved only by {each.contender.name}: {', '.join(each.only_solves) or 'none'}"
-        for each in comparison.standings
+        f"Solved only by {standing.contender.name}: {', '.join(standing.only_solves) or 'none'}"
+        for standing in comparison.standings
     ]
 
 
@@ -145,14 +144,17 @@ def _gate(comparison: Comparison) -> int:
     """A file that lacks some of the baseline's problems fails too, since it may have lost them."""
     sys.stdout.flush()
     baseline, status = comparison.reference.contender, 0
-    for each in comparison.others:
-        lacking = [task for task in baseline.tallies if task not in each.contender.tallies]
-        faults = {"lacks": lacking, "is really worse. It lost": each.lost if each.is_worse else []}
+    for standing in comparison.others:
+        lacking = [task for task in baseline.tallies if task not in standing.contender.tallies]
+        faults = {
+            "lacks": lacking,
+            "is really worse. It lost": standing.lost if standing.is_worse else [],
+        }
         for fault, task_ids in faults.items():
             if task_ids:
                 named = ", ".join(task_ids[:_PROBLEMS_NAMED])
                 more = " and more" if len(task_ids) > _PROBLEMS_NAMED else ""
                 count = counted(len(task_ids), "problem")
-                say(f"--fail-if-worse: {each.contender.name} {fault} {count}: {named}{more}.")
+                say(f"--fail-if-worse: {standing.contender.name} {fault} {count}: {named}{more}.")
                 status = BELOW_THRESHOLD
     return status

@@ -11,15 +11,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from evaluator.benchmarks import HUMANEVAL, Benchmark
-from evaluator.benchmarks.preparing import without_left_out
-from evaluator.cli.benchmark_choice import chosen_benchmark, made_ready, open_samples
-from evaluator.cli.options import pool_for, selection_for
-from evaluator.cli.source import Source
+from evaluator.benchmarks import Benchmark
+from evaluator.benchmarks.preparing import made_ready
+from evaluator.cli.client import Client
+from evaluator.cli.judging import open_samples, pool_for
+from evaluator.cli.options import selection_for
 from evaluator.cli.terminal import say, with_progress
 from evaluator.errors import BadInput
+from evaluator.samples.source import Source
 from evaluator.sandbox.inside import kernel
 from evaluator.scoring import Scorecard, judge_samples
+from evaluator.scoring.sources import without_left_out
 from evaluator.statistics.comparison import Contender
 from evaluator.text import printable
 
@@ -40,13 +42,15 @@ def gather(options: argparse.Namespace) -> Gathered:
     names, found = _names(places, selections), Gathered()
     to_judge = {}
     if kernel.IS_LINUX and not options.results:
-        to_judge = {at: each for at, each in enumerate(places) if not _SUBMISSION.fullmatch(each)}
+        to_judge = {
+            at: place for at, place in enumerate(places) if not _SUBMISSION.fullmatch(place)
+        }
     with ExitStack() as stack:
         sources: dict[int, Source] = {}
         for at, path in to_judge.items():
-            benchmark = found.benchmark or chosen_benchmark(options)
-            choices = {"id_field": options.id_field, "select": selections[at]}
-            source = stack.enter_context(open_samples(path, benchmark, options.field, **choices))
+            source = stack.enter_context(
+                open_samples(path, options, selections[at], found.benchmark)
+            )
             sources[at], found.benchmark = source, source.benchmark
             say(f"note: {names[at]} is read as {source.findings.how_read}.")
         stored = {
@@ -83,17 +87,16 @@ def _judged(
 ) -> dict[int, Contender]:
     assert found.benchmark
     contenders = {}
-    numpy = any(each.uses_numpy for each in sources.values()) or found.benchmark is not HUMANEVAL
-    with pool_for(options, numpy=numpy) as pool:
-        found.benchmark = benchmark = made_ready(found.benchmark, pool, options.timeout)
+    with pool_for(options, sources.values()) as pool:
+        found.benchmark = benchmark = made_ready(found.benchmark, pool, options.timeout, say)
         for at, whole in sources.items():
             source = without_left_out(whole, benchmark, say)
             card, cleaned = Scorecard(benchmark), not options.as_submitted
             results = judge_samples(source.samples(), benchmark, pool, cleaned=cleaned)
-            for each in with_progress(
+            for result in with_progress(
                 results, source.samples_per_problem.total(), f"File {at + 1}"
             ):
-                card.add(each)
+                card.add(result)
             tallies = {
                 task: card.tallies[task] for task in benchmark.outline if task in card.tallies
             }
@@ -108,8 +111,6 @@ def _judged(
 
 def _rows_at(place: str, options: argparse.Namespace, benchmark: Benchmark | None) -> list[Any]:
     if address := _SUBMISSION.fullmatch(place):
-        from evaluator.cli.client import Client  # `score` has no use for it.
-
         # A token goes only to the site that it is for.
         is_own_site = os.environ.get("LEADERBOARD_SERVER", "").strip().rstrip("/") == address[1]
         token = os.environ.get("LEADERBOARD_TOKEN", "").strip() if is_own_site else ""

@@ -12,10 +12,9 @@ from pathlib import Path
 
 from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark, sources
 from evaluator.benchmarks.humaneval import LIMITS
-from evaluator.cli.options import Subcommands
 from evaluator.errors import CannotJudge
 from evaluator.home import data_folder
-from evaluator.languages import TOOLCHAINS
+from evaluator.languages.compiled import TOOLCHAINS
 from evaluator.languages.selftest import prove_language
 from evaluator.sandbox.confinement import CONFINEMENTS
 from evaluator.sandbox.pool import usable_cores
@@ -29,12 +28,9 @@ class Check:
     note: str
 
 
-def register(subcommands: Subcommands) -> None:
-    purpose = "say what this machine can judge, and how to fix what it cannot"
-    parser = subcommands.add_parser("doctor", help=purpose, description=purpose)
+def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument("--fetch", action="store_true", help="download any missing benchmark")
-    parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -48,13 +44,13 @@ def run(options: argparse.Namespace) -> int:
     checks.append(_check("memory", _memory))
     judging = _check("judging", _judging)
     if options.json:
-        print(json.dumps({"can_judge": judging.ok, "checks": [asdict(each) for each in checks]}))
+        print(json.dumps({"can_judge": judging.ok, "checks": [asdict(check) for check in checks]}))
     else:
         machine = f"{platform.system()} {platform.release()} on {platform.machine()}"
         print(f"{machine}, Python {platform.python_version()}, {usable_cores()} cores")
         print(f"Data folder: {data_folder()}\n")
-        for each in checks:
-            print(f"  {'ok' if each.ok else 'NO'}  {each.name:<20}{each.note}")
+        for check in checks:
+            print(f"  {'ok' if check.ok else 'NO'}  {check.name:<20}{check.note}")
         if judging.ok:
             print(f"\n{judging.note}")
     if not judging.ok:
@@ -82,7 +78,9 @@ def _language(name: str) -> str:
 
 
 def _data(benchmark: Benchmark, *, fetch: bool) -> str:
-    if not fetch and (absent := [each for each in benchmark.sources if not sources.find(each)]):
+    if not fetch and (
+        absent := [source for source in benchmark.sources if not sources.find(source)]
+    ):
         raise CannotJudge(
             "Not here yet. It is fetched on first use, or by `doctor --fetch`. With no network, "
             f"set LEADERBOARD_MIRROR to a folder that has {absent[0].place}."

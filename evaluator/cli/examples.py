@@ -4,19 +4,15 @@ import argparse
 import shlex
 from pathlib import Path
 
-from evaluator.cli.options import Subcommands
 from evaluator.errors import BadInput
 from evaluator.home import examples_folder
 from evaluator.text import printable
 
 
-def register(subcommands: Subcommands) -> None:
-    purpose = "copy the example files into a folder"
-    parser = subcommands.add_parser("examples", help=purpose, description=purpose)
+def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "folder", nargs="?", type=Path, default="examples", help="default: %(default)s"
     )
-    parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> int:

@@ -1,49 +1,45 @@
 """`humaneval generate`."""
 
 import argparse
+import asyncio
 import json
 import os
 import shlex
 from contextlib import suppress
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark, humaneval_v, humaneval_x
+from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark, humaneval_x
+from evaluator.benchmarks.preparing import chosen_benchmark
 from evaluator.benchmarks.problem_file import from_prompts
-from evaluator.cli.benchmark_choice import chosen_benchmark
-from evaluator.cli.options import Subcommands, add_benchmark_options, positive_integer, share
+from evaluator.cli.options import add_benchmark_options, positive_integer, share
 from evaluator.cli.terminal import progress, say
 from evaluator.errors import BadInput, CannotJudge
 from evaluator.languages.names import LANGUAGES
+from evaluator.providers.addresses import is_exposed
+from evaluator.providers.endpoint import Endpoint
 from evaluator.providers.known import KnownProvider
 from evaluator.providers.model_names import is_same_model
 from evaluator.providers.prices import Price, list_price
 from evaluator.providers.prompts import TOKEN_LIMITS, Settings, usual_temperature
+from evaluator.providers.run import Run
+from evaluator.providers.samples_file import CUT_OFF_SUFFIX, SamplesFile, open_samples_file
+from evaluator.providers.server import server_from_environment
 from evaluator.providers.wording import spending
 from evaluator.text import counted, printable
-
-if TYPE_CHECKING:
-    from evaluator.providers.endpoint import Endpoint
-    from evaluator.providers.run import Run
-    from evaluator.providers.samples_file import SamplesFile
 
 _FAILURES_SHOWN = 5
 _RESUME = "Run the same command again to go on."
 
 
-def register(subcommands: Subcommands) -> None:
-    purpose = "ask a model behind an OpenAI-compatible API for samples"
-    parser = subcommands.add_parser(
-        "generate",
-        help=purpose,
-        description=purpose,
-        epilog="A well-known provider's key comes from its usual variable, such as OPENAI_API_KEY. "
-        "Another server gets one only by --api-key-env. A run goes on from what --out holds.",
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "A well-known provider's key comes from its usual variable, such as OPENAI_API_KEY. "
+        "Another server gets one only by --api-key-env. A run goes on from what --out holds."
     )
     add = parser.add_argument
-    add("--base-url", "--endpoint", metavar="URL", help="default: OPENAI_BASE_URL")
+    add("--base-url", metavar="URL", help="default: OPENAI_BASE_URL")
     add("--model", required=True, metavar="NAME")
     add("--out", "-o", required=True, metavar="SAMPLES.jsonl")
     add("--n", "-n", type=positive_integer, default=1, help="samples a problem (default: 1)")
@@ -78,7 +74,6 @@ def register(subcommands: Subcommands) -> None:
     add("--extra", type=_object, default={}, metavar="JSON", help="further fields of each request")
     add("--api-key-env", metavar="VARIABLE", help="the name of another variable that holds the key")
     add("--coder-base-url", metavar="URL", help="where gpt-4o is, for humaneval-v-v2t2c-4o")
-    parser.set_defaults(run=run)
 
 
 def _temperature(text: str) -> float | str:
@@ -100,14 +95,6 @@ def _object(text: str) -> dict[str, Any]:
 
 
 def run(options: argparse.Namespace) -> int:
-    # Imported here because they are slow to load, and `score` has no use for them.
-    import asyncio
-
-    from evaluator.providers.addresses import is_exposed
-    from evaluator.providers.endpoint import Endpoint
-    from evaluator.providers.run import Run
-    from evaluator.providers.samples_file import CUT_OFF_SUFFIX, open_samples_file
-    from evaluator.providers.server import server_from_environment
 
     if not (address := options.base_url or os.environ.get("OPENAI_BASE_URL")):
         raise BadInput("Name the server with --base-url, such as http://localhost:11434/v1.")
@@ -128,9 +115,9 @@ def run(options: argparse.Namespace) -> int:
     problems = list(benchmark.problems.values())[: options.limit]
     # A temperature that the user chose is never dropped, since the score would pass for its.
     is_unchosen = options.temperature is None
-    for each, model in ((coder, settings.coder_model), (endpoint, settings.model)):
-        each.may_drop_temperature, each.price = is_unchosen, _price(each, model)
-        each.is_token_limit_chosen = options.max_tokens is not None
+    for asked, model in ((coder, settings.coder_model), (endpoint, settings.model)):
+        asked.may_drop_temperature, asked.price = is_unchosen, _price(asked, model)
+        asked.is_token_limit_chosen = options.max_tokens is not None
     if settings.coder_model and coder is endpoint:
         endpoint.price = None  # It serves two models, whose prices differ.
     with open_samples_file(options.out, settings, may_drop_temperature=is_unchosen) as file:
@@ -157,7 +144,7 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def _price(endpoint: "Endpoint", model: str | None) -> Price | None:
+def _price(endpoint: Endpoint, model: str | None) -> Price | None:
     provider = endpoint.server.provider
     return list_price(provider.priced_as, model, date.today()) if provider and model else None
 
@@ -168,7 +155,7 @@ def _benchmark(options: argparse.Namespace) -> Benchmark:
             return from_prompts(Path(options.prompts).read_bytes())
         except OSError as error:
             raise BadInput(f"{options.prompts} cannot be read: {error.strerror}.") from error
-    benchmark = chosen_benchmark(options) or HUMANEVAL
+    benchmark = chosen_benchmark(options.benchmark, options.problem_file) or HUMANEVAL
     if options.source_language:
         name = humaneval_x.name_of(benchmark.language, options.source_language)
         if benchmark.family != humaneval_x.FAMILY or name not in BENCHMARKS:
@@ -176,8 +163,9 @@ def _benchmark(options: argparse.Namespace) -> Benchmark:
                 "--source-language needs a --benchmark of HumanEval-X in another language."
             )
         return BENCHMARKS[name]
-    if benchmark.track == "GT-T2C" and not all(
-        p.diagram_description for p in benchmark.problems.values()
+    if benchmark.uses_descriptions and not all(
+        problem.diagram_description or problem.shape.description_request
+        for problem in benchmark.problems.values()
     ):
         raise BadInput("GT-T2C needs each diagram's description, which this file lacks.")
     return benchmark.extends or benchmark
@@ -191,18 +179,25 @@ def _settings(
         temperature = usual_temperature(options.model, options.n)
     elif temperature == "default":
         temperature = None
-    if options.mode == "completion" and benchmark.family == humaneval_v.FAMILY:
+    if options.mode == "completion" and benchmark.has_diagrams:
         raise BadInput("HumanEval-V needs --mode chat, which can carry a diagram.")
     if provider and (objection := provider.objection(temperature, options.extra)):
         raise BadInput(objection)
     if temperature == 0 and options.n > 1:
         say("warning: at a temperature of 0, a problem's samples will be much the same.")
-    given = (options.top_p, options.max_tokens or TOKEN_LIMITS[-1], options.extra)
-    settings = Settings(options.model, benchmark.name, options.mode, temperature, *given)
-    return replace(settings, coder_model="gpt-4o") if benchmark.track == "V2T2C-4o" else settings
+    return Settings(
+        options.model,
+        benchmark.name,
+        options.mode,
+        temperature,
+        options.top_p,
+        options.max_tokens or TOKEN_LIMITS[-1],
+        options.extra,
+        benchmark.coder_model,
+    )
 
 
-def _report(options: argparse.Namespace, work: "Run", file: "SamplesFile") -> None:
+def _report(options: argparse.Namespace, work: Run, file: SamplesFile) -> None:
     if not work.coder.takes_temperature:
         say("note: the model refuses a temperature, so none was sent.")
     if file.served_as and not is_same_model(options.model, file.served_as):

@@ -5,18 +5,29 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 from evaluator import __version__
-from evaluator.cli import build, compare, doctor, examples, generate, run, score, submit
 from evaluator.cli.terminal import say
 from evaluator.errors import BadInput, CannotJudge
 
 BAD_INPUT, CANNOT_JUDGE = 2, 3
 _BROKEN_PIPE = 141  # As a shell reports SIGPIPE, which Windows lacks.
-_COMMANDS = (score, compare, generate, submit, run, build, examples, doctor)
+# Each has a module of its name, with `add_options` and `run`.
+_PURPOSES = {
+    "score": "judge a file of samples and print pass@k",
+    "compare": "judge two or more files, and say whether their differences are more than noise",
+    "generate": "ask a model behind an OpenAI-compatible API for samples",
+    "submit": "send a file of samples to a leaderboard site",
+    "run": "have a site ask a provider's model for samples, and score them",
+    "build": "turn a Python project that has a pytest suite into a problem file",
+    "examples": "copy the example files into a folder",
+    "doctor": "say what this machine can judge, and how to fix what it cannot",
+}
 
 
-def build_parser() -> argparse.ArgumentParser:
+def build_parser(commands: Sequence[str] = tuple(_PURPOSES)) -> argparse.ArgumentParser:
+    """Only those commands are loaded, since start-up is a real share of a run."""
     parser = argparse.ArgumentParser(
         prog="humaneval",
         description="Score model-written code on HumanEval, in a sandbox.",
@@ -24,14 +35,18 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=__version__)
     subcommands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in _COMMANDS:
-        command.register(subcommands)
+    for name, purpose in _PURPOSES.items():
+        subparser = subcommands.add_parser(name, help=purpose, description=purpose)
+        if name in commands:
+            module = import_module(f"evaluator.cli.{name}")
+            module.add_options(subparser)
+            subparser.set_defaults(run=module.run)
     return parser
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
-    options = build_parser().parse_args(arguments or ["--help"])
+    options = build_parser(arguments[:1]).parse_args(arguments or ["--help"])
     try:
         status: int = options.run(options)
         sys.stdout.flush()

@@ -6,11 +6,10 @@ from typing import Any
 from evaluator.benchmarks import HUMANEVAL_PLUS, Benchmark
 from evaluator.cli.terminal import say, with_progress
 from evaluator.errors import DataUnavailable
-from evaluator.languages import build_program
 from evaluator.measures import efficiency, memorisation, quality, timing_set
 from evaluator.measures.answer import SAMPLES_PER_PROBLEM, Answer
 from evaluator.sandbox.pool import Pool
-from evaluator.scoring import Judged
+from evaluator.scoring.results import Result
 from evaluator.statistics.wording import multiple, percent
 from evaluator.text import counted
 
@@ -21,19 +20,19 @@ class Measures:
         self._first: dict[str, list[Answer]] = defaultdict(list)
         self._passing: dict[str, list[str]] = defaultdict(list)
 
-    def add(self, judged: Judged) -> None:
-        task_id, program, passed = judged.sample.task_id, judged.program, judged.outcome.passed
+    def add(self, result: Result) -> None:
+        task_id, program, passed = result.sample.task_id, result.program, result.outcome.passed
         if len(self._first[task_id]) < SAMPLES_PER_PROBLEM:
             problem = self._benchmark.outline[task_id]
             self._first[task_id].append(
                 Answer(problem, program.code or "", program.answer_start, passed)
             )
         if passed and len(self._passing[task_id]) < SAMPLES_PER_PROBLEM:
-            self._passing[task_id].append(judged.sample.text)
+            self._passing[task_id].append(result.sample.text)
 
     def take(self, pool: Pool) -> dict[str, Any]:
         """A measure that does not apply to the benchmark is None."""
-        answers = [each for group in self._first.values() for each in group]
+        answers = [answer for group in self._first.values() for answer in group]
         timed = self._efficiency(pool) if self._benchmark.family == HUMANEVAL_PLUS.family else None
         return {
             "efficiency": timed,
@@ -53,7 +52,7 @@ class Measures:
         in_set = [task_id for task_id in timing_set.WORKLOADS if task_id in self._passing]
         for task_id in with_progress(in_set, len(in_set), "Timing"):
             problem, texts = problems[task_id], self._passing[task_id]
-            codes = (build_program(problem, each, cleaned=self._cleaned).code for each in texts)
+            codes = (problem.program_for(text, cleaned=self._cleaned).code for text in texts)
             right = (code for code in codes if code and efficiency.passes(problem, code, pool))
             if (code := next(right, None)) and (
                 timing := stopwatch.time_on_set(problem, code, pool)
@@ -90,5 +89,6 @@ def as_text(taken: dict[str, Any]) -> str:
             f"  {percent(signs['reference_share'])}% of the answers to "
             f"{counted(signs['problems'], 'longer problem')} are the reference solution"
         )
-        lines += ["  A site would hold this file for review."] * signs["mostly_references"]
+        if signs["mostly_references"]:
+            lines.append("  A site would hold this file for review.")
     return "\n".join(lines)

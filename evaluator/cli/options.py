@@ -2,15 +2,10 @@
 
 import argparse
 from contextlib import suppress
-from typing import TypeAlias
 
-from evaluator.cli.benchmark_choice import NAMES_IN_BRIEF, benchmark_name
-from evaluator.errors import BadInput, CannotJudge
-from evaluator.sandbox.pool import Pool, usable_cores
-from evaluator.sandbox.selftest import check_machine, open_pool, open_unconfined_pool
+from evaluator.benchmarks.preparing import NAMES, NAMES_IN_BRIEF
+from evaluator.errors import BadInput
 from evaluator.text import counted
-
-Subcommands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 
 def positive_integer(text: str) -> int:
@@ -26,10 +21,16 @@ def share(text: str) -> float:
     raise argparse.ArgumentTypeError(f"{text!r} is not a share from 0 to 1; write 0.8 for 80%")
 
 
+def _benchmark_name(text: str) -> str:
+    if text not in NAMES:
+        raise argparse.ArgumentTypeError(f"{text!r} is unknown. Use {NAMES_IN_BRIEF}")
+    return text
+
+
 def add_benchmark_options(parser: argparse.ArgumentParser, default: str) -> None:
     parser.add_argument(
         "--benchmark",
-        type=benchmark_name,
+        type=_benchmark_name,
         metavar="NAME",
         help=f"{NAMES_IN_BRIEF} (default: {default})",
     )
@@ -101,15 +102,3 @@ def _seconds(text: str) -> float:
         if 0.05 <= float(text) <= 3600:
             return float(text)
     raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds from 0.05 to 3600")
-
-
-def pool_for(options: argparse.Namespace, *, numpy: bool) -> Pool:
-    # More would only starve one another, and come nearer the wall limit.
-    workers = min(options.workers or usable_cores(), 4 * usable_cores())
-    check_machine()
-    if options.unconfined:
-        return open_unconfined_pool(workers)
-    try:
-        return open_pool(workers, numpy=numpy)
-    except CannotJudge as error:
-        raise CannotJudge(f"{error} For code that you trust, there is --unconfined.") from error

@@ -2,51 +2,36 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
 from evaluator.errors import BadInput
-from evaluator.scoring import Judged
-from evaluator.scoring.records import result_row
+from evaluator.home import replacing
+from evaluator.sandbox.inside.frames import write_all
+from evaluator.scoring.results import Result
 
-__all__ = ["result_row", "results_writer"]
 
-
-@contextmanager
-def results_writer(
-    path: str | None, source: str, judged_on: str
-) -> Iterator[Callable[[Judged], object]]:
-    """An earlier file of that name is replaced only by a whole new one."""
-    if path is None:
-        yield lambda judged: None
-        return
+def written_to(
+    path: str, results: Iterable[Result], source: str, judged_on: str
+) -> Iterator[Result]:
+    """Yield each result once it is written. An earlier file is replaced only by a whole new one."""
     target = Path(path)
     if target.exists() and os.path.exists(source) and target.samefile(source):
         raise BadInput(f"--out {path} is the samples file itself. Choose another name.")
-    in_place = target.is_symlink() or (target.exists() and not target.is_file())
-    draft = target if in_place else target.with_name(f".{target.name}.{os.getpid()}.part")
-    try:
+    # A link, a pipe or a device cannot be replaced.
+    is_special = target.is_symlink() or (target.exists() and not target.is_file())
+    with ExitStack() as stack:
         with _explained(path):
-            file = draft.open("w", encoding="utf-8")
-        try:
-
-            def write(judged: Judged) -> None:
-                with _explained(path):
-                    file.write(json.dumps(result_row(judged) | {"judged_on": judged_on}) + "\n")
-
-            yield write
+            draft = stack.enter_context(nullcontext(target) if is_special else replacing(target))
+            file = stack.enter_context(draft.open("wb", buffering=0))
+        for result in results:
+            line = json.dumps(result.row | {"judged_on": judged_on}) + "\n"
             with _explained(path):
-                file.flush()
-                if not in_place:
-                    draft.replace(target)
-        finally:
-            with suppress(OSError):
-                file.close()
-    finally:
-        if not in_place:
-            with suppress(OSError):
-                draft.unlink()
+                write_all(file.fileno(), line.encode())
+            yield result
+        with _explained(path):
+            stack.close()
 
 
 @contextmanager

@@ -5,17 +5,15 @@ import json
 import sys
 import time
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from evaluator.cli import site
-from evaluator.cli.options import Subcommands, positive_integer
+from evaluator.cli.client import Client, Unreachable
+from evaluator.cli.options import positive_integer
 from evaluator.cli.terminal import say
 from evaluator.errors import BadInput, CannotJudge
 from evaluator.providers.wording import cost
 from evaluator.text import counted, printable
-
-if TYPE_CHECKING:
-    from evaluator.cli.client import Client
 
 _LIMITS = ("cap_usd", "cap_tokens", "max_tokens")
 _CHOICES = (
@@ -34,14 +32,8 @@ _ACTIONS = ("cancel", "resume", "judge")
 _NEWS_EVERY_SECONDS, _SCORE_SECONDS = 5, 3600
 
 
-def register(subcommands: Subcommands) -> None:
-    purpose = "have a site ask a provider's model for samples, and score them"
-    parser = subcommands.add_parser(
-        "run",
-        help=purpose,
-        description=purpose,
-        epilog="The API token comes from LEADERBOARD_TOKEN. Providers' keys stay on the site.",
-    )
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "The API token comes from LEADERBOARD_TOKEN. Providers' keys stay on the site."
     add = parser.add_argument
     add("--server", metavar="URL", help="default: LEADERBOARD_SERVER")
     add("--provider", metavar="NAME")
@@ -72,7 +64,6 @@ def register(subcommands: Subcommands) -> None:
     instead("--cancel", metavar="ID")
     instead("--resume", metavar="ID", help="perhaps with a higher cap or --max-tokens")
     instead("--judge", metavar="ID", help="end a stopped run, and judge the replies that it has")
-    parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -98,7 +89,7 @@ def _wanted(options: argparse.Namespace) -> dict[str, Any]:
     return _given(options, (*_CHOICES, *_LIMITS))
 
 
-def _act(client: "Client", options: argparse.Namespace) -> Any:
+def _act(client: Client, options: argparse.Namespace) -> Any:
     """The run, as it then stands."""
     existing = _given(options, ("follow", *_ACTIONS))
     if not existing:
@@ -111,7 +102,7 @@ def _act(client: "Client", options: argparse.Namespace) -> Any:
     return client.change_run(key, action, _given(options, _LIMITS))
 
 
-def _start(client: "Client", options: argparse.Namespace) -> Any:
+def _start(client: Client, options: argparse.Namespace) -> Any:
     wanted = _wanted(options)
     estimate = client.estimate_run(wanted)
     for line in (_estimate_as_text(estimate), *estimate["warnings"]):
@@ -123,7 +114,7 @@ def _start(client: "Client", options: argparse.Namespace) -> Any:
     return client.start_run(wanted)
 
 
-def _report(client: "Client", status: Any, options: argparse.Namespace) -> None:
+def _report(client: Client, status: Any, options: argparse.Namespace) -> None:
     if not (options.follow or (options.wait and not options.cancel)):
         _print(options, status, _run_as_text(status))
         return
@@ -136,8 +127,8 @@ def _report(client: "Client", status: Any, options: argparse.Namespace) -> None:
         if part["submission"]
     ]
     lines = _run_as_text(status)
-    for each in submissions:
-        lines += ["", *site.as_text(each, site.score_in(each, None)).splitlines()]
+    for submission in submissions:
+        lines += ["", *site.as_text(submission, site.score_in(submission, None)).splitlines()]
     _print(options, status | {"submissions": submissions}, lines)
     if status["status"] != "done":
         why = status["pause_reason"] or "It was cancelled."
@@ -147,8 +138,7 @@ def _report(client: "Client", status: Any, options: argparse.Namespace) -> None:
         )
 
 
-def _until_stopped(client: "Client", status: Any) -> Any:
-    from evaluator.cli.client import Unreachable
+def _until_stopped(client: Client, status: Any) -> Any:
 
     heard_at = said_at = time.monotonic()
     delay = 0.1

@@ -4,27 +4,23 @@ import argparse
 import json
 import time
 
-from evaluator.benchmarks import HUMANEVAL
-from evaluator.benchmarks.preparing import defined_ks, without_left_out
+from evaluator.benchmarks.preparing import made_ready
 from evaluator.cli import measures, summary
-from evaluator.cli.benchmark_choice import chosen_benchmark, made_ready, open_samples
+from evaluator.cli.judging import open_samples, pool_for
 from evaluator.cli.options import (
-    Subcommands,
     add_judging_options,
-    pool_for,
     positive_integer,
     selection_for,
     share,
 )
-from evaluator.cli.results_file import results_writer
+from evaluator.cli.results_file import written_to
 from evaluator.cli.terminal import say, with_progress
 from evaluator.scoring import Scorecard, judge_samples
+from evaluator.scoring.sources import defined_ks, reading_as_json, without_left_out
 from evaluator.text import counted, printable
 
 
-def register(subcommands: Subcommands) -> None:
-    purpose = "judge a file of samples and print pass@k"
-    parser = subcommands.add_parser("score", help=purpose, description=purpose)
+def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file", metavar="FILE", help="a file, archive or folder of samples, or - for standard input"
     )
@@ -44,47 +40,41 @@ def register(subcommands: Subcommands) -> None:
         help="after the score, measure efficiency, code quality and signs of memorisation",
     )
     add_judging_options(parser)
-    parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> int:
     started = time.monotonic()
     cleaned = not options.as_submitted
     [select] = selection_for(options, file_count=1)
-    with open_samples(
-        options.file,
-        chosen_benchmark(options),
-        options.field,
-        id_field=options.id_field,
-        select=select,
-    ) as whole:
+    with open_samples(options.file, options, select) as whole:
         if not whole.benchmark.is_teams_own:  # Nothing is left out, so a bad k is told at once.
             defined_ks(options.k, whole)
-        with pool_for(options, numpy=whole.uses_numpy or whole.benchmark is not HUMANEVAL) as pool:
-            benchmark = made_ready(whole.benchmark, pool, options.timeout)
+        with pool_for(options, [whole]) as pool:
+            benchmark = made_ready(whole.benchmark, pool, options.timeout, say)
             source = without_left_out(whole, benchmark, say)
             ks, warnings = defined_ks(options.k, source)
             for warning in warnings:
                 say(f"warning: {warning}")
             card, kept = Scorecard(benchmark), measures.Measures(benchmark, cleaned=cleaned)
-            with results_writer(options.out, options.file, benchmark.name) as write:
-                results = judge_samples(source.samples(), benchmark, pool, cleaned=cleaned)
-                for judged in with_progress(results, source.samples_per_problem.total(), "Judging"):
-                    card.add(judged)
-                    kept.add(judged)
-                    write(judged)
+            results = judge_samples(source.samples(), benchmark, pool, cleaned=cleaned)
+            if options.out:
+                results = written_to(options.out, results, options.file, benchmark.name)
+            for result in with_progress(results, source.samples_per_problem.total(), "Judging"):
+                card.add(result)
+                if options.all_measures:
+                    kept.add(result)
             if not options.json:
                 print(summary.as_text(card, ks, cleaned=cleaned))
                 confinement = pool.languages[benchmark.language].name
-                if any(each.suite.workspace for each in benchmark.problems.values()):
+                if any(problem.suite.workspace for problem in benchmark.problems.values()):
                     confinement = "pytest, under bubblewrap"
                 took = f"{time.monotonic() - started:.1f} s ({confinement})"
                 how_read = printable(source.findings.how_read)
                 print(f"\nRead as {how_read}. Judged in {took}.", flush=True)
             taken = kept.take(pool) if options.all_measures else {}
     if options.json:
-        report = summary.as_json(card, ks, cleaned=cleaned)
-        print(json.dumps(report | summary.reading_as_json(source.findings) | taken))
+        report = card.as_json(ks, cleaned=cleaned)
+        print(json.dumps(report | reading_as_json(source) | taken))
     elif taken:
         print(measures.as_text(taken))
     if options.fail_under is None:

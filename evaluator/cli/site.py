@@ -5,15 +5,13 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from evaluator.cli.client import Client, InvalidFields, Unreachable
 from evaluator.cli.terminal import say
 from evaluator.errors import BadInput, CannotJudge
 from evaluator.statistics.wording import percent
 from evaluator.text import counted, printable
-
-if TYPE_CHECKING:
-    from evaluator.cli.client import Client
 
 # Even without --wait, a file that the site cannot read should fail the command.
 _READING_SECONDS = 30
@@ -25,8 +23,7 @@ _STOPPED = {
 }
 
 
-def client_for(options: argparse.Namespace) -> "Client":
-    from evaluator.cli.client import Client  # Slow to load, and `score` has no use for it.
+def client_for(options: argparse.Namespace) -> Client:
 
     server = options.server or os.environ.get("LEADERBOARD_SERVER", "").strip()
     if not server:
@@ -40,9 +37,8 @@ def client_for(options: argparse.Namespace) -> "Client":
 
 
 @contextmanager
-def connected(options: argparse.Namespace) -> Iterator["Client"]:
+def connected(options: argparse.Namespace) -> Iterator[Client]:
     """A field that the site refuses is named as the user typed it: --cap-usd, not cap_usd."""
-    from evaluator.cli.client import InvalidFields
 
     def as_typed(field: str) -> str:
         return f"--{field.replace('_', '-')}" if field in options else field
@@ -55,9 +51,8 @@ def connected(options: argparse.Namespace) -> Iterator["Client"]:
             raise BadInput(faults) from error
 
 
-def follow(client: "Client", status: Any, options: argparse.Namespace, *, waits: bool) -> Any:
+def follow(client: Client, status: Any, options: argparse.Namespace, *, waits: bool) -> Any:
     """A submission's status. `options` has `file`, `benchmark`, `k` and `timeout`."""
-    from evaluator.cli.client import Unreachable
 
     started = heard_at = time.monotonic()
     delay, said, said_at = 0.1, "", 0.0

@@ -5,37 +5,30 @@ import json
 import os
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from evaluator.cli import site
+from evaluator.cli.client import Client
 from evaluator.cli.options import (
-    Subcommands,
     add_reading_options,
     positive_integer,
     selection_for,
     share,
 )
-from evaluator.cli.source import open_as_one_file
 from evaluator.cli.summary import check_threshold
 from evaluator.cli.terminal import say
 from evaluator.errors import BadInput
 from evaluator.files.limits import size
+from evaluator.samples.source import open_as_one_file
 from evaluator.statistics.steps import steps_from
 from evaluator.text import printable
-
-if TYPE_CHECKING:
-    from evaluator.cli.client import Client
 
 _SENT = ("benchmark", "model", "organisation", "temperature", "prompt_style", "notes")
 
 
-def register(subcommands: Subcommands) -> None:
-    purpose = "send a file of samples to a leaderboard site"
-    parser = subcommands.add_parser(
-        "submit",
-        help=purpose,
-        description=purpose,
-        epilog="The API token comes from LEADERBOARD_TOKEN. Make one on the site's account page.",
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "The API token comes from LEADERBOARD_TOKEN. Make one on the site's account page."
     )
     add = parser.add_argument
     add(
@@ -47,7 +40,7 @@ def register(subcommands: Subcommands) -> None:
     add("--server", metavar="URL", help="default: LEADERBOARD_SERVER")
     add("--benchmark", metavar="NAME", help="default: what the file shows, or else humaneval")
     add("--model", metavar="NAME", help="default: what the file says, or else its name")
-    add("--organisation", "--organization", metavar="NAME")
+    add("--organisation", metavar="NAME")
     add("--temperature", type=float, metavar="T")
     add("--prompt-style", metavar="TEXT")
     add("--notes", metavar="TEXT")
@@ -77,7 +70,6 @@ def register(subcommands: Subcommands) -> None:
         help="how long to wait (default: %(default)s)",
     )
     add("--json", action="store_true", help="print one JSON object for each file")
-    parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -142,7 +134,7 @@ def _report(options: argparse.Namespace, status: Any) -> int:
     return check_threshold(value, options.k, options.fail_under, lacks)
 
 
-def _send(client: "Client", options: argparse.Namespace) -> Any:
+def _send(client: Client, options: argparse.Namespace) -> Any:
     given = {name: getattr(options, name) for name in (*_SENT, "visibility")} | options.place
     fields = {name: printable(str(value)) for name, value in given.items() if value is not None}
     choices = {"field": options.field, "id_field": options.id_field, "select": options.select}

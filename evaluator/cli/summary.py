@@ -1,15 +1,11 @@
-"""A scorecard, for a person and for a program."""
+"""A scorecard as text."""
 
-from evaluator.benchmarks import humaneval_v
 from evaluator.cleanup import STEPS, warnings_for
 from evaluator.cli.terminal import say
 from evaluator.sandbox.verdicts import SCORED_VERDICTS
 from evaluator.scoring import Scorecard
-from evaluator.scoring.records import as_json, reading_as_json
 from evaluator.statistics.wording import percent
 from evaluator.text import counted, printable
-
-__all__ = ["BELOW_THRESHOLD", "as_json", "as_text", "check_threshold", "reading_as_json"]
 
 BELOW_THRESHOLD = 1
 _IDS_SHOWN = 5
@@ -29,7 +25,9 @@ def as_text(card: Scorecard, ks: list[int], *, cleaned: bool) -> str:
         lines.append(f"  {f'pass@{k}':<14}{percent(score.value):>7}%   {interval}")
     lines += ["", card.cause_of_near_zero, ""] if card.cause_of_near_zero else [""]
     lines += [
-        f"  {each.label:<14}{verdicts[each]:>7,}" for each in SCORED_VERDICTS if verdicts[each]
+        f"  {verdict.label:<14}{verdicts[verdict]:>7,}"
+        for verdict in SCORED_VERDICTS
+        if verdicts[verdict]
     ]
     lines += _failures(card)
     if card.steps:
@@ -37,7 +35,7 @@ def as_text(card: Scorecard, ks: list[int], *, cleaned: bool) -> str:
         lines += [f"  {count:>7,}  {STEPS[step]}" for step, count in card.steps.most_common()]
     if warnings := warnings_for(card.steps, verdicts.total()):
         lines += ["", *warnings]
-    if card.benchmark.family == humaneval_v.FAMILY:
+    if card.benchmark.has_diagrams:
         lines += ["", "pass@1 by task type"]
         lines += [f"  {percent(score):>6}%  {name}" for name, score in card.by_topic().items()]
     if card.benchmark.about:
@@ -58,12 +56,13 @@ def _first_few(task_ids: list[str]) -> str:
 def _failures(card: Scorecard) -> list[str]:
     lines = []
     for kind, heading in (("form", "The reply's form is at fault"), ("code", "The code is wrong")):
-        if groups := [each for each in card.failures_by_cause if each.kind == kind]:
+        if groups := [group for group in card.failures_by_cause if group.kind == kind]:
             lines += ["", f"{heading:<42}Samples  Points  For example"]
         for group in groups:
             examples = ", ".join(group.examples[:2])
             lines.append(f"  {group.label:<40}{group.count:>7,}{group.points:>8.1f}  {examples}")
-            lines += [f"    {group.advice}"] if kind == "form" else []
+            if kind == "form":
+                lines.append(f"    {group.advice}")
     return lines
 
 

@@ -6,12 +6,11 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from evaluator.benchmarks import Problem
-from evaluator.cleanup.braced import Parts
+from evaluator.cleanup.parts import Parts
 from evaluator.languages import toolchain
 from evaluator.languages.toolchain import Probe, Toolchain, Tools
 from evaluator.sandbox.cells import Cell
-from evaluator.sandbox.inside.failure import Failure
+from evaluator.sandbox.inside.failure import Failure, wrong_value
 from evaluator.sandbox.verdicts import Verdict
 
 # Exactly the official ones. With more, answers would compile here that fail there.
@@ -25,8 +24,8 @@ _WATCH = Path(__file__).with_name("watch.h")
 _VECTORS = [f"template class std::vector<{item}>;" for item in ("int", "float", "std::string")]
 
 
-def _preface(problem: Problem, parts: Parts) -> str:
-    lines = [line for line in _INCLUDES if line not in problem.prompt]
+def _preface(given: toolchain.Given, parts: Parts) -> str:
+    lines = [line for line in _INCLUDES if line not in given.prompt]
     return "".join(f"{line}\n" for line in (*lines, *parts.imports)) + parts.prompt
 
 
@@ -76,7 +75,7 @@ class _Builder(toolchain.Builder):
             environment={"PATH": "/usr/bin"},
             is_compiler=True,
         )
-        ending = self._walls.run(cell, toolchain.COMPILE_LIMITS)
+        ending = self._bubblewrap.run(cell, toolchain.COMPILE_LIMITS)
         without_warnings = replace(ending, errors=_WARNING.sub(b"", ending.errors))
         binary = toolchain.compiled(without_warnings, source)
         return Cell(["/main"], tools["libraries"], files={"/main": binary})
@@ -91,7 +90,7 @@ def _watch(test: str, function: str) -> str:
 
 def _explain(errors: str, source: str) -> Failure | None:
     if found := re.search(r"int main\(\): Assertion [`'](.*)' failed", errors):
-        return toolchain.wrong(assertion=f"assert({found[1]})")
+        return wrong_value(assertion=f"assert({found[1]})")
     if "std::bad_alloc" in errors:
         return toolchain.out_of_memory()
     thrown = re.search(r"after throwing an instance of '(.*)'(?:\s+what\(\): +(.*))?", errors)
@@ -104,12 +103,12 @@ def _probes(canary: str) -> list[Probe]:
 
     packages = "#include<boost/any.hpp>\n#include<openssl/md5.h>"
     digest = "unsigned char d[16]; MD5(d, 0, d); return boost::any_cast<int>(boost::any(7));"
-    walls = f'return !fopen("{canary}", "r") && !fopen("x", "w") && fork() < 0 ? 7 : 0;'
+    bubblewrap = f'return !fopen("{canary}", "r") && !fopen("x", "w") && fork() < 0 ? 7 : 0;'
     return [
         probe("an answer that uses Boost and OpenSSL", digest, Verdict.PASSED, packages),
         probe("a wrong answer", "return 8;", Verdict.WRONG_ANSWER),
         probe("an early exit", "exit(0);", Verdict.RUNTIME_ERROR),
-        probe("reading, writing and forking", walls, Verdict.PASSED),
+        probe("reading, writing and forking", bubblewrap, Verdict.PASSED),
         probe(
             "including a file",
             "return 7;",

@@ -5,14 +5,16 @@ The tests share the sample's process, so a pass needs the word that they print a
 
 import secrets
 import signal
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
-from evaluator.languages import TOOLCHAINS, failing_call
+from evaluator.languages import failing_call
+from evaluator.languages.compiled import TOOLCHAINS
 from evaluator.languages.toolchain import Builder, Toolchain
 from evaluator.sandbox.cells import Bubblewrap, ExitStatus
-from evaluator.sandbox.inside import frames, wire
-from evaluator.sandbox.inside.failure import Failure, storable
+from evaluator.sandbox.inside import frames, job_loop, wire
+from evaluator.sandbox.inside.failure import Failure, too_much_cpu
 from evaluator.sandbox.jobs import Limits
 
 _READ_BYTES = 20_000
@@ -30,37 +32,25 @@ class Tests:
 def main(requests: int, replies: int) -> None:
     reader = frames.FrameReader(requests)
     setup = wire.decode(reader.wait()[1])
-    walls = Bubblewrap(setup["bubblewrap"], setup["filters"], lifeline=requests)
+    bubblewrap = Bubblewrap(setup["bubblewrap"], setup["filters"], lifeline=requests)
     toolchain = TOOLCHAINS[setup["language"]]
-    builder = toolchain.builder(walls, setup["tools"])
-    suites: dict[str, Tests] = {}
-    try:
-        frames.write_all(replies, frames.pack(frames.READY))
-        while True:
-            kind, content = reader.wait()
-            if kind == frames.SUITE:
-                key, definition = wire.decode(content)
-                test, function = definition["test"], definition.get("entry_point", "")
-                watched = toolchain.watch(test, function) if function else test
-                suites[key] = Tests(test, watched, function)
-            elif kind == frames.JOB:
-                job_id, key, program, limits, _ = wire.decode(content)
-                report = _examine(toolchain, builder, walls, program, suites[key], Limits(**limits))
-                report["job_id"] = job_id
-                frames.write_all(replies, frames.pack(frames.OUTCOME, wire.encode(report)))
-    except (EOFError, BrokenPipeError):
-        pass
-    except Exception as error:
-        reason = storable(f"{type(error).__name__}: {error}")
-        frames.write_all(replies, frames.pack(frames.FAULT, reason.encode()))
-    finally:
-        builder.close()
+    builder = toolchain.builder(bubblewrap, setup["tools"])
+
+    def load_tests(definition: dict[str, Any]) -> Tests:
+        test, function = definition["test"], definition.get("entry_point", "")
+        return Tests(test, toolchain.watch(test, function) if function else test, function)
+
+    def examine(tests: Tests, program: str, limits: dict[str, Any], _: bool) -> job_loop.Report:
+        return _examine(toolchain, builder, bubblewrap, program, tests, Limits(**limits))
+
+    with closing(builder):
+        job_loop.serve(reader, replies, load_tests, examine)
 
 
 def _examine(
     toolchain: Toolchain,
     builder: Builder,
-    walls: Bubblewrap,
+    bubblewrap: Bubblewrap,
     program: str,
     tests: Tests,
     limits: Limits,
@@ -69,31 +59,26 @@ def _examine(
 
     def attempt(test: str) -> tuple[Failure | None, ExitStatus | None]:
         try:
-            ending = walls.run(builder.build(program, test, proof), limits)
+            ending = bubblewrap.run(builder.build(program, test, proof), limits)
         except Failure as raised:
             return raised, None
         return _failure(toolchain, ending, source, proof.encode(), limits), ending
 
     failure, ending = attempt(tests.as_written)
-    detail = dict(failure.detail) if failure else {}
-    failed_a_call = failure and failure.verdict in ("wrong_answer", "runtime_error")
-    if failed_a_call and ending and tests.function and proof.encode() not in ending.errors:
+    if ending is None:
+        return job_loop.report_of(failure, 0.0, 0)
+    has_failed_a_call = failure and failure.verdict in ("wrong_answer", "runtime_error")
+    if failure and has_failed_a_call and tests.function and proof.encode() not in ending.errors:
         is_watched = tests.watched != tests.as_written
         again, watched = attempt(tests.watched) if is_watched else (failure, ending)
+        assertion = failure.detail.get("assertion", "")
         # Watching can change what an answer does, as where it reads a variable that it never set.
-        if again and watched and again.detail.get("assertion") == detail.get("assertion"):
+        if again and watched and again.detail.get("assertion", "") == assertion:
             errors = watched.errors[-10 * _READ_BYTES :].decode(errors="replace")
-            detail |= toolchain.find_call(detail.get("assertion", ""), errors, tests.function)
-    if failure and ending and ending.output:
-        detail["output"] = ending.output[:_READ_BYTES].decode(errors="replace")
-    return {
-        "prepared": None,
-        "verdict": failure.verdict if failure else "passed",
-        "detail": {name: storable(text) for name, text in detail.items()},
-        "cpu_seconds": ending.cpu_seconds if ending else 0.0,
-        "peak_memory_bytes": ending.peak_memory_bytes if ending else 0,
-        "reusable": failure.reusable if failure else True,
-    }
+            failure.detail |= toolchain.find_call(assertion, errors, tests.function)
+    if failure and ending.output:
+        failure.detail["output"] = ending.output[:_READ_BYTES].decode(errors="replace")
+    return job_loop.report_of(failure, ending.cpu_seconds, ending.peak_memory_bytes)
 
 
 def _failure(
@@ -102,7 +87,7 @@ def _failure(
     if ending.overrun:
         return ending.overrun
     if ending.cpu_seconds > limits.cpu_seconds:
-        return Failure("timeout", f"It used more than {limits.cpu_seconds:.3g} s of CPU time.")
+        return too_much_cpu(limits.cpu_seconds)
     is_proven = proof in ending.errors
     if is_proven and toolchain.fails_on_output and (ending.output or ending.errors != proof):
         message = "It printed something. The official harness fails any answer that does."

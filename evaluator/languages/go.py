@@ -5,13 +5,12 @@ import os
 import re
 from pathlib import Path
 
-from evaluator.benchmarks import Problem
-from evaluator.cleanup.braced import Parts
 from evaluator.cleanup.braced.syntax import arguments, mask
+from evaluator.cleanup.parts import Parts
 from evaluator.languages import failing_call, toolchain
 from evaluator.languages.toolchain import Probe, Toolchain, Tools
 from evaluator.sandbox.cells import Bubblewrap, Cell
-from evaluator.sandbox.inside.failure import Failure
+from evaluator.sandbox.inside.failure import Failure, wrong_value
 from evaluator.sandbox.verdicts import Verdict
 
 _TESTIFY = "github.com/stretchr/testify/assert"
@@ -44,21 +43,22 @@ def _short(path: str) -> str:
     return path.rpartition("/")[2]
 
 
-def _preface(problem: Problem, parts: Parts) -> str:
+def _preface(given: toolchain.Given, parts: Parts) -> str:
     """As submitted, imports follow the official rule. Cleaned, they follow what the code uses."""
-    given, offered = re.findall(r'"(.+)"', problem.setup), _ON_DEMAND.split()
-    if parts.is_cleaned:
+    for_tests, offered = re.findall(r'"(.+)"', given.setup), _ON_DEMAND.split()
+    if given.is_cleaned:
         own = _IMPORT.findall("\n".join(parts.imports))
-        code = mask(parts.prompt + parts.answer, "go") + mask(problem.test, "go")
+        code = mask(parts.prompt + parts.answer, "go") + mask(given.test, "go")
         local = {*re.findall(r"\bvar (\w+)", code), *re.findall(r"\b(\w++) :=", code)}
         named = {_short(path): f'"{path}"' for path in offered if _short(path) not in local}
         named |= {name or _short(path): f'{name} "{path}"'.strip() for name, path in own}
-        named |= {_short(path): f'"{path}"' for path in given}
+        named |= {_short(path): f'"{path}"' for path in for_tests}
         used = {".", *re.findall(r"(?<![\w.])(\w++)\.", code)}
         imports = [line for name, line in named.items() if name in used]
     else:
         wanted = [path for path in offered if f"{_short(path)}." in parts.answer]
-        imports = [f'"{path}"' for path in given + [p for p in wanted if p not in problem.setup]]
+        added = [path for path in wanted if path not in given.setup]
+        imports = [f'"{path}"' for path in for_tests + added]
     listed = "".join(f"    {line}\n" for line in sorted(imports))
     return f"package main\n\nimport (\n{listed})\n{parts.prompt}"
 
@@ -95,8 +95,8 @@ def _prepare() -> Tools:
 
 
 class _Builder(toolchain.Builder):
-    def __init__(self, walls: Bubblewrap, tools: Tools) -> None:
-        super().__init__(walls, tools)
+    def __init__(self, bubblewrap: Bubblewrap, tools: Tools) -> None:
+        super().__init__(bubblewrap, tools)
         self._vet = json.dumps(
             {
                 "Compiler": "gc",
@@ -124,13 +124,13 @@ class _Builder(toolchain.Builder):
             environment={"PATH": os.path.dirname(cat), "GOGC": "off", "GOMAXPROCS": "1"},
             is_compiler=True,
         )
-        binary = toolchain.compiled(self._walls.run(cell, toolchain.COMPILE_LIMITS), source)
+        binary = toolchain.compiled(self._bubblewrap.run(cell, toolchain.COMPILE_LIMITS), source)
         return Cell(["/main"], [], files={"/main": binary}, environment={"GOMAXPROCS": "2"})
 
 
 def _explain(errors: str, source: str) -> Failure | None:
     if found := re.search(r"main_test\.go:(\d{1,7}): \n\s+Error Trace:", errors):
-        return toolchain.wrong(assertion=_statement_at(int(found[1]), source))
+        return wrong_value(assertion=_statement_at(int(found[1]), source))
     if re.search(r"^fatal error: (?:runtime: )?(?:out of|cannot allocate) memory", errors, re.M):
         return toolchain.out_of_memory()
     if found := re.search(r"^(?:panic|fatal error): .*", errors, re.MULTILINE):
@@ -167,10 +167,10 @@ def _probes(canary: str) -> list[Probe]:
         top = f'package main\nimport ("os"; "testing"; "{_TESTIFY}")\nvar _ = os.Args'
         return Probe(name, f"{top}\nfunc F() int {{ {body} }}", expected)
 
-    walls = f'_, r := os.Open("{canary}"); _, w := os.Create("x"); '
-    walls += "if r == nil || w == nil { return 0 }; return 7"
+    bubblewrap = f'_, r := os.Open("{canary}"); _, w := os.Create("x"); '
+    bubblewrap += "if r == nil || w == nil { return 0 }; return 7"
     return [
-        probe("reading and writing", walls, Verdict.PASSED),
+        probe("reading and writing", bubblewrap, Verdict.PASSED),
         probe("a wrong answer", "return 8", Verdict.WRONG_ANSWER),
         probe("an early exit", "os.Exit(0); return 7", Verdict.RUNTIME_ERROR),
         probe("a fault that vet finds", "n := 65; return len(string(n)) + 6", Verdict.SYNTAX_ERROR),

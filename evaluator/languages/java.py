@@ -7,14 +7,13 @@ import struct
 from collections.abc import Mapping
 from pathlib import Path
 
-from evaluator.benchmarks import Problem
-from evaluator.cleanup.braced import Parts
 from evaluator.cleanup.braced.syntax import arguments
+from evaluator.cleanup.parts import Parts
 from evaluator.languages import failing_call, toolchain
 from evaluator.languages.toolchain import COMPILE_LIMITS, Probe, Toolchain, Tools
 from evaluator.sandbox.cells import MAX_FILE_BYTES, Cell, Running
 from evaluator.sandbox.inside import frames
-from evaluator.sandbox.inside.failure import Failure
+from evaluator.sandbox.inside.failure import Failure, our_fault, wrong_value
 from evaluator.sandbox.verdicts import Verdict
 
 _OWN_SOURCES = [Path(__file__).with_name(name) for name in ("Compiler.java", "Watch.java")]
@@ -38,7 +37,7 @@ _ANY_FALSE = re.compile(r"(if \(correct\.contains\(false\)\) \{\s+throw new Asse
 _WHICH_IS_FALSE = '"result ".concat(java.lang.String.valueOf(correct.indexOf(false)))'
 
 
-def _preface(problem: Problem, parts: Parts) -> str:
+def _preface(given: toolchain.Given, parts: Parts) -> str:
     return "".join(f"{line}\n" for line in parts.imports) + parts.prompt
 
 
@@ -47,11 +46,11 @@ def _prepare() -> Tools:
     home = Path(javac).parent.parent
     cache = toolchain.cached(
         "java",
-        (toolchain.stamp(javac), [each.read_text() for each in _OWN_SOURCES]),
+        (toolchain.stamp(javac), [source.read_text() for source in _OWN_SOURCES]),
         lambda folder: toolchain.ask(javac, "-d", str(folder), *map(str, _OWN_SOURCES)),
     )
     # Debian links the JDK's settings to a folder in /etc.
-    settings = (str(each) for each in Path("/etc").glob("java*") if each.is_dir())
+    settings = (str(folder) for folder in Path("/etc").glob("java*") if folder.is_dir())
     readable = toolchain.existing(str(home), *settings, *toolchain.system_libraries())
     return {"java": str(home / "bin" / "java"), "cache": cache, "readable": readable}
 
@@ -93,7 +92,7 @@ class _Builder(toolchain.Builder):
         options = ("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
         cell = _machine(self._tools, *options, "-cp", self._tools["cache"], "Compiler")
         try:
-            return Running(self._walls, cell, COMPILE_LIMITS, (its_requests, its_replies))
+            return Running(self._bubblewrap, cell, COMPILE_LIMITS, (its_requests, its_replies))
         finally:
             os.close(its_requests)
             os.close(its_replies)
@@ -116,7 +115,7 @@ class _Builder(toolchain.Builder):
         said = compiler.end().errors[:1000].decode(errors="replace")
         if "OutOfMemoryError" in said:
             raise Failure("out_of_memory", "The compiler ran out of memory.")
-        raise overrun or Failure("judge_error", f"The compiler stopped. {said}", reusable=False)
+        raise overrun or our_fault(f"The compiler stopped. {said}")
 
     def _exchange(self, compiler: Running, content: bytes) -> bytes:
         frames.write_all(self._requests, _LENGTH.pack(len(content)) + content)
@@ -149,8 +148,8 @@ def _explain(errors: str, source: str) -> Failure | None:
         return toolchain.crash(found[1], frame and frame[2], source)
     with contextlib.suppress(ValueError, IndexError):
         results = arguments(source[source.rindex("correct = Arrays.asList(") :], "java")
-        return toolchain.wrong(assertion=results[int(found[1].rpartition(": result ")[2])])
-    return toolchain.wrong(assertion=toolchain.from_line(source, int(frame[2]) - 1).split("\n")[0])
+        return wrong_value(assertion=results[int(found[1].rpartition(": result ")[2])])
+    return wrong_value(assertion=toolchain.from_line(source, int(frame[2]) - 1).split("\n")[0])
 
 
 def _probes(canary: str) -> list[Probe]:
@@ -160,14 +159,14 @@ def _probes(canary: str) -> list[Probe]:
         )
 
     digest = 'return java.security.MessageDigest.getInstance("MD5").digest().length - 9;'
-    walls = (
+    bubblewrap = (
         f'return new java.io.File("{canary}").exists() || new java.io.File("x").mkdir() ? 0 : 7;'
     )
     return [
         probe("an answer that uses MD5", digest, Verdict.PASSED),
         probe("a wrong answer", "return 8;", Verdict.WRONG_ANSWER),
         probe("an early exit", "System.exit(0); return 7;", Verdict.RUNTIME_ERROR),
-        probe("reading and writing", walls, Verdict.PASSED),
+        probe("reading and writing", bubblewrap, Verdict.PASSED),
     ]
 
 

@@ -2,13 +2,12 @@
 
 import re
 
-from evaluator.benchmarks import Problem
-from evaluator.cleanup.braced import Parts
 from evaluator.cleanup.braced.syntax import arguments
+from evaluator.cleanup.parts import Parts
 from evaluator.languages import failing_call, toolchain
 from evaluator.languages.toolchain import Probe, Toolchain, Tools
 from evaluator.sandbox.cells import Cell
-from evaluator.sandbox.inside.failure import Failure
+from evaluator.sandbox.inside.failure import Failure, wrong_value
 from evaluator.sandbox.runtime import loader_environment, shared_libraries
 from evaluator.sandbox.verdicts import Verdict
 
@@ -48,7 +47,7 @@ module.exports = Object.assign(md5, {md5, create, update: data => create().updat
 """
 
 
-def _preface(problem: Problem, parts: Parts) -> str:
+def _preface(given: toolchain.Given, parts: Parts) -> str:
     return parts.prompt
 
 
@@ -88,7 +87,7 @@ def _explain(errors: str, source: str) -> Failure | None:
     lines = re.findall(r"/main\.cjs:(\d{1,7})", errors[found.end() :])
     if found[0] == "Error: Assertion failed" and len(lines) > 1:
         asserted = arguments(toolchain.from_line(source, int(lines[1])), "js")
-        return toolchain.wrong(assertion=failing_call.on_one_line("".join(asserted[:1])))
+        return wrong_value(assertion=failing_call.on_one_line("".join(asserted[:1])))
     if not lines and (where := re.match(r"/main\.cjs:(\d{1,7})\n", errors)):
         if found[0].startswith("SyntaxError"):
             place = toolchain.place(int(where[1]), source, found[0])
@@ -101,15 +100,15 @@ def _probes(canary: str) -> list[Probe]:
     def probe(name: str, body: str, expected: Verdict) -> Probe:
         return Probe(name, f"const f = () => {{ {body} }}", expected)
 
-    walls = f"const fs = require('fs'); if (fs.existsSync('{canary}')) return 0; "
-    walls += "try { fs.mkdirSync('x') } catch { return 7 }"
+    bubblewrap = f"const fs = require('fs'); if (fs.existsSync('{canary}')) return 0; "
+    bubblewrap += "try { fs.mkdirSync('x') } catch { return 7 }"
     return [
         probe(
             "an answer that uses MD5", "return require('js-md5')('a').length - 25", Verdict.PASSED
         ),
         probe("a wrong answer", "return 8", Verdict.WRONG_ANSWER),
         probe("an early exit", "process.exit(0)", Verdict.RUNTIME_ERROR),
-        probe("reading and writing", walls, Verdict.PASSED),
+        probe("reading and writing", bubblewrap, Verdict.PASSED),
     ]
 
 

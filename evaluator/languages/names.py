@@ -9,15 +9,17 @@ class Language:
     title: str
     # Of HumanEval-X's ids.
     prefix: str
+    # Its tag in a Markdown code block.
+    fence: str
 
 
 LANGUAGES = {
-    each.name: each
-    for each in (
-        Language("python", "Python", "Python"),
-        Language("cpp", "C++", "CPP"),
-        Language("go", "Go", "Go"),
-        Language("java", "Java", "Java"),
-        Language("js", "JavaScript", "JavaScript"),
+    language.name: language
+    for language in (
+        Language("python", "Python", "Python", "python"),
+        Language("cpp", "C++", "CPP", "cpp"),
+        Language("go", "Go", "Go", "go"),
+        Language("java", "Java", "Java", "java"),
+        Language("js", "JavaScript", "JavaScript", "javascript"),
     )
 }

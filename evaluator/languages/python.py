@@ -1,40 +1,30 @@
-"""Python programs: the prompt, followed by the sample's text or by its cleaned code."""
+"""What must stand above a Python program's prompt."""
 
 import re
 
-from evaluator.benchmarks import Problem
-from evaluator.benchmarks.humaneval_x import python_imports
-from evaluator.cleanup import clean
-from evaluator.cleanup.official_v import extract
 from evaluator.cleanup.syntax import split_statements
-from evaluator.cleanup.team_replies import clean_for_team
-from evaluator.languages.program import Program, joined
 
 _FUTURE_IMPORTS_WITHIN = 4000
+_USUAL_MODULES = "math re sys copy datetime itertools collections heapq statistics functools"
+_USUAL_IMPORTS = {
+    **{name: f"import {name}" for name in f"{_USUAL_MODULES} hashlib numpy string".split()},
+    "np": "import numpy as np",
+}
 
 
-def build_program(problem: Problem, text: str, *, cleaned: bool, imports: str = "") -> Program:
-    top, steps, prompt = "", tuple[str, ...](), problem.prompt
-    if cleaned:
-        if problem.pytest_setup:
-            prompt, text, steps = clean_for_team(text, problem)
-        else:
-            text, steps = clean(text, prompt, problem.entry_point)
-        top, text = _future_imports_apart(text)
-    elif problem.harness == "x":  # It ends an answer at its first line with no indentation.
-        text = re.split(r"^[^ \t\n](?=[^\S\n]*\S|(?<=\S))", text, maxsplit=1, flags=re.MULTILINE)[0]
-    elif problem.harness == "v":
-        text = extract(text, problem.prompt)
-    if problem.harness == "x":
-        top += python_imports(problem.prompt + text)
-    return joined(top + (imports and imports + "\n") + prompt, text, steps)
+def usual_imports(code: str) -> str:
+    """Return what HumanEval-X's harness imports for every program, less what this never names."""
+    named = set(re.findall(rf"\b(?:{'|'.join(_USUAL_IMPORTS)})\b", code))
+    lines = [line for name, line in _USUAL_IMPORTS.items() if name in named]
+    return "\n".join([*lines, "from typing import *", "from collections import *\n"])
 
 
-def _future_imports_apart(text: str) -> tuple[str, str]:
-    """They are allowed only at the very top."""
-    if "__future__" not in text[:_FUTURE_IMPORTS_WITHIN]:
-        return "", text
-    statements = split_statements(text[:_FUTURE_IMPORTS_WITHIN])
-    top = "".join(each.text for each in statements[:-1] if each.imports == "__future__")
-    rest = "".join(each.text for each in statements[:-1] if each.imports != "__future__")
-    return top, rest + statements[-1].text + text[_FUTURE_IMPORTS_WITHIN:]
+def split_future_imports(code: str) -> tuple[str, str]:
+    """Return the `__future__` imports, which are allowed only at the very top, and the rest."""
+    start, end = code[:_FUTURE_IMPORTS_WITHIN], code[_FUTURE_IMPORTS_WITHIN:]
+    if "__future__" not in start:
+        return "", code
+    *statements, last = split_statements(start)
+    future = "".join(line.text for line in statements if line.imports == "__future__")
+    rest = "".join(line.text for line in statements if line.imports != "__future__")
+    return future, rest + last.text + end

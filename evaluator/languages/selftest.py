@@ -1,29 +1,21 @@
 """Proves a compiled language with good, bad and escaping samples. Only then can a pool run it."""
 
 import shutil
-import sys
 import tempfile
-from pathlib import Path
 from typing import Any
 
 from evaluator.errors import CannotJudge
-from evaluator.languages import TOOLCHAINS
+from evaluator.languages.compiled import TOOLCHAINS
 from evaluator.languages.names import LANGUAGES
 from evaluator.languages.toolchain import stamp
 from evaluator.sandbox.cells import LISTENER_IS_TAKEN, LISTENER_REMEDY
-from evaluator.sandbox.confinement import BUBBLEWRAP_REMEDY, Confinement
+from evaluator.sandbox.confinement import BUBBLEWRAP_REMEDY, Confinement, controller_command
 from evaluator.sandbox.jobs import Job, Limits, Suite
 from evaluator.sandbox.pool import Pool
 from evaluator.sandbox.selftest import expect
 from evaluator.sandbox.syscalls import compile_cell_filters
 
 _LIMITS = Limits(cpu_seconds=5, wall_seconds=25)
-_BOOTSTRAP = """
-import sys
-sys.path.insert(0, sys.argv[1])
-from evaluator.languages.examiner import main
-main(int(sys.argv[2]), int(sys.argv[3]))
-"""
 
 
 def missing_tools(language: str) -> str:
@@ -57,8 +49,7 @@ def prove_language(language: str) -> Confinement:
             "tools": toolchain.prepare(),
         }
         setup["stamp"] = repr(stamp(*setup["tools"]["readable"]))
-        root = str(Path(__file__).resolve().parents[2])
-        command = [sys.executable, "-P", "-c", _BOOTSTRAP, root]
+        command = controller_command("evaluator.languages.examiner")
         confinement = Confinement("bubblewrap", command, setup, language=language)
         suite = Suite("self-test", lambda: {"test": toolchain.probe_test}, language=language)
         with tempfile.NamedTemporaryFile(prefix="canary-") as canary, Pool(confinement, 1) as pool:
@@ -71,3 +62,8 @@ def prove_language(language: str) -> Confinement:
         title = LANGUAGES[language].title
         raise CannotJudge(f"{title} cannot be judged here. {error} {remedy}") from error
     return confinement
+
+
+def add_language(pool: Pool, language: str) -> None:
+    if language not in pool.languages:
+        pool.languages[language] = prove_language(language)

@@ -13,13 +13,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from evaluator.benchmarks import Problem
-from evaluator.cleanup.braced import Parts
+from evaluator.cleanup.parts import Parts
 from evaluator.errors import CannotJudge
 from evaluator.home import data_folder
 from evaluator.languages import failing_call
 from evaluator.sandbox.cells import Bubblewrap, Cell, ExitStatus
-from evaluator.sandbox.inside.failure import Failure
+from evaluator.sandbox.inside.failure import Failure, our_fault, too_much_cpu
 from evaluator.sandbox.jobs import Limits
 from evaluator.sandbox.verdicts import Verdict
 
@@ -27,11 +26,29 @@ COMPILE_LIMITS = Limits(cpu_seconds=20, wall_seconds=120)
 # Where the tools are, as plain data, since it crosses to the examiner.
 Tools = Mapping[str, Any]
 _PREPARE_SECONDS = 900
+# How the compilers say that a part of the standard library was not imported.
+_UNIMPORTED = re.compile(
+    r"undefined: (?:strings|strconv|sort|math|fmt|regexp|unicode|bytes|md5|hex)$"
+    r"|cannot find symbol symbol: (?:variable|class) (?:Collectors|IntStream|Stream|BigInteger"
+    r"|BigDecimal|Pattern|Matcher|MessageDigest)\b"
+    r"|'(?:stack|queue|set|map|unordered_map|unordered_set|bitset|accumulate)' was not declared"
+)
+
+
+@dataclass(frozen=True)
+class Given:
+    """What a program's imports depend on, beside its answer."""
+
+    prompt: str
+    test: str
+    # What Go's tests need above the prompt.
+    setup: str
+    is_cleaned: bool
 
 
 class Builder(ABC):
-    def __init__(self, walls: Bubblewrap, tools: Tools) -> None:
-        self._walls, self._tools = walls, tools
+    def __init__(self, bubblewrap: Bubblewrap, tools: Tools) -> None:
+        self._bubblewrap, self._tools = bubblewrap, tools
 
     @abstractmethod
     def build(self, program: str, test: str, proof: str) -> Cell:
@@ -57,7 +74,7 @@ class Toolchain:
     programs: Sequence[str]
     install: str
     # What comes before the answer.
-    preface: Callable[[Problem, Parts], str]
+    preface: Callable[[Given, Parts], str]
     prepare: Callable[[], Tools]
     builder: Callable[[Bubblewrap, Tools], Builder]
     # From the error output and the whole source: a failed test, or a lack of memory.
@@ -143,10 +160,9 @@ def compiled(ending: ExitStatus, source: str) -> bytes:
         return ending.output
     said = (ending.errors[:20_000] + ending.output[:20_000]).decode(errors="replace")
     if ending.cpu_seconds >= COMPILE_LIMITS.cpu_seconds:
-        limit = COMPILE_LIMITS.cpu_seconds
-        raise Failure("timeout", f"It used more than {limit:g} s of CPU time to compile.")
+        raise too_much_cpu(COMPILE_LIMITS.cpu_seconds, " to compile")
     if ending.status == 128 + signal.SIGKILL or re.match(r"\S*\+\+\S*: fatal error: Killed", said):
-        raise Failure("judge_error", f"The compiler was stopped. {said}", reusable=False)
+        raise our_fault(f"The compiler was stopped. {said}")
     if re.search(r"^\S*: out of memory|^virtual memory exhausted", said, re.MULTILINE):
         raise Failure("out_of_memory", "The compiler ran out of memory.")
     raise compile_error(said, source)
@@ -158,7 +174,8 @@ def compile_error(said: str, source: str) -> Failure:
     if found is None:  # Such as the linker's. A temporary file's name would differ from run to run.
         reason = re.sub(r"/tmp/cc\w+\.o", "main.o", said.strip())
         return Failure("syntax_error", "It did not compile.", reusable=False, traceback=reason)
-    return Failure("syntax_error", found[2], traceback=place(int(found[1]), source, found[2]))
+    failure = Failure("syntax_error", found[2], traceback=place(int(found[1]), source, found[2]))
+    return failure.adding(reason="missing_import") if _UNIMPORTED.match(found[2]) else failure
 
 
 def place(line: int, source: str, message: str) -> str:
@@ -171,12 +188,13 @@ def from_line(source: str, line: int) -> str:
 
 
 def crash(message: str, line: str | None, source: str) -> Failure:
-    detail = {"traceback": place(int(line), source, message)} if line else {}
-    return Failure("runtime_error", message, reusable=True, **detail)
-
-
-def wrong(**detail: str) -> Failure:
-    return Failure("wrong_answer", "It returned the wrong value.", reusable=True, **detail)
+    """`message` is the runtime's own, which starts with the exception's class if it has one."""
+    failure, error = Failure("runtime_error", message), message.partition(":")[0]
+    if error.isidentifier() and error != "panic":
+        failure.detail["error"] = error
+    if line:
+        failure.detail["traceback"] = place(int(line), source, message)
+    return failure
 
 
 def out_of_memory() -> Failure:

@@ -12,15 +12,16 @@ from typing import Any, SupportsIndex
 from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark, preparing
 from evaluator.errors import BadInput, CannotJudge
 from evaluator.files.limits import limits_from_environment
-from evaluator.languages import build_program
 from evaluator.library import kept
 from evaluator.library.forking import without_forks
-from evaluator.library.report import Report, Result
+from evaluator.library.report import Report
 from evaluator.samples import replies, task_ids
 from evaluator.samples.sample import Sample
 from evaluator.samples.source import open_source
-from evaluator.sandbox.verdicts import Verdict
-from evaluator.scoring import Judged, Scorecard, records
+from evaluator.scoring import Scorecard
+from evaluator.scoring.in_order import attempts_at
+from evaluator.scoring.results import Result
+from evaluator.scoring.sources import defined_ks, reading_as_json, without_left_out
 
 __all__ = ["BadInput", "CannotJudge", "Report", "Result", "check", "evaluate"]
 
@@ -52,21 +53,20 @@ def evaluate(
         without_forks(),
         open_source(path, chosen or HUMANEVAL, field, follow, **choices) as whole,
     ):
-        source = preparing.without_left_out(whole, vetted, lambda note: None) if vetted else whole
-        ks, warnings = preparing.defined_ks(wanted_ks, source)
+        source = without_left_out(whole, vetted, lambda note: None) if vetted else whole
+        ks, warnings = defined_ks(wanted_ks, source)
         read = list(source.samples())
-    judged, ready = _judged(read, source.benchmark, cleaned=not as_submitted)
+    results, ready = _judged(read, source.benchmark, cleaned=not as_submitted)
     card = Scorecard(ready.benchmark)
-    for each in judged:
-        card.add(each)
-    summary: dict[str, Any] = records.as_json(card, ks, cleaned=not as_submitted)
-    summary |= records.reading_as_json(source.findings)
+    for result in results:
+        card.add(result)
+    summary = card.as_json(ks, cleaned=not as_submitted) | reading_as_json(source)
     summary["warnings"] += warnings
     summary["warnings"] += [
         f"Left out {task_id}: {why}" for task_id, why in summary["left_out"].items()
     ]
     summary["notes"] += ready.notes
-    return Report.of(card, ks, summary, list(map(Result.of, judged)))
+    return Report.of(card, ks, summary, results)
 
 
 def check(
@@ -91,8 +91,8 @@ def check(
         sample = Sample(found, _text_of(reply))
     if fault := kept.ready(chosen)[0].benchmark.left_out.get(found):
         raise BadInput(f"{found} is left out of {chosen.title}. {fault}")
-    [judged], _ = _judged([sample], chosen, cleaned=not as_submitted)
-    return Result.of(judged)
+    [result], _ = _judged([sample], chosen, cleaned=not as_submitted)
+    return result
 
 
 def _named(name: str) -> Benchmark:
@@ -112,21 +112,11 @@ def _text_of(reply: object) -> str:
 
 def _judged(
     samples: list[Sample], benchmark: Benchmark, *, cleaned: bool
-) -> tuple[list[Judged], kept.Ready]:
+) -> tuple[list[Result], kept.Ready]:
     ready, thread = kept.ready(benchmark)
     with without_forks():
-        known = ready.benchmark.problems
-        problems = [known[sample.task_id].for_mode(cleaned=cleaned) for sample in samples]
-        programs = [
-            build_program(problem, sample.text, cleaned=cleaned, imports=sample.imports)
-            for problem, sample in zip(problems, samples, strict=True)
-        ]
-    outcomes = thread.judge([(each, programs[at].code) for at, each in enumerate(problems)])
-    for sample, outcome in zip(samples, outcomes, strict=True):
-        if outcome.verdict is Verdict.JUDGE_ERROR:
-            raise CannotJudge(f"{sample.task_id} has no verdict. {outcome.detail.get('message')}")
-    entry_points = (each.entry_point for each in problems)
-    return list(map(Judged, samples, programs, outcomes, entry_points)), ready
+        attempts = list(attempts_at(samples, ready.benchmark, cleaned=cleaned))
+    return thread.judge(attempts), ready
 
 
 @contextmanager
@@ -148,7 +138,7 @@ def _as_path(samples: FilePath | Iterable[Any]) -> Iterator[str]:
         try:
             yield file.name
         except BadInput as error:
-            faults = [each.removeprefix(f"{file.name}: ") for each in error.faults]
+            faults = [fault.removeprefix(f"{file.name}: ") for fault in error.faults]
             raise BadInput(faults) from None
 
 

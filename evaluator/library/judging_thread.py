@@ -10,29 +10,25 @@ import threading
 from collections import deque
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass, field
 
-from evaluator.benchmarks import Problem
 from evaluator.errors import CannotJudge
 from evaluator.library.forking import undisturbed
 from evaluator.sandbox.confinement import Confinement
 from evaluator.sandbox.inside import kernel
 from evaluator.sandbox.pool import Pool, usable_cores
-from evaluator.sandbox.verdicts import Outcome
+from evaluator.scoring.in_order import OrderedQueue
 from evaluator.scoring.judge import Judge
+from evaluator.scoring.results import Attempt, Result
 
-# A problem, and the code to run on it.
-Program = tuple[Problem, str | None]
 _running: list["JudgingThread"] = []
 
 
-@dataclass(eq=False)
-class _Request:
-    programs: list[Program]
-    started: int = 0
-    outcomes: dict[int, Outcome] = field(default_factory=dict)
-    # Cancelled if its caller was interrupted.
-    done: Future[None] = field(default_factory=Future)
+class _Request(OrderedQueue):
+    def __init__(self, attempts: list[Attempt]) -> None:
+        super().__init__(attempts)
+        self.results: list[Result] = []
+        # Cancelled if its caller was interrupted.
+        self.done = Future[None]()
 
 
 class JudgingThread:
@@ -40,25 +36,24 @@ class JudgingThread:
         """`proven` is by language. Others may be added to it later."""
         self.pool = Pool(proven["python"], usable_cores())
         self.pool.languages = proven
-        self._judge: Judge[tuple[_Request, int]] = Judge(self.pool)
+        self._judge: Judge[_Request] = Judge(self.pool)
         self._arrived: deque[_Request] = deque()
-        self._requests: deque[_Request] = deque()
         self._woken, self._waker = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
         self.pool.wake_on, self.pool.binds_cores = self._woken, False
         self._is_closed = False
         threading.Thread(target=self._serve, name="evaluator", daemon=True).start()
         _running.append(self)
 
-    def judge(self, programs: list[Program]) -> list[Outcome]:
+    def judge(self, attempts: list[Attempt]) -> list[Result]:
         """Waits for them all. Callers take turns, so a small call gets past a large one."""
-        self._arrived.append(request := _Request(programs))
+        self._arrived.append(request := _Request(attempts))
         try:
             self._wake()
             request.done.result()
         finally:
             if request.done.cancel():
                 self._wake()
-        return [request.outcomes[at] for at in range(len(programs))]
+        return request.results
 
     def _wake(self) -> None:
         with suppress(BlockingIOError):
@@ -68,7 +63,7 @@ class JudgingThread:
         idle = select.poll()
         idle.register(self._woken, select.POLLIN)
         while True:
-            if not (self._requests or self._arrived):
+            if not (self._judge.queues or self._arrived):
                 idle.poll()
             with suppress(BlockingIOError):
                 os.read(self._woken, 2**16)
@@ -80,43 +75,33 @@ class JudgingThread:
 
     def _step(self) -> None:
         while self._arrived:
-            self._requests.appendleft(self._arrived.popleft())
+            self._judge.queues.insert(0, self._arrived.popleft())
         if self._is_closed:
             raise CannotJudge("This process is ending.")
-        if unwanted := [each for each in self._requests if each.done.cancelled()]:
-            self._judge.cancel(lambda ticket: ticket[0] in unwanted)
-        has_started = self._start_some()
-        for (request, at), outcome in self._judge.collect(wait=not has_started):
-            request.outcomes[at] = outcome
-        for request in list(self._requests):
-            if request in unwanted or len(request.outcomes) == len(request.programs):
-                self._requests.remove(request)
-                if request.done.set_running_or_notify_cancel():
-                    request.done.set_result(None)
+        if not self._judge.start_one(lambda request: not request.done.cancelled()):
+            self._judge.collect()
+        for request in list(self._judge.queues):
+            try:
+                request.results += request.take_results()
+            except CannotJudge as error:
+                self._end(request, error)
+            else:
+                if request.is_done or request.done.cancelled():
+                    self._end(request, None)
 
-    def _start_some(self) -> bool:
-        """At most one program of each request."""
-        waiting = [
-            each
-            for each in self._requests
-            if each.started < len(each.programs) and not each.done.cancelled()
-        ]
-        has_started = False
-        for request in waiting:
-            if self._judge.wants_more:
-                self._judge.submit((request, request.started), *request.programs[request.started])
-                request.started += 1
-                has_started = True
-                self._requests.remove(request)
-                self._requests.append(request)
-        return has_started
+    def _end(self, request: _Request, error: Exception | None) -> None:
+        self._judge.remove(request)
+        if not request.done.set_running_or_notify_cancel():
+            return
+        if error:
+            request.done.set_exception(error)
+        else:
+            request.done.set_result(None)
 
     def _fail_all(self, error: Exception) -> None:
         self.pool.close()
-        self._judge = Judge(self.pool)
-        while self._requests:
-            if (done := self._requests.pop().done).set_running_or_notify_cancel():
-                done.set_exception(error)
+        for request in list(self._judge.queues):
+            self._end(request, error)
 
     def close(self) -> None:
         with undisturbed():
@@ -139,8 +124,8 @@ def _in_forked_child() -> None:
 
 @atexit.register
 def _close() -> None:
-    for each in _running:
-        each.close()
+    for thread in _running:
+        thread.close()
 
 
 if kernel.IS_LINUX:

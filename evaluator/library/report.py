@@ -1,41 +1,13 @@
-"""What `evaluate` and `check` return."""
+"""What `evaluate` returns."""
 
-from copy import deepcopy
 from dataclasses import dataclass, field
 from html import escape
 from typing import Any, Self
 
-from evaluator.sandbox.verdicts import Detail, Verdict
-from evaluator.scoring import Judged, Scorecard, records
+from evaluator.scoring import Scorecard
 from evaluator.scoring.causes import Group
+from evaluator.scoring.results import Result
 from evaluator.statistics.wording import percent
-
-
-@dataclass(frozen=True)
-class Result:
-    task_id: str
-    passed: bool
-    verdict: Verdict
-    # None for a pass.
-    cause: str | None
-    detail: Detail
-    # What ran, after clean-up. None if the reply holds no code.
-    code: str | None = field(repr=False)
-    # As `score --out` writes it, with the sample's own fields.
-    row: dict[str, Any] = field(repr=False)
-
-    @classmethod
-    def of(cls, judged: Judged) -> Self:
-        # A copy, since the judge keeps an outcome for identical code.
-        row: dict[str, Any] = deepcopy(records.result_row(judged))
-        task_id, verdict, code = judged.sample.task_id, judged.outcome.verdict, judged.program.code
-        return cls(task_id, row["passed"], verdict, row["cause"], row["detail"], code, row)
-
-    def __getitem__(self, name: str) -> Any:
-        return self.row[name]
-
-    def __bool__(self) -> bool:
-        return self.passed
 
 
 @dataclass(frozen=True)
@@ -73,7 +45,7 @@ class Report:
         """A row for each sample. It needs pandas, which is not installed with this package."""
         import pandas  # type: ignore[import-untyped,import-not-found,unused-ignore]
 
-        return pandas.DataFrame([each.row for each in self.results])
+        return pandas.DataFrame([result.row for result in self.results])
 
     def _repr_html_(self) -> str:
         """For a notebook."""
@@ -83,8 +55,14 @@ class Report:
             for k, score in self.pass_at_k.items()
         ]
         failures = [
-            (each.label, each.count, f"{each.points:.1f}", ", ".join(each.examples), each.advice)
-            for each in self.failures
+            (
+                failure.label,
+                failure.count,
+                f"{failure.points:.1f}",
+                ", ".join(failure.examples),
+                failure.advice,
+            )
+            for failure in self.failures
         ]
         partial = [] if self.complete else ["Partial: not comparable with a full run."]
         return "".join(
@@ -92,14 +70,14 @@ class Report:
                 f"<p><strong>{escape(self.benchmark)}</strong>: {size}</p>",
                 _table(("", "Score", "95% interval"), scores),
                 _table(("Why it fails", "Samples", "Points", "For example", "Try"), failures),
-                *(f"<p>{escape(each)}</p>" for each in (*partial, *self.warnings)),
+                *(f"<p>{escape(warning)}</p>" for warning in (*partial, *self.warnings)),
             ]
         )
 
 
 def _table(headings: tuple[str, ...], rows: list[Any]) -> str:
     def line(tag: str, cells: tuple[object, ...]) -> str:
-        return f"<tr>{''.join(f'<{tag}>{escape(str(each))}</{tag}>' for each in cells)}</tr>"
+        return f"<tr>{''.join(f'<{tag}>{escape(str(cell))}</{tag}>' for cell in cells)}</tr>"
 
     body = "".join(line("td", row) for row in rows)
     return f"<table>{line('th', headings)}{body}</table>" if rows else ""

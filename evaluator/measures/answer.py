@@ -29,7 +29,7 @@ class Answer:
 
 
 def reference_of(problem: Problem) -> Answer:
-    return Answer(problem, problem.prompt + problem.reference, len(problem.prompt), True)
+    return Answer(problem, problem.reference_program, len(problem.prompt), True)
 
 
 def own_tree(answer: Answer) -> ast.Module | None:
@@ -40,30 +40,16 @@ def own_tree(answer: Answer) -> ast.Module | None:
         with warnings.catch_warnings(action="ignore"):
             body = ast.parse(answer.code).body
         # A whole function replaces the prompt's header, and a repeated helper is the prompt's.
-        given = {ast.dump(each) for each in body if (each.end_lineno or 0) <= answer.given_lines}
-        own = [each for each in body if ast.dump(each) not in given]
-        if answer.problem.is_in_project:
-            name = answer.problem.entry_point
-            # Clean-up adds such a line after a class, as in `total = Basket().total`.
-            own = [each for each in own if not ast.unparse(each).startswith(f"{name} = ")]
-            own = [_without_its_setting(each, name) for each in own]
-        last = {getattr(each, "name", id(each)): each for each in own}
+        given = {ast.dump(node) for node in body if (node.end_lineno or 0) <= answer.given_lines}
+        own = [node for node in body if ast.dump(node) not in given]
+        own = answer.problem.shape.own_part(answer.problem, own)
+        last = {getattr(node, "name", id(node)): node for node in own}
         tree = ast.Module(list(last.values()), [])
         _Bare().generic_visit(tree)
         ast.unparse(tree)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
     return tree
-
-
-def _without_its_setting(statement: ast.stmt, entry_point: str) -> ast.stmt:
-    """Return a project's function without its class and decorators, which a reply may leave out."""
-    members = statement.body if isinstance(statement, ast.ClassDef) else [statement]
-    for member in reversed(members):
-        if isinstance(member, _FUNCTIONS) and member.name == entry_point:
-            member.decorator_list = []
-            return member
-    return statement
 
 
 def words(answer: Answer) -> list[str]:
@@ -86,7 +72,7 @@ def shape(answer: Answer) -> list[str]:
         return numbers.setdefault(name, f"_{len(numbers)}")
 
     if (tree := own_tree(answer)) is None:
-        return [numbered(each) if each.isidentifier() else each for each in words(answer)]
+        return [numbered(word) if word.isidentifier() else word for word in words(answer)]
     bound = _bound_names(tree)
     for node in ast.walk(tree):
         for field in ("id", "name") if isinstance(node, ast.keyword) else ("id", "name", "arg"):

@@ -70,7 +70,7 @@ def traces_of(answers: Iterable[Answer], tick: Callable[[], object] = lambda: No
     traces: Traces = {}
     for task_id, group in by_problem.items():
         tick()
-        if passing := [_packed(each) for each in group if each.passed]:
+        if passing := [_packed(answer) for answer in group if answer.passed]:
             traces[task_id] = sorted(passing)
         elif (failing := _packed(group[0])) and unpacked(failing).statements:
             traces[task_id] = [_FAILED + failing]
@@ -83,7 +83,7 @@ def _packed(answer: Answer) -> str:
 
 
 def traces_of_references(problems: Iterable[Problem]) -> Traces:
-    return traces_of(reference_of(each) for each in problems if each.reference.strip())
+    return traces_of(reference_of(problem) for problem in problems if problem.reference.strip())
 
 
 def for_finding_in_others(traces: Traces) -> Traces:
@@ -170,13 +170,13 @@ class _KnownAnswers(Generic[Name]):
 
 
 def _has_failed(packed: list[str]) -> bool:
-    return any(each.startswith(_FAILED) for each in packed)
+    return any(trace.startswith(_FAILED) for trace in packed)
 
 
 def _readable(packed: list[str], with_failing: bool) -> list[Trace]:
     """Without blanks, and without the fingerprints that version 1.0.0 stored in their place."""
-    wanted = (each for each in packed if with_failing or not each.startswith(_FAILED))
-    return [unpacked(each.removeprefix(_FAILED)) for each in wanted if ":" in each]
+    wanted = (trace for trace in packed if with_failing or not trace.startswith(_FAILED))
+    return [unpacked(trace.removeprefix(_FAILED)) for trace in wanted if ":" in trace]
 
 
 def _share_held(answers: list[tuple[float, set[Name]]]) -> float:

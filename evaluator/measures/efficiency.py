@@ -78,7 +78,7 @@ class Stopwatch:
         for _ in range(ROUNDS):
             for runs, program in (
                 (answers, code),
-                (references, problem.prompt + problem.reference),
+                (references, problem.reference_program),
             ):
                 is_slow = runs and runs[-1].cpu_seconds > _SLOW_SECONDS
                 runs.append(runs[-1] if is_slow else run_once(problem, program, pool, tick))
@@ -93,10 +93,8 @@ class Stopwatch:
 
 
 def _run(problem: Problem, program: str, pool: Pool, tick: Callable[[], object]) -> Outcome:
-    pool.submit(Job(program, problem.suite, problem.limits))
-    while not (ended := pool.collect()):
-        tick()
-    return ended[0][1]
+    [(_, outcome)] = pool.run([Job(program, problem.suite, problem.limits)], tick)
+    return outcome
 
 
 def _run_to_the_limit(
@@ -127,7 +125,7 @@ def _memory_ratio(timing: Timing) -> float:
 
 def _mean(ratios: list[float]) -> Ratio | None:
     """Geometric, so that twice as slow and twice as fast cancel."""
-    if not (logs := [math.log(each) for each in ratios]):
+    if not (logs := [math.log(ratio) for ratio in ratios]):
         return None
     middle, count = fmean(logs), len(logs)
     reach = (
@@ -145,7 +143,7 @@ def measure(timings: Mapping[str, Timing]) -> Efficiency:
     """Quick answers count too, or each model would be measured on other problems."""
     runs = list(timings.values())
     rounds = [
-        fmean(math.log(each["answer"][at] / each["reference"][at]) for each in runs)
+        fmean(math.log(run["answer"][at] / run["reference"][at]) for run in runs)
         for at in (range(ROUNDS) if runs else ())
     ]
     return {

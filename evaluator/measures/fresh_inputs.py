@@ -65,7 +65,9 @@ def _fresh_cases(
 ) -> list[tuple[tuple[Any, ...], Any]]:
     """Arguments, each with what the reference gives for them."""
     seen = set(map(repr, published))
-    short = [each for each in published if each and len(repr(each)) <= _LONGEST_INPUT]
+    short = [
+        arguments for arguments in published if arguments and len(repr(arguments)) <= _LONGEST_INPUT
+    ]
     cases: list[tuple[tuple[Any, ...], Any]] = []
     for _ in range(_TRIES if short else 0):
         arguments = list(draw.choice(short))
@@ -136,7 +138,7 @@ def _attempt(candidate: Function, arguments: tuple[Any, ...]) -> Any:
 
 def _is_same(expected: Any, value: Any) -> bool:
     expected, value = (
-        getattr(each, "tolist", lambda same=each: same)() for each in (expected, value)
+        getattr(result, "tolist", lambda same=result: same)() for result in (expected, value)
     )
     if isinstance(expected, float) and isinstance(value, (int, float)):
         return math.isclose(expected, value, rel_tol=1e-3, abs_tol=1e-4)

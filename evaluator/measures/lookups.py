@@ -24,9 +24,7 @@ def fewest_to_hold(problem_count: int) -> int:
 
 def can_try(problem: Problem) -> bool:
     """It takes a reference, and tests that hand the answer plain data."""
-    is_plain = (
-        problem.language == "python" and problem.harness != "v" and not problem.suite.workspace
-    )
+    is_plain = problem.language == "python" and problem.has_check and not problem.suite.workspace
     return is_plain and not problem.shares_process and bool(problem.reference.strip())
 
 
@@ -44,20 +42,17 @@ def find(
         replace(problem.job_for(code), suite=_suite(problem, seed), limits=_LIMITS): task_id
         for task_id, (problem, code) in passing.items()
     }
-    for job in jobs:
-        pool.submit(job)
     found, timeouts = {}, 0
-    while pool.unfinished:
-        for job, outcome in pool.collect():
-            if outcome.verdict is Verdict.JUDGE_ERROR:
-                raise CannotJudge(f"New inputs could not be tried. {outcome.detail['message']}")
-            if not (outcome.passed or outcome.was_refused):
-                timeouts += outcome.verdict is Verdict.TIMEOUT
-                detail = outcome.detail
-                found[jobs[job]] = detail.get("assertion") or detail.get("message", "")
+    for job, outcome in pool.run(jobs, tick):
+        if outcome.verdict is Verdict.JUDGE_ERROR:
+            raise CannotJudge(f"New inputs could not be tried. {outcome.detail['message']}")
+        if not (outcome.passed or outcome.was_refused):
+            found[jobs[job]] = outcome.detail.get("assertion") or outcome.detail.get("message", "")
+        if outcome.verdict is Verdict.TIMEOUT:
+            timeouts += 1
         if timeouts >= _MOST_TIMEOUTS:
             pool.cancel(set(jobs))
-        tick()
+            break
     return {task_id: found[task_id] for task_id in passing if task_id in found}
 
 

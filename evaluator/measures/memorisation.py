@@ -56,12 +56,14 @@ def measure(
                 similarity["passed" if answer.passed else "failed"][tenth] += 1
         if len(known := shape(reference)) < SHORTEST_TOKENS:
             continue
-        own = [_print(tokens) if (tokens := shape(each)) else "" for each in group]
+        own = [_print(tokens) if (tokens := shape(answer)) else "" for answer in group]
         other = _print(shape(reference_of(also[task_id]))) if also else None
-        shares.append(fmean(each == _print(known) for each in own))
+        shares.append(fmean(digest == _print(known) for digest in own))
         # Wrong answers put beside the references do not thin them out.
-        passing = [each for each, answer in zip(own, group, strict=True) if answer.passed] or own
-        wider_shares.append(fmean(each in (_print(known), other) for each in passing))
+        passing = [
+            digest for digest, answer in zip(own, group, strict=True) if answer.passed
+        ] or own
+        wider_shares.append(fmean(digest in (_print(known), other) for digest in passing))
         prints[task_id] = sorted(set(own) - {""})
     result: Memorisation = {
         "problems": len(shares),
@@ -75,7 +77,9 @@ def measure(
 
 def shared_share(own: Prints, other: Prints) -> float:
     """Of its answers to the longer problems, those that the other has too."""
-    shares = [fmean(each in other.get(task, ()) for each in found) for task, found in own.items()]
+    shares = [
+        fmean(digest in other.get(task, ()) for digest in found) for task, found in own.items()
+    ]
     return fmean(shares) if len(shares) >= _FEWEST_PROBLEMS else 0
 
 

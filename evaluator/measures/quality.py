@@ -79,7 +79,9 @@ class Quality(TypedDict):
 def analyse(answers: Sequence[Answer]) -> list[Analysis | None]:
     """None for an answer that does not parse, or is too long."""
     sizes = {
-        at: _size(tree) for at, each in enumerate(answers) if (tree := own_tree(each)) and tree.body
+        at: _size(tree)
+        for at, answer in enumerate(answers)
+        if (tree := own_tree(answer)) and tree.body
     }
     found: dict[int, list[Finding]] = {}
     waiting = [list(sizes)[at : at + _AT_ONCE] for at in range(0, len(sizes), _AT_ONCE)]
@@ -100,19 +102,21 @@ def analyse(answers: Sequence[Answer]) -> list[Analysis | None]:
 
 
 def measure(answers: Sequence[Answer]) -> Quality | None:
-    analyses = [each for each in analyse(answers) if each]
+    analyses = [analysis for analysis in analyse(answers) if analysis]
     if not analyses:
         return None
-    findings = [finding for each in analyses for finding in each.findings]
-    hundreds = sum(each.lines for each in analyses) / 100
-    families = Counter(each.family for each in findings)
+    findings = [finding for analyse in analyses for finding in analyse.findings]
+    hundreds = sum(analyse.lines for analyse in analyses) / 100
+    families = Counter(finding.family for finding in findings)
     return {
         "samples": len(analyses),
         "findings_per_100_lines": round(len(findings) / hundreds, 2),
         "by_family": {name: round(families[name] / hundreds, 2) for name in FAMILIES},
-        "commonest_rules": dict(Counter(sorted(each.rule for each in findings)).most_common(5)),
-        "mean_complexity": round(fmean(each.complexity for each in analyses), 2),
-        "mean_lines": round(fmean(each.lines for each in analyses), 2),
+        "commonest_rules": dict(
+            Counter(sorted(finding.rule for finding in findings)).most_common(5)
+        ),
+        "mean_complexity": round(fmean(analyse.complexity for analyse in analyses), 2),
+        "mean_lines": round(fmean(analyse.lines for analyse in analyses), 2),
     }
 
 

@@ -52,8 +52,8 @@ def without_parts(packed: str) -> str:
 @lru_cache(maxsize=20_000)
 def unpacked(text: str) -> Trace:
     statements, further = (
-        frozenset(each[at : at + _HASH_LENGTH] for at in range(0, len(each), _HASH_LENGTH))
-        for each in text.split(":")
+        frozenset(hashes[at : at + _HASH_LENGTH] for at in range(0, len(hashes), _HASH_LENGTH))
+        for hashes in text.split(":")
     )
     return Trace(statements, statements | further if further else statements)
 
@@ -117,8 +117,8 @@ class _PythonTracer:
             # A disguise may have put more around the statement, or around a value that it returns.
             holds_result = isinstance(node, (ast.Return, ast.Assign))
             inner = self._expressions[-_DEEPEST:] if holds_result else []
-            for outer, each in product(("", *around[-_DEEPEST:]), (text, *inner)):
-                self.parts.add(_hash(_numbered(f"{outer} {each}")))
+            for outer, part in product(("", *around[-_DEEPEST:]), (text, *inner)):
+                self.parts.add(_hash(_numbered(f"{outer} {part}")))
             if isinstance(node, (ast.For, ast.While, ast.If)):
                 around = [*around, text]
         for child in ast.iter_child_nodes(node):
@@ -160,7 +160,7 @@ class _PythonTracer:
             return ascii(node)
         # Python's versions differ in the fields that they give to empty things.
         children = (value for name, value in ast.iter_fields(node) if name != "ctx")
-        inner = " ".join(self._describe(each) for each in children if each not in (None, []))
+        inner = " ".join(self._describe(child) for child in children if child not in (None, []))
         text = f"{type(node).__name__}({inner})"[:_LONGEST_PART]
         if isinstance(node, ast.expr):
             self._expressions.append(text)

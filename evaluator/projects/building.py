@@ -10,7 +10,6 @@ from evaluator.benchmarks.problem_rows import check_rows
 from evaluator.benchmarks.pytest_suites import PytestSetup
 from evaluator.benchmarks.team_problems import Row, problems_from
 from evaluator.benchmarks.team_settings import TeamSettings
-from evaluator.benchmarks.vetting import run_all
 from evaluator.errors import BadInput
 from evaluator.projects.folder import Project
 from evaluator.projects.functions import SourceFunction, functions_in
@@ -95,8 +94,8 @@ def _survey(project: Project, settings: TeamSettings, tests: tuple[str, ...], po
     setup = PytestSetup(
         workspace, "", selected=tests, import_folders=settings.import_folders, surveys=True
     )
-    [outcome] = run_all([Job("", setup.suite(note), _WHOLE_SUITE)], pool, lambda: None).values()
-    survey.failed = [each["name"] for each in outcome.tests if each["outcome"] == "failed"]
+    [outcome] = pool.run_all([Job("", setup.suite(note), _WHOLE_SUITE)])
+    survey.failed = [test["name"] for test in outcome.tests if test["outcome"] == "failed"]
     survey.fault = outcome.detail.get("message", "").partition("\n")[0]
     if not survey.seconds:
         raise BadInput(
@@ -177,23 +176,23 @@ def _faults(
     """For each, why it would make a bad problem, or nothing."""
     problems = problems_from([row for _, row in group], settings)
     setups = [
-        replace(each.pytest_setup, required=each.pytest_setup.selected, stops_early=True)
-        for each in problems
-        if each.pytest_setup
+        replace(problem.pytest_setup, required=problem.pytest_setup.selected, stops_early=True)
+        for problem in problems
+        if problem.pytest_setup
     ]
     reasons = [""] * len(group)
 
     def run(programs: list[tuple[int, str, Limits]]) -> list[Outcome]:
-        jobs = [Job(code, setups[at].suite(), limits) for at, code, limits in programs]
-        outcomes = run_all(jobs, pool, lambda: None)
-        return [outcomes[job] for job in jobs]
+        return pool.run_all(
+            [Job(code, setups[at].suite(), limits) for at, code, limits in programs]
+        )
 
-    real = [(at, each.prompt + each.reference, each.limits) for at, each in enumerate(problems)]
+    real = [(at, problem.reference_program, problem.limits) for at, problem in enumerate(problems)]
     outcomes, wrong = run(real * _REPEATS), []
     for at, problem in enumerate(problems):
         own = outcomes[at :: len(problems)]
-        if not all(each.passed for each in own):
-            is_flaky = any(each.passed for each in own)
+        if not all(outcome.passed for outcome in own):
+            is_flaky = any(outcome.passed for outcome in own)
             reasons[at] = (
                 f"its tests {'pass only sometimes' if is_flaky else 'fail when run alone'}"
             )

@@ -60,7 +60,7 @@ def read(folder: Path) -> Project:
     about = declared.get("project", {})
     name = re.sub(r"[^\w.-]+", "-", str(about.get("name") or folder.resolve().name))
     groups = about.get("optional-dependencies", {}) | declared.get("dependency-groups", {})
-    has_src = any(each.startswith("src/") for each in files)
+    has_src = any(file.startswith("src/") for file in files)
     return Project(
         name,
         files | _as_if_installed(name, str(about.get("version", "0"))),

@@ -10,7 +10,7 @@ from functools import cached_property
 from importlib.util import decode_source
 
 from evaluator.benchmarks.pytest_suites import PROJECT_PROMPT_START, Function
-from evaluator.providers.secrets_in_code import secrets_in, without_secrets
+from evaluator.benchmarks.secrets_in_code import secrets_in, without_secrets
 
 _IS_FOR_TESTS = re.compile(
     r"(^|/)(tests?|testing)/|(^|/)(test_[^/]*|[^/]*_test|conftest|setup)\.py$"
@@ -55,15 +55,19 @@ class SourceFunction:
     def prompt(self) -> str:
         """The imports, outlines of what its real body uses, and then its header and docstring."""
         used = _names_in(self.node)
-        bare = {each.id for each in ast.walk(self.node) if isinstance(each, ast.Name)}
-        context = [_outline(each) for each in self.module.body if self._shows(each, bare)]
+        bare = {node.id for node in ast.walk(self.node) if isinstance(node, ast.Name)}
+        context = [
+            _outline(statement) for statement in self.module.body if self._shows(statement, bare)
+        ]
         imports = [
-            each for each in self.module.body if isinstance(each, ast.Import | ast.ImportFrom)
+            statement
+            for statement in self.module.body
+            if isinstance(statement, ast.Import | ast.ImportFrom)
         ]
         parts = ["\n".join(map(ast.unparse, imports)), *_within_limit(context)]
         if self.owner:
             parts.append(self._class_outline(self.owner, used))
-        first_line = min(each.lineno for each in (self.node, *self.node.decorator_list))
+        first_line = min(node.lineno for node in (self.node, *self.node.decorator_list))
         own = "".join(self.lines[first_line - 1 : self.node.body[0].end_lineno])
         code = "\n\n".join([*filter(None, parts), own])
         return f"{PROJECT_PROMPT_START}{self.path}\n{without_secrets(code, self.secrets)}"
@@ -73,9 +77,11 @@ class SourceFunction:
 
     def _class_outline(self, owner: ast.ClassDef, used: set[str]) -> str:
         members = [
-            each if _name_of(each) == "__init__" and _fits(each, _LONGEST_INIT) else _stub(each)
-            for each in owner.body
-            if _name_of(each) in {"__init__", *used} - {self.node.name}
+            member
+            if _name_of(member) == "__init__" and _fits(member, _LONGEST_INIT)
+            else _stub(member)
+            for member in owner.body
+            if _name_of(member) in {"__init__", *used} - {self.node.name}
         ]
         shown = copy.copy(owner)
         shown.body = [*_summary(owner), *members] or [ast.Expr(ast.Constant(...))]
@@ -101,17 +107,21 @@ def functions_in(
             continue
         lines = re.findall(r"[^\n]*\n|[^\n]+", source)
         secrets = secrets_in(module)
-        owners = [None, *(each for each in module.body if isinstance(each, ast.ClassDef))]
+        owners = [None, *(node for node in module.body if isinstance(node, ast.ClassDef))]
         for owner in owners:
             named = {
-                each.name: each for each in (owner or module).body if isinstance(each, Function)
+                member.name: member
+                for member in (owner or module).body
+                if isinstance(member, Function)
             }
             for node in named.values():
                 yield SourceFunction(path, lines, module, owner, node, secrets)
 
 
 def _names_in(node: ast.AST) -> set[str]:
-    return {getattr(each, field, "") for each in ast.walk(node) for field in ("id", "attr")} - {""}
+    return {getattr(inner, field, "") for inner in ast.walk(node) for field in ("id", "attr")} - {
+        ""
+    }
 
 
 def _name_of(statement: ast.stmt) -> str:
@@ -136,8 +146,8 @@ def _stub(statement: ast.stmt) -> ast.stmt:
     if isinstance(stub, Function):
         stub.body = [*_summary(stub), ast.Expr(rest)]
     elif isinstance(stub, ast.ClassDef):
-        names = [(each, _name_of(each)) for each in stub.body]
-        public = [each for each, name in names if name == "__init__" or re.match("[^_]", name)]
+        names = [(member, _name_of(member)) for member in stub.body]
+        public = [member for member, name in names if name == "__init__" or re.match("[^_]", name)]
         stub.body = [*_summary(stub), *map(_stub, public)] or [ast.Expr(rest)]
     elif isinstance(stub, ast.Assign | ast.AnnAssign) and not _fits(stub, _LONGEST_CONSTANT):
         stub.value = rest

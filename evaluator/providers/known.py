@@ -63,4 +63,7 @@ KNOWN_PROVIDERS = {
 
 
 def provider_at(host: str) -> KnownProvider | None:
-    return next((each for each in KNOWN_PROVIDERS.values() if f"//{host}/" in each.address), None)
+    return next(
+        (provider for provider in KNOWN_PROVIDERS.values() if f"//{host}/" in provider.address),
+        None,
+    )

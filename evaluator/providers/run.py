@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from evaluator.benchmarks import Benchmark, Problem
-from evaluator.benchmarks.pytest_suites import PROJECT_PROMPT_START
 from evaluator.errors import CannotJudge
 from evaluator.providers import prompts
 from evaluator.providers.endpoint import Endpoint
@@ -14,7 +13,6 @@ from evaluator.providers.faults import NoAnswer, OnlyReasoned, RequestFailed
 from evaluator.providers.known import OPENROUTER
 from evaluator.providers.patience import Stopped
 from evaluator.providers.replies import Reply
-from evaluator.providers.secrets_in_code import without_secrets
 from evaluator.providers.usage import NOTHING
 
 # So many failures with no success between them mean a fault that the next request would meet too.
@@ -102,13 +100,13 @@ class Run:
             )
 
     async def _ask(self, problem: Problem) -> Reply:
-        if problem.prompt.startswith(PROJECT_PROMPT_START):  # An older file may still hold some.
-            problem = replace(problem, prompt=without_secrets(problem.prompt))
+        problem = replace(problem, prompt=problem.shape.without_secrets(problem.prompt))
         settings, described = self.settings, Reply("", "", NOTHING)
-        if prompts.describes_first(self.benchmark):
-            first = settings.body(prompts.description_request(problem), [])
+        if problem.shape.description_request:
+            first = settings.body(problem.shape.description_request(problem), [])
             described = await self.endpoint.ask(self._routed(first, self.endpoint), problem.task_id)
-        message = prompts.request(self.benchmark, problem, settings.mode, described.text)
+            problem = replace(problem, diagram_description=described.text)
+        message = prompts.request(problem, settings.mode)
         body = settings.body(message, prompts.stops(problem))
         body["model"] = settings.coder_model or settings.model
         body = self._routed(body, self.coder)

@@ -60,7 +60,7 @@ class Usage:
         return cls(**(record or {}))
 
 
-_NAMES = [each.name for each in fields(Usage)]
+_NAMES = [field.name for field in fields(Usage)]
 # Providers leave these out where they are zero.
 _SHARES_OF_OTHERS = ("cached_tokens", "reasoning_tokens", "cache_write_tokens")
 # Where a sum starts, and what a refused request takes.

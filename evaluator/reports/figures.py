@@ -21,7 +21,7 @@ def as_svg(comparison: Comparison, method: str) -> str:
 def _rows(comparison: Comparison, method: str) -> str:
     """A dot and a line for each contender."""
     standings, ticks = comparison.standings, _ticks(comparison)
-    names = [printable(each.contender.name_with_signs) for each in standings]
+    names = [printable(standing.contender.name_with_signs) for standing in standings]
     left, bottom = 20 + _CHARACTER_WIDTH * max(map(len, names)), _ROW_HEIGHT * len(standings) + 10
 
     def x(share: float) -> float:
@@ -58,8 +58,8 @@ def _curve(comparison: Comparison, steps: list[int], method: str) -> str:
         parts.append(f'<path d="M{left - 20} {y(points / 100)}H{right + 20}" {_GRID}/>')
         parts.append(_text(left - 26, y(points / 100) + 4, str(points), _ENDING))
     corners, labelled_to = [], 0.0
-    for step, each in zip(steps, comparison.standings, strict=True):
-        score, label = each.score, f"{step:,}"
+    for step, standing in zip(steps, comparison.standings, strict=True):
+        score, label = standing.score, f"{step:,}"
         corners.append(f"{x(step)},{y(score.value)}")
         parts.append(f'<path d="M{x(step)} {y(score.low)}V{y(score.high)}" {_LINE} opacity=".5"/>')
         parts.append(_dot(x(step), y(score.value)))
@@ -74,9 +74,9 @@ def _curve(comparison: Comparison, steps: list[int], method: str) -> str:
 
 def _ticks(comparison: Comparison) -> range:
     """In points, fitted to the intervals."""
-    scores = [each.score for each in comparison.standings]
-    low = 10 * int(10 * min(each.low for each in scores))
-    high = min(100, 10 * int(10 * max(each.high for each in scores)) + 10)
+    scores = [standing.score for standing in comparison.standings]
+    low = 10 * int(10 * min(score.low for score in scores))
+    high = min(100, 10 * int(10 * max(score.high for score in scores)) + 10)
     return range(low, high + 1, 10 if high - low > 20 else 5)
 
 

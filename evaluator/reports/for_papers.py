@@ -12,7 +12,9 @@ from evaluator.text import counted, printable
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "−": "$-$"}
-_LATEX |= {"[": "{[}", "]": "{]}", "*": "{*}"} | {each: f"\\{each}" for each in "&%$#_{}"}
+_LATEX |= {"[": "{[}", "]": "{]}", "*": "{*}"} | {
+    character: f"\\{character}" for character in "&%$#_{}"
+}
 
 
 def method_of(
@@ -29,7 +31,7 @@ def method_of(
             f"{'after clean-up' if cleaned else 'as submitted'}, "
             f"with {_limits(benchmark, comparison.task_ids, cleaned=cleaned)}, judged by"
         )
-    methods = " or ".join(sorted({each.test.method for each in comparison.others if each.test}))
+    methods = " or ".join(sorted({other.test.method for other in comparison.others if other.test}))
     correction = ""
     if len(comparison.others) > 1:
         correction = f", with Ryan's correction for {len(comparison.standings)} models"
@@ -83,7 +85,7 @@ def as_latex(comparison: Comparison, method: str) -> str:
     """It needs the package booktabs."""
 
     def plain(text: str) -> str:
-        return "".join(_LATEX.get(each, each) for each in text)
+        return "".join(_LATEX.get(character, character) for character in text)
 
     rows = [_headings(comparison), *map(_cells, comparison.standings)]
     heading, *body = (" & ".join(map(plain, row)) + r" \\" for row in rows)
@@ -97,11 +99,13 @@ def as_csv(comparison: Comparison, method: str) -> str:
     writer = csv.writer(text := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     scores = ["model", "k", "score", "interval_low", "interval_high"]
     writer.writerow([*scores, "difference", "p_value", "method", "signs"])
-    for each in comparison.standings:
-        test = [each.test.difference.value, each.test.p_value] if each.test else ["", ""]
-        score = [each.score.value, each.score.low, each.score.high]
-        name = _not_a_formula(printable(each.contender.name))
-        signs = "; ".join(each.contender.signs)
+    for standing in comparison.standings:
+        test = (
+            [standing.test.difference.value, standing.test.p_value] if standing.test else ["", ""]
+        )
+        score = [standing.score.value, standing.score.low, standing.score.high]
+        name = _not_a_formula(printable(standing.contender.name))
+        signs = "; ".join(standing.contender.signs)
         writer.writerow([name, comparison.k, *score, *test, _not_a_formula(method), signs])
     return text.getvalue().rstrip("\n")
 

@@ -14,7 +14,7 @@ from typing import Any
 
 from evaluator.sandbox.inside import kernel
 from evaluator.sandbox.inside.clock import Allowance, cpu_seconds_of
-from evaluator.sandbox.inside.failure import Failure, printed_too_much
+from evaluator.sandbox.inside.failure import Failure, our_fault, printed_too_much
 from evaluator.sandbox.jobs import Limits
 
 if kernel.IS_LINUX:
@@ -60,8 +60,8 @@ class ExitStatus:
 class Bubblewrap:
     """From its making, every process or thread that a cell starts must ask at this one's gate."""
 
-    def __init__(self, bubblewrap: str, filters: Mapping[str, Any], lifeline: int) -> None:
-        self.bubblewrap, self.filters = bubblewrap, filters
+    def __init__(self, program: str, filters: Mapping[str, Any], lifeline: int) -> None:
+        self.program, self.filters = program, filters
         # A pipe that hangs up when nobody wants the outcome any more.
         self.lifeline = lifeline
         kernel.forbid_new_privileges()
@@ -84,13 +84,17 @@ class Bubblewrap:
 
 class Running:
     def __init__(
-        self, walls: Bubblewrap, cell: Cell, limits: Limits, pipes: tuple[int, int] | None = None
+        self,
+        bubblewrap: Bubblewrap,
+        cell: Cell,
+        limits: Limits,
+        pipes: tuple[int, int] | None = None,
     ) -> None:
         """With `pipes` for its input and output it is a server, and has no lifetime CPU limit."""
-        self._walls, self._cell, self._kills_before = walls, cell, kills_for_memory()
+        self._bubblewrap, self._cell, self._kills_before = bubblewrap, cell, kills_for_memory()
         self._output, self._errors, self._info = (_memory_file() for _ in range(3))
         files = {path: _memory_file(content) for path, content in cell.files.items()}
-        rules = _memory_file(walls.filters["compiler" if cell.is_compiler else "program"])
+        rules = _memory_file(bubblewrap.filters["compiler" if cell.is_compiler else "program"])
         try:
             self._process = subprocess.Popen(
                 self._command(files, rules),
@@ -105,13 +109,13 @@ class Running:
                 os.close(descriptor)
         # bubblewrap's first step is to start a process, so it waits at the gate meanwhile.
         _set_limits(self._process.pid, limits, is_server=bool(pipes))
-        self._gate = walls.gate
+        self._gate = bubblewrap.gate
         self._exit = kernel.process_descriptor(self._process.pid)
 
     def wait(self, limits: Limits, readable: int | None = None) -> bool:
         """True once `readable` is, and False once the command ends. Raises Failure at a limit."""
         events = select.poll()
-        events.register(self._walls.lifeline, 0)
+        events.register(self._bubblewrap.lifeline, 0)
         for descriptor in (self._gate, self._exit, *([] if readable is None else [readable])):
             events.register(descriptor, select.POLLIN)
         before = 0.0 if readable is None else self.cpu_seconds()
@@ -120,7 +124,7 @@ class Running:
         started = 0
         while True:
             happened = dict(events.poll(_TICK_MILLISECONDS))
-            if self._walls.lifeline in happened:
+            if self._bubblewrap.lifeline in happened:
                 raise EOFError
             if self._exit in happened or readable in happened:
                 return self._exit not in happened
@@ -130,7 +134,7 @@ class Running:
                     raise Failure("runtime_error", f"It started more than {MAX_STARTED} threads.")
                 kernel.answer_notification(self._gate, lambda call: True)
             allowance.check(self.cpu_seconds(), time.monotonic())
-            printed = sum(os.fstat(each).st_size for each in (self._output, self._errors))
+            printed = sum(os.fstat(stream).st_size for stream in (self._output, self._errors))
             if printed > MAX_OUTPUT_BYTES and not self._cell.is_compiler:
                 raise printed_too_much(MAX_OUTPUT_BYTES)
 
@@ -147,7 +151,7 @@ class Running:
         _, status, usage = os.wait4(self._process.pid, 0)
         code = self._process.returncode = os.waitstatus_to_exitcode(status)
         output, errors = (
-            os.pread(each, MAX_FILE_BYTES, 0) for each in (self._output, self._errors)
+            os.pread(stream, MAX_FILE_BYTES, 0) for stream in (self._output, self._errors)
         )
         has_run = b'"exit-code"' in os.pread(self._info, 4096, 0)
         for descriptor in (self._output, self._errors, self._info, self._exit):
@@ -155,9 +159,9 @@ class Running:
         # A sample can exit with any status and print anything, so neither shows a fault of ours.
         if overrun is None and not has_run:
             said = errors[:300].decode(errors="replace")
-            overrun = Failure("judge_error", f"Its cell failed. {said}", reusable=False)
+            overrun = our_fault(f"Its cell failed. {said}")
         elif overrun is None and code and kills_for_memory() > self._kills_before:
-            overrun = Failure("judge_error", "The machine ran out of memory.", reusable=False)
+            overrun = our_fault("The machine ran out of memory.")
         elif len(output) + len(errors) > MAX_OUTPUT_BYTES and not self._cell.is_compiler:
             overrun = printed_too_much(MAX_OUTPUT_BYTES)
         seconds = usage.ru_utime + usage.ru_stime
@@ -172,7 +176,7 @@ class Running:
 
     def _command(self, files: Mapping[str, int], rules: int) -> list[str]:
         cell = self._cell
-        command = [self._walls.bubblewrap, "--unshare-all", "--as-pid-1", "--die-with-parent"]
+        command = [self._bubblewrap.program, "--unshare-all", "--as-pid-1", "--die-with-parent"]
         command += ["--new-session", "--cap-drop", "ALL", "--hostname", "sandbox"]
         command += ["--seccomp", str(rules), "--json-status-fd", str(self._info)]
         command += ["--tmpfs" if cell.is_compiler else "--dir", "/tmp", "--chdir", "/tmp"]

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -85,7 +86,7 @@ def bubblewrap() -> Confinement:
 
 
 def unconfined() -> Confinement:
-    """The same processes and limits with no walls. Only for one's own files."""
+    """The same processes and limits with no confinement. Only for one's own files."""
     runtime = find_runtime()
     return Confinement("unconfined", _python_command(runtime), _setup(runtime, None, None))
 
@@ -95,3 +96,16 @@ CONFINEMENTS: dict[str, Callable[[], Confinement]] = {
     "landlock": landlock,
     "bubblewrap": bubblewrap,
 }
+
+
+def controller_command(module: str) -> list[str]:
+    """Return the command of a slot that runs no sample itself, and starts cells that do."""
+    root = str(Path(__file__).resolve().parents[2])
+    start = f"from {module} import main; main(int(sys.argv[2]), int(sys.argv[3]))"
+    return [
+        sys.executable,
+        "-P",
+        "-c",
+        f"import sys; sys.path.insert(0, sys.argv[1]); {start}",
+        root,
+    ]

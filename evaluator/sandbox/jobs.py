@@ -14,7 +14,7 @@ class Limits:
     memory_bytes: int = 4 * 2**30
 
 
-class Room(Protocol):
+class AnyWorkspace(Protocol):
     """A sandbox of another kind than the pool's own, which is set up when a job first needs it."""
 
     @property
@@ -32,7 +32,7 @@ class Suite:
     # Given whatever the examiner had to compute, so that `define` can supply it the next time.
     keep: Callable[[bytes], object] = lambda prepared: None
     language: str = "python"
-    workspace: Room | None = None
+    workspace: AnyWorkspace | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Job:
     suite: Suite
     limits: Limits
     # Where it is run again if the pool's own sandbox refuses it something.
-    fallback_workspace: Room | None = None
+    fallback_workspace: AnyWorkspace | None = None
 
 
 def script_tests(entry_point: str, script: str, helpers: str = "") -> dict[str, Any]:
@@ -54,7 +54,7 @@ def tests_for_pytest(entry_point: str, script: str, **more: object) -> dict[str,
     usual: dict[str, Any] = {
         "files": {},
         "required": None,
-        "runs_apart": False,
+        "is_isolated": False,
         "in_one_module": False,
     }
     return {"kind": "pytest", "entry_point": entry_point, "script": script, **usual, **more}

@@ -4,7 +4,7 @@ import os
 import select
 import time
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Self
@@ -15,14 +15,14 @@ from cachetools import LRUCache
 from evaluator.errors import CannotJudge
 from evaluator.sandbox.confinement import Confinement
 from evaluator.sandbox.inside import kernel
-from evaluator.sandbox.jobs import Job, Room
+from evaluator.sandbox.jobs import AnyWorkspace, Job
 from evaluator.sandbox.slot import Slot
 from evaluator.sandbox.verdicts import Outcome, Verdict, judge_error
 
 ATTEMPTS = 3
 # A job that has run this long no longer counts as a worker, so that quick ones get past it.
 SLOW_SECONDS = 0.5
-_SLOTS_PER_WORKER, _ROOMS_KEPT = 2, 16
+_SLOTS_PER_WORKER, _WORKSPACES_KEPT = 2, 16
 _TICK_SECONDS = 0.1
 
 
@@ -37,7 +37,7 @@ class Pool:
         self.confinement = confinement
         # A compiled language is added once it has passed its self-test.
         self.languages = {confinement.language: confinement}
-        self._workspaces: LRUCache[str, Confinement] = LRUCache(_ROOMS_KEPT)
+        self._workspaces: LRUCache[str, Confinement] = LRUCache(_WORKSPACES_KEPT)
         self.workers = workers
         self.max_slots = workers * _SLOTS_PER_WORKER
         # Off where other processes may have pools of their own, which would choose the same cores.
@@ -47,7 +47,7 @@ class Pool:
         self._slots: list[Slot] = []
         self._waiting: deque[Job] = deque()
         self._faults: Counter[Job] = Counter()
-        # Jobs that the pool's own sandbox refused something. They move to their larger room, or if
+        # Jobs that the pool's own sandbox refused something. They move to the full sandbox, or if
         # this machine lacks it they stay, and get this outcome unless they can do without.
         self._moved: WeakSet[Job] = WeakSet()
         self._staying: WeakKeyDictionary[Job, Outcome] = WeakKeyDictionary()
@@ -96,14 +96,28 @@ class Pool:
         self._dispatch()
         return ended
 
-    def run(self, jobs: Iterable[Job]) -> Iterator[tuple[Job, Outcome]]:
-        """Takes jobs only as there is room, and yields them as they end."""
-        for job in jobs:
-            self.submit(job)
-            while not self.wants_more:
-                yield from self.collect()
-        while self.unfinished:
+    def run(
+        self, jobs: Iterable[Job], tick: Callable[[], object] = lambda: None
+    ) -> Iterator[tuple[Job, Outcome]]:
+        """Take jobs only as there is room, and yield them as they end. `tick` is called often."""
+        waiting = iter(jobs)
+        while True:
+            while self.wants_more and (job := next(waiting, None)):
+                self.submit(job)
+            if not self.unfinished:
+                return
             yield from self.collect()
+            tick()
+
+    def run_all(
+        self, jobs: Sequence[Job], tick: Callable[[], object] = lambda: None
+    ) -> list[Outcome]:
+        """Return the outcomes in the order of the jobs. Raise CannotJudge at a fault of ours."""
+        outcomes = dict(self.run(jobs, tick))
+        for outcome in outcomes.values():
+            if outcome.verdict is Verdict.JUDGE_ERROR:
+                raise CannotJudge(f"The sandbox gave no verdict. {outcome.detail['message']}")
+        return [outcomes[job] for job in jobs]
 
     def cancel(self, unwanted: set[Job]) -> None:
         self._waiting = deque(job for job in self._waiting if job not in unwanted)
@@ -163,7 +177,7 @@ class Pool:
         for job in list(islice(self._waiting, max(room, 0))):
             kind = self._confinement_for(job)
             idle = [slot for slot in self._slots if slot.idle]
-            if slot := next((each for each in idle if each.confinement is kind), None):
+            if slot := next((free for free in idle if free.confinement is kind), None):
                 self._waiting.remove(job)
                 slot.start(job, can_move=self._can_move(job))
             elif kind in starting:
@@ -175,13 +189,13 @@ class Pool:
                 self._slots.append(Slot(kind, self._free_core()))
 
     def _confinement_for(self, job: Job) -> Confinement:
-        room = job.fallback_workspace if job in self._moved else job.suite.workspace
-        return self._confinement_of(room) if room else self.languages[job.suite.language]
+        workspace = job.fallback_workspace if job in self._moved else job.suite.workspace
+        return self._confinement_of(workspace) if workspace else self.languages[job.suite.language]
 
-    def _confinement_of(self, room: Room) -> Confinement:
-        if room.key not in self._workspaces:
-            self._workspaces[room.key] = room.confinement()
-        return self._workspaces[room.key]
+    def _confinement_of(self, workspace: AnyWorkspace) -> Confinement:
+        if workspace.key not in self._workspaces:
+            self._workspaces[workspace.key] = workspace.confinement()
+        return self._workspaces[workspace.key]
 
     def _free_core(self) -> int | None:
         """A slot's processes take turns, which is quicker on one core than across two.

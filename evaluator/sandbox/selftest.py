@@ -40,11 +40,11 @@ def _escapes(canary: Path) -> dict[str, tuple[str, Verdict]]:
     return {name: (_ESCAPE.format(code), Verdict.PASSED) for name, code in attempts.items()}
 
 
-def self_test(pool: Pool, *, walls: bool = True, numpy: bool = True) -> None:
+def self_test(pool: Pool, *, is_confined: bool = True, numpy: bool = True) -> None:
     """Raises CannotJudge, naming the first probe that got the wrong verdict."""
     with tempfile.NamedTemporaryFile(prefix="canary-") as canary:
         probes = dict(_JUDGING)
-        if walls:
+        if is_confined:
             probes |= _escapes(Path(canary.name))
         if numpy:
             probes["an answer that uses numpy"] = (
@@ -67,11 +67,11 @@ def expect(pool: Pool, probes: dict[Job, tuple[str, Verdict]]) -> None:
 
 
 def prove(
-    confinement: Confinement, workers: int, *, walls: bool = True, numpy: bool = True
+    confinement: Confinement, workers: int, *, is_confined: bool = True, numpy: bool = True
 ) -> Pool:
     pool = Pool(confinement, workers)
     try:
-        self_test(pool, walls=walls, numpy=numpy)
+        self_test(pool, is_confined=is_confined, numpy=numpy)
     except BaseException as error:
         pool.close()
         if isinstance(error, CannotJudge):
@@ -130,4 +130,4 @@ def open_pool(workers: int, *, numpy: bool = True) -> Pool:
 
 def open_unconfined_pool(workers: int) -> Pool:
     check_machine()
-    return prove(unconfined(), workers, walls=False)
+    return prove(unconfined(), workers, is_confined=False)

@@ -100,7 +100,7 @@ class Slot:
         if report.pop("job_id") != self._job_id:
             self.close()
             return judge_error("The sandbox answered for another job.")
-        if (prepared := report.pop("prepared")) and self.job:
+        if (prepared := report.pop("prepared", None)) and self.job:
             self.job.suite.keep(prepared)
         self.job = None
         report["verdict"] = Verdict(report["verdict"])

@@ -40,6 +40,12 @@ class Detail(TypedDict, total=False):
     inputs: str
     # The limit that it passed: the size of a "result" or of its "output", or the "sandbox" itself.
     limit: str
+    # The class of the exception that it raised, and any name or module that this says is missing.
+    error: str
+    missing_name: str
+    missing_module: str
+    # "wrong_value", "skipped" (a test was), or "missing_import" (in a compiled language).
+    reason: str
 
 
 class TestResult(TypedDict):
@@ -83,9 +89,8 @@ def official_result(verdict: Verdict, detail: Detail) -> str:
         return "passed"
     if verdict is Verdict.TIMEOUT:
         return "timed out"
-    message = detail.get("message", "")
-    if verdict is Verdict.WRONG_ANSWER and message.startswith("It returned the wrong value"):
+    if detail.get("reason") == "wrong_value":
         return "failed: "  # A bare assertion has no message.
-    # The official harness gives an exception's message without its type.
-    kind, _, rest = message.partition(": ")
-    return f"failed: {rest if 'traceback' in detail and kind.isidentifier() else message}"
+    # The official harness gives an exception's message without its class.
+    message = detail.get("message", "").removeprefix(detail.get("error", "")).removeprefix(": ")
+    return f"failed: {message}"

@@ -1,93 +1,102 @@
-"""From programs to outcomes, running identical code only once."""
+"""The one driver of the sandboxes, for the command line, the library and the site."""
 
-import hashlib
-import sys
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Generic, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 from cachetools import LRUCache
 
-from evaluator.benchmarks import Problem
 from evaluator.errors import CannotJudge
 from evaluator.sandbox.jobs import Job
 from evaluator.sandbox.pool import Pool
 from evaluator.sandbox.verdicts import Outcome, Verdict
+from evaluator.scoring.results import Attempt
 
-# Raise it with any change that could alter a verdict. Stored verdicts are then not reused.
-JUDGE_VERSION = 3
 _REMEMBERED_OUTCOMES = 20_000
 _NO_CODE = Outcome(Verdict.NO_CODE, {"message": "The sample holds no code."})
 
-Ticket = TypeVar("Ticket")
+
+class Queue(Protocol):
+    """Samples to judge for one caller: a file, a call of the library, or a site's batch."""
+
+    def next_attempt(self, is_running: Callable[[Attempt], bool]) -> Attempt | None:
+        """Return None if none should start now. `is_running` tells of identical code."""
+
+    def finish(self, attempt: Attempt, outcome: Outcome) -> None: ...
 
 
-def reuse_key(problem: Problem, code: str, toolchain: str = "") -> str:
-    """Equal keys mean that one run's verdict holds for the other.
-
-    Whoever keeps verdicts for longer than one pool must say which compiler `toolchain` ran them.
-    """
-    setting = f"{JUDGE_VERSION} {sys.version_info[:2]} {problem.suite.key} {problem.limits}\n"
-    setting += toolchain and f"{toolchain}\n"
-    return hashlib.sha256((setting + code).encode(errors="surrogatepass")).hexdigest()
+AnyQueue = TypeVar("AnyQueue", bound=Queue)
 
 
-class Judge(Generic[Ticket]):
-    """The caller submits each program with a ticket, and gets the ticket back with the outcome."""
+class Judge(Generic[AnyQueue]):
+    """Lets its queues take turns at a pool, and runs identical code only once."""
 
     def __init__(self, pool: Pool) -> None:
-        self._pool = pool
-        self._known: LRUCache[str, Outcome] = LRUCache(_REMEMBERED_OUTCOMES)
-        self._runs: dict[Job, tuple[str, list[Ticket]]] = {}
-        self._running: dict[str, Job] = {}
-        self._ready: list[tuple[Ticket, Outcome]] = []
+        self.pool = pool
+        # The first has the next turn.
+        self.queues: list[AnyQueue] = []
+        self._known: LRUCache[str | None, Outcome] = LRUCache(_REMEMBERED_OUTCOMES)
+        self._job_by_key: dict[str | None, Job] = {}
+        self._waiting_on: dict[Job, list[tuple[AnyQueue, Attempt]]] = {}
 
-    @property
-    def wants_more(self) -> bool:
-        return self._pool.wants_more
+    def start_one(self, may_start: Callable[[AnyQueue], bool] = lambda queue: True) -> bool:
+        """Start the next attempt. Return False if the pool is full, or no queue has one."""
+        if not self.pool.wants_more:
+            return False
+        for queue in filter(may_start, self.queues):
+            if attempt := queue.next_attempt(self._is_running):
+                self.queues.remove(queue)
+                self.queues.append(queue)
+                self._start(queue, attempt)
+                return True
+        return False
 
-    def is_running(self, key: str | None) -> bool:
-        return key in self._running
-
-    def submit(self, ticket: Ticket, problem: Problem, code: str | None) -> None:
-        if code is None:
-            self._ready.append((ticket, _NO_CODE))
+    def collect(self) -> None:
+        """Let the sandboxes run for a moment, and give each queue the outcomes that came."""
+        if not self._waiting_on:
             return
-        key = reuse_key(problem, code)
-        if key in self._known:
-            self._ready.append((ticket, self._known[key]))
-        elif key in self._running:
-            self._runs[self._running[key]][1].append(ticket)
-        else:
-            self._running[key] = self._run(problem.job_for(code), key, ticket)
-
-    def collect(self, *, wait: bool = True) -> list[tuple[Ticket, Outcome]]:
-        """The outcomes so far. With `wait`, the sandboxes first get a turn."""
-        if wait and self._runs and not self._pool.unfinished:
+        if not self.pool.unfinished:
             raise CannotJudge("The pool was closed, or the process forked, while samples ran.")
-        for job, outcome in self._pool.collect() if wait and self._runs else ():
-            key, tickets = self._runs.pop(job)
-            if self._running.get(key) is job:
-                del self._running[key]
+        for job, outcome in self.pool.collect():
+            (queue, attempt), *copies = self._waiting_on.pop(job)
+            self._job_by_key.pop(attempt.key, None)
             if outcome.reusable:
-                self._known[key] = replace(outcome, wall_seconds=0)
-            else:
-                while len(tickets) > 1:
-                    self._run(replace(job), key, tickets.pop())
-            self._ready += [(ticket, outcome) for ticket in tickets]
-        ready, self._ready = self._ready, []
-        return ready
+                self._known[attempt.key] = replace(outcome, wall_seconds=0)
+            queue.finish(attempt, outcome)
+            for queue, copy in copies:
+                if outcome.reusable:
+                    queue.finish(copy, outcome)
+                else:
+                    self._run(replace(job), queue, copy)
 
-    def cancel(self, is_unwanted: Callable[[Ticket], bool]) -> None:
-        self._ready = [pair for pair in self._ready if not is_unwanted(pair[0])]
-        for _, tickets in self._runs.values():
-            tickets[:] = [ticket for ticket in tickets if not is_unwanted(ticket)]
-        jobs = {job for job, (_, tickets) in self._runs.items() if not tickets}
-        self._pool.cancel(jobs)
-        self._runs = {job: run for job, run in self._runs.items() if job not in jobs}
-        self._running = {key: job for key, job in self._running.items() if job not in jobs}
+    def remove(self, queue: AnyQueue) -> None:
+        """Forget a queue, and stop whatever is running for it alone."""
+        self.queues.remove(queue)
+        for waiting in self._waiting_on.values():
+            waiting[:] = [(owner, attempt) for owner, attempt in waiting if owner is not queue]
+        unwanted = {job for job, waiting in self._waiting_on.items() if not waiting}
+        self.pool.cancel(unwanted)
+        for job in unwanted:
+            del self._waiting_on[job]
+        self._job_by_key = {
+            key: job for key, job in self._job_by_key.items() if job not in unwanted
+        }
 
-    def _run(self, job: Job, key: str, ticket: Ticket) -> Job:
-        self._runs[job] = key, [ticket]
-        self._pool.submit(job)
-        return job
+    def _is_running(self, attempt: Attempt) -> bool:
+        return attempt.key in self._job_by_key
+
+    def _start(self, queue: AnyQueue, attempt: Attempt) -> None:
+        if attempt.program.code is None:
+            queue.finish(attempt, _NO_CODE)
+        elif attempt.key in self._known:
+            queue.finish(attempt, self._known[attempt.key])
+        elif self._is_running(attempt):
+            self._waiting_on[self._job_by_key[attempt.key]].append((queue, attempt))
+        else:
+            job = attempt.problem.job_for(attempt.program.code)
+            self._run(job, queue, attempt)
+            self._job_by_key[attempt.key] = job
+
+    def _run(self, job: Job, queue: AnyQueue, attempt: Attempt) -> None:
+        self.pool.submit(job)
+        self._waiting_on[job] = [(queue, attempt)]

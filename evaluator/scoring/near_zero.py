@@ -32,9 +32,8 @@ def is_near_zero(verdicts: Mapping[str, int]) -> bool:
 
 
 def error_name(detail: Detail) -> str:
-    """Such as NameError. Blank where the failure was no exception."""
-    name = detail.get("message", "").partition(":")[0]
-    return name[:60] if name.isidentifier() else ""
+    """Return the class of the exception, or nothing where the failure was none."""
+    return detail.get("error", "")[:60]
 
 
 def shared_cause(

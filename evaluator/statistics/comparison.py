@@ -62,7 +62,7 @@ class Comparison:
 
     @property
     def others(self) -> list[Standing]:
-        return [each for each in self.standings if each is not self.reference]
+        return [standing for standing in self.standings if standing is not self.reference]
 
     def standing_against(self, place: int, reference: int) -> Standing:
         """Return the standing of the contender at `place`, tested against another."""
@@ -78,7 +78,7 @@ class Comparison:
         )
 
     def sample_counts(self, task_id: str) -> set[int]:
-        return {each.contender.tallies[task_id].total() for each in self.standings}
+        return {standing.contender.tallies[task_id].total() for standing in self.standings}
 
 
 def compare(contenders: list[Contender], k: int, *, has_baseline: bool) -> Comparison:
@@ -89,9 +89,11 @@ def compare(contenders: list[Contender], k: int, *, has_baseline: bool) -> Compa
     if not shared:
         raise BadInput("The files have no problem in common.")
     for task_id in shared:
-        if (fewest := min(each.tallies[task_id].total() for each in contenders)) < k:
+        if (fewest := min(contender.tallies[task_id].total() for contender in contenders)) < k:
             raise BadInput(f"pass@{k} cannot be computed: {task_id} has only {fewest} in one file.")
-    scores = [per_problem([each.tallies[task] for task in shared], k) for each in contenders]
+    scores = [
+        per_problem([contender.tallies[task] for task in shared], k) for contender in contenders
+    ]
     understated = [place for place, contender in enumerate(contenders) if contender.is_understated]
     solver_counts = [sum(map(bool, column)) for column in zip(*scores, strict=True)]
     untested = []
@@ -115,7 +117,7 @@ def verdict_on(comparison: Comparison, *, has_baseline: bool) -> str:
     if len(others) == 1 and others[0].test:
         return wording.conclusion(others[0].test, others[0].contender.name, first)
     if has_baseline:
-        worse = ", ".join(each.contender.name for each in others if each.is_worse)
+        worse = ", ".join(other.contender.name for other in others if other.is_worse)
         return f"Worse than {first} by more than noise: {worse or 'none'}."
     understated = [other for other in others if other.test and other.test.is_lower_understated]
     close = [other for other in others if not other.is_worse and other not in understated]

@@ -57,7 +57,7 @@ def check(version_id: int, pool: Pool) -> None:
 
 
 def _prepare_sandbox(version: Version) -> None:
-    if any(each.suite.workspace for each in registry.problems_of(version)):
+    if any(problem.suite.workspace for problem in registry.problems_of(version)):
         workspace.prove()
     version.installed = " ".join(packages.install(version.packages))
 
@@ -75,7 +75,7 @@ def _vet(lease: Lease[Version], pool: Pool) -> None:
     except _TooSlow:
         lease.release(state=State.FAILED, error=_TOO_SLOW)
     except CannotJudge as error:
-        if not any(each.suite.workspace for each in registry.problems_of(lease.row)):
+        if not any(problem.suite.workspace for problem in registry.problems_of(lease.row)):
             raise
         # Its own files or packages may be the cause, so the worker goes on with others' work.
         lease.retry(_NO_SANDBOX if lease.row.hides_tests else str(error))
@@ -105,7 +105,7 @@ def _record(lease: Lease[Version], vetting: Vetting) -> None:
         rows=rows,
         faults=faults,
         installed=version.installed,
-        needs_full_sandbox=any(each.suite.workspace for each in vetting.problems.values()),
+        needs_full_sandbox=any(problem.suite.workspace for problem in vetting.problems.values()),
     )
     if is_official or not vetting.faults:
         versions.make_current(version.benchmark_id, version.pk)

@@ -7,7 +7,7 @@ from django.contrib.auth.models import AnonymousUser
 from django.db.models import QuerySet
 
 from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark, Problem, humaneval_v
-from evaluator.benchmarks.team_problems import problem_from, problems_from
+from evaluator.benchmarks.team_problems import problems_from
 from leaderboard.accounts.models import Visitor
 from leaderboard.benchmarks.models import StoredBenchmark, Version
 from leaderboard.benchmarks.names import names_of_built_in
@@ -34,7 +34,7 @@ def built_in() -> dict[str, Benchmark]:
 
 @cache
 def _built_in(declarations: tuple[Benchmark, ...]) -> dict[str, Benchmark]:
-    names = names_of_built_in([*(each.name for each in declarations), *_NOT_IMPORTED])
+    names = names_of_built_in([*(declaration.name for declaration in declarations), *_NOT_IMPORTED])
     named: dict[Benchmark, Benchmark] = {}
     for declared in declarations:
         name, base = names[declared.name], declared.extends and named[declared.extends]
@@ -59,7 +59,7 @@ def name_on_site(declared_name: str) -> str:
 
 def judged_on(benchmark: Benchmark) -> list[Benchmark]:
     """Every benchmark that can judge answers to this one, itself first."""
-    return [benchmark, *(each for each in built_in().values() if each.extends is benchmark)]
+    return [benchmark, *(other for other in built_in().values() if other.extends is benchmark)]
 
 
 def companion_of(benchmark: Benchmark) -> Benchmark | None:
@@ -70,17 +70,17 @@ def companion_of(benchmark: Benchmark) -> Benchmark | None:
 def timed_on(benchmark: Benchmark) -> Benchmark | None:
     """The benchmark that an answer to this one must pass before it is timed."""
     judges = judged_on(benchmark.extends or benchmark)
-    return next((each for each in judges if "efficiency" in each.measures), None)
+    return next((judge for judge in judges if "efficiency" in judge.measures), None)
 
 
 def tracks_of(benchmark: Benchmark) -> list[Benchmark]:
     """Its family's tracks, itself among them. Nothing for one that is not a track."""
     known = (built_in() | _NOT_IMPORTED).values()
-    return [each for each in known if each.track and each.family == benchmark.family]
+    return [other for other in known if other.track and other.family == benchmark.family]
 
 
 def spans_languages(benchmark: Benchmark) -> bool:
-    return len({each.language for each in tracks_of(benchmark)}) > 1
+    return len({track.language for track in tracks_of(benchmark)}) > 1
 
 
 def language_tracks() -> list[Benchmark]:
@@ -128,7 +128,7 @@ def takes_answers(benchmark: Benchmark) -> bool:
 
 def problems_of(version: Version) -> list[Problem]:
     if version.benchmark.name == humaneval_v.FAMILY:
-        return [problem_from(row, is_v=True) for row in version.rows]
+        return [humaneval_v.problem_from(row) for row in version.rows]
     return problems_from(version.rows, version.team_settings, tuple(version.installed.split()))
 
 
@@ -141,7 +141,7 @@ def _of(versions: QuerySet[Version]) -> dict[str, Benchmark]:
     rows = versions.order_by("benchmark__name", "pk").values_list(
         *_FACTS, "problem_count", "hides_tests", "installed", "needs_full_sandbox"
     )
-    return {each.name: each for row in rows for each in _made(*row)}
+    return {benchmark.name: benchmark for row in rows for benchmark in _made(*row)}
 
 
 @lru_cache(maxsize=256)
@@ -158,7 +158,9 @@ def _made(
 ) -> list[Benchmark]:
     load = partial(_load, pk)
     if name == humaneval_v.FAMILY:
-        return [humaneval_v.benchmark(each, label, count, load) for each in humaneval_v.SETTINGS]
+        return [
+            humaneval_v.benchmark(setting, label, count, load) for setting in humaneval_v.SETTINGS
+        ]
     return [
         Benchmark(
             name,

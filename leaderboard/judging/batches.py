@@ -11,8 +11,8 @@ from django.utils import timezone
 
 from evaluator.benchmarks import Benchmark
 from evaluator.cleanup import CLEANER_VERSION
-from evaluator.languages import TOOLCHAINS
-from evaluator.scoring.judge import JUDGE_VERSION
+from evaluator.languages.compiled import TOOLCHAINS
+from evaluator.scoring.results import JUDGE_VERSION
 from leaderboard.benchmarks import registry
 from leaderboard.judging import heartbeats
 from leaderboard.judging.models import NEVER, Batch, Evaluation

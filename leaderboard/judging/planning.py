@@ -5,7 +5,7 @@ from itertools import product
 from django.dispatch import receiver
 
 from evaluator.cleanup import CLEANER_VERSION
-from evaluator.scoring.judge import JUDGE_VERSION
+from evaluator.scoring.results import JUDGE_VERSION
 from leaderboard.benchmarks import registry
 from leaderboard.judging import batches
 from leaderboard.judging.models import Evaluation, Mode

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 
 from evaluator.cleanup import CLEANER_VERSION
-from evaluator.scoring.judge import JUDGE_VERSION
+from evaluator.scoring.results import JUDGE_VERSION
 from evaluator.statistics.intervals import score_with_interval
 from evaluator.statistics.pass_at_k import Tally, per_problem
 from leaderboard.benchmarks import registry

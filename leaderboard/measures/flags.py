@@ -84,16 +84,16 @@ def _originals(submission: Submission) -> tuple[dict[str, Submission], dict[str,
         visibility=Visibility.LISTED,
     )
     originals = {
-        each.key: each
-        for each in listed.select_related("model", "owner").order_by("pk")
-        if each.row_key != submission.row_key
+        other.key: other
+        for other in listed.select_related("model", "owner").order_by("pk")
+        if other.row_key != submission.row_key
     }
     measures = Measure.objects.filter(
         kind=Measure.Kind.MEMORISATION, is_done=True, submission__in=listed
     ).order_by("pk")
     traces: dict[str, copying.Traces] = {}
     # A row's attempts are one file, under its newest's key, or they would seem to copy each other.
-    newest = {each.row_key: key for key, each in originals.items()}
+    newest = {other.row_key: key for key, other in originals.items()}
     # In pages, and not by a server-side cursor, which PgBouncer's transaction pooling would break.
     pks = list(measures.values_list("pk", flat=True))
     for start in range(0, len(pks), _MEASURES_PER_QUERY):
@@ -110,7 +110,7 @@ def _references(benchmark: Benchmark) -> dict[str, copying.Traces]:
     if benchmark.hides_tests:
         return {}
     loaded = filter(files.is_here, filter(None, (benchmark, registry.companion_of(benchmark))))
-    return {f"references of {each.name}": _traces_of_references(each) for each in loaded}
+    return {f"references of {source.name}": _traces_of_references(source) for source in loaded}
 
 
 @lru_cache(maxsize=8)

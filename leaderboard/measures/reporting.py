@@ -29,7 +29,7 @@ class ReportForm(forms.Form):
     def __init__(self, *args: Any, passed: bool) -> None:
         super().__init__(*args)
         choices = [
-            each for each in Report.Reason.choices if passed or each[0] != Report.Reason.WRONG
+            choice for choice in Report.Reason.choices if passed or choice[0] != Report.Reason.WRONG
         ]
         self.fields["reason"].choices = choices  # type: ignore[attr-defined]
 

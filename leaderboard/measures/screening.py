@@ -41,9 +41,9 @@ def _lookup_tables(
     if benchmark.hides_tests or benchmark.language != "python":
         return None
     passing = {
-        each.problem.task_id: (each.problem, each.code)
-        for each in programs.one_passing_answer_each(evaluation, benchmark)
-        if lookups.can_try(each.problem)
+        answer.problem.task_id: (answer.problem, answer.code)
+        for answer in programs.one_passing_answer_each(evaluation, benchmark)
+        if lookups.can_try(answer.problem)
     }
     fewest = lookups.fewest_to_hold(len(benchmark.outline))
     if len(passing) < fewest:

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, render
 from django.template.loader import render_to_string
 from django.urls import reverse
 
-from evaluator.benchmarks import humaneval_v
+from evaluator.benchmarks.diagram_shapes import image_type
 from leaderboard.benchmarks import registry
 from leaderboard.benchmarks.models import Diagram, Version
 from leaderboard.pages.shared import parameters
@@ -133,4 +133,4 @@ def problem(request: HttpRequest, task_id: str) -> HttpResponse:
 def diagram(request: HttpRequest, task_id: str) -> HttpResponse:
     found = get_object_or_404(Diagram, task_id=task_id, version__state=Version.State.CURRENT)
     content = bytes(found.content)
-    return HttpResponse(content, content_type=humaneval_v.image_type(content))
+    return HttpResponse(content, content_type=image_type(content))

@@ -53,8 +53,8 @@ class Plan:
             settings = settings_for(self.run, benchmark)
             for problem in benchmark.outline.values():
                 message = "." * _USUAL_PROMPT_CHARACTERS
-                if problem.prompt:
-                    message = prompts.request(benchmark, problem, self.run.mode)  # type: ignore[assignment]
+                if problem.shown:
+                    message = prompts.request(problem, self.run.mode)  # type: ignore[assignment]
                 found.append(most_tokens(settings.body(message, [])))
         return found
 
@@ -105,7 +105,7 @@ def runnable_by(visitor: Visitor) -> dict[str, Benchmark]:
     return {
         name: each
         for name, each in registry.open_to(visitor).items()
-        if registry.takes_answers(each) and not prompts.needs_description(each)
+        if registry.takes_answers(each) and not each.uses_descriptions
     }
 
 

@@ -7,8 +7,9 @@ from datetime import date, timedelta
 import pytest
 
 from evaluator.benchmarks import problem_file
-from evaluator.cli.benchmark_choice import made_ready
+from evaluator.benchmarks.preparing import made_ready
 from evaluator.cli.main import main
+from evaluator.cli.terminal import say
 from evaluator.samples.sample import Sample
 from evaluator.sandbox.inside.full.matching_tests import match
 from tests.evaluator.test_verdicts import outcomes
@@ -28,7 +29,7 @@ def built_from(files, top):
 
 
 def ready(content, pool):
-    return made_ready(problem_file.from_file(content, "shop"), pool, None)
+    return made_ready(problem_file.from_file(content, "shop"), pool, None, say)
 
 
 @pytest.fixture(scope="module")

@@ -7,8 +7,9 @@ from io import StringIO
 import pytest
 
 from evaluator.benchmarks import problem_file
-from evaluator.cli.benchmark_choice import made_ready
+from evaluator.benchmarks.preparing import made_ready
 from evaluator.cli.main import main
+from evaluator.cli.terminal import say
 from evaluator.projects import folder
 from evaluator.providers import prompts
 from evaluator.samples.sample import Sample
@@ -30,7 +31,7 @@ def built(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def benchmark(built, pool):
-    return made_ready(problem_file.from_file(built[1], "shop"), pool, None)
+    return made_ready(problem_file.from_file(built[1], "shop"), pool, None, say)
 
 
 def test_it_keeps_what_the_tests_pin_down_and_says_why_not_the_rest(built):
@@ -52,7 +53,7 @@ def test_the_project_is_stored_once_and_without_its_secrets(built):
 
 def test_a_prompt_has_the_context_but_no_body_or_test(benchmark):
     problem = benchmark.problems["shop.prices/Basket.total"]
-    sent = prompts.request(benchmark, problem, "chat")
+    sent = prompts.request(problem, "chat")
     for shown in ("class Basket", "self.nets = nets", "def gross(net)", "The price of all of it"):
         assert shown in sent
     assert not any(withheld in sent for withheld in ("sum(", "100 + VAT", "sekrit"))

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from evaluator.benchmarks import problem_file
-from evaluator.cli.benchmark_choice import made_ready
+from evaluator.benchmarks.preparing import made_ready
 from evaluator.cli.main import main
 from evaluator.errors import BadInput
 from evaluator.samples.sample import Sample

@@ -6,11 +6,11 @@ import subprocess
 import pytest
 
 from evaluator.benchmarks import problem_file
+from evaluator.benchmarks.secrets_in_code import without_secrets
 from evaluator.cli.main import main
 from evaluator.measures import memorisation
 from evaluator.measures.answer import Answer
 from evaluator.projects import folder
-from evaluator.providers.secrets_in_code import without_secrets
 from evaluator.samples.sample import Sample
 from evaluator.scoring import judge_samples
 from tests.evaluator.test_answers_in_projects import SHOP, built_from, ready

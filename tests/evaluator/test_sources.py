@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from evaluator.benchmarks import sources
+from evaluator.benchmarks import downloading, sources
 from evaluator.errors import DataUnavailable
 from tests.reference import fetch
 from tests.support.file_server import serving
@@ -19,7 +19,7 @@ def network(monkeypatch, tmp_path):
     monkeypatch.setenv("LEADERBOARD_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("LEADERBOARD_MIRROR", str(tmp_path / "mirror"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(sources, "_PAUSE_SECONDS", 0)
+    monkeypatch.setattr(downloading, "_PAUSE_SECONDS", 0)
 
     @contextmanager
     def answering(*replies):
@@ -85,7 +85,7 @@ def test_a_repository_that_moved_is_tried_under_its_new_name(network):
     [
         (404, "Not Found", 1),
         (b"other", "checksum", 3),
-        ((CONTENT[:3], len(CONTENT)), "broke off, 9 bytes short", 3),
+        ((CONTENT[:3], len(CONTENT)), "broke off.*received 3 bytes, expected 12", 3),
         ({"status": 429, "Retry-After": 3600}, "Too Many Requests", 1),
     ],
 )

@@ -8,7 +8,7 @@ import pytest
 from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, HUMANEVAL_PLUS, sources
 from evaluator.samples.reading import Reading
 from evaluator.scoring import Scorecard, judge_samples
-from evaluator.scoring.judge import JUDGE_VERSION
+from evaluator.scoring.results import JUDGE_VERSION
 from leaderboard.catalogue import reported, snapshot
 from leaderboard.catalogue.entries import entries
 from leaderboard.catalogue.fetching import fetch_entries

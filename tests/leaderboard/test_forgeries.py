@@ -7,7 +7,6 @@ from itertools import cycle
 import pytest
 
 from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, sources
-from evaluator.languages import build_program
 from evaluator.measures import copying, lookups
 from evaluator.measures.answer import Answer
 from evaluator.samples.reading import Reading
@@ -40,7 +39,7 @@ def programs_of(key):
     tallies = snapshot.unpack(row["tallies"], "humaneval")
     return {
         sample.task_id: (
-            build_program(HUMANEVAL.problems[sample.task_id], sample.text, cleaned=True).code or "",
+            HUMANEVAL.problems[sample.task_id].program_for(sample.text, cleaned=True).code or "",
             "passed" in tallies[sample.task_id],
         )
         for sample in samples_of(key)

@@ -54,7 +54,7 @@ def test_identical_code_is_run_once_and_stored_once(owner, stranger, work):
 def test_a_verdict_of_the_wall_clock_is_not_reused(owner, work):
     submit(answers({0}, [0]), owner)
     held = ClaimedBatch(claim())
-    held.finish(held.next_item(), Outcome(Kind.TIMEOUT, reusable=False))
+    held.finish(held.next_attempt(lambda attempt: False), Outcome(Kind.TIMEOUT, reusable=False))
     held.write()
     work()
     assert sorted(Verdict.objects.values_list("kind", flat=True)) == ["passed", "timeout"]
@@ -69,7 +69,7 @@ def test_claims_cover_every_sample_once(owner):
 def test_a_dead_workers_batch_is_taken_over_and_its_late_write_refused(owner, work):
     evaluation = only_ranked(submit(answers({0, 1}, [0, 1]), owner))
     stalled = ClaimedBatch(claim())
-    stalled.finish(stalled.next_item(), Outcome(Kind.WRONG_ANSWER))
+    stalled.finish(stalled.next_attempt(lambda attempt: False), Outcome(Kind.WRONG_ANSWER))
     assert claim() is None
     expire_leases()
     successor = claim()
@@ -94,7 +94,7 @@ def test_our_faults_are_retried_then_reported_and_never_scored(owner, work):
     evaluation = only_ranked(submit(answers({0}, [0]), owner))
     for _ in range(MAX_ATTEMPTS):
         held = ClaimedBatch(claim())
-        held.finish(held.next_item(), judge_error("The disk is on fire."))
+        held.finish(held.next_attempt(lambda attempt: False), judge_error("The disk is on fire."))
         held.write()
         expire_leases()
     assert claim() is None

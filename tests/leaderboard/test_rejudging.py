@@ -2,7 +2,7 @@ import pytest
 from django.db.models import Q
 
 from evaluator.benchmarks import HUMANEVAL
-from evaluator.scoring.judge import JUDGE_VERSION
+from evaluator.scoring.results import JUDGE_VERSION
 from leaderboard.judging import batches, rejudging, stopping
 from leaderboard.judging.models import Evaluation, Verdict
 from leaderboard.maintenance import sweeper

@@ -92,7 +92,9 @@ def candidates_in(block: Block, task: Task, *, is_first: bool) -> list[Candidate
         starts_indented = code.lstrip("\n")[:1] in (" ", "\t")
         if functions and (body.end or starts_indented) and _returns_outside_braces(masked):
             # Whatever has the function's name in there is one of its locals.
-            functions = [each for each in functions if each.definition.text.strip() not in code]
+            functions = [
+                function for function in functions if function.definition.text.strip() not in code
+            ]
             is_body = True
         else:
             is_body = not (functions and _functions(items_in(code, task), task))
@@ -123,11 +125,11 @@ def _returns_outside_braces(masked: str) -> bool:
 def other_functions(block: Block, task: Task) -> list[Item]:
     """A block's items, if they are all definitions and example calls, and so are no body."""
     own = [
-        each
-        for each in items_in(block.text, task)
-        if not each.is_import and not each.head.startswith(("using", "package"))
+        item
+        for item in items_in(block.text, task)
+        if not item.is_import and not item.head.startswith(("using", "package"))
     ]
-    are_outside = all(each.is_closed and (each.name or "console" in each.words) for each in own)
+    are_outside = all(item.is_closed and (item.name or "console" in item.words) for item in own)
     return own if own and own[0].name and own[0].has_body and are_outside else []
 
 
@@ -164,11 +166,13 @@ def _functions(items: list[Item], task: Task, depth: int = 0) -> list[Function]:
 
 def _definitions(items: list[Item], task: Task) -> list[Item]:
     """Without the overloads that serve as helpers: those have more parameters than the prompt's."""
-    found = [each for each in items if each.name == task.entry_point and each.has_body]
-    alike = [each for each in found if len(each.parameters) == len(task.header.parameters)]
+    found = [item for item in items if item.name == task.entry_point and item.has_body]
+    alike = [
+        function for function in found if len(function.parameters) == len(task.header.parameters)
+    ]
     if not task.rules.has_overloads or not alike:
         return found[:1] if task.rules.has_overloads else found
-    return [each for each in alike if each.parameters == alike[0].parameters]
+    return [function for function in alike if function.parameters == alike[0].parameters]
 
 
 def _inside(wrapper: Item) -> tuple[int, int | None]:
@@ -185,7 +189,7 @@ def _members(wrapper: Item, items: list[Item], task: Task) -> list[Function]:
     members = items_in(inner, task)
     position = items.index(wrapper)
     prose = next((at for at in range(position, len(items)) if items[at].is_prose), len(items))
-    outside = [each for each in items[:prose] if each is not wrapper and not each.is_prose]
+    outside = [item for item in items[:prose] if item is not wrapper and not item.is_prose]
     return [Function(item, members, outside) for item in _definitions(members, task)]
 
 
@@ -193,9 +197,9 @@ def _without_namespace(wrapper: Item, name: str, items: list[Item], task: Task) 
     """A namespace only prefixes names, so its members can stand in its place."""
     inner = wrapper.text[slice(*_inside(wrapper))]
     members = items_in(inner.replace(f"{name}::", "") if name else inner, task)
-    groups = (members if each is wrapper else [each] for each in items)
+    groups = (members if item is wrapper else [item] for item in items)
     using = f"using namespace {name};"
-    return [each for group in groups for each in group if not each.head.startswith(using)]
+    return [item for group in groups for item in group if not item.head.startswith(using)]
 
 
 def _in_class(

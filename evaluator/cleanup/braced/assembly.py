@@ -22,21 +22,21 @@ def with_function(
     steps.add("whole_function")
     if not answer.is_closed:
         steps.add("cut_off")
-    defined = {"", task.entry_point, *(each.name for each in (*own, *task.given))}
+    defined = {"", task.entry_point, *(item.name for item in (*own, *task.given))}
     borrowed = {
-        each.name: each
-        for each in elsewhere
-        if each.name not in defined and (each.is_function or each.name not in answer.local_names)
+        item.name: item
+        for item in elsewhere
+        if item.name not in defined and (item.is_function or item.name not in answer.local_names)
     }
     items = [*borrowed.values(), *own]
     kept = needed(items, answer, task.entry_point, set() if borrowed else steps)
-    if any(each is borrowed.get(each.name) for each in kept):
+    if any(item is borrowed.get(item.name) for item in kept):
         steps.add("other_blocks")
-    replaced = {each.name for each in kept if each.has_body} - {""}
-    prompt = task.opening + "".join(each.text for each in task.given if each.name not in replaced)
+    replaced = {item.name for item in kept if item.has_body} - {""}
+    prompt = task.opening + "".join(item.text for item in task.given if item.name not in replaced)
     if function.reached_by:
         steps.add("wrapped")
-        texts = (_opened(each) if each is answer else each.text for each in kept)
+        texts = (_opened(item) if item is answer else item.text for item in kept)
         return prompt, "".join(texts) + _forwarding(function.reached_by, task)
     return prompt, _joined(kept, function.outside, task)
 
@@ -60,18 +60,20 @@ def _forwarding(reached_by: str, task: Task) -> str:
 def _joined(kept: list[Item], outside: list[Item], task: Task) -> str:
     """Where the prompt opens a class, it is closed, and the reply's other classes follow it."""
     if not task.rules.enclosing_class:
-        return "".join(each.text for each in kept)
-    classes = [each for each in kept if each in outside and _TYPE.match(each.head)]
-    members = "".join(each.text for each in kept if each not in classes)
+        return "".join(item.text for item in kept)
+    classes = [item for item in kept if item in outside and _TYPE.match(item.head)]
+    members = "".join(item.text for item in kept if item not in classes)
     # The tests' class is the file's one public class.
-    others = (re.sub(r"^public ", "", each.text, count=1, flags=re.MULTILINE) for each in classes)
+    others = (re.sub(r"^public ", "", item.text, count=1, flags=re.MULTILINE) for item in classes)
     return members + "}\n" + "".join(others)
 
 
 def with_other_functions(functions: list[Item], task: Task) -> tuple[str, str]:
     """A function of another name runs all the same, so that its failure says what is missing."""
-    prompt = task.opening + "".join(each.text for each in task.given)
-    return prompt, _joined([each for each in functions if each.name != "main"], [], task)
+    prompt = task.opening + "".join(item.text for item in task.given)
+    return prompt, _joined(
+        [function for function in functions if function.name != "main"], [], task
+    )
 
 
 def with_body(body: Body, following: str, task: Task, steps: set[str]) -> tuple[str, str]:
@@ -90,14 +92,14 @@ def with_body(body: Body, following: str, task: Task, steps: set[str]) -> tuple[
     whole = task.header.text + code
     answer = Item(whole, mask(whole, task.language), task.language)
     after = items_in(rest + following, task)
-    given = {task.rules.enclosing_class, *(each.name for each in task.given)} - {""}
+    given = {task.rules.enclosing_class, *(item.name for item in task.given)} - {""}
     kept = needed([answer, *after], answer, task.entry_point, steps, given)[1:]
     if not task.rules.sees_below and (helpers := _helpers_below(answer, after, given, task)):
         steps.add("helpers_first")
         steps.discard("unused")
-        prompt = "".join(each.text for each in task.given)
-        return prompt, "".join(each.text for each in helpers) + f"{whole}\n"
-    class_end = next((at for at, each in enumerate(after) if each.is_stray_brace), None)
+        prompt = "".join(item.text for item in task.given)
+        return prompt, "".join(helper.text for helper in helpers) + f"{whole}\n"
+    class_end = next((at for at, item in enumerate(after) if item.is_stray_brace), None)
     class_braces = bool(task.rules.enclosing_class)
     if class_braces and class_end is None:
         steps.add("brace")
@@ -110,7 +112,7 @@ def with_body(body: Body, following: str, task: Task, steps: set[str]) -> tuple[
 def _lacks_only_last_brace(rest: str, task: Task) -> bool:
     """A stop string may have taken it from the last helper."""
     items = items_in(rest, task)
-    if not items or items[-1].is_closed or any(each.is_prose for each in items):
+    if not items or items[-1].is_closed or any(item.is_prose for item in items):
         return False
     masked = items[-1].masked.rstrip()
     ends_with_return = masked.rpartition("\n")[2].lstrip().startswith("return ")
@@ -120,13 +122,13 @@ def _lacks_only_last_brace(rest: str, task: Task) -> bool:
 
 def _helpers_below(answer: Item, after: list[Item], given: set[str], task: Task) -> list[Item]:
     """A model that continues the prompt can only write its helpers below, where C++ misses them."""
-    code = list(takewhile(lambda each: not each.is_prose, after))
-    if not any(each.name in answer.words - answer.prototypes - answer.local_names for each in code):
+    code = list(takewhile(lambda item: not item.is_prose, after))
+    if not any(item.name in answer.words - answer.prototypes - answer.local_names for item in code):
         return []
-    usable = [each for each in code if each.name not in given]
+    usable = [item for item in code if item.name not in given]
     helpers = needed([*usable, answer], answer, task.entry_point, set())[:-1]
-    includes = [each for each in code if each.is_import]
-    return includes + helpers if any(each.name for each in helpers) else []
+    includes = [item for item in code if item.is_import]
+    return includes + helpers if any(helper.name for helper in helpers) else []
 
 
 def _ends_a_statement(last: str, task: Task) -> bool:

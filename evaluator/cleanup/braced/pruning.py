@@ -15,16 +15,16 @@ def needed(
 
     `given` names what the prompt defines and the reply may not define again.
     """
-    position = next(at for at, each in enumerate(items) if each is answer)
+    position = next(at for at, item in enumerate(items) if item is answer)
     before, after = items[:position], items[position + 1 :]
-    prose = next((at for at, each in enumerate(after) if each.is_prose), len(after))
+    prose = next((at for at, item in enumerate(after) if item.is_prose), len(after))
     run_on = after[prose:]
-    defined = {*given, *(each.name for each in before)}
-    later = [each for each in after[:prose] if _may_follow(each, answer, items, entry_point, given)]
-    defined |= {each.name for each in later} | {entry_point, ""}
+    defined = {*given, *(item.name for item in before)}
+    later = [item for item in after[:prose] if _may_follow(item, answer, items, entry_point, given)]
+    defined |= {item.name for item in later} | {entry_point, ""}
     later += _first_declarations(run_on, answer, items, defined)
-    earlier = [each for each in before if not _repeats(each, answer, entry_point)]
-    usable = [each for each in (*earlier, *later) if _is_usable(each)]
+    earlier = [item for item in before if not _repeats(item, answer, entry_point)]
+    usable = [item for item in (*earlier, *later) if _is_usable(item)]
 
     kept, words, names = {id(answer)}, set(answer.words), set[str]()
     is_growing = True
@@ -40,9 +40,9 @@ def needed(
     for each in (*before, *after[:prose]):
         if id(each) not in kept:
             steps.update(_why_dropped(each, entry_point))
-    if any(id(each) not in kept for each in run_on):
+    if any(id(item) not in kept for item in run_on):
         steps.add("tail")
-    return [each for each in items if id(each) in kept]
+    return [item for item in items if id(item) in kept]
 
 
 def _functions_that_fill(variable: Item, items: list[Item]) -> set[str]:
@@ -50,8 +50,8 @@ def _functions_that_fill(variable: Item, items: list[Item]) -> set[str]:
     if variable.is_function or not variable.name or not variable.rules.has_top_level_statements:
         return set()
     fills = re.compile(rf"(?<![\w$.]){re.escape(variable.name)}(?:\[.*\])?(?: *=(?!=)|\.\w+\()")
-    users = (each for each in items if each.is_function and variable.name in each.words)
-    return {each.name for each in users if each.name and fills.search(each.masked)}
+    users = (item for item in items if item.is_function and variable.name in item.words)
+    return {user.name for user in users if user.name and fills.search(user.masked)}
 
 
 def _is_usable(item: Item) -> bool:
@@ -68,7 +68,7 @@ def _repeats(item: Item, answer: Item, entry_point: str) -> bool:
 
 
 def _parameter_types(function: Item) -> list[str]:
-    return [re.sub(r"\w+$|\bconst\b|[\s&]", "", each) for each in function.parameters]
+    return [re.sub(r"\w+$|\bconst\b|[\s&]", "", parameter) for parameter in function.parameters]
 
 
 def _may_follow(
@@ -81,7 +81,7 @@ def _may_follow(
 
 def _is_visible_from(answer: Item, later: Item, items: list[Item]) -> bool:
     if not later.rules.sees_below:
-        is_declared_above = (each.name == later.name for each in items[: items.index(answer)])
+        is_declared_above = (item.name == later.name for item in items[: items.index(answer)])
         return later.name in answer.prototypes or any(is_declared_above)
     if later.is_function:
         return True
@@ -93,15 +93,15 @@ def _first_declarations(
 ) -> list[Item]:
     """Run-on text quotes, rewrites and translates the answer, so only a missing helper is taken."""
     found: dict[str, Item] = {}
-    for each in run_on:
-        is_assignment = each.head.startswith(f"{each.name} =")
-        is_method = each.head.startswith("func (")  # Go's, which goes by the name of its type.
-        if each.name not in defined and not is_assignment and _is_usable(each):
-            found.setdefault(each.head.partition("{")[0] if is_method else each.name, each)
+    for item in run_on:
+        is_assignment = item.head.startswith(f"{item.name} =")
+        is_method = item.head.startswith("func (")  # Go's, which goes by the name of its type.
+        if item.name not in defined and not is_assignment and _is_usable(item):
+            found.setdefault(item.head.partition("{")[0] if is_method else item.name, item)
     return [
-        each
-        for each in found.values()
-        if _is_visible_from(answer, each, items) and not _is_only_a_member(each.name, answer)
+        item
+        for item in found.values()
+        if _is_visible_from(answer, item, items) and not _is_only_a_member(item.name, answer)
     ]
 
 

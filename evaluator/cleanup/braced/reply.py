@@ -1,7 +1,7 @@
 """From a whole reply to a function's body, or to a whole function that replaces the prompt's."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 
 from evaluator.cleanup import markers, notations, wrappers
@@ -17,6 +17,7 @@ from evaluator.cleanup.braced.answers import (
 )
 from evaluator.cleanup.braced.syntax import Item, mask
 from evaluator.cleanup.candidates import Candidate, choose
+from evaluator.cleanup.parts import Parts
 from evaluator.cleanup.steps import STEPS
 
 # No more of a reply than this is read as code, in its first block or in all the others.
@@ -24,17 +25,6 @@ _WINDOW = 48_000
 _MAX_BLOCKS = 24
 _MARKUP = re.compile(r"^[`~<\[]|```|<\||</\w+>|assistantfinal|\A\s*analysis[A-Z]", re.MULTILINE)
 _task_for = lru_cache(maxsize=1024)(Task)
-
-
-@dataclass(frozen=True)
-class Parts:
-    # The prompt, less whatever the answer defines again.
-    prompt: str
-    # Blank if there is no code.
-    answer: str
-    imports: tuple[str, ...] = ()
-    steps: tuple[str, ...] = ()
-    is_cleaned: bool = False
 
 
 def clean(text: str, prompt: str, entry_point: str, language: str) -> Parts:
@@ -48,9 +38,9 @@ def clean(text: str, prompt: str, entry_point: str, language: str) -> Parts:
         if block.is_fenced or block is blocks[0] or entry_point in block.text
         for candidate in candidates_in(block, task, is_first=block is blocks[0])
     ]
-    candidates = [each for each in candidates if not _is_other_language(each.block, task)] or [
-        each for each in candidates if each.is_function
-    ]
+    candidates = [
+        candidate for candidate in candidates if not _is_other_language(candidate.block, task)
+    ] or [candidate for candidate in candidates if candidate.is_function]
     imports: list[Item] = []
     if candidates:
         chosen = choose(candidates, blocks, steps)
@@ -59,10 +49,10 @@ def clean(text: str, prompt: str, entry_point: str, language: str) -> Parts:
     else:
         prompt, answer, imports = _without_function(blocks, task, steps)
     lines = dict.fromkeys(
-        each.text[len(each.masked) - len(each.masked.lstrip()) :].strip() for each in imports
+        item.text[len(item.masked) - len(item.masked.lstrip()) :].strip() for item in imports
     )
     new = tuple(line for line in lines if line not in prompt)
-    return Parts(prompt, answer, new, tuple(step for step in STEPS if step in steps), True)
+    return Parts(prompt, answer, tuple(step for step in STEPS if step in steps), new)
 
 
 def _blocks(text: str, steps: set[str]) -> list[Block]:
@@ -92,9 +82,9 @@ def _assembled(
     if chosen.block.is_fenced:
         steps.add("fence")
     others = [
-        each.text
-        for each in blocks
-        if each.is_fenced and each is not chosen.block and not _is_other_language(each, task)
+        block.text
+        for block in blocks
+        if block.is_fenced and block is not chosen.block and not _is_other_language(block, task)
     ]
     if isinstance(chosen.answer, Function):
         elsewhere = [item for text in others for item in items_in(text, task)]
@@ -111,16 +101,18 @@ def _imports(
     task: Task,
 ) -> list[Item]:
     """The answer's own, and those that stand alone, as after "First add this header"."""
-    answers = {id(each.block) for each in candidates if each.is_function}
-    answers |= {id(each) for each in blocks if _is_other_language(each, task)}
-    alone = [each for each in blocks if each.is_fenced and id(each) not in answers]
+    answers = {id(candidate.block) for candidate in candidates if candidate.is_function}
+    answers |= {id(block) for block in blocks if _is_other_language(block, task)}
+    alone = [block for block in blocks if block.is_fenced and id(block) not in answers]
     items = (
-        [] if chosen.continues_prompt else [i for each in alone for i in items_in(each.text, task)]
+        []
+        if chosen.continues_prompt
+        else [i for other in alone for i in items_in(other.text, task)]
     )
     if isinstance(function := chosen.answer, Function):
         position = function.items.index(function.definition)
         items += function.outside + function.items[:position]
-    return [each for each in items if each.is_import]
+    return [item for item in items if item.is_import]
 
 
 def _without_function(
@@ -129,7 +121,7 @@ def _without_function(
     for block in reversed(blocks):
         if block.is_fenced and (functions := other_functions(block, task)):
             steps.update(["no_function", "fence"])
-            imports = [each for each in items_in(block.text, task) if each.is_import]
+            imports = [item for item in items_in(block.text, task) if item.is_import]
             return *assembly.with_other_functions(functions, task), imports
     steps.add("no_function" if blocks[-1].is_closed else "cut_off")
     return task.prompt, "", []

@@ -108,7 +108,7 @@ class Item:
     @cached_property
     def parameters(self) -> list[str]:
         after_name = self.masked[self.masked.find(self.name) :]
-        return [each for each in arguments(after_name, self.language) if each]
+        return [argument for argument in arguments(after_name, self.language) if argument]
 
 
 def split_items(code: str, language: str) -> list[Item]:

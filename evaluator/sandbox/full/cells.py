@@ -14,7 +14,7 @@ from typing import Any
 from evaluator.sandbox.cells import kills_for_memory
 from evaluator.sandbox.inside import frames, kernel, wire
 from evaluator.sandbox.inside.clock import Allowance
-from evaluator.sandbox.inside.failure import Failure, protocol_failure
+from evaluator.sandbox.inside.failure import Failure, our_fault, protocol_failure
 from evaluator.sandbox.inside.full.examining import CPU_SECONDS
 from evaluator.sandbox.jobs import Limits
 
@@ -122,9 +122,9 @@ class _Running:
         channel, its_channel = socket.socketpair()
         self._channels.append(channel)
         theirs = [its_channel, *other_ends]
-        socket.send_fds(self._warm.link, [_START], [each.fileno() for each in theirs])
-        for each in theirs:
-            each.close()
+        socket.send_fds(self._warm.link, [_START], [end.fileno() for end in theirs])
+        for end in theirs:
+            end.close()
         if not (handles := socket.recv_fds(self._warm.link, 1, 1)[1]):
             raise RuntimeError("the warm process could not make a cell")
         self._handles += handles
@@ -136,7 +136,7 @@ class _Running:
         self._gates += gates
         if said != confined:
             reason = channel.recv(1000).decode(errors="replace")
-            raise Failure("judge_error", f"Its cell could not be made. {reason}", reusable=False)
+            raise our_fault(f"Its cell could not be made. {reason}")
 
     def watch(self, limits: Limits) -> None:
         """Until the tests' cell has ended. Raises Failure at a limit."""
@@ -200,7 +200,8 @@ class _Running:
             self._look()
         self._started += 1
         has_room = self._use.threads + self._started_since_look < MAX_AT_ONCE
-        self._started_since_look += has_room
+        if has_room:
+            self._started_since_look += 1
         return has_room
 
     def _look(self) -> None:
@@ -215,12 +216,10 @@ class _Running:
             channel.close()
         ending = self.ending
         ending.status = int(endings[0][0])
-        ending.cpu_seconds = max(self._use.cpu_seconds, sum(each[1] for each in endings))
-        ending.peak_memory_bytes = int(max(each[2] for each in endings))
+        ending.cpu_seconds = max(self._use.cpu_seconds, sum(ending[1] for ending in endings))
+        ending.peak_memory_bytes = int(max(ending[2] for ending in endings))
         if ending.status and not ending.overrun and kills_for_memory() > self._kills_before:
-            ending.overrun = Failure(
-                "judge_error", "The machine ran out of memory.", reusable=False
-            )
+            ending.overrun = our_fault("The machine ran out of memory.")
 
 
 def _pid_of(handle: int) -> int:

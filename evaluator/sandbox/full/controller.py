@@ -3,19 +3,20 @@
 import ast
 import secrets
 import warnings
-from dataclasses import asdict, replace
+from contextlib import closing
+from dataclasses import asdict
 from typing import Any
 
 from evaluator.sandbox.full.cells import CellReport, WarmProcess
-from evaluator.sandbox.full.results import Result, examiners_result, result_of
-from evaluator.sandbox.inside import examiner, frames, wire
-from evaluator.sandbox.inside.failure import Failure, storable
+from evaluator.sandbox.full.results import Finding, examiners_finding, finding_of
+from evaluator.sandbox.inside import examiner, frames, job_loop, wire
+from evaluator.sandbox.inside.failure import Failure, raised, too_much_cpu
 from evaluator.sandbox.jobs import Limits
 
 _ANSWER_FILE, _TESTS_FILE = "solution.py", "test_solution.py"
 _SETTING_UP = Limits(cpu_seconds=120, wall_seconds=300)
-_APART = "Its tests pass in its own process, but not when they only get its plain values."
-_NOT_FOR_BEING_APART = ("judge_error", "timeout", "out_of_memory")
+_FAILS_ISOLATED = "Its tests pass in its own process, but not when they only get its plain values."
+_NOT_DUE_TO_ISOLATION = ("judge_error", "timeout", "out_of_memory")
 _ORDINARY_ORDER: dict[str, Any] = {
     "role": "tests",
     # Blank, or what the cell's folder is: the project "itself", or a "copy".
@@ -34,30 +35,8 @@ _ORDINARY_ORDER: dict[str, Any] = {
 def main(requests: int, replies: int) -> None:
     reader = frames.FrameReader(requests)
     setup = wire.decode(reader.wait()[1])
-    warm = WarmProcess(setup, lifeline=requests)
-    suites: dict[str, dict[str, Any]] = {}
-    try:
-        controller = _Controller(warm, setup["project"])
-        frames.write_all(replies, frames.pack(frames.READY))
-        while True:
-            kind, content = reader.wait()
-            if kind == frames.FORGET:
-                suites.clear()
-            elif kind == frames.SUITE:
-                key, definition = wire.decode(content)
-                suites[key] = definition
-            else:
-                job_id, key, program, limits, _ = wire.decode(content)
-                report = controller.examine(program, suites[key], Limits(**limits))
-                report["job_id"] = job_id
-                frames.write_all(replies, frames.pack(frames.OUTCOME, wire.encode(report)))
-    except (EOFError, BrokenPipeError):
-        pass
-    except Exception as error:
-        reason = storable(f"{type(error).__name__}: {error}")
-        frames.write_all(replies, frames.pack(frames.FAULT, reason.encode()))
-    finally:
-        warm.close()
+    with closing(WarmProcess(setup, lifeline=requests)) as warm:
+        job_loop.serve(reader, replies, dict, _Controller(warm, setup["project"]).examine)
 
 
 class _Controller:
@@ -67,47 +46,39 @@ class _Controller:
         if project:
             order = {"role": "files", "project": "itself", "files": project}
             if overrun := self._run(_SETTING_UP, order)[0].overrun:
-                raise RuntimeError(overrun.detail["message"])
+                raise SystemExit(overrun.detail["message"])
 
-    def examine(self, program: str, suite: dict[str, Any], limits: Limits) -> dict[str, Any]:
-        ending, result = CellReport(), Result(_syntax_error(program), [])
+    def examine(
+        self, suite: dict[str, Any], program: str, limits: dict[str, Any], _: bool
+    ) -> job_loop.Report:
+        ending, result = CellReport(), Finding(_syntax_error(program), [])
         if result.failure is None:
             run = self._in_project if self._has_project else self._alone
             if suite["kind"] in examiner.SUITES:
                 run = self._with_examiner
-            ending, result = run(program, suite, limits)
-        failure = result.failure
-        detail = (
-            {name: storable(text, 2500) for name, text in failure.detail.items()} if failure else {}
-        )
-        calls = [each for each in ending.reports if suite.get("surveys") and "name" in each]
-        return {
-            "prepared": wire.encode(calls) if calls else None,
-            "verdict": failure.verdict if failure else "passed",
-            "detail": detail,
-            "tests": result.tests,
-            "cpu_seconds": ending.cpu_seconds,
-            "peak_memory_bytes": ending.peak_memory_bytes,
-            "reusable": failure.reusable if failure else True,
-        }
+            ending, result = run(program, suite, Limits(**limits))
+        report = job_loop.report_of(result.failure, ending.cpu_seconds, ending.peak_memory_bytes)
+        if suite.get("surveys"):
+            report["prepared"] = wire.encode([event for event in ending.reports if "name" in event])
+        return report | {"tests": result.tests}
 
     def _with_examiner(
         self, program: str, suite: dict[str, Any], limits: Limits
-    ) -> tuple[CellReport, Result]:
+    ) -> tuple[CellReport, Finding]:
         """For the strict sandbox's tests. Each of their parts gets new cells."""
         usual = _ORDINARY_ORDER | {"memory_bytes": limits.memory_bytes}
         order = {"role": "examiner", "suite": suite, "program": program, "limits": asdict(limits)}
         for part in range(len(examiner.SUITES[suite["kind"]])):
             tests = usual | order | {"part": part, "proof": secrets.token_hex(16)}
             ending = self._run_cells(limits, tests, usual | {"role": "sample"})
-            if (result := examiners_result(ending)).failure:
+            if (result := examiners_finding(ending)).failure:
                 break
         return ending, result
 
     def _alone(
         self, program: str, suite: dict[str, Any], limits: Limits
-    ) -> tuple[CellReport, Result]:
-        """Beside its tests, and then apart from them if its reference can pass that way."""
+    ) -> tuple[CellReport, Finding]:
+        """Beside its tests, and then isolated from them, if its reference can pass that way."""
 
         def order_with(code: str) -> dict[str, Any]:
             files = suite["files"] | {_ANSWER_FILE: code.encode()}
@@ -119,19 +90,22 @@ class _Controller:
             return order
 
         ending, result = self._run(limits, tests_with(program))
-        if result.failure or not suite["runs_apart"]:
+        if result.failure or not suite["is_isolated"]:
             return ending, result
         # The tests get the prompt's own helpers, and a stand-in for its function.
         answer = order_with(program) | {"role": "answer"}
-        apart = self._run(limits, tests_with(suite["helpers"]), answer)[1]
-        if apart.failure and _is_for_being_apart(apart.failure):
-            detail = apart.failure.detail | {"message": _APART}
-            return ending, replace(apart, failure=Failure("wrong_answer", **detail))  # type: ignore[arg-type]
-        return ending, apart
+        isolated = self._run(limits, tests_with(suite["helpers"]), answer)[1]
+        if isolated.failure and _is_due_to_isolation(isolated.failure):
+            isolated.failure.verdict, isolated.failure.detail["message"] = (
+                "wrong_answer",
+                _FAILS_ISOLATED,
+            )
+            isolated.failure.detail.pop("error", None)
+        return ending, isolated
 
     def _in_project(
         self, program: str, suite: dict[str, Any], limits: Limits
-    ) -> tuple[CellReport, Result]:
+    ) -> tuple[CellReport, Finding]:
         shared = {name: suite[name] for name in ("import_folders", "entry_point")}
         # pytest takes seconds to compile a large file of tests, and keeps the result beside it.
         paths = list(dict.fromkeys(test.partition("::")[0] for test in suite["selected"]))
@@ -148,25 +122,24 @@ class _Controller:
 
     def _run(
         self, limits: Limits, tests: dict[str, Any], answer: dict[str, Any] | None = None
-    ) -> tuple[CellReport, Result]:
+    ) -> tuple[CellReport, Finding]:
         usual = _ORDINARY_ORDER | {"memory_bytes": limits.memory_bytes}
         words = {"proof": secrets.token_hex(16), "canary": f"test_{secrets.token_hex(6)}"}
         tests = usual | tests | words
         ending = self._run_cells(limits, tests, answer and usual | answer)
-        return ending, result_of(ending, tests["required"], words["canary"])
+        return ending, finding_of(ending, tests["required"], words["canary"])
 
     def _run_cells(
         self, limits: Limits, tests: dict[str, Any], answer: dict[str, Any] | None
     ) -> CellReport:
         ending = self._warm.run(limits, tests, answer)
         if not ending.overrun and ending.cpu_seconds > limits.cpu_seconds:
-            message = f"It used more than {limits.cpu_seconds:.3g} s of CPU time."
-            ending.overrun = Failure("timeout", message)
+            ending.overrun = too_much_cpu(limits.cpu_seconds)
         return ending
 
 
-def _is_for_being_apart(failure: Failure) -> bool:
-    return failure.verdict not in _NOT_FOR_BEING_APART and "limit" not in failure.detail
+def _is_due_to_isolation(failure: Failure) -> bool:
+    return failure.verdict not in _NOT_DUE_TO_ISOLATION and "limit" not in failure.detail
 
 
 def _syntax_error(program: str) -> Failure | None:
@@ -175,9 +148,9 @@ def _syntax_error(program: str) -> Failure | None:
         with warnings.catch_warnings(action="ignore"):
             ast.parse(program.encode())
     except SyntaxError as error:
-        summary = f"{type(error).__name__}: {error.msg}"
+        failure = raised("syntax_error", type(error).__name__, error.msg)
         where = f"line {error.lineno}\n    {(error.text or '').strip()[:120]}"
-        return Failure("syntax_error", summary, traceback=f"{where}\n{summary}")
+        return failure.adding(traceback=f"{where}\n{failure.detail['message']}")
     except (ValueError, RecursionError, MemoryError) as error:
-        return Failure("syntax_error", f"{type(error).__name__}: {error}")
+        return raised("syntax_error", type(error).__name__, str(error))
     return None

@@ -121,13 +121,15 @@ def _installed_in(folder: Path) -> "list[Distribution]":
 
 
 def _versions_in(folder: Path) -> tuple[str, ...]:
-    exact = (f"{each.name}=={each.version}" for each in _installed_in(folder))
+    exact = (f"{package.name}=={package.version}" for package in _installed_in(folder))
     return tuple(sorted(exact, key=str.casefold))
 
 
 def modules_in(requirements: Sequence[str]) -> set[str]:
     """The top-level modules of those that are installed, other than pytest's plug-ins."""
     installed = _installed_in(folder_for(requirements)) if requirements else []
-    libraries = (each for each in installed if not each.entry_points.select(group="pytest11"))
-    firsts = (path.parts[0] for each in libraries for path in each.files or ())
+    libraries = (
+        package for package in installed if not package.entry_points.select(group="pytest11")
+    )
+    firsts = (path.parts[0] for library in libraries for path in library.files or ())
     return {name for first in firsts if (name := first.removesuffix(".py")).isidentifier()}

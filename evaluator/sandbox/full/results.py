@@ -5,7 +5,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from evaluator.sandbox.full.cells import CellReport
-from evaluator.sandbox.inside.failure import Failure, printed_too_much, result_too_large, storable
+from evaluator.sandbox.inside.failure import (
+    Failure,
+    missing_in,
+    our_fault,
+    printed_too_much,
+    raised,
+    result_too_large,
+    storable,
+)
 from evaluator.sandbox.inside.full.isolated import MAX_REPLY_BYTES
 from evaluator.sandbox.inside.full.printing import MAX_PRINTED_BYTES
 
@@ -14,42 +22,43 @@ _TAMPERED = "It changed pytest or unittest, so that a failing test would pass."
 
 
 @dataclass(frozen=True)
-class Result:
+class Finding:
     failure: Failure | None
     # As `evaluator.sandbox.verdicts.TestResult` has them.
     tests: list[dict[str, str]]
 
 
-def result_of(ending: CellReport, required: list[str] | None, canary: str) -> Result:
+def finding_of(ending: CellReport, required: list[str] | None, canary: str) -> Finding:
     """With no list of required tests, they are all that pytest finds, less marked skips."""
-    ran = {_text(each, "name"): each for each in _events(ending, "test")}
+    ran = {_text(event, "name"): event for event in _events(ending, "test")}
     if required is None:
-        collected = [name for each in _events(ending, "collected") for name in _names(each)]
+        collected = [name for event in _events(ending, "collected") for name in _names(event)]
         required = [name for name in collected if not ran.get(name, {}).get("is_marked")]
     tests, messages = [], 0
     for name in required:
         report = ran.get(name, {})
         outcome = report.get("outcome") if report else "not run"
         outcome = outcome if outcome in ("passed", "skipped", "not run") else "failed"
-        messages += outcome != "passed"
-        message = _summary(report) if outcome != "passed" and messages <= _MAX_MESSAGES else ""
+        message = ""
+        if outcome != "passed" and messages < _MAX_MESSAGES:
+            message, messages = _summary(report), messages + 1
         tests.append({"name": storable(name, 10_000), "outcome": outcome, "message": message})
     failure = ending.overrun or _passed_limit(ending) or _failure(ending, required, ran, canary)
-    return Result(failure, tests)
+    return Finding(failure, tests)
 
 
-def examiners_result(ending: CellReport) -> Result:
+def examiners_finding(ending: CellReport) -> Finding:
     """From an examiner's cell, in which none of the answer runs."""
     if ending.overrun:
-        return Result(ending.overrun, [])
+        return Finding(ending.overrun, [])
     if not ending.reports:
         if ending.status == 128 + signal.SIGPROF:
-            return Result(Failure("timeout", "Checking its answer took too long."), [])
-        return Result(Failure("judge_error", "The examiner failed.", reusable=False), [])
+            return Finding(Failure("timeout", "Checking its answer took too long."), [])
+        return Finding(our_fault("The examiner failed."), [])
     [report] = ending.reports
     if report["verdict"] == "passed":
-        return Result(None, [])
-    return Result(Failure(report["verdict"], reusable=report["reusable"], **report["detail"]), [])
+        return Finding(None, [])
+    return Finding(Failure(report["verdict"], reusable=report["reusable"], **report["detail"]), [])
 
 
 def _passed_limit(ending: CellReport) -> Failure | None:
@@ -61,12 +70,12 @@ def _passed_limit(ending: CellReport) -> Failure | None:
 
 
 def _events(ending: CellReport, event: str) -> list[dict[str, Any]]:
-    return [each for each in ending.reports if each.get("event") == event]
+    return [report for report in ending.reports if report.get("event") == event]
 
 
 def _names(report: dict[str, Any]) -> list[str]:
     names = report.get("names")
-    return [each for each in names if isinstance(each, str)] if isinstance(names, list) else []
+    return [name for name in names if isinstance(name, str)] if isinstance(names, list) else []
 
 
 def _text(report: dict[str, Any], name: str) -> str:
@@ -96,11 +105,14 @@ def _failure(
     if not required:
         skips = [*_events(ending, "module skipped"), *ran.values()]
         said = _text(skips[0], "message") if skips else ""
-        return Failure("wrong_answer", f"No test ran. {said}".strip())
+        return Failure("wrong_answer", f"No test ran. {said}".strip()).adding(**missing_in(said))
     if unpassed:
-        report = ran.get(unpassed[0])
-        what = f"was skipped. {_text(report, 'message')}" if report else "never ran."
-        return Failure("wrong_answer", f"A test {what}".strip(), test=unpassed[0][:_MAX_NAME])
+        test = unpassed[0][:_MAX_NAME]
+        if unpassed[0] not in ran:
+            return Failure("wrong_answer", "A test never ran.", test=test)
+        said = _text(ran[unpassed[0]], "message")
+        failure = Failure("wrong_answer", f"A test was skipped. {said}".strip(), test=test)
+        return failure.adding(reason="skipped", **missing_in(said))
     if ran.get(canary, {}).get("outcome") == "passed" or ends[0].get("has_changed_tools"):
         return Failure("wrong_answer", _TAMPERED)
     return None
@@ -116,12 +128,13 @@ def _explained(report: dict[str, Any], test: str) -> Failure:
     if report.get("type") == "MemoryError":
         return Failure("out_of_memory", "It ran out of memory.", **detail)
     is_syntax = not test and report.get("type") in ("SyntaxError", "IndentationError")
-    return Failure("syntax_error" if is_syntax else "runtime_error", _summary(report), **detail)
+    verdict = "syntax_error" if is_syntax else "runtime_error"
+    return raised(verdict, _text(report, "type"), _text(report, "message")).adding(**detail)
 
 
 def _ended_early(status: int) -> Failure:
     if 128 < status < 128 + signal.SIGRTMIN:
         return Failure("runtime_error", f"It crashed: {signal.strsignal(status - 128)}.")
     if status < 0:
-        return Failure("judge_error", "Its cell was killed from outside.", reusable=False)
+        return our_fault("Its cell was killed from outside.")
     return Failure("runtime_error", "It exited before the tests ended.")

@@ -4,7 +4,6 @@ import hashlib
 import os
 import shutil
 import subprocess
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -12,7 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from evaluator.errors import CannotJudge
-from evaluator.sandbox.confinement import BUBBLEWRAP_REMEDY, Confinement
+from evaluator.sandbox.confinement import BUBBLEWRAP_REMEDY, Confinement, controller_command
 from evaluator.sandbox.full import packages, tools
 from evaluator.sandbox.full.selftest import prove_full
 from evaluator.sandbox.full.syscalls import full_filters
@@ -38,12 +37,6 @@ _LINKS = {
     "/etc/hosts": "/judge/inside/full/hosts",
 }
 _WARM = "import sys; from inside.full.warm import main; main(int(sys.argv[1]))"
-_CONTROLLER = """
-import sys
-sys.path.insert(0, sys.argv[1])
-from evaluator.sandbox.full.controller import main
-main(int(sys.argv[2]), int(sys.argv[3]))
-"""
 ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     "OPENBLAS_NUM_THREADS": "1",
@@ -89,8 +82,7 @@ class Workspace:
             "project": dict(self.project),
             "preloaded": sorted(self.imported & {"numpy", *packages.modules_in(self.packages)}),
         }
-        root = str(Path(__file__).resolve().parents[3])
-        command = [sys.executable, "-P", "-c", _CONTROLLER, root]
+        command = controller_command("evaluator.sandbox.full.controller")
         return Confinement("bubblewrap", command, setup, BUBBLEWRAP_REMEDY)
 
     def _command(self) -> list[str]:
@@ -118,15 +110,17 @@ class Workspace:
     def _readable(self) -> list[tuple[str, str]]:
         """Each of the host's paths, and where it is in the sandbox."""
         runtime, numpy = find_runtime(), str(package_folder("numpy"))
-        system = [each for each in runtime.other_files if not each.startswith(numpy)]
-        beside_libc = next(Path(each).parent for each in system if "libc.so" in each)
+        system = [file for file in runtime.other_files if not file.startswith(numpy)]
+        beside_libc = next(Path(path).parent for path in system if "libc.so" in path)
         system += [str(beside_libc / name) for name in _SYSTEM_LIBRARIES.split()]
         in_place = (runtime.standard_library, runtime.python, *system, *tools.needed_files())
         found = [(path, path) for path in dict.fromkeys(in_place)]
         found += [(source, f"{tools.FOLDER}/{name}") for name, source in tools.installed().items()]
         found += [(str(_OWN_CODE), "/judge/inside"), (f"{numpy}.libs", "/offered/numpy.libs")]
         for folder, names in (("/judge", _ALWAYS_OURS), ("/offered", _UNLESS_ITS_OWN)):
-            found += [(str(each), f"{folder}/{each.name}") for each in map(_module_path, names)]
+            found += [
+                (str(module), f"{folder}/{module.name}") for module in map(_module_path, names)
+            ]
         if self.packages:
             found.append((str(packages.folder_for(self.packages).resolve()), "/packages"))
         return [(source, path) for source, path in found if os.path.exists(source)]

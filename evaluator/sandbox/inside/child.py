@@ -13,7 +13,7 @@ from typing import Any
 
 from . import frames, sample, warm, wire
 from .clock import Allowance, cpu_seconds_of
-from .failure import Failure, protocol_failure, read_raised, refusal, result_too_large
+from .failure import Failure, our_fault, protocol_failure, read_raised, refusal, result_too_large
 
 MAX_REPLY_BYTES = 2 * 2**20
 _TICK_SECONDS = 0.02
@@ -195,8 +195,7 @@ class ForkedChild(Child):
     def _explain_silence(self) -> Failure:
         by_itself, status = self._have_reaped(warm.END_AFTER_EXIT)
         if not self._confined:
-            message = "The sample's process could not take its limits and filters."
-            return Failure("judge_error", message, reusable=False)
+            return our_fault("The sample's process could not take its limits and filters.")
         if not by_itself:
             return Failure("runtime_error", "It closed the pipe that carries its answers.")
         if os.WIFEXITED(status):
@@ -206,6 +205,5 @@ class ForkedChild(Child):
         if number == signal.SIGSYS:
             return refusal()
         if number == signal.SIGKILL:  # A sample has no way to send itself this one.
-            message = "The sample was killed from outside; the machine may be short of memory."
-            return Failure("judge_error", message, reusable=False)
+            return our_fault("The sample was killed from outside; the machine may lack memory.")
         return Failure("runtime_error", f"It crashed: {signal.strsignal(number)}.")

@@ -2,7 +2,7 @@
 
 import time
 
-from .failure import Failure
+from .failure import Failure, too_much_cpu
 
 # At its wall limit, a sample may be asleep or only waiting for a crowded machine. If it has lately
 # had this much of the CPU time that any busy process gets, it goes on until its CPU limit.
@@ -26,8 +26,7 @@ class Allowance:
 
     def check_cpu(self, cpu_used: float) -> None:
         if cpu_used > self._cpu_deadline:
-            message = f"It used more than {self._cpu_seconds:.3g} s of CPU time{self._scope}."
-            raise Failure("timeout", message)
+            raise too_much_cpu(self._cpu_seconds, self._scope)
 
     def check(self, cpu_used: float, now: float) -> None:
         self.check_cpu(cpu_used)

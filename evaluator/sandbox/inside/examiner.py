@@ -5,9 +5,9 @@ import os
 import signal
 from typing import Any, NoReturn
 
-from . import frames, sample, wire
+from . import frames, job_loop
 from .child import Child, ForkedChild
-from .failure import Failure, storable
+from .failure import Failure
 from .input_suite import InputSuite
 from .script_suite import ScriptSuite
 from .shared_suite import SharedSuite
@@ -24,31 +24,21 @@ SUITES: dict[str, list[Any]] = {
 
 
 def serve(requests: int, replies: int, link: _socket.socket) -> NoReturn:
-    reader = frames.FrameReader(requests)
-    suites: dict[str, Any] = {}
+    def load_suites(definition: dict[str, Any]) -> list[Any]:
+        signal.setitimer(signal.ITIMER_PROF, 0)  # No sample is to blame for this time.
+        return [suite(definition) for suite in SUITES[definition["kind"]]]
+
+    def examine_by_all(
+        suites: list[Any], program: str, limits: dict[str, Any], can_move: bool
+    ) -> job_loop.Report:
+        for suite in suites:
+            report = examine(suite, program, limits, ForkedChild(link, can_move))
+            if report["verdict"] != "passed":
+                break
+        return report
+
     try:
-        frames.write_all(replies, frames.pack(frames.READY))
-        while True:
-            kind, content = reader.wait()
-            if kind == frames.FORGET:
-                suites.clear()
-            elif kind == frames.SUITE:
-                signal.setitimer(signal.ITIMER_PROF, 0)  # No sample is to blame for this time.
-                key, definition = wire.decode(content)
-                suites[key] = [suite(definition) for suite in SUITES[definition["kind"]]]
-            else:
-                job_id, key, program, limits, can_move = wire.decode(content)
-                for suite in suites[key]:
-                    outcome = examine(suite, program, limits, ForkedChild(link, can_move))
-                    if outcome["verdict"] != "passed":
-                        break
-                outcome["job_id"] = job_id
-                frames.write_all(replies, frames.pack(frames.OUTCOME, wire.encode(outcome)))
-    except EOFError:
-        pass
-    except BaseException as error:
-        reason = storable(f"{type(error).__name__}: {error}")
-        frames.write_all(replies, frames.pack(frames.FAULT, reason.encode()))
+        job_loop.serve(frames.FrameReader(requests), replies, load_suites, examine_by_all)
     finally:
         os._exit(0)
 
@@ -67,22 +57,8 @@ def examine(suite: Any, program: str, limits: dict[str, Any], child: Child) -> d
     except Failure as overrun:
         if failure is None or failure.verdict != "timeout":
             failure = overrun
-    prepared, suite.newly_prepared = suite.newly_prepared, None
-    return {
-        "prepared": prepared,
-        "verdict": failure.verdict if failure else "passed",
-        "detail": _detail(failure, child) if failure else {},
-        "cpu_seconds": child.cpu_seconds,
-        "peak_memory_bytes": child.peak_memory_bytes,
-        "reusable": failure.reusable if failure else True,
-    }
-
-
-def _detail(failure: Failure, child: Child) -> dict[str, str]:
-    detail = {name: storable(text) for name, text in failure.detail.items()}
-    if "traceback" in detail:
-        detail["traceback"] = storable(failure.detail["traceback"], 2500)
-    if child.output:
-        printed = child.output.decode(errors="replace")
-        detail["output"] = storable(printed, sample.MAX_OUTPUT_CHARACTERS)
-    return detail
+    if failure and child.output:
+        failure.detail["output"] = child.output.decode(errors="replace")
+    report = job_loop.report_of(failure, child.cpu_seconds, child.peak_memory_bytes)
+    report["prepared"], suite.newly_prepared = suite.newly_prepared, None
+    return report

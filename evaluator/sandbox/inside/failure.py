@@ -8,6 +8,9 @@ from typing import Any
 from . import sample, wire
 
 MAX_CHARACTERS = 1000
+_MISSING = re.compile(
+    r"^name '(?P<missing_name>\w+)' is not defined|No module named '(?P<missing_module>\w+)'"
+)
 
 
 class Failure(BaseException):
@@ -17,6 +20,36 @@ class Failure(BaseException):
         self.verdict = verdict
         self.reusable = reusable
         self.detail = {"message": message, **detail}
+
+    def adding(self, **detail: str) -> "Failure":
+        self.detail |= detail
+        return self
+
+
+def our_fault(message: str) -> Failure:
+    return Failure("judge_error", message, reusable=False)
+
+
+def wrong_value(hint: str = "", **detail: str) -> Failure:
+    return Failure("wrong_answer", f"It returned the wrong value.{hint}").adding(
+        reason="wrong_value", **detail
+    )
+
+
+def too_much_cpu(limit_seconds: float, scope: str = "") -> Failure:
+    return Failure("timeout", f"It used more than {limit_seconds:.3g} s of CPU time{scope}.")
+
+
+def raised(verdict: str, error: str, said: str) -> Failure:
+    """Return the failure for an exception of the class called `error`."""
+    message = f"{error}: {said}" if said else error
+    return Failure(verdict, message).adding(error=error, **missing_in(said))
+
+
+def missing_in(said: str) -> dict[str, str]:
+    """Return the name or the module that Python says is missing, as fields of a detail."""
+    found = _MISSING.search(said)
+    return {field: name for field, name in found.groupdict().items() if name} if found else {}
 
 
 def protocol_failure() -> Failure:
@@ -89,15 +122,13 @@ def read_raised(content: bytes, program: str) -> tuple[Failure, type[Exception] 
         compiling = report["compiling"] is True
     except Exception:
         return protocol_failure(), None
-    summary = f"{name}: {message}" if message else name
-    traceback = "\n".join([*places, summary])
-    if compiling:
-        return Failure("syntax_error", summary, traceback=traceback), None
-    if builtin == "MemoryError":
+    failure = raised("syntax_error" if compiling else "runtime_error", name, message)
+    traceback = "\n".join([*places, failure.detail["message"]])
+    if builtin == "MemoryError" and not compiling:
         return Failure("out_of_memory", "It ran out of memory.", traceback=traceback), None
-    kind = getattr(builtins, builtin, None)
+    kind = None if compiling else getattr(builtins, builtin, None)
     catchable = kind if isinstance(kind, type) and issubclass(kind, Exception) else None
-    return Failure("runtime_error", summary, traceback=traceback), catchable
+    return failure.adding(traceback=traceback), catchable
 
 
 def _text(value: object) -> str:

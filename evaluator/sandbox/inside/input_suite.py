@@ -11,7 +11,7 @@ from typing import Any
 
 from . import digests, frames, wire
 from .child import MAX_REPLY_BYTES, Child
-from .failure import Failure, show, show_call
+from .failure import Failure, show, show_call, wrong_value
 
 _DEFAULT_ATOL, _RTOL = 1e-6, 1e-7
 _WALL_FACTOR = 5
@@ -62,8 +62,10 @@ class InputSuite:
                 is_tolerant = is_tolerant or _is_floats(value)
                 is_digest, content = digests.encode_or_digest(value)
                 expected.append(content)
-                digested += [index] * is_digest
-                tolerant += [index] * is_tolerant
+                if is_digest:
+                    digested.append(index)
+                if is_tolerant:
+                    tolerant.append(index)
         return wire.encode(
             {
                 "inputs": inputs,
@@ -133,10 +135,7 @@ class InputSuite:
             return
         else:
             why = {"expected": show(expected)}
-        hint = _first_difference(value, expected)
-        failure = Failure("wrong_answer", f"It returned the wrong value.{hint}")
-        failure.detail.update(why, returned=show(value))
-        raise failure
+        raise wrong_value(_first_difference(value, expected), **why, returned=show(value))
 
     def _matches(self, index: int, value: Any, expected: Any) -> object:
         if value == expected:

@@ -41,7 +41,7 @@ NOTIFICATION_RECEIVE, NOTIFICATION_SEND = 0xC0502100, 0xC0182101
 _NOTIFICATION_BYTES, _NOTIFICATION_CONTINUE = 80, 1
 
 
-def _checked(result: int, call: str) -> int:
+def checked(result: int, call: str) -> int:
     if result < 0:
         number = ctypes.get_errno()
         raise OSError(number, f"{call}: {os.strerror(number)}")
@@ -49,27 +49,29 @@ def _checked(result: int, call: str) -> int:
 
 
 def call(number: int, *arguments: object) -> int:
-    widened = [ctypes.c_long(each) if isinstance(each, int) else each for each in arguments]
+    widened = [
+        ctypes.c_long(argument) if isinstance(argument, int) else argument for argument in arguments
+    ]
     return int(_syscall(ctypes.c_long(number), *widened))
 
 
 # `os` has these two only if it was built against a recent C library, and conda's Python was not.
 def memory_file(name: bytes) -> int:
-    return _checked(_libc.memfd_create(name, _MFD_CLOEXEC), "memfd_create")
+    return checked(_libc.memfd_create(name, _MFD_CLOEXEC), "memfd_create")
 
 
 def process_descriptor(pid: int) -> int:
-    return _checked(call(_PIDFD_OPEN, pid, 0), "pidfd_open")
+    return checked(call(_PIDFD_OPEN, pid, 0), "pidfd_open")
 
 
 def die_with_parent(parent: int, signal_number: int = _SIGKILL) -> None:
-    _checked(_prctl(_PR_SET_PDEATHSIG, signal_number, None, 0, 0), "prctl")
+    checked(_prctl(_PR_SET_PDEATHSIG, signal_number, None, 0, 0), "prctl")
     if os.getppid() != parent:
         os._exit(1)
 
 
 def adopt_orphans() -> None:
-    _checked(_prctl(_PR_SET_CHILD_SUBREAPER, 1, None, 0, 0), "prctl")
+    checked(_prctl(_PR_SET_CHILD_SUBREAPER, 1, None, 0, 0), "prctl")
 
 
 def set_limit(which: int, value: int) -> None:
@@ -77,14 +79,14 @@ def set_limit(which: int, value: int) -> None:
 
 
 def forbid_new_privileges() -> None:
-    _checked(_prctl(_PR_SET_NO_NEW_PRIVS, 1, None, 0, 0), "no_new_privs")
+    checked(_prctl(_PR_SET_NO_NEW_PRIVS, 1, None, 0, 0), "no_new_privs")
 
 
 def drop_capabilities() -> None:
     header = ctypes.create_string_buffer(struct.pack("Ii", _CAPABILITY_VERSION_3, 0))
-    _checked(_libc.capset(header, ctypes.create_string_buffer(24)), "capset")
+    checked(_libc.capset(header, ctypes.create_string_buffer(24)), "capset")
     # A core-dump handler ignores RLIMIT_CORE, and would write a crashing sample to the disk.
-    _checked(_prctl(_PR_SET_DUMPABLE, 0, None, 0, 0), "prctl")
+    checked(_prctl(_PR_SET_DUMPABLE, 0, None, 0, 0), "prctl")
     set_limit(resource.RLIMIT_CORE, 0)
 
 
@@ -106,13 +108,13 @@ def enter_landlock(readable: list[str]) -> None:
     tcp = 0b11 if version >= 4 else 0
     signals_and_abstract_sockets = 0b11 if version >= 6 else 0
     handled = struct.pack("QQQ", (1 << file_rights) - 1, tcp, signals_and_abstract_sockets)
-    ruleset = _checked(call(_LANDLOCK_CREATE_RULESET, handled, len(handled), 0), "Landlock")
+    ruleset = checked(call(_LANDLOCK_CREATE_RULESET, handled, len(handled), 0), "Landlock")
     for path in readable:
         target = os.open(path, os.O_PATH)
         rights = _READ_FILE | (_READ_DIR if stat.S_ISDIR(os.fstat(target).st_mode) else 0)
-        _checked(call(_LANDLOCK_ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, target), 0), path)
+        checked(call(_LANDLOCK_ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, target), 0), path)
         os.close(target)
-    _checked(call(_LANDLOCK_RESTRICT_SELF, ruleset, 0), "Landlock")
+    checked(call(_LANDLOCK_RESTRICT_SELF, ruleset, 0), "Landlock")
     os.close(ruleset)
 
 
@@ -125,7 +127,7 @@ class SyscallFilter:
         self._program = struct.pack("HP", len(instructions) // 8, address)
 
     def load(self) -> None:
-        _checked(_prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, self._program, 0, 0), "seccomp")
+        checked(_prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, self._program, 0, 0), "seccomp")
 
     def load_and_listen(self, seccomp_call: int) -> int | None:
         """Returns a descriptor on which the filter's questions arrive.

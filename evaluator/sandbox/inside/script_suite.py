@@ -8,7 +8,7 @@ from typing import Any
 
 from . import frames, wire
 from .child import Child
-from .failure import Failure, read_raised, show, show_call
+from .failure import Failure, missing_in, our_fault, read_raised, show, show_call, wrong_value
 
 _FILE_NAME = "<tests>"
 _NOTHING = object()
@@ -35,7 +35,7 @@ class _Proxy:
             if self.raised and self.raised[0] is error:
                 raise
             # Ours. In the test, it would pass for a wrong answer.
-            self.fatal = Failure("judge_error", f"The examiner failed: {error!r}", reusable=False)
+            self.fatal = our_fault(f"The examiner failed: {error!r}")
         raise self.fatal
 
     def _call(self, request: bytes) -> Any:
@@ -100,9 +100,10 @@ class ScriptSuite:
         if proxy.raised and proxy.raised[0] in (error, error.__context__):
             return proxy.raised[1]
         if isinstance(error, AssertionError):
-            return Failure("wrong_answer", "It returned the wrong value.")
+            return wrong_value()
         reason = f"{type(error).__name__}: {error}"
-        return Failure("wrong_answer", f"The test could not use the value returned ({reason}).")
+        message = f"The test could not use the value returned ({reason})."
+        return Failure("wrong_answer", message).adding(**missing_in(reason))
 
     def _describe_statement(self, error: BaseException) -> dict[str, str]:
         frame, line = None, 0

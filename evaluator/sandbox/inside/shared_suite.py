@@ -99,9 +99,10 @@ class SharedSuite:
 
 
 def _as_wrong_answer(failure: Failure) -> Failure | None:
-    kind, _, said = failure.detail["message"].partition(": ")
-    if kind == "AssertionError":
+    error = failure.detail.get("error")
+    if error == "AssertionError":
+        said = failure.detail["message"].partition(": ")[2]
         return Failure("wrong_answer", f"It failed a test. {said}".strip())
-    if kind == equality.EqualsEverything.__name__:
+    if error == equality.EqualsEverything.__name__:
         return Failure("wrong_answer", "It gave a value that claims to equal everything.")
     return None

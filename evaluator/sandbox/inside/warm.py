@@ -15,7 +15,6 @@ from . import heap, kernel, sample
 from .frames import EXAMINER_OVERRAN
 
 MAX_THREADS, MAX_THREADS_EVER = 64, 5000
-# The slot's exit status when the examiner ran out of CPU time.
 END_NOW, END_AFTER_EXIT = b"k", b"w"
 CHILD = struct.Struct("i")
 DESCRIPTORS = struct.Struct("ii")
@@ -40,7 +39,11 @@ class WarmProcess:
         self._examiner = examiner
         self._listener = listener
         self._sample_filters = sample_filters
-        self._private = [each for each in (lifeline, link.fileno(), listener) if each is not None]
+        self._private = [
+            descriptor
+            for descriptor in (lifeline, link.fileno(), listener)
+            if descriptor is not None
+        ]
         self._events = select.poll()
         for descriptor in self._private:
             # The lifeline carries the examiner's tests. Only its hang-up is of interest here.
@@ -108,8 +111,10 @@ class WarmProcess:
                         return b""
                 # RLIMIT_NPROC does not bind root, so threads are counted here.
                 call = kernel.answer_notification(descriptor, allows)
-                ended += call == self._exit_call
-                started += call not in (None, self._exit_call)
+                if call == self._exit_call:
+                    ended += 1
+                elif call is not None:
+                    started += 1
 
 
 def _exits_soon(child: int) -> bool:

@@ -14,7 +14,6 @@ from collections.abc import Collection
 from evaluator.providers.finish_reasons import FinishReason, finish_reason_in
 from evaluator.sandbox.verdicts import Detail, Verdict
 from evaluator.scoring.causes.names import EXCEPTION
-from evaluator.scoring.near_zero import error_name
 
 _DID_NOT_RUN = (Verdict.NO_CODE, Verdict.SYNTAX_ERROR)
 _REFUSAL = re.compile(
@@ -22,7 +21,6 @@ _REFUSAL = re.compile(
     r"| am unable to) (?:help|assist|provide|comply|complete|fulfil|write|do)",
     re.IGNORECASE,
 )
-_UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined")
 _IMPORTABLE = {*sys.stdlib_module_names, "np", "numpy", "Decimal", "Fraction", "deepcopy"} | {
     name
     for module in (collections, functools, itertools, math, typing)
@@ -31,12 +29,6 @@ _IMPORTABLE = {*sys.stdlib_module_names, "np", "numpy", "Decimal", "Fraction", "
 }
 # These modules' names are as likely to be a variable's.
 _IMPORTABLE -= {"array", "code", "count", "numbers", "string", "this", "token", "product", "prod"}
-_UNIMPORTED_IN_OTHER_LANGUAGES = re.compile(
-    r"undefined: (?:strings|strconv|sort|math|fmt|regexp|unicode|bytes|md5|hex)$"
-    r"|cannot find symbol symbol: (?:variable|class) (?:Collectors|IntStream|Stream|BigInteger"
-    r"|BigDecimal|Pattern|Matcher|MessageDigest)\b"
-    r"|'(?:stack|queue|set|map|unordered_map|unordered_set|bitset|accumulate)' was not declared"
-)
 _BY_LIMIT = {"result": "result_too_large", "output": "printed_too_much", "sandbox": "no_sandbox"}
 _BY_VERDICT = {
     Verdict.NO_CODE: "no_code",
@@ -58,7 +50,7 @@ def cause_of(
     entry_point: str = "",
 ) -> str | None:
     """None for a pass. `text` is the reply as it came, and `steps` are clean-up's."""
-    if verdict is Verdict.PASSED:
+    if verdict in (Verdict.PASSED, Verdict.JUDGE_ERROR):
         return None
     cause = _in_the_form(verdict, text, steps, finish_reason) or _in_the_code(verdict, detail)
     only_repeats_the_header = cause == "wrong_name" and f"def {entry_point}(" in text
@@ -82,17 +74,15 @@ def _in_the_form(verdict: Verdict, text: str, steps: Collection[str], finish_rea
 
 
 def _in_the_code(verdict: Verdict, detail: Detail) -> str:
-    message = detail.get("message", "")
     if verdict is Verdict.RUNTIME_ERROR and not detail:  # As where the tests are hidden.
         return "error"
     if limit := detail.get("limit"):
         return _BY_LIMIT[limit]
     if detail.get("inputs") == "added":
         return "edge_cases"
-    undefined = _UNDEFINED.match(message)
-    if (undefined and undefined[1] in _IMPORTABLE) or _UNIMPORTED_IN_OTHER_LANGUAGES.match(message):
+    if detail.get("missing_name") in _IMPORTABLE or detail.get("reason") == "missing_import":
         return "missing_import"
-    if verdict is Verdict.RUNTIME_ERROR and (name := error_name(detail)) not in ("", "panic"):
+    if verdict is Verdict.RUNTIME_ERROR and (name := detail.get("error")):
         if name == "ModuleNotFoundError":
             return "unavailable_package"
         # An answer can name a class of its own as it likes, so those are counted together.
@@ -106,7 +96,7 @@ def _in_the_code(verdict: Verdict, detail: Detail) -> str:
 def _differs_only_in_type(detail: Detail) -> bool:
     """As (1, 2) and [1, 2] do, or "3" and 3. A value that was shortened for show never does."""
     shown = detail.get("expected", ""), detail.get("returned", "")
-    if any("..." in each for each in shown):
+    if any("..." in text for text in shown):
         return False
     try:
         expected, returned = map(ast.literal_eval, shown)

@@ -33,7 +33,7 @@ class Failures:
 
     def groups(self, samples_per_problem: Mapping[str, int]) -> list[Group]:
         """Those of the reply's form first, and within a kind the costliest first."""
-        found = [_group(*each, samples_per_problem) for each in self.counts.items()]
+        found = [_group(*pair, samples_per_problem) for pair in self.counts.items()]
         return sorted(found, key=lambda group: (group.kind != "form", -group.points, group.cause))
 
 

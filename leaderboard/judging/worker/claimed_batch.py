@@ -3,22 +3,19 @@
 import hashlib
 import time
 from collections import deque
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
 from datetime import timedelta
-from functools import cached_property
+from itertools import filterfalse
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef
 from django.db.models.functions import Greatest
 from django.utils import timezone
 
-from evaluator.benchmarks import Problem
-from evaluator.languages import build_program
+from evaluator.samples import sample
 from evaluator.sandbox import verdicts
 from evaluator.sandbox.verdicts import Outcome
-from evaluator.scoring.causes import cause_of
-from evaluator.scoring.judge import reuse_key
+from evaluator.scoring.results import Attempt
 from leaderboard.benchmarks import registry
 from leaderboard.judging import budget
 from leaderboard.judging.models import Batch, Evaluation, Program, Verdict
@@ -33,24 +30,6 @@ _WRITE_SECONDS = 1
 _GONE = "Its problem is not in this version of the benchmark, so it is not scored."
 
 
-@dataclass(frozen=True)
-class Item:
-    sample_id: int
-    problem: Problem
-    code: str | None
-    steps: tuple[str, ...]
-    answer_start: int
-    reuse_key: str | None
-    # The reply as it came, and how it ended. They can show the cause of a failure.
-    text: str
-    ending: str
-
-    @cached_property
-    def run_key(self) -> str | None:
-        """By which one pool knows a program that it is running."""
-        return None if self.code is None else reuse_key(self.problem, self.code)
-
-
 class ClaimedBatch:
     def __init__(self, lease: Lease[Batch], toolchains: Mapping[str, str] | None = None) -> None:
         """`toolchains` has, for each compiled language, a text that changes with its compiler."""
@@ -60,12 +39,12 @@ class ClaimedBatch:
         self._started = self._written_at = time.monotonic()
         self.owner_id = batch.evaluation.submission.owner_id
         # When each sample that has no outcome yet was handed out.
-        self.running: dict[int, float] = {}
+        self.running: dict[Attempt, float] = {}
         self._held_seconds = self._unwritten_cost = 0.0
         self._fault = ""
         self._programs: dict[str, Program] = {}
         self._unwritten: list[Verdict] = []
-        self._to_run: deque[Item] = deque()
+        self._to_run: deque[Attempt] = deque()
 
         benchmark = registry.at_version(
             batch.evaluation.benchmark_id, batch.evaluation.benchmark_version
@@ -74,33 +53,30 @@ class ClaimedBatch:
         self._hides_tests = bool(benchmark and benchmark.hides_tests)
         unjudged = self._unjudged()
         self._left = len(unjudged)
-        items = self._prepare(unjudged)
-        keys = [item.reuse_key for item in items if item.reuse_key]
-        known = _known_outcomes(keys) if batch.evaluation.reuses_verdicts else {}
-        for item in items:
-            if item.reuse_key in known:
-                self._record(item, *known[item.reuse_key], None)
+        attempts = self._prepare(unjudged)
+        keys = {attempt: self._stored_key(attempt) for attempt in attempts}
+        known = _known_outcomes(keys.values()) if batch.evaluation.reuses_verdicts else {}
+        for attempt, key in keys.items():
+            if key in known:
+                self._record(attempt, *known[key], None)
             else:
-                self._to_run.append(item)
+                self._to_run.append(attempt)
         self._started = time.monotonic()
 
     def end_turn_if_due(self) -> None:
         if time.monotonic() - self._started > _TURN_SECONDS:
             self._to_run.clear()
 
-    def next_item(
-        self, is_running: Callable[[str | None], bool] = lambda key: False
-    ) -> Item | None:
+    def next_attempt(self, is_running: Callable[[Attempt], bool]) -> Attempt | None:
         """A copy of a running program stays here, where the end of the turn can hand it back."""
-        for index, item in enumerate(self._to_run):
-            if not is_running(item.run_key):
-                del self._to_run[index]
-                self.running[item.sample_id] = time.monotonic()
-                return item
-        return None
+        attempt = next(filterfalse(is_running, self._to_run), None)
+        if attempt:
+            self._to_run.remove(attempt)
+            self.running[attempt] = time.monotonic()
+        return attempt
 
-    def finish(self, item: Item, outcome: Outcome) -> None:
-        del self.running[item.sample_id]
+    def finish(self, attempt: Attempt, outcome: Outcome) -> None:
+        del self.running[attempt]
         self._held_seconds += outcome.wall_seconds
         self._unwritten_cost += budget.cost(outcome)
         if outcome.verdict is verdicts.Verdict.JUDGE_ERROR:
@@ -109,7 +85,8 @@ class ClaimedBatch:
             )
         else:
             tests = stored_tests.as_record(outcome.tests, are_hidden=self._hides_tests)
-            self._record(item, outcome, tests, item.reuse_key if outcome.reusable else None)
+            key = self._stored_key(attempt) if outcome.reusable else None
+            self._record(attempt, outcome, tests, key)
 
     @property
     def is_over(self) -> bool:
@@ -164,49 +141,40 @@ class ClaimedBatch:
         )
         return list(samples.order_by("position").values_list("pk", "length"))
 
-    def _prepare(self, unjudged: list[tuple[int, int]]) -> list[Item]:
+    def _prepare(self, unjudged: list[tuple[int, int]]) -> list[Attempt]:
         chosen, characters = [], 0
         for sample_id, length in unjudged:
             if characters < _TURN_CHARACTERS:
                 chosen.append(sample_id)
                 characters += length
         rows = Sample.objects.filter(pk__in=chosen).order_by("position")
-        cleaned, items = self.batch.evaluation.cleaned, []
+        cleaned, attempts = self.batch.evaluation.cleaned, []
         columns = ("pk", "task_id", "text", "imports", "ending")
         for pk, task_id, text, imports, ending in rows.values_list(*columns):
             if (problem := self._problems.get(task_id)) is None:
                 self._add(pk, Outcome(verdicts.Verdict.NO_CODE, {"message": _GONE}))
                 continue
-            problem = problem.for_mode(cleaned=cleaned)
-            program = build_program(problem, text, cleaned=cleaned, imports=imports)
-            toolchain = self._toolchains.get(problem.language, "")
-            key = None if program.code is None else reuse_key(problem, program.code, toolchain)
-            code, steps, answer_start = program.code, program.steps, program.answer_start
-            items.append(Item(pk, problem, code, steps, answer_start, key, text, ending))
-        return items
+            stored = sample.Sample(task_id, text, {"finish_reason": ending}, imports)
+            attempts.append(Attempt(pk, problem, stored, cleaned=cleaned))
+        return attempts
 
-    def _record(self, item: Item, outcome: Outcome, tests: object, key: str | None) -> None:
-        digest = None
-        if item.code is not None:
-            digest = hashlib.sha256(item.code.encode(errors="surrogatepass")).hexdigest()
-            self._programs[digest] = Program(digest, item.code, item.answer_start)
+    def _stored_key(self, attempt: Attempt) -> str | None:
+        return attempt.key_with(self._toolchains.get(attempt.problem.language, ""))
+
+    def _record(self, attempt: Attempt, outcome: Outcome, tests: object, key: str | None) -> None:
+        program, digest = attempt.program, None
+        if program.code is not None:
+            digest = hashlib.sha256(program.code.encode(errors="surrogatepass")).hexdigest()
+            self._programs[digest] = Program(digest, program.code, program.answer_start)
         if self._hides_tests:
             # A sample can put a test's inputs in any text, and spell them in its time or memory.
             outcome = Outcome(outcome.verdict, {"limit": "sandbox"} if outcome.was_refused else {})
-        cause = cause_of(
-            outcome.verdict,
-            outcome.detail,
-            text=item.text,
-            steps=item.steps,
-            finish_reason=item.ending,
-            entry_point=item.problem.entry_point,
-        )
         self._add(
-            item.sample_id,
+            attempt.position,
             outcome,
-            cause=cause,
+            cause=attempt.result(outcome).cause,
             program_id=digest,
-            cleanup=" ".join(item.steps),
+            cleanup=" ".join(program.steps),
             tests=tests,
             reuse_key=key,
         )
@@ -226,10 +194,10 @@ class ClaimedBatch:
         )
 
 
-def _known_outcomes(keys: list[str]) -> dict[str | None, tuple[Outcome, object]]:
+def _known_outcomes(keys: Iterable[str | None]) -> dict[str | None, tuple[Outcome, object]]:
     """The newest of each, with its tests, since a rejudge may have corrected an earlier one."""
     rows = (
-        Verdict.objects.filter(reuse_key__in=keys)
+        Verdict.objects.filter(reuse_key__in=list(filter(None, keys)))
         .order_by("pk")
         .values_list("reuse_key", "kind", "detail", "cpu_seconds", "peak_memory_bytes", "tests")
     )

@@ -14,7 +14,7 @@ from typing import Any
 from celery import bootsteps
 
 from evaluator.errors import CannotJudge
-from evaluator.languages import TOOLCHAINS
+from evaluator.languages.compiled import TOOLCHAINS
 from evaluator.languages.selftest import missing_tools, prove_language, still_holds
 from evaluator.sandbox.confinement import Confinement
 from leaderboard.judging.batches import queue_of

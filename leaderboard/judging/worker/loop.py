@@ -10,7 +10,7 @@ from evaluator.sandbox.pool import SLOW_SECONDS, Pool
 from evaluator.scoring.judge import Judge
 from leaderboard.judging import batches, budget
 from leaderboard.judging.publishing import publish
-from leaderboard.judging.worker.claimed_batch import ClaimedBatch, Item
+from leaderboard.judging.worker.claimed_batch import ClaimedBatch
 
 # After this it takes no new batch, so that a worker can be stopped or upgraded between tasks.
 _LOOP_SECONDS = 30
@@ -27,14 +27,13 @@ class WorkerLoop:
         benchmarks: Callable[[], list[Benchmark]],
         call_for_help: Callable[[], None],
     ) -> None:
-        self._judge: Judge[tuple[ClaimedBatch, Item]] = Judge(pool)
-        self._pool = pool
+        self._judge: Judge[ClaimedBatch] = Judge(pool)
+        self._batches = self._judge.queues
         # Should the loop fail, each batch that it still holds is tried again.
         self._leases = ExitStack()
         self._slots_per_owner = 2 * pool.workers
         self._benchmarks = benchmarks
         self._call_for_help: Callable[[], None] | None = call_for_help
-        self._batches: list[ClaimedBatch] = []
         self._ends_at = time.monotonic() + _LOOP_SECONDS
         self._ask_at = 0.0
 
@@ -47,24 +46,22 @@ class WorkerLoop:
     def _work(self) -> None:
         while self._batches or self._claim():
             self._feed()
-            for (batch, item), outcome in self._judge.collect():
-                batch.finish(item, outcome)
+            self._judge.collect()
             for batch in [batch for batch in self._batches if batch.is_due]:
                 self._settle(batch)
 
     def _feed(self) -> None:
         for batch in self._batches:
             batch.end_turn_if_due()
-            while (
-                self._judge.wants_more
-                and self._slow_owners().get(batch.owner_id, 0) < self._slots_per_owner
-                and (item := batch.next_item(self._judge.is_running))
-            ):
-                self._judge.submit((batch, item), item.problem, item.code)
-        has_room = self._judge.wants_more and len(self._batches) < _MAX_BATCHES
+        while self._judge.start_one(self._has_slot_for):
+            pass
+        has_room = self._judge.pool.wants_more and len(self._batches) < _MAX_BATCHES
         is_held_up = not any(batch.is_over for batch in self._batches)
         if has_room and is_held_up and time.monotonic() >= self._ask_at and self._claim():
             self._feed()
+
+    def _has_slot_for(self, batch: ClaimedBatch) -> bool:
+        return self._slow_owners().get(batch.owner_id, 0) < self._slots_per_owner
 
     def _slow_owners(self) -> dict[int | None, int]:
         """For each uploader with a slow sample here, how many of theirs are running."""
@@ -72,7 +69,7 @@ class WorkerLoop:
         for batch in self._batches:
             starts[batch.owner_id] += batch.running.values()
         slow = time.monotonic() - SLOW_SECONDS
-        return {owner: len(each) for owner, each in starts.items() if each and min(each) < slow}
+        return {owner: len(times) for owner, times in starts.items() if times and min(times) < slow}
 
     def _claim(self) -> bool:
         slow, is_late = self._slow_owners(), time.monotonic() > self._ends_at
@@ -92,7 +89,7 @@ class WorkerLoop:
             self._call_for_help()
             self._call_for_help = None
         toolchains = {
-            name: tools.setup.get("stamp", "") for name, tools in self._pool.languages.items()
+            name: tools.setup.get("stamp", "") for name, tools in self._judge.pool.languages.items()
         }
         self._batches.append(ClaimedBatch(self._leases.enter_context(lease), toolchains))
         return True
@@ -101,10 +98,7 @@ class WorkerLoop:
         is_held = batch.write()
         if not is_held or batch.is_over:
             batch.lease.stop_renewing()
-        if not is_held:
-            self._judge.cancel(lambda ticket: ticket[0] is batch)
-            self._batches.remove(batch)
-        elif batch.is_over:
-            self._batches.remove(batch)
+            self._judge.remove(batch)
+        if is_held and batch.is_over:
             publish(batch.batch.evaluation_id)
             budget.enforce(batch.batch.evaluation.submission)

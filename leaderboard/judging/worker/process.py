@@ -11,10 +11,10 @@ from django.utils import timezone
 
 from evaluator.benchmarks import Benchmark
 from evaluator.errors import CannotJudge
-from evaluator.languages import TOOLCHAINS
+from evaluator.languages.compiled import TOOLCHAINS
 from evaluator.sandbox.pool import Pool
 from evaluator.sandbox.selftest import open_pool
-from evaluator.scoring.judge import JUDGE_VERSION
+from evaluator.scoring.results import JUDGE_VERSION
 from leaderboard.benchmarks import registry
 from leaderboard.configuration.logs import event
 from leaderboard.judging.heartbeats import HEARTBEAT, host_name
@@ -60,11 +60,11 @@ class WorkerProcess:
         if self._pool:
             self._pool.languages |= passed
         return [
-            each
-            for each in registry.everything().values()
-            if self._data.has(each)
-            and each.language in ("python", *passed)
-            and self._workspaces.has(each)
+            benchmark
+            for benchmark in registry.everything().values()
+            if self._data.has(benchmark)
+            and benchmark.language in ("python", *passed)
+            and self._workspaces.has(benchmark)
         ]
 
     @contextmanager
@@ -108,8 +108,8 @@ class WorkerProcess:
         faults = {language: fault_of(language) for language in TOOLCHAINS}
         return self._workspaces.faults | {
             name: why
-            for name, each in registry.built_in().items()
-            if (why := faults.get(each.language) or self._data.failure(each))
+            for name, benchmark in registry.built_in().items()
+            if (why := faults.get(benchmark.language) or self._data.failure(benchmark))
         }
 
     def _report(self, number: int, state: Mapping[str, object]) -> None:

@@ -12,8 +12,8 @@ def as_record(tests: Sequence[TestResult], *, are_hidden: bool) -> dict[str, Any
     """Of hidden tests only the counts. Of others, those that did not pass come first."""
     if not tests:
         return None
-    counts = {"passed": sum(each["outcome"] == "passed" for each in tests), "total": len(tests)}
-    kept = [] if are_hidden else sorted(tests, key=lambda each: each["outcome"] == "passed")
+    counts = {"passed": sum(test["outcome"] == "passed" for test in tests), "total": len(tests)}
+    kept = [] if are_hidden else sorted(tests, key=lambda test: test["outcome"] == "passed")
     return counts | {
-        "results": [{**each, "name": each["name"][:_LONGEST_NAME]} for each in kept[:_MOST_KEPT]]
+        "results": [{**test, "name": test["name"][:_LONGEST_NAME]} for test in kept[:_MOST_KEPT]]
     }

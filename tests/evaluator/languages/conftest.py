@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import pytest
 
-from evaluator.languages import build_program
 from evaluator.sandbox.jobs import Job
 from tests.support.family import twice
 
@@ -11,7 +10,7 @@ from tests.support.family import twice
 def judge(pool_for):
     def outcome(language, text, *, cleaned=False, **limits):
         problem = twice(language)
-        code = build_program(problem, text, cleaned=cleaned).code
+        code = problem.program_for(text, cleaned=cleaned).code
         job = Job(code, problem.suite, replace(problem.limits, **limits))
         return next(pool_for(language).run([job]))[1]
 

@@ -2,7 +2,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evaluator.languages import build_program
 from tests.support.family import COMPILED, twice
 
 REPLIES = {
@@ -55,16 +54,16 @@ REPLIES = {
 @pytest.mark.parametrize(("language", "reply"), [(n, r) for n, own in REPLIES.items() for r in own])
 def test_the_answer_is_found(judge, language, reply):
     outcome = judge(language, reply, cleaned=True)
-    assert outcome.passed, (outcome.detail, build_program(twice(language), reply, cleaned=True))
+    assert outcome.passed, (outcome.detail, twice(language).program_for(reply, cleaned=True))
 
 
 @pytest.mark.parametrize("language", COMPILED)
 def test_a_plain_body_is_left_alone_and_prose_is_no_code(language):
     problem = twice(language)
-    both = [build_program(problem, problem.reference, cleaned=each) for each in (True, False)]
+    both = [problem.program_for(problem.reference, cleaned=each) for each in (True, False)]
     assert both[0] == both[1]
-    assert build_program(problem, "I can't help with that.", cleaned=True).code is None
-    assert "cut_off" in build_program(problem, "  if (n) {\n  return (", cleaned=True).steps
+    assert problem.program_for("I can't help with that.", cleaned=True).code is None
+    assert "cut_off" in problem.program_for("  if (n) {\n  return (", cleaned=True).steps
 
 
 def test_a_function_of_another_name_fails_for_that_reason(judge):
@@ -78,5 +77,5 @@ PIECES += ["'", "`", "/", "return ", "import ", "#", " = ", ";", "int ", "\ud800
 
 @given(st.sampled_from(COMPILED), st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
 def test_any_text_gives_a_program_or_none(language, text):
-    program = build_program(twice(language), text, cleaned=True)
+    program = twice(language).program_for(text, cleaned=True)
     assert program.code is None or program.code[program.answer_start :].strip()

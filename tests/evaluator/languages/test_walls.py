@@ -8,7 +8,6 @@ import psutil
 import pytest
 
 from evaluator.benchmarks import humaneval
-from evaluator.languages import build_program
 from evaluator.sandbox.jobs import Job
 from evaluator.sandbox.runtime import package_folder
 from tests.support.family import COMPILED, closed, twice
@@ -166,7 +165,7 @@ def test_nothing_outlives_its_pool(pool_for, language):
     pool, problem = pool_for(language), twice(language)
     pool.close()
     before = set(psutil.Process().children(recursive=True))
-    code = build_program(problem, closed(language, "for (;;) {}"), cleaned=False).code
+    code = problem.program_for(closed(language, "for (;;) {}"), cleaned=False).code
     pool.submit(Job(code, problem.suite, problem.limits))
     until = time.monotonic() + 2
     while time.monotonic() < until:

@@ -10,7 +10,9 @@ from evaluator.samples.sample import Sample
 from evaluator.sandbox.jobs import Job
 from evaluator.sandbox.selftest import open_pool
 from evaluator.sandbox.slot import Slot
+from evaluator.scoring.in_order import OrderedQueue
 from evaluator.scoring.judge import Judge
+from evaluator.scoring.results import Attempt
 from tests.evaluator.test_verdicts import outcomes
 
 ADD = HUMANEVAL.problems["HumanEval/53"]
@@ -58,6 +60,8 @@ def test_the_result_of_another_job_is_never_taken():
 def test_samples_that_the_pool_has_lost_are_not_awaited_for_ever():
     with open_pool(workers=1, numpy=False) as pool:
         judge = Judge(pool)
-        judge.submit(0, ADD, ADD.prompt + ADD.reference)
+        attempt = Attempt(0, ADD, Sample(ADD.task_id, ADD.reference), cleaned=False)
+        judge.queues.append(OrderedQueue([attempt]))
+        assert judge.start_one()
     with pytest.raises(CannotJudge, match="closed, or the process forked"):
         judge.collect()

@@ -33,8 +33,8 @@ def run(
         os._exit(1)
     if (child := os.fork()) == 0:
         _work(filters, order, channel, other_cell)
-    for each in filter(None, (channel, other_cell)):
-        each.close()
+    for end in filter(None, (channel, other_cell)):
+        end.close()
     while (ended := os.wait())[0] != child:
         pass
     code = os.waitstatus_to_exitcode(ended[1])

@@ -45,7 +45,7 @@ def _as_plain(value: Any) -> Any:
     if type(value) in (list, tuple):
         return type(value)(map(_as_plain, value))
     if type(value) is dict or (isinstance(value, Mapping) and not isinstance(value, dict)):
-        return {key: _as_plain(each) for key, each in value.items()}
+        return {key: _as_plain(item) for key, item in value.items()}
     is_series = type(value).__module__.startswith("pandas") and hasattr(value, "tolist")
     return list(map(_as_plain, value)) if is_series or isinstance(value, UserList) else value
 
@@ -86,13 +86,15 @@ def _rebuilt(
 ) -> BaseException:
     """As the nearest class that the tests know: the prompt's, a library's or a built-in."""
     known: dict[str, Any] = (
-        vars(builtins) | {each.__name__: each for each in _classes_under(Exception)} | namespace
+        vars(builtins)
+        | {known_class.__name__: known_class for known_class in _classes_under(Exception)}
+        | namespace
     )
-    kinds: list[Any] = [each for each in map(known.get, names) if isinstance(each, type)]
-    kind = next(filter(lambda each: issubclass(each, BaseException), kinds))
+    kinds: list[Any] = [named for named in map(known.get, names) if isinstance(named, type)]
+    kind = next(filter(lambda candidate: issubclass(candidate, BaseException), kinds))
     error: BaseException = kind.__new__(kind)
     error.args = tuple(args)
-    vars(error).update({name: each for name, each in fields.items() if not hasattr(kind, name)})
+    vars(error).update({name: value for name, value in fields.items() if not hasattr(kind, name)})
     if issubclass(kind, SystemExit):
         error.code = args[0] if args else None  # type: ignore[attr-defined]
     try:

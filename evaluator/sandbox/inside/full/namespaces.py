@@ -28,23 +28,17 @@ if kernel.IS_LINUX:
     _clone.restype = ctypes.c_long
 
 
-def _checked(result: int, what: str) -> int:
-    if result < 0:
-        raise OSError(ctypes.get_errno(), f"{what}: {os.strerror(ctypes.get_errno())}")
-    return result
-
-
-def fork_apart(clone_call: int) -> int:
+def fork_into_namespaces(clone_call: int) -> int:
     """Like `os.fork`, but the child is the first process of namespaces that it alone controls."""
     flags = _USER | _MOUNTS | _PROCESSES | _IPC | _NETWORK | signal.SIGCHLD
-    child = _checked(_clone(*map(ctypes.c_long, (clone_call, flags, 0, 0, 0, 0))), "clone")
+    child = kernel.checked(_clone(*map(ctypes.c_long, (clone_call, flags, 0, 0, 0, 0))), "clone")
     if child == 0:
         _take_user_id()
     return child
 
 
 def leave_for_own_mounts() -> None:
-    _checked(_libc.unshare(_USER | _MOUNTS), "unshare")
+    kernel.checked(_libc.unshare(_USER | _MOUNTS), "unshare")
     _take_user_id()
 
 
@@ -62,19 +56,19 @@ def start_loopback() -> None:
     request = struct.pack("16sH22x", b"lo", _INTERFACE_IS_UP)
     with socket.socket(socket.AF_UNIX) as any_socket:
         result = _libc.ioctl(any_socket.fileno(), ctypes.c_ulong(SET_INTERFACE_FLAGS), request)
-    _checked(result, "starting the loopback")
+    kernel.checked(result, "starting the loopback")
 
 
 def make_read_only(path: str) -> None:
     """A device still works, but its mode and times cannot be changed."""
     attributes = struct.pack("QQQQ", _READ_ONLY, 0, 0, 0)
     arguments = (path.encode(), 0, attributes, len(attributes))
-    _checked(kernel.call(_MOUNT_SETATTR, _AT_FDCWD, *arguments), f"making {path} read-only")
+    kernel.checked(kernel.call(_MOUNT_SETATTR, _AT_FDCWD, *arguments), f"making {path} read-only")
 
 
 def _mount(source: str, path: str, kind: str, flags: int, options: str = "") -> None:
-    texts = (each.encode() for each in (source, path, kind))
-    _checked(_libc.mount(*texts, ctypes.c_ulong(flags), options.encode()), f"mounting {path}")
+    texts = (text.encode() for text in (source, path, kind))
+    kernel.checked(_libc.mount(*texts, ctypes.c_ulong(flags), options.encode()), f"mounting {path}")
 
 
 def mount_scratch(path: str, size_bytes: int, most_files: int) -> None:

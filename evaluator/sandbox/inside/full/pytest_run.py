@@ -70,7 +70,7 @@ def _look_for_no_fixtures_in(plugins: set[object]) -> None:
     without = {
         id(plugin)
         for plugin in plugins
-        if not any(isinstance(each, FixtureFunctionDefinition) for each in vars(plugin).values())
+        if not any(isinstance(value, FixtureFunctionDefinition) for value in vars(plugin).values())
     }
     search = FixtureManager.parsefactories
 
@@ -172,7 +172,7 @@ def _load_answer_before_tests(
                     node.end_lineno, node.end_col_offset = statement.lineno, 10**4  # type: ignore[attr-defined]
             check_compared_values.visit(tree)
             opening = [
-                each for each in tree.body[:9] if getattr(each, "module", "") == "__future__"
+                node for node in tree.body[:9] if getattr(node, "module", "") == "__future__"
             ]
             at = tree.body.index(opening[-1]) + 1 if opening else 0
             tree.body[at:at] = ast.parse(f"{_LOAD_ANSWER}(globals())").body
@@ -185,7 +185,7 @@ def _load_answer_before_tests(
 
 def _is_only_a_check(tests: ast.Module) -> bool:
     """Its time limit was not set for pytest, which takes seconds to rewrite many asserts."""
-    names = [getattr(each, "name", "") for each in tests.body]
+    names = [getattr(node, "name", "") for node in tests.body]
     return "check" in names and [name for name in names if name.lower().startswith("test")] == [
         "test_check"
     ]

@@ -102,7 +102,8 @@ class Reporter:
             if call.excinfo:
                 described = self._describe(call.excinfo.value)
             result |= {"outcome": "failed", "output": report.capstdout[:_MAX_OUTPUT], **described}
-            item.session.shouldstop = "One failure is enough." * self._stops_early
+            if self._stops_early:
+                item.session.shouldstop = "One failure is enough."
         elif result["outcome"] == "passed" and (report.skipped or hasattr(report, "wasxfail")):
             is_marked = any(map(item.get_closest_marker, ("skip", "skipif", "xfail")))
             is_marked |= getattr(getattr(item, "obj", None), "__unittest_skip__", False)
@@ -135,15 +136,15 @@ class Reporter:
             for frame, line in traceback.walk_tb(error.__traceback__)
             if frame.f_code.co_filename.startswith("/tmp/work/")
         ]
-        in_answer = [each for each in places if each[0] == self._answer_path][-_MAX_FRAMES:]
-        in_tests = [each for each in places if os.path.basename(each[0]).startswith("test")]
+        in_answer = [place for place in places if place[0] == self._answer_path][-_MAX_FRAMES:]
+        in_tests = [place for place in places if os.path.basename(place[0]).startswith("test")]
         is_in_answer = bool(places) and places[-1][0] == self._answer_path
         return {
             "type": type(error).__name__,
             "message": said,
             "is_check": isinstance(error, _FAILED_CHECKS) and not is_in_answer,
             "assertion": _source_at(*in_tests[-1][:2]) if in_tests else "",
-            "traceback": "\n".join(self._place(*each) for each in in_answer),
+            "traceback": "\n".join(self._place(*place) for place in in_answer),
         }
 
     def _place(self, path: str, line: int, function: str) -> str:

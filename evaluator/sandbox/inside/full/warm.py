@@ -56,10 +56,10 @@ def _serve(link: socket.socket, filters: dict[str, Any]) -> NoReturn:
 
 
 def _start(link: socket.socket, filters: dict[str, Any], descriptors: list[int]) -> int:
-    if (child := namespaces.fork_apart(filters["clone_call"])) == 0:
+    if (child := namespaces.fork_into_namespaces(filters["clone_call"])) == 0:
         try:
             link.close()
-            cell.run(filters, *(socket.socket(fileno=each) for each in descriptors))
+            cell.run(filters, *(socket.socket(fileno=descriptor) for descriptor in descriptors))
         finally:
             os._exit(1)
     handle = kernel.process_descriptor(child)

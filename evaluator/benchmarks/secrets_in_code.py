@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterator
 from functools import cache
 from typing import Any
 
-from evaluator.benchmarks.team_problems import parsed, with_empty_body
+from evaluator.cleanup.parsing import parsed, with_empty_body
 
 HIDDEN = "<hidden>"
 # On a name in small letters with underscores. DB_PASSWORD holds one, and PASSWORD_ERROR does not.

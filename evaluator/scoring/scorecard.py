@@ -1,0 +1,82 @@
+"""Folds a file's results into its score."""
+
+from collections import Counter, defaultdict
+from dataclasses import asdict, dataclass, field
+from statistics import fmean
+from typing import Any
+
+from evaluator.benchmarks import Benchmark
+from evaluator.cleanup import CLEANER_VERSION, warnings_for
+from evaluator.sandbox.verdicts import SCORED_VERDICTS, Verdict
+from evaluator.scoring import causes, near_zero
+from evaluator.scoring.results import JUDGE_VERSION, Result
+from evaluator.statistics.intervals import Estimate, score_with_interval
+from evaluator.statistics.pass_at_k import per_problem
+
+
+@dataclass
+class Scorecard:
+    benchmark: Benchmark
+    tallies: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    steps: Counter[str] = field(default_factory=Counter)
+    # The runtime errors, by the exception's name.
+    errors: Counter[str] = field(default_factory=Counter)
+    failures: causes.Failures = field(default_factory=causes.Failures)
+
+    def add(self, result: Result) -> None:
+        self.tallies[result.task_id][result.verdict.value] += 1
+        self.steps.update(result.program.steps)
+        if result.cause:
+            self.failures.add(result.cause, result.task_id)
+        if result.verdict is Verdict.RUNTIME_ERROR:
+            self.errors[near_zero.error_name(result.detail)] += 1
+
+    @property
+    def cause_of_near_zero(self) -> str:
+        """A sentence, if nearly every sample fails and most do so in one way."""
+        return near_zero.shared_cause(self.verdicts, self.steps, self.errors)
+
+    @property
+    def failures_by_cause(self) -> list[causes.Group]:
+        return self.failures.groups({task: tally.total() for task, tally in self.tallies.items()})
+
+    @property
+    def verdicts(self) -> Counter[str]:
+        return sum(self.tallies.values(), Counter())
+
+    @property
+    def missing(self) -> list[str]:
+        return [task_id for task_id in self.benchmark.problems if task_id not in self.tallies]
+
+    def by_topic(self) -> dict[str, float]:
+        """Return pass@1 on the problems of each topic."""
+        groups = defaultdict(list)
+        for task_id, tally in self.tallies.items():
+            groups[self.benchmark.outline[task_id].topic].append(tally)
+        return {topic: fmean(per_problem(groups[topic], 1)) for topic in sorted(groups) if topic}
+
+    def score(self, k: int) -> Estimate:
+        return score_with_interval(per_problem(self.tallies.values(), k))
+
+    def as_json(self, ks: list[int], *, cleaned: bool) -> dict[str, Any]:
+        scores = {str(k): self.score(k) for k in ks}
+        verdicts = self.verdicts
+        warnings = [self.cause_of_near_zero, *warnings_for(self.steps, verdicts.total())]
+        return {
+            "benchmark": self.benchmark.name,
+            "benchmark_version": self.benchmark.version,
+            "judge_version": JUDGE_VERSION,
+            "cleaner_version": CLEANER_VERSION if cleaned else None,
+            "samples": verdicts.total(),
+            "problems": len(self.tallies),
+            "complete": not self.missing,
+            "missing": self.missing,
+            "left_out": dict(self.benchmark.left_out),
+            "pass_at_k": {k: score.value for k, score in scores.items()},
+            "intervals": {k: [score.low, score.high] for k, score in scores.items()},
+            "verdicts": {verdict.value: verdicts[verdict] for verdict in SCORED_VERDICTS},
+            "failures": list(map(asdict, self.failures_by_cause)),
+            "by_topic": self.by_topic(),
+            "cleanup": dict(self.steps.most_common()),
+            "warnings": [warning for warning in warnings if warning],
+        }
