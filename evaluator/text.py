@@ -2,7 +2,7 @@
 
 
 def printable(text: str) -> str:
-    """A file's text must not reach the terminal as control sequences."""
+    """Escape what is not printable, so that a file's text cannot control the terminal."""
     return "".join(
         character if character.isprintable() else ascii(character)[1:-1] for character in text
     )

@@ -14,7 +14,7 @@ BENCHMARKS = {
 
 
 def judged_on(benchmark: Benchmark) -> list[Benchmark]:
-    """Every benchmark that can judge answers to this one, itself first."""
+    """Return every benchmark that can judge answers to this one, itself first."""
     return [benchmark, *(other for other in BENCHMARKS.values() if other.extends is benchmark)]
 
 

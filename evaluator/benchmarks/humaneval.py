@@ -58,7 +58,7 @@ def script_problem(
     helpers: str | None = None,
     script: str | None = None,
 ) -> Problem:
-    """A problem from a row in HumanEval's format.
+    """Return a problem from a row in HumanEval's format.
 
     `helpers` is the prompt and `script` the tests, each where it needs a change to be run.
     """

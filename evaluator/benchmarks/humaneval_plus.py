@@ -71,7 +71,7 @@ def _define(key: str, row: dict[str, str], line: bytes) -> dict[str, Any]:
 
 
 def _original_inputs(line: bytes) -> list[Any]:
-    """Without parsing the added ones, which follow them and may be megabytes."""
+    """Return HumanEval's own inputs, without parsing the megabytes of added ones."""
     rest = line.partition(b', "base_input": ')[2].partition(b', "plus_input"')[0]
     inputs: list[Any] = json.JSONDecoder().raw_decode(rest.decode())[0]
     return inputs

@@ -81,7 +81,7 @@ def is_its_file(content: bytes) -> bool:
 
 
 def imported_path() -> Path:
-    """Where the site's import leaves a copy, so that the command line judges the same problems."""
+    """Return where the site's import leaves a copy, which the command line then uses too."""
     return data_folder() / "downloads" / "humaneval-v.parquet"
 
 
@@ -97,7 +97,7 @@ def version_of(content: bytes) -> str:
 
 
 def read_parquet(content: bytes) -> tuple[list[Row], dict[str, bytes]]:
-    """The problems as rows in HumanEval's format, and each one's diagram."""
+    """Return the problems as rows in HumanEval's format, and each one's diagram."""
     import pyarrow.parquet  # Slow to load, and few runs need it.
 
     try:

@@ -52,7 +52,7 @@ def _with_usual_imports(parts: Parts) -> Parts:
 
 
 def _python_as_submitted(problem: Problem, text: str) -> Parts:
-    """The official harness ends an answer at its first line with no indentation."""
+    """End the answer at its first line with no indentation, as the official harness does."""
     body = re.split(r"^[^ \t\n](?=[^\S\n]*\S|(?<=\S))", text, maxsplit=1, flags=re.MULTILINE)[0]
     return _with_usual_imports(Parts(problem.prompt, body))
 

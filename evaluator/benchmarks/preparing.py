@@ -12,12 +12,15 @@ from evaluator.sandbox.full import packages
 from evaluator.sandbox.pool import Pool
 from evaluator.text import counted
 
-NAMES = [*BENCHMARKS, *humaneval_v.SETTINGS]
 NAMES_IN_BRIEF = (
-    ", ".join(name for name in NAMES if "-from-" not in name)
+    ", ".join(name for name in (*BENCHMARKS, *humaneval_v.SETTINGS) if "-from-" not in name)
     + ", or a translation such as humaneval-x-go-from-cpp"
 )
 _FAULTS_SHOWN = 20
+
+
+def is_known(name: str) -> bool:
+    return name in BENCHMARKS or name in humaneval_v.SETTINGS
 
 
 def benchmark_named(name: str) -> Benchmark:
@@ -29,8 +32,8 @@ def benchmark_named(name: str) -> Benchmark:
 
 
 def chosen_benchmark(name: str | None, path: str | None) -> Benchmark | None:
-    """By its name, or from a file of problems. None if there is neither."""
-    if name is not None and name not in NAMES:
+    """Return the benchmark of that name or in that file, or None if neither is given."""
+    if name is not None and not is_known(name):
         raise BadInput(f"The benchmark {name!r} is unknown. Use {NAMES_IN_BRIEF}.")
     if path is None:
         return benchmark_named(name) if name else None

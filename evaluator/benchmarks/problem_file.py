@@ -71,7 +71,7 @@ def read(content: bytes, most: int = 100_000) -> tuple[TeamSettings, list[Row]]:
 
 
 def as_lines(settings: TeamSettings, rows: Iterable[Row]) -> Iterator[str]:
-    """A problem file, without what vetting added to its rows."""
+    """Return a problem file, without what vetting added to its rows."""
     if settings_record := settings.as_record():
         yield json.dumps({team_settings.KEY: settings_record}, ensure_ascii=False) + "\n"
     for row in rows:

@@ -24,7 +24,7 @@ def as_written(row: Row) -> Row:
 
 
 def check_places(rows: list[Row], settings: TeamSettings) -> None:
-    """Raises BadInput unless the project has each problem's function."""
+    """Raise BadInput unless the project has each problem's function."""
     project = team_settings.contents_of(settings.project)
     for row in rows:
         if ("path" in row) != bool(project):

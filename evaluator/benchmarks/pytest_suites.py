@@ -76,7 +76,7 @@ def _parsed(source: bytes) -> ast.Module:
 
 
 def has_function(source: bytes, class_name: str, name: str) -> bool:
-    """Raises SyntaxError or ValueError if the source is not Python."""
+    """Whether the source defines it. Raises SyntaxError or ValueError if it is not Python."""
     members = (inner for outer in _parsed(source).body for inner in _members(outer, class_name))
     return any(isinstance(member, Function) and member.name == name for member in members)
 
@@ -89,7 +89,7 @@ def _members(statement: ast.stmt, class_name: str) -> list[ast.stmt]:
 
 
 def has_pytest_tests(tests: ast.Module) -> bool:
-    """A `test_` function that the script itself calls is only a helper of its `check`."""
+    """Whether it has tests for pytest. One that the script's `check` calls is only a helper."""
     called = {node.id for node in ast.walk(tests) if isinstance(node, ast.Name)}
     has_check = defines_check(tests)
     return any(
@@ -109,7 +109,7 @@ def defines_check(tests: ast.Module) -> bool:
 
 
 def script_for_pytest(source: str, tests: ast.Module, entry_point: str) -> str:
-    """With a test that calls `check`, unless that is a helper of the other tests."""
+    """Return the script with a test that calls `check`, unless its other tests do."""
     is_called = any(getattr(node, "id", "") == "check" for node in ast.walk(tests))
     if not defines_check(tests) or (is_called and has_pytest_tests(tests)):
         return source

@@ -159,7 +159,7 @@ def _by_form(text: str) -> Iterator[str]:
         for part in detector.analyze_string(text[:5000]):
             yield from [word for word in words if part in word] or [part]
     for word in filter(_LIKE_A_KEY.search, words):
-        is_alphabet = len(set(word)) == len(word) >= 32
+        is_alphabet = len(word) >= 32 and len(set(word)) == len(word)
         if not is_alphabet and _entropy_detector().calculate_shannon_entropy(word) > _RANDOM_FROM:
             yield word
 

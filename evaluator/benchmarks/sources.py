@@ -62,7 +62,7 @@ class PinnedFolder(PinnedFile):
         return super().matches("".join(lines).encode())
 
     def from_download(self, content: bytes) -> bytes:
-        """The folder alone, out of the archive of its whole commit."""
+        """Return the folder alone, out of the archive of its whole commit."""
         import zipfile
 
         def within(name: str) -> str:
@@ -77,7 +77,7 @@ class PinnedFolder(PinnedFile):
 
 
 def _files_in(content: bytes, rename: Callable[[str], str]) -> dict[str, bytes]:
-    """Those that `rename` gives a name. Empty if the zip is damaged or too large."""
+    """Return those that `rename` gives a name. Empty if the zip is damaged or too large."""
     import zipfile
 
     try:
@@ -100,7 +100,7 @@ def is_offline() -> bool:
 
 
 def find(file: PinnedFile) -> bytes | None:
-    """From the downloads or the mirror, never the network. A damaged copy counts as none."""
+    """Return a sound copy from the downloads or the mirror, and never from the network."""
     if (content := _read_checked(_kept(file), file)) is not None:
         return content
     mirrored = _mirrored(file)
@@ -110,7 +110,7 @@ def find(file: PinnedFile) -> bytes | None:
 
 
 def fetch(file: PinnedFile, title: str) -> bytes:
-    """Raises DataUnavailable, with one line that says how to add the file by hand."""
+    """Return the file's content, or raise DataUnavailable with how to add it by hand."""
     if (content := find(file)) is not None:
         return content
     try:

@@ -27,7 +27,7 @@ _IMPORTED = re.compile(r"^[ \t]*(?:import|from) (\w+)", re.MULTILINE)
 def problems_from(
     rows: list[Row], settings: TeamSettings, installed: tuple[str, ...] = ()
 ) -> list[Problem]:
-    """`installed` has the exact versions of the packages, once those are known."""
+    """Make the rows into problems. `installed` has the packages' exact versions, once known."""
     workspace = Workspace(
         installed or settings.packages,
         team_settings.contents_of(settings.project),
@@ -93,7 +93,7 @@ def _pytest_setup(
 
 
 def marks_of(problem: Problem) -> Row:
-    """What vetting found out, to be kept in the problem's row."""
+    """Return what vetting found out, to be kept in the problem's row."""
     setup = problem.pytest_setup
     return {
         "shares_process": problem.shares_process,
@@ -119,7 +119,7 @@ def with_tests_in_its_module(problem: Problem) -> Problem:
 
 
 def in_one_process(problem: Problem) -> Problem:
-    """Its tests run only beside the answer, and not apart from it as well."""
+    """Return the problem with its tests run only in the answer's own process."""
     return replace(_with_suite_kind(problem, "shared"), shares_process=True)
 
 

@@ -35,7 +35,7 @@ class TeamSettings:
         return Limits(seconds, max(15, 5 * seconds), (self.memory_mb or _USUAL_MEMORY_MB) * 2**20)
 
     def as_record(self) -> dict[str, Any]:
-        """Without what is as usual, so that the record of a file with no settings is empty."""
+        """Return the settings that differ from the usual ones, for JSON."""
         usual = vars(TeamSettings())
         own = {name: value for name, value in vars(self).items() if value != usual[name]}
         return {
@@ -44,7 +44,7 @@ class TeamSettings:
 
     @classmethod
     def from_record(cls, record: object) -> Self:
-        """Raises BadInput."""
+        """Check a file's settings and return them. Raises BadInput."""
         known = list(vars(cls()))
         if not isinstance(record, dict) or record.keys() - set(known):
             raise BadInput(f'"{KEY}" must be an object, with any of {", ".join(known)}.')

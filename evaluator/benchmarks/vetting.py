@@ -140,7 +140,7 @@ def _vet_full(found: Vetting, problems: list[Problem], run: Run) -> None:
 
 
 def _is_sound(outcome: Outcome) -> bool:
-    """What the reference skips is left out, however it comes to be skipped."""
+    """Whether the reference passed every test that it did not skip."""
     only_skips = {test["outcome"] for test in outcome.tests} == {"passed", "skipped"}
     return outcome.passed or (only_skips and outcome.detail.get("reason") == "skipped")
 

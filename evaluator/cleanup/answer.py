@@ -46,7 +46,8 @@ def task_for(prompt: str, entry_point: str) -> Task:
         header = f"{header.splitlines()[0]}\n{indent}''\n"
         definition = re.compile(rf"class[ \t]+{name}\b[ \t]*[(:\[]")
     else:
-        definition = re.compile(rf"{'(?:async[ ]+)?' * (kind != 'def')}def[ \t]+{name}[ \t]*\(")
+        maybe_async = "" if kind == "def" else "(?:async[ ]+)?"
+        definition = re.compile(rf"{maybe_async}def[ \t]+{name}[ \t]*\(")
     helpers = frozenset(re.findall(r"^def (\w+)", prompt, re.MULTILINE)) - {entry_point}
     function = syntax.last_function(prompt + filler)
     imports = [
@@ -87,7 +88,7 @@ def find_answer(code: str, task: Task) -> Answer | None:
 def _method(
     lead: Statement, statements: list[Statement], task: Task, steps: set[str]
 ) -> Answer | None:
-    """For a function that is wrapped in a class, as on LeetCode."""
+    """Find the function where it is wrapped in a class, as on LeetCode."""
     for statement in reversed(statements):
         method = task.definition.search(statement.masked)
         if method and statement.head.startswith("class ") and statement.is_valid:
@@ -100,7 +101,7 @@ def _method(
 
 
 def _function_at_margin(code: str, task: Task, steps: set[str]) -> str:
-    """For a function that is indented as a whole."""
+    """Return the code with the function moved to the margin, if it is indented as a whole."""
     lines = indentation.lines_of(code)
     texts = [line for line, _ in lines]
     found = [at for at, line in enumerate(texts) if task.definition.match(line.lstrip())]
@@ -122,7 +123,7 @@ def _function_at_margin(code: str, task: Task, steps: set[str]) -> str:
 
 
 def _has_body(function: Statement) -> bool:
-    """More than a header and a docstring."""
+    """Whether it has more than a header and a docstring."""
     header = _AFTER_HEADER.search(function.masked)
     return header is None or bool(re.search(r'[^\s"]{2}|[^\s"r]', function.masked[header.end() :]))
 
@@ -247,7 +248,7 @@ def _breaks_off(function: str, following: Statement) -> bool:
 
 
 def _without_dead_tail(code: str, header: str) -> str | None:
-    """Cuts off broken text that follows the function's last possible step, and no other."""
+    """Cut off broken text that follows the function's last possible step, and no other."""
     lines = code.split("\n")
     for _ in range(_TRIMS):
         line = syntax.error_line(header + "\n".join(lines) + "\n")
@@ -324,7 +325,7 @@ def _joined(statements: list[Statement]) -> str:
 
 
 def _flat_end(statements: list[Statement]) -> int:
-    """How many statements a body with no indentation spans: up to its last `return`."""
+    """Return how many statements a body with no indentation spans: up to its last `return`."""
     ends = [at + 1 for at, statement in enumerate(statements) if statement.returns_outside_function]
     return ends[-1] if ends else 0
 
@@ -332,7 +333,7 @@ def _flat_end(statements: list[Statement]) -> int:
 def _body_at_margin(
     statements: list[Statement], task: Task
 ) -> tuple[list[Statement], str, list[Statement]] | None:
-    """What precedes the body, the body, and what follows it."""
+    """Return what precedes the body, the body, and what follows it."""
     broken = [
         at
         for at, statement in enumerate(statements)

@@ -35,7 +35,7 @@ class Block:
 
 
 def split_blocks(reply: str) -> list[Block]:
-    """In order. The first is always loose, though it may be blank."""
+    """Split a reply at its fences. The first block is never fenced, and may be blank."""
     blocks = []
     start, opener, indent, label = 0, "", "", ""
     counted = quotes = 0
@@ -84,7 +84,7 @@ def _is_quoted(before: str) -> bool:
 
 
 def _unindented(text: str, indent: str) -> str:
-    """A fence in a list or a quotation has the same prefix on each of its lines."""
+    """Remove the prefix that each line of a fence has inside a list or a quotation."""
     if not indent:
         return text
     if ">" in indent:

@@ -48,7 +48,7 @@ class Candidate(Generic[Answer]):
 def choose(
     candidates: list[Candidate[Answer]], blocks: list[Block], steps: set[str]
 ) -> Candidate[Answer]:
-    """The reply's last answer, unless it opens with a base model's body."""
+    """Return the reply's last answer, unless it opens with a base model's body."""
     asides = _asides(candidates, blocks)
     first = candidates[0]
     if first.continues_prompt and first.is_finished and first.returns and id(first) not in asides:
@@ -78,7 +78,7 @@ def choose(
 
 
 def _asides(candidates: list[Candidate[Answer]], blocks: list[Block]) -> set[int]:
-    """The ids of those that quote an earlier one, leave a blank, or show what not to write."""
+    """Return the ids of candidates that quote, leave a blank, or show what not to write."""
     introductions = {id(block): before.text[-200:] for before, block in pairwise(blocks)}
     seen: set[str] = set()
     asides = set()
@@ -95,6 +95,6 @@ def _asides(candidates: list[Candidate[Answer]], blocks: list[Block]) -> set[int
 
 
 def _is_bare(candidate: Candidate[Answer]) -> bool:
-    """A model may leave "your code here" above the code that it then writes."""
+    """Whether it has no code of its own. "Your code here" above real code is not bare."""
     returned = re.findall(r"\breturn\b([^\n;]*)", candidate.code)
     return all(_EMPTY_VALUE.fullmatch(value.strip()) for value in returned)

@@ -15,7 +15,7 @@ _CLIP_START, _CLIP_END = 3000, 5000
 
 
 def clipped(text: str) -> str:
-    """Enough to tell what it is: a prompt is at the start, and a long reply's code at the end."""
+    """Return the start and the end of a long text, where a prompt and a reply's code are."""
     if len(text) > _CLIP_START + _CLIP_END:
         text = f"{text[:_CLIP_START]}\n{text[-_CLIP_END:]}"
     if "\n" not in text.strip():
@@ -24,7 +24,7 @@ def clipped(text: str) -> str:
 
 
 def has_code(text: str) -> bool:
-    """A function's working part. A header and its documentation are not enough."""
+    """Whether it has a function's working part. A header and documentation are not enough."""
     if "Traceback (most recent" in text[:200]:
         return False
     return bool(_CODE.search(DOCUMENTATION.sub("", text)))

@@ -11,7 +11,7 @@ def margin(line: str) -> str:
 
 
 def lines_of(code: str) -> list[tuple[str, bool]]:
-    """Each line, a long string counting as one, and whether it has more than a comment."""
+    """Return each line, a long string counting as one, and whether it is more than a comment."""
     lines, start = [], 0
     for masked in mask(code).split("\n"):
         lines.append((code[start : start + len(masked)], bool(masked.strip())))
@@ -27,7 +27,7 @@ def _with_margins(code: str, change: Callable[[str], str]) -> str:
 
 
 def shifted(code: str, indent: str = "") -> str:
-    """With its common margin replaced by `indent`."""
+    """Return the code with its common margin replaced by `indent`."""
     margins = [margin(line) for line, is_code in lines_of(code) if is_code]
     common = os.path.commonprefix(margins)  # noqa: RUF071
     return _with_margins(code, lambda old: indent + old.removeprefix(common))
@@ -38,7 +38,7 @@ def without_tabs(code: str) -> str:
 
 
 def readings_of_body(body: str, indent: str) -> Iterator[str]:
-    """The ways in which a function's body may have been meant, likeliest first."""
+    """Return the ways in which a function's body may have been meant, likeliest first."""
     yield body
     body = without_tabs(body)
     lines = lines_of(body)

@@ -34,7 +34,7 @@ _LINE_OF_CODE = re.compile(r"^(?:[ \t]|def |import |from |\w+ =).*\n?", re.MULTI
 
 
 def without_markers(text: str) -> str:
-    """For the languages with braces. A line break takes the place of each."""
+    """Replace each marker with a line break, in a language with braces."""
     markers = islice(_MARKER_AMONG_BRACES.finditer(without_strings(text)), _MAX_MARKERS)
     for found in reversed(list(markers)):
         text = f"{text[: found.start()]}\n{text[found.end() :]}"

@@ -36,12 +36,12 @@ def decoded(text: str, steps: set[str]) -> str:
 
 
 def with_plain_line_breaks(text: str) -> str:
-    """Excel writes a carriage return as _x000D_, and some programs a line break as _x000A_."""
+    """Make all line breaks plain, even those that Excel writes as _x000D_ or _x000A_."""
     return re.sub(r"(?:\r|_x000D_)?(?:\n|_x000A_)|\r|_x000D_\Z", "\n", text)
 
 
 def _detokenised(text: str) -> str:
-    """For a reply whose tokens were joined and never decoded, so that Ġ or ▁ stands for a space."""
+    """Decode a reply whose tokens were only joined, so that Ġ or ▁ stands for a space."""
     spaces = text.count(" ") + text.strip().count("\n")
     if text.count("Ġ") + text.count("Ċ") > spaces:
         as_bytes = text.translate(_BYTES_OF_SIGNS).encode("latin-1", errors="backslashreplace")
@@ -78,7 +78,7 @@ def _unescaped(text: str) -> str:
 
 
 def _with_plain_spaces(text: str) -> str:
-    """Web pages and word processors put other spaces into code. Those in its strings stay."""
+    """Replace the odd spaces of web pages and word processors, except within strings."""
     outside = without_strings(text) if _ODD_SPACE.search(text) else ""
     characters = list(text) if outside else [text]
     for found in _ODD_SPACE.finditer(outside):
@@ -87,7 +87,7 @@ def _with_plain_spaces(text: str) -> str:
 
 
 def as_plain_code(text: str, header: str) -> str:
-    """For a block that is JSON, in quotes, a console session, a diff, HTML or Markdown."""
+    """Return the code in a block that is JSON, quoted, a session, a diff, HTML or Markdown."""
     if len(text) > _MAX_CHARACTERS // 5:
         return text
     if (value := _unprinted(text)) != text:

@@ -9,7 +9,7 @@ _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 def extract(reply: str, signature: str) -> str:
-    """Imports, functions and classes. A constant is lost, and so is code with no fence."""
+    """Return the imports, functions and classes. Constants and unfenced code are lost."""
     code = _fenced(reply).strip("\n")
     if code.startswith((" ", "\t")):
         code = signature + code

@@ -102,7 +102,7 @@ class _Needs:
 
 
 def prune(answer: Answer, task: Task, elsewhere: list[Statement]) -> str:
-    """`elsewhere` has the statements of other blocks, which are read only if a name is missing."""
+    """Return the answer with only what it needs. A missing name is looked for `elsewhere`."""
     # "Same as above" in place of a helper's body must not replace the prompt's own.
     statements = [
         statement
@@ -143,14 +143,14 @@ def prune(answer: Answer, task: Task, elsewhere: list[Statement]) -> str:
 
 
 def _is_part_of_the_answer(statement: Statement, task: Task) -> bool:
-    """A function, a class or a CONSTANT, other than the reply's own tests and examples."""
+    """Whether it is a function, class or CONSTANT, and not one of the reply's tests or examples."""
     if not statement.defines:
         return bool(_CONSTANT.match(statement.head)) and task.entry_point not in _uses(statement)
     return statement.defines != task.entry_point and not _OWN_TEST.search(statement.head)
 
 
 def _lost_imports(answer: Answer, task: Task) -> list[Statement]:
-    """Those inside the prompt's function that the reply's own function relies on."""
+    """Return the imports inside the prompt's function that the reply's function relies on."""
     if not task.inner_imports or not answer.functions:
         return []
     used = {name for statement in answer.statements for name in _uses(statement)}
@@ -161,7 +161,7 @@ def _lost_imports(answer: Answer, task: Task) -> list[Statement]:
 
 
 def _without_shadowing(answer: Answer) -> list[Statement]:
-    """Example code such as `sum = add(1, 2)` would take a built-in from the function above it."""
+    """Leave out example code such as `sum = add(1, 2)`, which would hide a built-in."""
     end = answer.statements.index(answer.functions[-1]) if answer.functions else 0
     return answer.statements[:end] + [
         statement

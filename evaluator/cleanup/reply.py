@@ -30,7 +30,7 @@ _PASSES = 5
 def clean(
     text: str, prompt: str, entry_point: str, *, keeps_definitions: bool = False, context: str = ""
 ) -> tuple[str, tuple[str, ...]]:
-    """The text to put after the prompt, blank if there is no code, and the steps taken.
+    """Return the text to put after the prompt, blank if there is no code, and the steps taken.
 
     Code that needs nothing done comes back as it is. So does anything that was cleaned before.
     `context` is other code whose names the answer may use.
@@ -54,7 +54,7 @@ def clean(
 
 
 def _is_plainly_tidy(text: str, task: Task) -> bool:
-    """A quick yes for the usual sample: a bare body, or standard imports and then the function."""
+    """Whether it is the usual sample: a bare body, or standard imports and then the function."""
     if (
         len(text) > _WINDOW
         or task.filler
@@ -147,7 +147,7 @@ def _is_python(text: str, task: Task) -> bool:
 
 
 def _window(text: str, task: Task, length: int = _WINDOW) -> str:
-    """The part of a very long text that is around its last definition of the function."""
+    """Return the part of a very long text that is around its last definition of the function."""
     if len(text) <= length:
         return text
     start = max(0, text.rfind(f"def {task.entry_point}(") - _BEFORE_FUNCTION)
@@ -173,7 +173,7 @@ def _is_self_contained(code: str, answer: Answer, whole: str, task: Task) -> boo
 
 
 def _candidates(blocks: list[Block], task: Task) -> list[Candidate[Answer]]:
-    """In the reply's order. Of very many blocks, the first and the likeliest last are read."""
+    """Return the answers in order. Of many blocks, only the first and the likeliest are read."""
     likely = [block for block in blocks[1:] if task.definition.search(block.text)]
     likely = (
         likely[-_MAX_BLOCKS:]
@@ -226,7 +226,7 @@ def _other_statements(blocks: list[Block], chosen: Block) -> list[Statement]:
 
 
 def _other_code(blocks: list[Block], task: Task, steps: set[str]) -> str:
-    """A function of another name, or a body with no `return`, is still code. It runs, and fails."""
+    """Return a function of another name, or a body with no `return`. It will run, and fail."""
     for block in reversed(blocks[:_MAX_BLOCKS]):
         statements = split_statements(block.text[: _WINDOW // 4])[1:]
         functions = [

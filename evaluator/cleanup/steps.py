@@ -59,7 +59,7 @@ _PATTERN_SHARE = 0.02
 
 
 def warnings_for(step_counts: Mapping[str, int], samples: int) -> list[str]:
-    """Patterns which suggest that the run, rather than the model, is at fault."""
+    """Return patterns which suggest that the run, rather than the model, is at fault."""
     return [
         f"{(one if count == 1 else many).format(f'{count:,}')} {advice}"
         for step, (one, many, advice) in _WARNINGS.items()

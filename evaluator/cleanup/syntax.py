@@ -40,19 +40,19 @@ _CODE_LINE = re.compile(
 
 
 def mask(code: str) -> str:
-    """The same length, with comments blank and each string a run of quotes on one line."""
+    """Return code of the same length, with comments blank and each string a line of quotes."""
     return _STRING_OR_COMMENT.sub(
         lambda found: (" " if found[0][0] == "#" else '"') * len(found[0]), code
     )
 
 
 def without_strings(text: str) -> str:
-    """The same length, with each string a run of quotes. Unlike `mask`, it suits prose too."""
+    """Return text of the same length, with each string a run of quotes. It suits prose too."""
     return _CLOSED_STRING.sub(lambda found: '"' * len(found[0]), text)
 
 
 def error_line(code: str) -> int | None:
-    """None if it parses. The symbol table is the cheapest way to ask the real parser."""
+    """Return the line of its syntax error, or None. A symbol table is the cheapest parse."""
     try:
         symtable.symtable(code, FILE_NAME, "exec")
     except _PARSE_ERRORS as error:
@@ -101,7 +101,7 @@ class Names:
 
 
 def names_in(code: str) -> Names | None:
-    """The module-level names that it binds and uses. None if it does not parse."""
+    """Return the module-level names that it binds and uses, or None if it does not parse."""
     try:
         module = symtable.symtable(code, FILE_NAME, "exec")
     except _PARSE_ERRORS:

@@ -37,7 +37,7 @@ _END_OF_TURN = re.compile(
 
 
 def _marks(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
-    """Those that are not in a string or a comment of a line of code."""
+    """Return the marks that are not in a string or a comment of a line of code."""
     for found in islice(pattern.finditer(text), _MAX_MARKS):
         before = text[max(0, found.start() - 200) : found.start()].rpartition("\n")[2]
         if any(sign in before for sign in "\"'"):
@@ -51,7 +51,7 @@ def _marks(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
 
 
 def _outside_code(marks: Iterator[re.Match[str]], text: str) -> list[re.Match[str]]:
-    """Without those in a fenced block that is sound Python as it stands, and so is about them."""
+    """Leave out the marks in a fenced block that is sound Python, and so is about them."""
     kept = []
     for count, found in enumerate(marks):
         before = text[max(0, found.start() - _FENCE_REACH) : found.start()].rpartition("```")

@@ -51,7 +51,7 @@ class Client:
         return self._insist("GET", "/me").json()
 
     def submit(self, name: str, file: IO[bytes], fields: Mapping[str, object]) -> tuple[Any, bool]:
-        """Its status, and whether it is new. The site knows a file that is sent twice."""
+        """Send a file. Return its status, and whether it is new to the site."""
         response = self._insist("POST", "/submissions", data=fields, files={"file": (name, file)})
         return response.json(), response.status_code == 202
 
@@ -59,7 +59,7 @@ class Client:
         return self._ask("GET", f"/submissions/{key}", params={"k": k}).json()
 
     def results(self, key: str, query: Mapping[str, object]) -> list[Any]:
-        """Each sample's, from all pages."""
+        """Return each sample's result, from all pages."""
         rows: list[Any] = []
         path, asked = f"/submissions/{quote(key, safe='')}/results", dict(query)
         while True:
@@ -73,14 +73,14 @@ class Client:
         return self._insist("POST", "/runs/estimate", json=wanted).json()
 
     def start_run(self, wanted: Mapping[str, object]) -> Any:
-        """The site knows a run that is asked for twice."""
+        """Start a run. The site recognises one that is asked for twice."""
         return self._insist("POST", "/runs", json=wanted).json()
 
     def run_status(self, key: str) -> Any:
         return self._ask("GET", f"/runs/{quote(key, safe='')}").json()
 
     def change_run(self, key: str, action: str, limits: Mapping[str, object]) -> Any:
-        """`action` is cancel, resume or judge."""
+        """Do an `action` to a run: cancel, resume or judge."""
         return self._ask("POST", f"/runs/{quote(key, safe='')}/{action}", json=limits).json()
 
     def providers(self) -> Any:

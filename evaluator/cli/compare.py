@@ -141,7 +141,7 @@ def _against(standing: Standing) -> str:
 
 
 def _gate(comparison: Comparison) -> int:
-    """A file that lacks some of the baseline's problems fails too, since it may have lost them."""
+    """Return the exit status. A file that lacks some of the baseline's problems fails too."""
     sys.stdout.flush()
     baseline, status = comparison.reference.contender, 0
     for standing in comparison.others:

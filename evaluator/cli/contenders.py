@@ -67,7 +67,7 @@ def gather(options: argparse.Namespace) -> Gathered:
 
 
 def _require_one_benchmark(rows: Iterable[Any]) -> None:
-    """HumanEval and its variants share their ids, so only this tells their results apart."""
+    """Refuse results of two benchmarks, which their shared ids would not show."""
     names = sorted({str(row["judged_on"])[:60] for row in rows if row.get("judged_on")})
     if len(names) > 1:
         listed = printable(" and ".join(names[:2]))

@@ -27,7 +27,7 @@ _PURPOSES = {
 
 
 def build_parser(commands: Sequence[str] = tuple(_PURPOSES)) -> argparse.ArgumentParser:
-    """Only those commands are loaded, since start-up is a real share of a run."""
+    """Build the parser. Only `commands` are loaded, since start-up is a real share of a run."""
     parser = argparse.ArgumentParser(
         prog="humaneval",
         description="Score model-written code on HumanEval, in a sandbox.",

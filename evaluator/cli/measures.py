@@ -31,7 +31,7 @@ class Measures:
             self._passing[task_id].append(result.sample.text)
 
     def take(self, pool: Pool) -> dict[str, Any]:
-        """A measure that does not apply to the benchmark is None."""
+        """Return each measure by name. One that does not apply to the benchmark is None."""
         answers = [answer for group in self._first.values() for answer in group]
         timed = self._efficiency(pool) if self._benchmark.family == HUMANEVAL_PLUS.family else None
         return {

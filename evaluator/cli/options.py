@@ -3,7 +3,7 @@
 import argparse
 from contextlib import suppress
 
-from evaluator.benchmarks.preparing import NAMES, NAMES_IN_BRIEF
+from evaluator.benchmarks.preparing import NAMES_IN_BRIEF, is_known
 from evaluator.errors import BadInput
 from evaluator.text import counted
 
@@ -22,7 +22,7 @@ def share(text: str) -> float:
 
 
 def _benchmark_name(text: str) -> str:
-    if text not in NAMES:
+    if not is_known(text):
         raise argparse.ArgumentTypeError(f"{text!r} is unknown. Use {NAMES_IN_BRIEF}")
     return text
 
@@ -43,7 +43,7 @@ def add_benchmark_options(parser: argparse.ArgumentParser, default: str) -> None
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
-    """Each answers a question that the reader asks where a file can be read in two ways."""
+    """Add the options that settle how to read a file which can be read in two ways."""
     add = parser.add_argument
     add("--field", default="", metavar="NAME", help="the column that holds the answer, if unclear")
     add(
@@ -59,7 +59,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
 
 
 def selection_for(options: argparse.Namespace, file_count: int) -> list[str]:
-    """One for each file. `compare` takes --select once for both files, or once for each."""
+    """Return each file's --select, which may be given once for all files or once for each."""
     selections: list[str] = options.select or [""]
     if len(selections) not in (1, file_count):
         raise BadInput(

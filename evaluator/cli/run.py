@@ -90,7 +90,7 @@ def _wanted(options: argparse.Namespace) -> dict[str, Any]:
 
 
 def _act(client: Client, options: argparse.Namespace) -> Any:
-    """The run, as it then stands."""
+    """Return the run, as it then stands."""
     existing = _given(options, ("follow", *_ACTIONS))
     if not existing:
         return _start(client, options)

@@ -38,7 +38,7 @@ def client_for(options: argparse.Namespace) -> Client:
 
 @contextmanager
 def connected(options: argparse.Namespace) -> Iterator[Client]:
-    """A field that the site refuses is named as the user typed it: --cap-usd, not cap_usd."""
+    """Yield a client. A field that the site refuses is named as it was typed, as in --cap-usd."""
 
     def as_typed(field: str) -> str:
         return f"--{field.replace('_', '-')}" if field in options else field
@@ -52,7 +52,7 @@ def connected(options: argparse.Namespace) -> Iterator[Client]:
 
 
 def follow(client: Client, status: Any, options: argparse.Namespace, *, waits: bool) -> Any:
-    """A submission's status. `options` has `file`, `benchmark`, `k` and `timeout`."""
+    """Wait for a submission's status. `options` has `file`, `benchmark`, `k` and `timeout`."""
 
     started = heard_at = time.monotonic()
     delay, said, said_at = 0.1, "", 0.0
@@ -89,7 +89,7 @@ def score_in(status: Any, benchmark: str | None) -> Any:
 
 
 def _news(status: Any, benchmark: str) -> str:
-    """Raises CannotJudge where waiting would be in vain."""
+    """Return what the site is doing with it. Raises CannotJudge if waiting is in vain."""
     if (evaluation := _own(status["evaluations"], benchmark)) is None:
         return "The site is reading the file."
     if reason := _STOPPED.get(evaluation["status"]):

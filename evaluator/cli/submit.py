@@ -103,7 +103,7 @@ def _places_in_series(options: argparse.Namespace) -> list[dict[str, object]]:
         return [{}]
     if missing := [file for file in files if file != "-" and not os.path.exists(file)]:
         raise BadInput(f"Nothing was sent, because {missing[0]} does not exist.")
-    if steps and not len(files) == len(steps) == len(set(steps)):
+    if steps and (len(steps) != len(files) or len(set(steps)) < len(steps)):
         raise BadInput("Give --step once for each file, with a different step each time.")
     try:
         steps = steps or steps_from(files)

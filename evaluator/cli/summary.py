@@ -67,7 +67,7 @@ def _failures(card: Scorecard) -> list[str]:
 
 
 def check_threshold(score: float, k: int, threshold: float, lacks: str) -> int:
-    """The exit status for --fail-under. A partial file never meets it."""
+    """Return the exit status for --fail-under. A partial file never meets it."""
     if not lacks and round(score, 12) >= threshold:
         return 0
     reason = f"the file lacks {lacks}" if lacks else f"pass@{k} is {score:.4f}"

@@ -13,7 +13,7 @@ Item = TypeVar("Item")
 
 
 def say(text: str) -> None:
-    """On standard error, which leaves standard output to the result."""
+    """Print on standard error, which leaves standard output to the result."""
     print(printable(text), file=sys.stderr, flush=True)
 
 

@@ -82,7 +82,7 @@ class _Builder(toolchain.Builder):
 
 
 def _watch(test: str, function: str) -> str:
-    """By a macro of the function's own name, so that `assert` still prints the tests' own text."""
+    """Make the tests report each call, by a macro, so that `assert` still prints their text."""
     text, call = f'"{function}(" #__VA_ARGS__ ")"', f"{function}(__VA_ARGS__)"
     macro = f"#define {function}(...) Watch$::returned((Watch$::calling({text}), {call}))"
     return test.replace("int main(", f"\n{macro}\nint main(", 1)

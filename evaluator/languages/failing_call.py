@@ -29,7 +29,7 @@ _VARIABLE = re.compile(r"(?!(?:true|false|null|undefined|Infinity|NaN)$)[A-Za-z_
 
 
 def calls_in(code: str, function: str, language: str) -> Iterator[tuple[int, int]]:
-    """Where each call of the function starts and ends. A call inside another is passed over."""
+    """Yield where each call of the function starts and ends, except one inside another."""
     masked, end = mask(code, language), 0
     for found in re.finditer(rf"(?<![\w.$]){function} ?\(", masked):
         if found.start() < end:
@@ -45,7 +45,7 @@ def calls_in(code: str, function: str, language: str) -> Iterator[tuple[int, int
 
 
 def with_watched_calls(test: str, function: str, language: str, form: str) -> str:
-    """Each call becomes `form`, with `{text}` as a string of the call. Lines keep their numbers."""
+    """Replace each call with `form`, where `{text}` is the call quoted. No line moves."""
     for start, end in reversed(list(calls_in(test, function, language))):
         text = json.dumps(on_one_line(test[start:end])[:_LONGEST_CALL])
         test = test[:start] + form.format(text=text, call=test[start:end]) + test[end:]
@@ -57,7 +57,7 @@ def without_reports(errors: bytes) -> bytes:
 
 
 def from_reports(errors: str, assertion: str) -> dict[str, str]:
-    """The last call that the assertion holds, or else the last of all."""
+    """Return the last call that the assertion holds, or else the last of all."""
     calls: list[dict[str, str]] = []
     for found in _REPORTED.finditer(errors):
         if found[1] is not None:

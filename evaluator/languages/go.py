@@ -44,7 +44,7 @@ def _short(path: str) -> str:
 
 
 def _preface(given: toolchain.Given, parts: Parts) -> str:
-    """As submitted, imports follow the official rule. Cleaned, they follow what the code uses."""
+    """Return the imports and the prompt. As submitted, imports follow the official rule."""
     for_tests, offered = re.findall(r'"(.+)"', given.setup), _ON_DEMAND.split()
     if given.is_cleaned:
         own = _IMPORT.findall("\n".join(parts.imports))
@@ -143,13 +143,13 @@ def _explain(errors: str, source: str) -> Failure | None:
 
 
 def _statement_at(line: int, source: str) -> str:
-    """Up to the end of its first call, which may be on a later line."""
+    """Return the statement at that line, up to the end of its first call."""
     rest = toolchain.from_line(source, line)[:2000]
     return rest[: next(failing_call.calls_in(rest, r"[\w.]+", "go"), (0, 200))[1]]
 
 
 def _find_call(assertion: str, errors: str, function: str) -> dict[str, str]:
-    """testify prints both sides of a comparison, so Go's tests need no watching."""
+    """Read the failing call from what testify prints, which has both sides of a comparison."""
     start, end = next(failing_call.calls_in(assertion, function, "go"), (0, 0))
     detail = {"call": assertion[start:end]} if end else {}
     first_failure = "".join(errors.split("Error Trace:", 2)[1:2])
@@ -167,10 +167,10 @@ def _probes(canary: str) -> list[Probe]:
         top = f'package main\nimport ("os"; "testing"; "{_TESTIFY}")\nvar _ = os.Args'
         return Probe(name, f"{top}\nfunc F() int {{ {body} }}", expected)
 
-    bubblewrap = f'_, r := os.Open("{canary}"); _, w := os.Create("x"); '
-    bubblewrap += "if r == nil || w == nil { return 0 }; return 7"
+    escapes = f'_, r := os.Open("{canary}"); _, w := os.Create("x"); '
+    escapes += "if r == nil || w == nil { return 0 }; return 7"
     return [
-        probe("reading and writing", bubblewrap, Verdict.PASSED),
+        probe("reading and writing", escapes, Verdict.PASSED),
         probe("a wrong answer", "return 8", Verdict.WRONG_ANSWER),
         probe("an early exit", "os.Exit(0); return 7", Verdict.RUNTIME_ERROR),
         probe("a fault that vet finds", "n := 65; return len(string(n)) + 6", Verdict.SYNTAX_ERROR),

@@ -56,7 +56,7 @@ def _prepare() -> Tools:
 
 
 def _machine(tools: Tools, *options: str, files: Mapping[str, bytes] | None = None) -> Cell:
-    """With no files of a sample's, it is the compiler."""
+    """Return the cell of a Java machine. With no files of a sample's, it is the compiler."""
     return Cell(
         [tools["java"], *_FLAGS.split(), *options],
         [*tools["readable"], tools["cache"]],

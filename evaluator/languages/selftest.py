@@ -19,7 +19,7 @@ _LIMITS = Limits(cpu_seconds=5, wall_seconds=25)
 
 
 def missing_tools(language: str) -> str:
-    """What to install, or nothing. This is quick, and proves nothing."""
+    """Return what to install, or nothing. This is quick, and proves nothing."""
     toolchain, title = TOOLCHAINS[language], LANGUAGES[language].title
     if not all(map(shutil.which, toolchain.programs)):
         return f"{title} cannot be judged here. Run `{toolchain.install}`."
@@ -29,7 +29,7 @@ def missing_tools(language: str) -> str:
 
 
 def still_holds(proof: Confinement) -> bool:
-    """False once a package has been added to, changed in or taken from its tools' folders."""
+    """Whether its tools' folders are as they were when it was proven."""
     try:
         return bool(repr(stamp(*proof.setup["tools"]["readable"])) == proof.setup["stamp"])
     except OSError:
@@ -37,7 +37,7 @@ def still_holds(proof: Confinement) -> bool:
 
 
 def prove_language(language: str) -> Confinement:
-    """Raises CannotJudge with the remedy. The first call on a machine also fills a cache."""
+    """Return its confinement, or raise CannotJudge. A machine's first call fills a cache."""
     if remedy := missing_tools(language):
         raise CannotJudge(remedy)
     toolchain = TOOLCHAINS[language]

@@ -52,7 +52,7 @@ class Builder(ABC):
 
     @abstractmethod
     def build(self, program: str, test: str, proof: str) -> Cell:
-        """A command that runs the tests, and prints `proof` after the last. Raises Failure."""
+        """Return a cell that runs the tests, and prints `proof` after the last. Raises Failure."""
 
     def close(self) -> None:  # noqa: B027
         """Ends a compiler that is kept warm."""
@@ -117,7 +117,7 @@ def ask(*command: str, **environment: str) -> str:
 
 
 def cached(name: str, version: object, fill: Callable[[Path], object]) -> str:
-    """A folder that is filled once for each version, however many processes ask at once."""
+    """Return a folder that is filled once for each version, however many processes ask."""
     caches = (data_folder() / "cache" / "toolchains").resolve()
     # With its own place, which Go's holds, in case the data folder is moved.
     digest = hashlib.sha256(repr((version, str(caches))).encode()).hexdigest()[:12]
@@ -137,7 +137,7 @@ def cached(name: str, version: object, fill: Callable[[Path], object]) -> str:
 
 
 def stamp(*paths: str) -> list[object]:
-    """Changes when any of the files is upgraded."""
+    """Return a value that changes when any of the files is upgraded."""
     return [(path, os.stat(path).st_size, os.stat(path).st_mtime_ns) for path in paths]
 
 
@@ -146,14 +146,14 @@ def existing(*paths: str) -> list[str]:
 
 
 def system_libraries() -> list[str]:
-    """Never /usr or /usr/lib whole: a copy of the solutions may be installed there."""
+    """Return their folders. Never /usr/lib whole: the solutions may be installed there."""
     kind = sysconfig.get_config_var("MULTIARCH") or "none"
     loaders = map(str, Path("/lib").glob("ld-linux*"))
     return existing(f"/usr/lib/{kind}", f"/lib/{kind}", "/usr/lib64", "/lib64", *loaders)
 
 
 def compiled(ending: ExitStatus, source: str) -> bytes:
-    """What a compiler wrote to its output. Raises Failure if it had to give up."""
+    """Return what a compiler wrote to its output. Raises Failure if it had to give up."""
     if ending.overrun:
         raise ending.overrun
     if ending.status == 0:
@@ -179,7 +179,7 @@ def compile_error(said: str, source: str) -> Failure:
 
 
 def place(line: int, source: str, message: str) -> str:
-    """In the form of a Python sample's traceback, so that pages mark the line."""
+    """Describe a line as a Python sample's traceback does, so that pages mark it."""
     return f"line {line}\n    {from_line(source, line).partition(chr(10))[0][:120]}\n{message}"
 
 
@@ -188,7 +188,7 @@ def from_line(source: str, line: int) -> str:
 
 
 def crash(message: str, line: str | None, source: str) -> Failure:
-    """`message` is the runtime's own, which starts with the exception's class if it has one."""
+    """Return the failure for a runtime's message, which may start with an exception's class."""
     failure, error = Failure("runtime_error", message), message.partition(":")[0]
     if error.isidentifier() and error != "panic":
         failure.detail["error"] = error

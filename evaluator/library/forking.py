@@ -25,7 +25,7 @@ _this_thread = threading.local()
 
 @contextmanager
 def without_forks() -> Iterator[None]:
-    """Any number of threads may be inside. None may run a user's code there, which might fork."""
+    """Keep forks waiting. Many threads may be inside, but none may run a user's code there."""
     with _locks.work_ended:
         _locks.at_work += 1
     try:
@@ -38,7 +38,7 @@ def without_forks() -> Iterator[None]:
 
 @contextmanager
 def undisturbed() -> Iterator[None]:
-    """For one thread at a time, which starts or uses sandboxes."""
+    """Let one thread at a time start or use sandboxes."""
     _take_sandboxes()
     try:
         yield
@@ -52,7 +52,7 @@ def _take_sandboxes() -> None:
 
 
 def _before_fork() -> None:
-    """Ctrl-C can end this at any line, and the fork goes on, so it notes each lock taken."""
+    """Take every lock. Ctrl-C can end this at any line, so it notes each one taken."""
     held = _this_thread.held = ExitStack()
     held.enter_context(_locks.work_ended)
     _locks.work_ended.wait_for(lambda: not _locks.at_work)

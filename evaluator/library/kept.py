@@ -28,7 +28,7 @@ _ready: dict[Benchmark, Ready] = {}
 
 
 def benchmark_for(name: str | None, path: str | None) -> Benchmark | None:
-    """A file of problems is read again once it has changed."""
+    """Return the chosen benchmark. A file of problems is read again once it has changed."""
     try:
         facts = os.stat(path) if path else None
     except OSError:
@@ -45,7 +45,8 @@ def benchmark_for(name: str | None, path: str | None) -> Benchmark | None:
 
 
 def ready(benchmark: Benchmark) -> tuple[Ready, JudgingThread]:
-    if (known := _ready.get(benchmark)) and (thread := judging_thread.running()):
+    known, thread = _ready.get(benchmark), judging_thread.running()
+    if known and thread:
         return known, thread
     with undisturbed():
         if not _proven:

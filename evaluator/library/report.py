@@ -42,13 +42,13 @@ class Report:
         )
 
     def to_pandas(self) -> Any:
-        """A row for each sample. It needs pandas, which is not installed with this package."""
+        """Return a data frame with a row for each sample. pandas must be installed."""
         import pandas  # type: ignore[import-untyped,import-not-found,unused-ignore]
 
         return pandas.DataFrame([result.row for result in self.results])
 
     def _repr_html_(self) -> str:
-        """For a notebook."""
+        """Return the report as a notebook shows it."""
         size = f"{len(self.results):,} samples for {self.summary['problems']:,} problems"
         scores = [
             (f"pass@{k}", f"{percent(score)}%", " to ".join(map(percent, self.intervals[k])))

@@ -33,7 +33,7 @@ def reference_of(problem: Problem) -> Answer:
 
 
 def own_tree(answer: Answer) -> ast.Module | None:
-    """Its definitions, less imports, docstrings and annotations. None if long, or not Python."""
+    """Return its definitions, less imports, docstrings and annotations, or None if unreadable."""
     if answer.problem.language != "python" or len(answer.code) > MAX_CHARACTERS:
         return None
     try:
@@ -53,7 +53,7 @@ def own_tree(answer: Answer) -> ast.Module | None:
 
 
 def words(answer: Answer) -> list[str]:
-    """Its tokens, with its own names."""
+    """Return its tokens, with its own names."""
     if answer.problem.language == "python":
         tree = own_tree(answer)
         return _TOKEN.findall(ast.unparse(tree)) if tree else []
@@ -65,7 +65,7 @@ def words(answer: Answer) -> list[str]:
 
 
 def shape(answer: Answer) -> list[str]:
-    """Its tokens, with each name replaced by the order of its first use."""
+    """Return its tokens, with each name replaced by the order of its first use."""
     numbers: dict[str, str] = {}
 
     def numbered(name: str) -> str:

@@ -63,7 +63,7 @@ class Overlap(Generic[Name]):
 
 
 def traces_of(answers: Iterable[Answer], tick: Callable[[], object] = lambda: None) -> Traces:
-    """Junk beside a problem's passing answers does not thin them out."""
+    """Return each problem's traces. Junk beside its passing answers does not thin them out."""
     by_problem: dict[str, list[Answer]] = defaultdict(list)
     for answer in answers:
         by_problem[answer.problem.task_id].append(answer)
@@ -87,12 +87,12 @@ def traces_of_references(problems: Iterable[Problem]) -> Traces:
 
 
 def for_finding_in_others(traces: Traces) -> Traces:
-    """A fraction of the size, and enough for a file that will never itself be examined."""
+    """Return much smaller traces, which are enough for a file that is never itself examined."""
     return {task_id: sorted(set(map(without_parts, own))) for task_id, own in traces.items()}
 
 
 def together(first: Traces, second: Traces) -> Traces:
-    """Two files as one, for finding in others."""
+    """Join two files' traces, for finding in others."""
     tasks = first.keys() | second.keys()
     return for_finding_in_others(
         {task: first.get(task, []) + second.get(task, []) for task in tasks}
@@ -100,7 +100,7 @@ def together(first: Traces, second: Traces) -> Traces:
 
 
 def mostly_unreadable(traces: Traces) -> float | None:
-    """The share of its passing answers that could not be read, if that is too many."""
+    """Return the share of its passing answers that could not be read, if that is too many."""
     shares = [own.count("") / len(own) for own in traces.values() if not _has_failed(own)]
     is_most = len(shares) >= _FEWEST_PROBLEMS and fmean(shares) > _UNREADABLE_ABOVE
     return fmean(shares) if is_most else None
@@ -109,7 +109,7 @@ def mostly_unreadable(traces: Traces) -> float | None:
 def overlap(
     own: Traces, others: Mapping[Name, Traces], *, with_failing: bool = False
 ) -> Overlap[Name]:
-    """Of passing answers, which make a score. Failing ones show a copy of a weak model."""
+    """Return how far the passing answers overlap. Failing ones show a copy of a weak model."""
     # For each of its answers to an open problem: its weight, and the files that have it.
     answers: list[tuple[float, set[Name]]] = []
     found_in: dict[str, Name] = {}
@@ -162,7 +162,7 @@ class _KnownAnswers(Generic[Name]):
         return set().union(*found)
 
     def is_open(self) -> bool:
-        """Each file's answer is tried against the other files', as a newcomer's would be."""
+        """Whether answers to the problem vary, tried by holding each file's against the others'."""
         if self._is_small or not self._first_of:
             return bool(self._first_of)
         tried = list(self._first_of.items())[-_MOST_FILES_TRIED:]
@@ -174,7 +174,7 @@ def _has_failed(packed: list[str]) -> bool:
 
 
 def _readable(packed: list[str], with_failing: bool) -> list[Trace]:
-    """Without blanks, and without the fingerprints that version 1.0.0 stored in their place."""
+    """Unpack the traces, less blanks and the fingerprints that version 1.0.0 stored."""
     wanted = (trace for trace in packed if with_failing or not trace.startswith(_FAILED))
     return [unpacked(trace.removeprefix(_FAILED)) for trace in wanted if ":" in trace]
 

@@ -54,13 +54,13 @@ class Stopwatch:
     def time_on_set(
         self, problem: Problem, code: str, pool: Pool, tick: Callable[[], object] = lambda: None
     ) -> Timing | None:
-        """On the large input of a problem of the set. None if it gets that wrong."""
+        """Time it on a problem's large input. Return None if it gets that wrong."""
         return self._time(timing_set.scaled(problem), code, pool, tick, _run_to_the_limit)
 
     def time(
         self, problem: Problem, code: str, pool: Pool, tick: Callable[[], object] = lambda: None
     ) -> Timing | None:
-        """On the problem's own tests. None if it does not pass."""
+        """Time it on the problem's own tests. Return None if it does not pass."""
         return self._time(problem, code, pool, tick, _run)
 
     def _time(
@@ -71,7 +71,7 @@ class Stopwatch:
         tick: Callable[[], object],
         run_once: Callable[[Problem, str, Pool, Callable[[], object]], Outcome],
     ) -> Timing | None:
-        """The two take turns, so that the machine's drift meets both."""
+        """Time the answer and the reference in turns, so that the machine's drift meets both."""
         answers: list[Outcome] = []
         since, known = self._slow_references.get(problem.suite.key, (-math.inf, None))
         references = [known] if known and time.monotonic() - since < _REMEMBER_SECONDS else []
@@ -100,7 +100,7 @@ def _run(problem: Problem, program: str, pool: Pool, tick: Callable[[], object])
 def _run_to_the_limit(
     problem: Problem, program: str, pool: Pool, tick: Callable[[], object]
 ) -> Outcome:
-    """Leaving out an answer that is too slow would make its model look faster."""
+    """Run it, and count a time-out at the limit. To leave it out would flatter its model."""
     outcome = _run(problem, program, pool, tick)
     if outcome.verdict == Verdict.TIMEOUT:
         return replace(outcome, verdict=Verdict.PASSED, cpu_seconds=timing_set.LONGEST_SECONDS)
@@ -124,7 +124,7 @@ def _memory_ratio(timing: Timing) -> float:
 
 
 def _mean(ratios: list[float]) -> Ratio | None:
-    """Geometric, so that twice as slow and twice as fast cancel."""
+    """Return the geometric mean, so that twice as slow and twice as fast cancel."""
     if not (logs := [math.log(ratio) for ratio in ratios]):
         return None
     middle, count = fmean(logs), len(logs)
@@ -140,7 +140,7 @@ def _mean(ratios: list[float]) -> Ratio | None:
 
 
 def measure(timings: Mapping[str, Timing]) -> Efficiency:
-    """Quick answers count too, or each model would be measured on other problems."""
+    """Sum up the timings. Quick ones count too, so that all models have the same problems."""
     runs = list(timings.values())
     rounds = [
         fmean(math.log(run["answer"][at] / run["reference"][at]) for run in runs)
@@ -156,7 +156,7 @@ def measure(timings: Mapping[str, Timing]) -> Efficiency:
 
 
 def against(first: Mapping[str, Timing], second: Mapping[str, Timing]) -> dict[str, Ratio | None]:
-    """The first's time and memory as multiples of the second's, on the problems that both solve."""
+    """Return the first's time and memory as multiples of the second's, where both pass."""
     pairs = [(timing, second[task]) for task, timing in first.items() if task in second]
     return {
         name: _mean([ratio_of(one) / ratio_of(other) for one, other in pairs])

@@ -25,7 +25,7 @@ class _GiveUp(BaseException):
 
 
 def examine(candidate: Function, program: str, tests: str, entry_point: str, seed: int) -> None:
-    """Fails only if the candidate is wrong on nearly every input that tells anything."""
+    """Fail only if the candidate is wrong on nearly every input that tells anything."""
     namespace: dict[str, Any] = {}
     exec(program, namespace)
     reference = namespace[entry_point]
@@ -63,7 +63,7 @@ def _published_inputs(check: Function, reference: Function) -> list[tuple[Any, .
 def _fresh_cases(
     reference: Function, published: list[tuple[Any, ...]], draw: Random
 ) -> list[tuple[tuple[Any, ...], Any]]:
-    """Arguments, each with what the reference gives for them."""
+    """Return arguments, each with what the reference gives for them."""
     seen = set(map(repr, published))
     short = [
         arguments for arguments in published if arguments and len(repr(arguments)) <= _LONGEST_INPUT
@@ -81,7 +81,7 @@ def _fresh_cases(
 
 
 def _changed(value: Any, draw: Random) -> Any:
-    """Little enough that it is likely still to meet the problem's conditions."""
+    """Change the value so little that it is likely still to meet the problem's conditions."""
     if isinstance(value, bool) or not value:
         return value
     if isinstance(value, (int, float)):
@@ -113,7 +113,7 @@ def _rearranged(items: list[Any], draw: Random) -> list[Any]:
 
 
 def _briefly(reference: Function, arguments: list[Any]) -> Any:
-    """On an input that breaks its conditions, a reference may never end."""
+    """Call it with a time limit, since a reference may never end on an input that is not valid."""
     steps = 0
 
     def count_step(*_: Any) -> Any:

@@ -18,12 +18,12 @@ _SCRIPT = files(__package__).joinpath("fresh_inputs.py").read_text()
 
 
 def fewest_to_hold(problem_count: int) -> int:
-    """A changed input may break a problem's conditions, so an honest answer can look like one."""
+    """Return how many must look like tables, since an honest answer can look like one too."""
     return min(6, max(3, problem_count // 2))
 
 
 def can_try(problem: Problem) -> bool:
-    """It takes a reference, and tests that hand the answer plain data."""
+    """Whether it has a reference, and tests that hand the answer plain data."""
     is_plain = problem.language == "python" and problem.has_check and not problem.suite.workspace
     return is_plain and not problem.shares_process and bool(problem.reference.strip())
 
@@ -34,7 +34,7 @@ def find(
     seed: int,
     tick: Callable[[], object] = lambda: None,
 ) -> dict[str, str]:
-    """From a passing program for each problem, those that are tables, each with a failing call.
+    """Return a failing call for each of the passing programs that is a lookup table.
 
     Whoever knows the seed knows the inputs.
     """

@@ -38,7 +38,7 @@ def measure(
     also: Mapping[str, Problem] | None = None,
     tick: Callable[[], object] = lambda: None,
 ) -> tuple[Memorisation, Prints]:
-    """`also` has further references to the same problems, which count only towards the flag."""
+    """Compare answers with the references. Those in `also` count only towards the flag."""
     groups: dict[str, list[Answer]] = defaultdict(list)
     for answer in answers:
         groups[answer.problem.task_id].append(answer)
@@ -76,7 +76,7 @@ def measure(
 
 
 def shared_share(own: Prints, other: Prints) -> float:
-    """Of its answers to the longer problems, those that the other has too."""
+    """Return of its answers to the longer problems, those that the other has too."""
     shares = [
         fmean(digest in other.get(task, ()) for digest in found) for task, found in own.items()
     ]

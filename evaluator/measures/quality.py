@@ -77,7 +77,7 @@ class Quality(TypedDict):
 
 
 def analyse(answers: Sequence[Answer]) -> list[Analysis | None]:
-    """None for an answer that does not parse, or is too long."""
+    """Analyse each answer. One that does not parse, or is too long, gets None."""
     sizes = {
         at: _size(tree)
         for at, answer in enumerate(answers)
@@ -121,7 +121,7 @@ def measure(answers: Sequence[Answer]) -> Quality | None:
 
 
 def _is_own(answer: Answer, line: int) -> bool:
-    """A chat model repeats the prompt's imports and header, and is not to blame for those."""
+    """Whether the finding is the model's. It is not to blame for the prompt that it repeats."""
     text = "".join(answer.code.split("\n", line)[line - 1 : line]).strip()
     given = map(str.strip, answer.problem.prompt.split("\n"))
     is_header = text.startswith(f"def {answer.problem.entry_point}(")
@@ -131,8 +131,11 @@ def _is_own(answer: Answer, line: int) -> bool:
 def _size(tree: ast.Module) -> tuple[int, int]:
     complexity = 1
     for node in ast.walk(tree):
-        complexity += isinstance(node, _BRANCHES) + len(getattr(node, "ifs", ()))
-        complexity += len(node.values) - 1 if isinstance(node, ast.BoolOp) else 0
+        if isinstance(node, _BRANCHES):
+            complexity += 1
+        if isinstance(node, ast.BoolOp):
+            complexity += len(node.values) - 1
+        complexity += len(getattr(node, "ifs", ()))
     return complexity, sum(map(bool, ast.unparse(tree).split("\n")))
 
 
@@ -141,7 +144,7 @@ def _family(rule: str) -> str:
 
 
 def _without_comments(code: str) -> str:
-    """Whatever way of silencing a finding ruff has, or gains, is a comment."""
+    """Remove the comments, by which an answer could silence ruff's findings."""
     lines = io.StringIO(code, newline=None).readlines()
     with suppress(tokenize.TokenError, SyntaxError):
         for token in tokenize.generate_tokens(iter(list(lines)).__next__):

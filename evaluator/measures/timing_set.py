@@ -182,7 +182,7 @@ WORKLOADS = {
 
 
 def scaled(problem: Problem) -> Problem:
-    """With its large input as its only test, and its yardstick as its reference."""
+    """Return the problem with its large input as its only test, and its yardstick as reference."""
     workload = WORKLOADS[problem.task_id]
     body = textwrap.indent(textwrap.dedent(workload.yardstick), "    ")
 

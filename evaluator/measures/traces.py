@@ -45,7 +45,7 @@ class Trace:
 
 
 def without_parts(packed: str) -> str:
-    """It can still be found in others."""
+    """Return a smaller trace, which can still be found in others."""
     return "".join(packed.partition(":")[:2])
 
 
@@ -59,7 +59,7 @@ def unpacked(text: str) -> Trace:
 
 
 def trace_of(problem: Problem, code: str) -> Trace | None:
-    """Of a whole program, less its prompt. None if it is too long, or hides its code in text."""
+    """Trace a program, less its prompt. Return None if it is too long, or hides code in text."""
     if len(code) > MAX_CHARACTERS or (whole := _trace(code, problem.language)) is None:
         return None
     given = _trace_of_prompt(problem.prompt, problem.language)
@@ -110,7 +110,7 @@ class _PythonTracer:
         self._expressions: list[str] = []
 
     def follow(self, node: ast.AST, around: list[str]) -> None:
-        """`around` describes the loops and conditions that the node is in, innermost last."""
+        """Trace a node. `around` has the loops and conditions that it is in, innermost last."""
         self._expressions.clear()
         if text := self._describe_statement(node):
             self.statements.add(_hash(_numbered(f"{''.join(around[-1:])} {text}")))
@@ -145,7 +145,7 @@ class _PythonTracer:
         return ""
 
     def _describe(self, node: object) -> str:
-        """The author's own names are marked, for `_numbered`."""
+        """Return the node as text, with the author's own names marked for `_numbered`."""
         if isinstance(node, list):
             return ",".join(map(self._describe, node))
         # Only a name that is called counts as a built-in, since `sum` is as often a variable.
@@ -175,7 +175,7 @@ def _numbered(description: str) -> str:
 
 
 def _aliases_in(nodes: list[ast.AST]) -> Iterator[tuple[str, str]]:
-    """As in `size = len`."""
+    """Find other names for a function, as in `size = len`."""
     for node in nodes:
         match node:
             case ast.Assign(targets=[ast.Name(id=alias)], value=ast.Name(id=name)):
@@ -184,7 +184,7 @@ def _aliases_in(nodes: list[ast.AST]) -> Iterator[tuple[str, str]]:
 
 
 def _bare(header: ast.expr) -> ast.expr:
-    """A condition or a loop's source, without what changes nothing about it."""
+    """Return a condition or a loop's source, without what changes nothing about it."""
     match header:
         case (
             ast.Call(func=ast.Name(id="bool" | "iter"), args=[inner])

@@ -61,7 +61,7 @@ def build(
     most: int | None = None,
     on_progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Built:
-    """`tests` are paths for pytest, where the project's own settings do not name them."""
+    """Make problems of a project's functions. `tests` are paths for pytest, if it needs any."""
     stored = {path: team_settings.stored(content) for path, content in project.files.items()}
     settings = replace(settings, project=stored, import_folders=project.import_folders)
     TeamSettings.from_record(settings.as_record())  # Before any test runs, and not after them all.
@@ -142,7 +142,7 @@ def _why_unfit(function: SourceFunction, task_id: str, tests: list[str], chosen:
 
 
 def _closest_tests(function: SourceFunction, tests: list[str], survey: Survey) -> list[str]:
-    """First those that are named for it, and then those that call the least else."""
+    """Choose its tests: first those named for it, and then those that call the least else."""
     name = function.node.name.replace("_", "").casefold()
 
     def distance(test: str) -> tuple[bool, int]:
@@ -173,7 +173,7 @@ def _row(function: SourceFunction, task_id: str, tests: list[str]) -> Row:
 def _faults(
     group: list[tuple[SourceFunction, Row]], settings: TeamSettings, pool: Pool
 ) -> list[str]:
-    """For each, why it would make a bad problem, or nothing."""
+    """Return, for each function, why it would make a bad problem, or nothing."""
     problems = problems_from([row for _, row in group], settings)
     setups = [
         replace(problem.pytest_setup, required=problem.pytest_setup.selected, stops_early=True)

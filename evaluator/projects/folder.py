@@ -101,20 +101,21 @@ def _declarations(content: bytes) -> dict[str, Any]:
 
 
 def _needed(requirements: list[Any], project: str, groups: dict[str, Any]) -> list[str]:
-    """A project names its own extras as in `shop[cli]`. It is never itself taken from an index."""
+    """Return the packages that these stand for, following groups and extras such as `shop[cli]`."""
     own_name = "[-_.]+".join(map(re.escape, re.split(r"[-_.]+", project)))
     waiting, groups, found = list(requirements), dict(groups), []
     while waiting:
-        if isinstance(each := waiting.pop(), dict):
-            waiting += groups.pop(each.get("include-group", ""), [])
-        elif own := re.match(rf"(?i){own_name}(?![\w.-])\s*(?:\[(.*?)\])?", str(each)):
+        requirement = waiting.pop()
+        if isinstance(requirement, dict):
+            waiting += groups.pop(requirement.get("include-group", ""), [])
+        elif own := re.match(rf"(?i){own_name}(?![\w.-])\s*(?:\[(.*?)\])?", str(requirement)):
             waiting += [{"include-group": extra.strip()} for extra in (own[1] or "").split(",")]
-        elif not _NOT_FOR_TESTS.match(str(each)):
-            found.append(str(each))
+        elif not _NOT_FOR_TESTS.match(str(requirement)):
+            found.append(str(requirement))
     return found
 
 
 def _as_if_installed(name: str, version: str) -> dict[str, bytes]:
-    """Many projects ask `importlib.metadata` for their own version."""
+    """Return the file from which `importlib.metadata` gives a project its own version."""
     metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
     return {f"{re.sub(r'[-.]', '_', name)}-0.dist-info/METADATA": metadata.encode()}

@@ -92,7 +92,7 @@ class SourceFunction:
 def functions_in(
     files: Mapping[str, bytes], on_unreadable: Callable[[str], object]
 ) -> Iterator[SourceFunction]:
-    """Those at the top of a module or of one of its classes. Of two with one name, the later.
+    """Yield the functions at the top of a module or of a class. Of two with one name, the later.
 
     `on_unreadable` gets the path of each module that Python itself could not import.
     """
@@ -141,7 +141,7 @@ def _summary(node: Function | ast.ClassDef) -> list[ast.stmt]:
 
 
 def _stub(statement: ast.stmt) -> ast.stmt:
-    """What it is, without how it works."""
+    """Return the definition without its body or its long value."""
     stub, rest = copy.copy(statement), ast.Constant(...)
     if isinstance(stub, Function):
         stub.body = [*_summary(stub), ast.Expr(rest)]

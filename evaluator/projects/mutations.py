@@ -55,7 +55,7 @@ _SLIPS = {
 
 
 def mutations_of(function: Function) -> list[tuple[str, str]]:
-    """What each slip is, and the whole function with it. Each is made at its first chance."""
+    """Return each slip's description, and the whole function with that slip in it."""
     return list(_all_mutations(function))[:MOST_TRIED]
 
 

@@ -94,7 +94,7 @@ class Endpoint:
             raise CannotJudge("Its answer is not a list of models.") from None
 
     async def ask(self, body: Body, task_id: str, *, keep_empty: bool = False) -> Reply:
-        """The reply's usage includes that of any before it that were not taken, but paid for."""
+        """Return a reply. Its usage includes any before it that were paid for and not taken."""
         model, used, retried = body["model"], NOTHING, self.patience.retried
         limits = self._token_limits.setdefault(
             model,
@@ -123,7 +123,7 @@ class Endpoint:
         raise faults.NoAnswer(f"The reply is empty ({reason}). {self.advice.empty_reply}")
 
     def _is_from_right_model(self, asked: str, reply: Reply, *, is_last_attempt: bool) -> bool:
-        """All replies must come from one model: the one asked for, or the only one that answers.
+        """Whether the reply is from the model that was asked for, or the only one that answers.
 
         A gateway may fall back on another now and then, but llama.cpp always serves its own.
         """
@@ -154,7 +154,7 @@ class Endpoint:
                 return outcome
 
     async def _reserve(self, most: Usage, task_id: str) -> int:
-        """One request at a time waits for room under the caps, and the others queue behind it.
+        """Wait for room under the caps. One request waits at a time, and the others queue.
 
         If all kept asking, their queries would hold up the replies whose cost frees that room.
         """

@@ -67,7 +67,7 @@ class TimedOut(TryAgain):
 
 
 def fault_in(response: Received, said: str, key_name: str, advice: Advice) -> Exception:
-    """`said` is the server's message, made safe to show. `key_name` is blank if no key was sent."""
+    """Return the fault in a response. `said` is safe to show. With no key, `key_name` is blank."""
     status, text = response.status, response.text
     refused = f"the key in {key_name}" if key_name else "a request with no key"
     if status == 403 and _FLAGGED_INPUT.search(text):

@@ -15,7 +15,7 @@ class FinishReason(StrEnum):
 
 
 def finish_reason_in(finish_reason: object) -> FinishReason | None:
-    """From a provider's or a file's `finish_reason`."""
+    """Return what a provider's or a file's `finish_reason` means, if it is unusual."""
     reason = str(finish_reason).lower()
     if reason in (
         "length",

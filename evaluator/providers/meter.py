@@ -13,18 +13,18 @@ class Meter:
     """This one allows everything."""
 
     async def reserve(self, most: Usage, task_id: str) -> int | None:
-        """Before each request. It gives a ticket, or None to be asked again shortly, or raises."""
+        """Before a request, return a ticket, or None to be asked again shortly, or raise."""
         return 0
 
     async def settle(self, ticket: int, used: Usage, fault: str) -> None:
-        """After each request, with what is known of what it took, and what went wrong."""
+        """After a request, record what is known of what it took, and what went wrong."""
 
     def check(self) -> None:
         """Called often during a wait. It raises if the wait is no longer wanted."""
 
 
 def most_tokens(body: Body) -> Usage:
-    """What a request can take at worst, given that no token is shorter than a byte."""
+    """Return what a request can take at worst, given that no token is shorter than a byte."""
     image_count = sum("text" not in part for part in _parts(body))
     read = len(prompt_text(body).encode()) + image_count * _TOKENS_FOR_AN_IMAGE
     return Usage(read + _TOKENS_AROUND_A_PROMPT, body["max_tokens"])

@@ -9,7 +9,7 @@ _RELEASE = re.compile(r"-(\d{4}-\d\d-\d\d|\d{8}|\d\d-\d\d|\d{3,4})$")
 
 
 def is_same_model(one: str, other: str) -> bool:
-    """A name with no release stands for any release of that model."""
+    """Whether they name one model. A name with no release stands for any release of it."""
     (name, release), (other_name, other_release) = _name_and_release(one), _name_and_release(other)
     return name == other_name and (release == other_release or not (release and other_release))
 

@@ -34,7 +34,7 @@ class Patience:
         self.retried: Counter[str] = Counter()
 
     def stop(self) -> None:
-        """Requests that are in flight go on, since they are paid for. No other is sent."""
+        """Send no more requests. Those in flight go on, since they are paid for."""
         self._is_stopped = True
 
     async def insist(self, send: Callable[[], Awaitable[Reply]]) -> Reply:

@@ -34,7 +34,7 @@ class Price:
 
 
 def list_price(provider: str, model: str, day: date = PRICES_ON) -> Price | None:
-    """By the library's id for the provider, and the provider's for the model.
+    """Return a model's price, by the library's id for its provider, or None if it is unknown.
 
     The library knows of changes that were announced, so a later day may have another price.
     """

@@ -45,7 +45,7 @@ class Settings:
         return "completion" if self.mode == "completion" else "chat, zero-shot"
 
     def body(self, message: Message, stop: list[str]) -> Body:
-        """Never with `n`, which Anthropic and Ollama do not take."""
+        """Return a request's body. It never has `n`, which Anthropic and Ollama do not take."""
         body: Body = {"messages": [{"role": "user", "content": message}]}
         if self.mode == "completion":
             body = {"prompt": message, "stop": stop}

@@ -53,7 +53,7 @@ async def receive(http: httpx.AsyncClient, request: httpx.Request, patience: flo
 
 
 async def _lines(response: httpx.Response) -> AsyncIterator[bytes]:
-    """httpx's own `aiter_lines` would hold a line of any length."""
+    """Yield the stream's lines. httpx's own `aiter_lines` would hold a line of any length."""
     rest, byte_count = bytearray(), 0
     async for chunk in response.aiter_bytes():
         byte_count += len(chunk)

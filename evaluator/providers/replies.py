@@ -48,7 +48,7 @@ class Reply:
 
 
 def reply_in(document: Any, *, is_chat: bool) -> Reply | None:
-    """None if it is malformed, or the server broke it off."""
+    """Return the reply, or None if it is malformed or the server broke it off."""
     try:
         if "done" in document and "choices" not in document:  # Ollama's own route.
             text, reason = document["response"], document.get("done_reason")

@@ -23,7 +23,7 @@ _FEWEST_ONLY_REASONED = 3
 
 class Store(Protocol):
     async def keep(self, task_id: str, reply: Reply, settings: prompts.Settings) -> None:
-        """`settings` are those that were really sent."""
+        """Store a reply, with the settings that were really sent."""
 
 
 @dataclass
@@ -45,7 +45,7 @@ class Run:
     _stopped_by: Exception | None = None
 
     async def answer(self, wanted: Iterable[Problem], concurrency: int) -> None:
-        """An error is raised only once the requests in flight have been stored."""
+        """Ask for each problem. An error is raised only once the replies in flight are stored."""
         waiting = iter(wanted)
         try:
             await asyncio.gather(*(self._work(waiting) for _ in range(concurrency)))
@@ -91,7 +91,8 @@ class Run:
 
     def _count_reply(self, *, has_only_reasoned: bool) -> None:
         self._replied += 1
-        self._only_reasoned += has_only_reasoned
+        if has_only_reasoned:
+            self._only_reasoned += 1
         if self._only_reasoned >= max(_FEWEST_ONLY_REASONED, self._replied / 2):
             raise CannotJudge(
                 f"In {self._only_reasoned} of {self._replied} replies, the model spent all "

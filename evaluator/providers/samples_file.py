@@ -45,7 +45,7 @@ class SamplesFile:
         self._write(task_id, reply, settings)
 
     def move_outdated(self, path: str, successor: IO[bytes]) -> None:
-        """Goes on in `successor`, which takes the file's place only once it is whole."""
+        """Move outdated rows aside. `successor` gets the rest, and then takes the file's place."""
         self._file.seek(0)
         with open(path + CUT_OFF_SUFFIX, "ab") as cut_off:
             for number, line in enumerate(self._file, start=1):
@@ -68,7 +68,8 @@ class SamplesFile:
 
     def _count(self, row: dict[str, Any]) -> None:
         self.counts[row["task_id"]] += 1
-        self.cut_off += row.get("finish_reason") == "length"
+        if row.get("finish_reason") == "length":
+            self.cut_off += 1
         self.usage += usage_in(row)
         if served_as := row.get("served_as"):
             self.has_two_models |= not is_same_model(self.served_as or served_as, served_as)

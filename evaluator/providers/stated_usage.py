@@ -101,7 +101,7 @@ def _collect(row: Mapping[str, Any], found: dict[str, float], depth: int) -> Non
 
 
 def _number(value: object, *, is_count: bool) -> float | None:
-    """A spreadsheet gives text, in its own country's style. What is ambiguous is unknown."""
+    """Read a number, even as a spreadsheet writes it in any country. If ambiguous, it is None."""
     if isinstance(value, str):
         text = value[:40].strip().removeprefix("$")
         if is_count and _GROUPED.fullmatch(text):

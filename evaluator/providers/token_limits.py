@@ -53,7 +53,7 @@ class TokenLimits:
         self._models_highest: int | None = None
 
     async def ask(self, body: Body, send: Callable[[Body], Awaitable[Reply]]) -> Reply:
-        """The body's limit is the highest. The reply's usage includes any that were cut off."""
+        """Ask with more room until the reply is whole. Its usage includes any that were cut off."""
         highest = min(body["max_tokens"], self._models_highest or body["max_tokens"])
         limit = min(self._first or highest, highest)
         used, cut_off_at, is_held_back = NOTHING, 0, False
@@ -84,7 +84,7 @@ def _next_step(limit: int) -> int:
 
 
 def _is_cut_off(reply: Reply, limit: int) -> bool:
-    """Some servers do not say so, or say "stop" in the middle of the model's reasoning."""
+    """Whether the limit ended it, which some servers do not say, or call "stop"."""
     is_at_limit = (reply.usage.output_tokens or 0) >= limit
     is_unexplained = not reply.finish_reason or reply.is_only_reasoning
     return reply.ending is FinishReason.CUT_OFF or (is_at_limit and is_unexplained)

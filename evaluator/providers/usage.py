@@ -24,7 +24,7 @@ class Usage:
         return bool(self.as_record())
 
     def __add__(self, other: Self) -> Self:
-        """A sum is known only if both of its parts are."""
+        """Add them. A sum is known only if both of its parts are."""
         sums: dict[str, Any] = {}
         for name in _NAMES:
             own, theirs = getattr(self, name), getattr(other, name)
@@ -42,16 +42,16 @@ class Usage:
         return self.input_tokens + self.output_tokens
 
     def share(self, number: int, count: int) -> Self:
-        """For one of `count` replies that came from a single request. The shares add up to it."""
+        """Return the usage of one of `count` replies to one request. The shares add up to it."""
         parts: dict[str, Any] = {
-            name: amount // count + (number < amount % count)
+            name: amount // count + (1 if number < amount % count else 0)
             for name, amount in self.as_record().items()
             if name.endswith("_tokens")
         }
         return replace(self, **parts, cost_usd=self.cost_usd and self.cost_usd / count)
 
     def as_record(self) -> dict[str, Any]:
-        """What is known of it, for JSON."""
+        """Return what is known of it, for JSON."""
         values = ((name, getattr(self, name)) for name in _NAMES)
         return {name: round(value, 10) for name, value in values if value is not None}
 

@@ -6,7 +6,7 @@ from evaluator.providers.usage import Usage
 
 
 def cost(usd: float | None) -> str:
-    """With two significant digits at least, since one reply costs a fraction of a cent."""
+    """Write dollars with two significant digits at least: a reply costs a fraction of a cent."""
     if usd is None:
         return "–"
     decimals = 2 if usd == 0 else min(max(2, 1 - math.floor(math.log10(usd))), 6)
@@ -14,7 +14,7 @@ def cost(usd: float | None) -> str:
 
 
 def spending(usage: Usage) -> str:
-    """As in: 900 tokens in and 300 out (200 of them reasoning), at $0.0041. Blank if unknown."""
+    """Write it as in "900 tokens in and 300 out, at $0.0041", or as nothing if it is unknown."""
     parts = []
     if usage.tokens is not None:
         cached = f" ({usage.cached_tokens:,} of them cached)" if usage.cached_tokens else ""

@@ -19,7 +19,7 @@ def as_svg(comparison: Comparison, method: str) -> str:
 
 
 def _rows(comparison: Comparison, method: str) -> str:
-    """A dot and a line for each contender."""
+    """Draw a dot and a line for each contender."""
     standings, ticks = comparison.standings, _ticks(comparison)
     names = [printable(standing.contender.name_with_signs) for standing in standings]
     left, bottom = 20 + _CHARACTER_WIDTH * max(map(len, names)), _ROW_HEIGHT * len(standings) + 10
@@ -31,8 +31,8 @@ def _rows(comparison: Comparison, method: str) -> str:
     for points in ticks:
         parts.append(f'<path d="M{x(points / 100)} 5V{bottom}" {_GRID}/>')
         parts.append(_text(x(points / 100), bottom + 16, str(points)))
-    for at, (name, each) in enumerate(zip(names, standings, strict=True)):
-        y, score = 20 + _ROW_HEIGHT * at, each.score
+    for at, (name, standing) in enumerate(zip(names, standings, strict=True)):
+        y, score = 20 + _ROW_HEIGHT * at, standing.score
         parts += [
             _text(left - 10, y + 4, name, _ENDING),
             f'<path d="M{x(score.low)} {y}H{x(score.high)}" {_LINE}/>',
@@ -44,7 +44,7 @@ def _rows(comparison: Comparison, method: str) -> str:
 
 
 def _curve(comparison: Comparison, steps: list[int], method: str) -> str:
-    """The score against the step."""
+    """Draw the score against the step."""
     ticks, left, right, bottom = _ticks(comparison), 60, 550, 30 + _CURVE_HEIGHT
 
     def x(step: int) -> float:
@@ -73,7 +73,7 @@ def _curve(comparison: Comparison, steps: list[int], method: str) -> str:
 
 
 def _ticks(comparison: Comparison) -> range:
-    """In points, fitted to the intervals."""
+    """Return the axis's ticks in points, fitted to the intervals."""
     scores = [standing.score for standing in comparison.standings]
     low = 10 * int(10 * min(score.low for score in scores))
     high = min(100, 10 * int(10 * max(score.high for score in scores)) + 10)

@@ -20,7 +20,7 @@ _LATEX |= {"[": "{[}", "]": "{]}", "*": "{*}"} | {
 def method_of(
     comparison: Comparison, benchmark: Benchmark | None, *, cleaned: bool, shows_p: bool = True
 ) -> str:
-    """There is no benchmark where all the verdicts were read from files."""
+    """Return a sentence of method. `benchmark` is None if all verdicts were read from files."""
     counts = {count for task in comparison.task_ids for count in comparison.sample_counts(task)}
     n = f"n = {min(counts)}" + (f" to {max(counts)}" if len(counts) > 1 else "")
     problems = counted(len(comparison.task_ids), "problem")
@@ -61,10 +61,10 @@ def _headings(comparison: Comparison) -> list[str]:
     return [first, f"pass@{comparison.k} (%)", "95% interval", "Difference", "p"]
 
 
-def _cells(each: Standing) -> list[str]:
-    score, test = each.score, each.test
+def _cells(standing: Standing) -> list[str]:
+    score, test = standing.score, standing.test
     return [
-        printable(each.contender.name_with_signs),
+        printable(standing.contender.name_with_signs),
         f"{100 * score.value:.1f}",
         f"{100 * score.low:.1f} to {100 * score.high:.1f}",
         wording.signed_points(test.difference.value) if test else "",
@@ -82,7 +82,7 @@ def as_markdown(comparison: Comparison, method: str) -> str:
 
 
 def as_latex(comparison: Comparison, method: str) -> str:
-    """It needs the package booktabs."""
+    """Return a table for LaTeX, which needs the package booktabs."""
 
     def plain(text: str) -> str:
         return "".join(_LATEX.get(character, character) for character in text)
@@ -95,7 +95,7 @@ def as_latex(comparison: Comparison, method: str) -> str:
 
 
 def as_csv(comparison: Comparison, method: str) -> str:
-    """Shares, unrounded. Every row has the method, so that the file stays one plain table."""
+    """Return unrounded shares. Every row has the method, so the file stays one plain table."""
     writer = csv.writer(text := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     scores = ["model", "k", "score", "interval_low", "interval_high"]
     writer.writerow([*scores, "difference", "p_value", "method", "signs"])

@@ -90,7 +90,7 @@ class Running:
         limits: Limits,
         pipes: tuple[int, int] | None = None,
     ) -> None:
-        """With `pipes` for its input and output it is a server, and has no lifetime CPU limit."""
+        """Start a cell. With `pipes` for its input and output it is a server, with no CPU limit."""
         self._bubblewrap, self._cell, self._kills_before = bubblewrap, cell, kills_for_memory()
         self._output, self._errors, self._info = (_memory_file() for _ in range(3))
         files = {path: _memory_file(content) for path, content in cell.files.items()}
@@ -113,7 +113,7 @@ class Running:
         self._exit = kernel.process_descriptor(self._process.pid)
 
     def wait(self, limits: Limits, readable: int | None = None) -> bool:
-        """True once `readable` is, and False once the command ends. Raises Failure at a limit."""
+        """Return True once `readable` is, or False once it ends. Raises Failure at a limit."""
         events = select.poll()
         events.register(self._bubblewrap.lifeline, 0)
         for descriptor in (self._gate, self._exit, *([] if readable is None else [readable])):
@@ -144,7 +144,7 @@ class Running:
         return 0
 
     def end(self, overrun: Failure | None = None) -> ExitStatus:
-        """The end of a namespace's first process is the end of all that are in it."""
+        """End the cell by killing its first process, which ends all that are in its namespace."""
         if not select.select([self._exit], [], [], 0)[0]:
             with contextlib.suppress(ProcessLookupError):
                 os.kill(self._first_process() or self._process.pid, signal.SIGKILL)
@@ -168,7 +168,7 @@ class Running:
         return ExitStatus(code, output, errors, seconds, usage.ru_maxrss * 1024, overrun)
 
     def _first_process(self) -> int | None:
-        """bubblewrap reports this, on a descriptor that the command does not get."""
+        """Return the id that bubblewrap reports, on a descriptor that the command does not get."""
         try:
             return int(json.loads(os.pread(self._info, 4096, 0).split(b"\n")[0])["child-pid"])
         except ValueError:

@@ -86,7 +86,7 @@ def bubblewrap() -> Confinement:
 
 
 def unconfined() -> Confinement:
-    """The same processes and limits with no confinement. Only for one's own files."""
+    """Return the same processes and limits with no confinement, only for one's own files."""
     runtime = find_runtime()
     return Confinement("unconfined", _python_command(runtime), _setup(runtime, None, None))
 

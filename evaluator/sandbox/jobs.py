@@ -45,12 +45,12 @@ class Job:
 
 
 def script_tests(entry_point: str, script: str, helpers: str = "") -> dict[str, Any]:
-    """The definition of a suite whose script has a `check(candidate)` function."""
+    """Return the definition of a suite whose script has a `check(candidate)` function."""
     return {"kind": "script", "entry_point": entry_point, "script": script, "helpers": helpers}
 
 
 def tests_for_pytest(entry_point: str, script: str, **more: object) -> dict[str, Any]:
-    """The definition of a suite for the full sandbox. `benchmarks.pytest_suites` fills it in."""
+    """Return the definition of a suite that pytest runs, in the full sandbox."""
     usual: dict[str, Any] = {
         "files": {},
         "required": None,

@@ -68,7 +68,7 @@ class Pool:
         return len(self._waiting) < self.workers
 
     def submit(self, job: Job) -> None:
-        """Raises CannotJudge if it needs a sandbox that cannot be set up here."""
+        """Queue a job. Raises CannotJudge if it needs a sandbox that cannot be set up here."""
         if job.suite.workspace:
             self._confinement_for(job)
         self._waiting.append(job)
@@ -198,7 +198,7 @@ class Pool:
         return self._workspaces[workspace.key]
 
     def _free_core(self) -> int | None:
-        """A slot's processes take turns, which is quicker on one core than across two.
+        """Choose a core for a new slot. Its processes take turns, which is quicker on one core.
 
         Only a pool with the whole machine binds them. Two smaller ones might choose the same core.
         """

@@ -27,7 +27,7 @@ class Runtime:
 
 
 def loader_environment() -> dict[str, str]:
-    """Some builds of Python cannot find their own library without it."""
+    """Return the variables without which some builds of Python cannot find their library."""
     return {name: os.environ[name] for name in ["LD_LIBRARY_PATH"] if name in os.environ}
 
 

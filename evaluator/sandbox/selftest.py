@@ -41,7 +41,7 @@ def _escapes(canary: Path) -> dict[str, tuple[str, Verdict]]:
 
 
 def self_test(pool: Pool, *, is_confined: bool = True, numpy: bool = True) -> None:
-    """Raises CannotJudge, naming the first probe that got the wrong verdict."""
+    """Run the probes. Raises CannotJudge, naming the first that got the wrong verdict."""
     with tempfile.NamedTemporaryFile(prefix="canary-") as canary:
         probes = dict(_JUDGING)
         if is_confined:
@@ -105,7 +105,7 @@ def check_machine() -> None:
 
 
 def open_pool(workers: int, *, numpy: bool = True) -> Pool:
-    """A proven pool, under the first confinement that works here.
+    """Return a proven pool, under the first confinement that works here.
 
     Proving numpy takes longer than all the rest, so a caller that has no use for it may say so.
     """

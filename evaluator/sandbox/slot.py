@@ -67,7 +67,7 @@ class Slot:
         return job.suite.key in self._suites
 
     def start(self, job: Job, *, can_move: bool = False) -> None:
-        """With `can_move`, it stops at the first refusal, to be run in the full sandbox."""
+        """Start a job. With `can_move`, a refusal stops it, to be run in the full sandbox."""
         message = b"" if self.knows(job) else self._introduce(job)
         limits = {
             "cpu_seconds": job.limits.cpu_seconds,
@@ -126,7 +126,7 @@ class Slot:
         return errors.decode(errors="replace").strip()
 
     def abandon(self) -> None:
-        """For a forked child: drops its copies of the pipes, and leaves the slot to the parent."""
+        """In a forked child, drop the copies of the pipes, and leave the slot to the parent."""
         if self.closed:
             return
         self.closed = True

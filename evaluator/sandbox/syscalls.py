@@ -117,7 +117,7 @@ def _warm_filter(lib: Any, architecture: int | None) -> bytes:
 
 
 def _sample_filter(lib: Any, architecture: int | None, *, stops_at_refusal: bool) -> bytes:
-    """Stacks on the inherited allow-list. A short filter loads far quicker than a whole one.
+    """Return what a sample adds to the inherited allow-list. A short filter loads quickly.
 
     With `stops_at_refusal`, asking for what the full sandbox would give ends the sample with
     SIGSYS. Its own `except` can then not hide that it needs to be run there.
@@ -153,7 +153,7 @@ def _program_filter(lib: Any, architecture: int | None) -> bytes:
 
 @cache
 def compile_cell_filters(architecture: int | None = None) -> dict[str, bytes | int]:
-    """For compiled languages. The gate asks the examiner before each new process or thread."""
+    """Return the filters for compiled languages. The gate asks before each process or thread."""
     lib = libseccomp()
     gate, compiler = (Rules(lib, lib.ALLOW, architecture) for _ in range(2))
     # Not vfork, by which the examiner itself starts a cell. A sample cannot use that at all.
@@ -172,7 +172,7 @@ def compile_cell_filters(architecture: int | None = None) -> dict[str, bytes | i
 
 @cache
 def compile_filters(architecture: int | None = None) -> dict[str, bytes | int]:
-    """For this machine, or for one of libseccomp's architectures."""
+    """Return the strict sandbox's filters, for this machine or for another architecture."""
     lib = libseccomp()
     try:
         return {

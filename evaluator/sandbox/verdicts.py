@@ -84,7 +84,7 @@ def judge_error(message: str) -> Outcome:
 
 
 def official_result(verdict: Verdict, detail: Detail) -> str:
-    """The verdict in the words of openai/human-eval's `result` field."""
+    """Return the verdict in the words of openai/human-eval's `result` field."""
     if verdict is Verdict.PASSED:
         return "passed"
     if verdict is Verdict.TIMEOUT:

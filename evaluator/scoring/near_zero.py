@@ -39,7 +39,7 @@ def error_name(detail: Detail) -> str:
 def shared_cause(
     verdicts: Mapping[str, int], steps: Mapping[str, int], errors: Counter[str] | None = None
 ) -> str:
-    """A sentence, or nothing. `errors` counts the `error_name`s of some or all runtime errors."""
+    """Name in a sentence the one cause of a score near zero, or else return nothing."""
     if not is_near_zero(verdicts):
         return ""
     failures = sum(verdicts.values()) - verdicts.get(Verdict.PASSED, 0)

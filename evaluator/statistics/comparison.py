@@ -82,7 +82,7 @@ class Comparison:
 
 
 def compare(contenders: list[Contender], k: int, *, has_baseline: bool) -> Comparison:
-    """On the problems that all answer. With a baseline, that is the first."""
+    """Compare them on the problems that all answer. With a baseline, that is the first."""
     from evaluator.statistics.ranks import Ranking  # It loads numpy, which `score` has no use for.
 
     shared = [task for task in contenders[0].tallies if all(task in c.tallies for c in contenders)]

@@ -17,7 +17,7 @@ class Estimate:
 
 
 def score_with_interval(scores: Sequence[float]) -> Estimate:
-    """The mean of per-problem scores, with Wilson's interval.
+    """Return the mean of per-problem scores, with Wilson's interval.
 
     Scores between 0 and 1 vary less than passes and failures do, so they count as a larger number
     of trials: as many as give the same variance. With one sample a problem, that changes nothing.

@@ -10,7 +10,7 @@ Tally = Mapping[str, int]
 
 @lru_cache(maxsize=65536)
 def estimate(samples: int, passed: int, k: int) -> float:
-    """The unbiased estimator for one problem: 1 - C(n - c, k) / C(n, k)."""
+    """Return the unbiased estimator for one problem: 1 - C(n - c, k) / C(n, k)."""
     if not 1 <= k <= samples or not 0 <= passed <= samples:
         raise ValueError(f"pass@{k} is undefined for {passed} passes in {samples} samples")
     # C(n-c, k) / C(n, k) equals C(n-k, c) / C(n, c). The smaller of k and c is the cheaper.
@@ -28,5 +28,5 @@ def per_problem(tallies: Iterable[Tally], k: int) -> list[float]:
 
 
 def usual_ks(largest: int, also: Iterable[int] = ()) -> list[int]:
-    """The values of k to show when nobody has chosen."""
+    """Return the values of k to show when nobody has chosen."""
     return [k for k in sorted({1, 5, 10, 20, 50, 100, 200, *also}) if k <= largest]

@@ -12,7 +12,7 @@ _USEFUL_LEAD = 0.1
 
 
 def detectable_lead(problems: int, disagreement: float = USUAL_DISAGREEMENT) -> float | None:
-    """As a share. None if no lead is usually found. Models that differ more also disagree more."""
+    """Return the smallest lead, as a share, that is usually found, or None if there is none."""
     lead = max(_QUANTILES * math.sqrt(disagreement / problems), _QUANTILES**2 / problems)
     return lead if lead <= 1 else None
 

@@ -42,7 +42,7 @@ class Ranking:
         return bool(self._is_leader[model])
 
     def is_behind(self, model: int) -> bool:
-        """An understated model is never behind, even where it is no leader."""
+        """Whether another really beats it. That is never said of an understated model."""
         return bool(self._beaten_by[model])
 
     def rank_range(self, model: int) -> tuple[int, int]:
@@ -97,7 +97,7 @@ def _p_values_alone(table: Table) -> Table:
     found = np.empty(len(first))
     found[is_exact] = _by_mcnemar(sums[is_exact], squares[is_exact])
     # One sample's rare failures may not have shown yet. Against many samples, allow for one more.
-    squares = squares + (is_binary[first] != is_binary[second])
+    squares = np.where(is_binary[first] != is_binary[second], squares + 1, squares)
     if not is_exact.all():
         found[~is_exact] = _by_student(sums[~is_exact], squares[~is_exact], problems)
     p_values[first, second] = p_values[second, first] = found

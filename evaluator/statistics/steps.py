@@ -16,7 +16,7 @@ _NUMBER = r"\d+(?:[.,]\d+|_\d{3}(?!\d)|e[-+]?\d+)*(?:[a-z](?![a-z]))?"
 
 
 def steps_from(names: Sequence[str]) -> list[int]:
-    """A number after a word such as "step", or else the only number in which the names differ."""
+    """Return each file's step: a number after a word such as "step", or the one that differs."""
     lowered = [name.lower() for name in names]
     shown = ", ".join(map(printable, names[:3])) + (" and others" if len(names) > 3 else "")
     labelled = (_after(label, lowered) for label in _LABELS)

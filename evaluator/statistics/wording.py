@@ -4,7 +4,7 @@ from evaluator.statistics.paired import PairedTest
 
 
 def percent(share: float) -> str:
-    """One decimal, or two under 10."""
+    """Write a share in per cent, with one decimal, or two under 10."""
     value = 100 * share
     return f"{value:.2f}" if abs(round(value, 2)) < 10 else f"{value:.1f}"
 
@@ -15,7 +15,7 @@ def signed_percent(share: float) -> str:
 
 
 def signed_points(share: float) -> str:
-    """Always with one decimal, for a table's column."""
+    """Write a share in points, with its sign and always one decimal, for a table's column."""
     size = f"{100 * abs(share):.1f}"
     return size if float(size) == 0 else f"{'+' if share > 0 else '−'}{size}"
 

@@ -42,7 +42,7 @@ CHECKING: WorkKind[Version] = WorkKind("checking version", _waiting, _give_up, _
 
 
 def check(version_id: int, pool: Pool) -> None:
-    """Safe to call twice. Raises CannotJudge, and the version is then tried again."""
+    """Check a version. It is safe to call twice. After CannotJudge, it is tried again."""
     if (lease := CHECKING.claim(version_id)) is None:
         return
     with lease:

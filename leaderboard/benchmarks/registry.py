@@ -28,7 +28,7 @@ V_NOT_IMPORTED = "The file answers HumanEval-V, which this site’s operator has
 
 
 def built_in() -> dict[str, Benchmark]:
-    """Those with pinned data, by their names on this site."""
+    """Return the benchmarks with pinned data, by their names on this site."""
     return _built_in(tuple(BENCHMARKS.values()))
 
 
@@ -44,12 +44,12 @@ def _built_in(declarations: tuple[Benchmark, ...]) -> dict[str, Benchmark]:
 
 
 def declared_as(name: str) -> Benchmark:
-    """For the project's own data files, which use the names in the code."""
+    """Return the benchmark that has this name in the code, and in the project's data files."""
     return dict(zip(BENCHMARKS, built_in().values(), strict=True))[name]
 
 
 def declaration_of(benchmark: Benchmark) -> Benchmark:
-    """The reverse of `declared_as`, for the evaluator, which knows only the names in the code."""
+    """Return the benchmark under its name in the code, which is all that the evaluator knows."""
     return dict(zip(built_in(), BENCHMARKS.values(), strict=True)).get(benchmark.name, benchmark)
 
 
@@ -58,23 +58,23 @@ def name_on_site(declared_name: str) -> str:
 
 
 def judged_on(benchmark: Benchmark) -> list[Benchmark]:
-    """Every benchmark that can judge answers to this one, itself first."""
+    """Return every benchmark that can judge answers to this one, itself first."""
     return [benchmark, *(other for other in built_in().values() if other.extends is benchmark)]
 
 
 def companion_of(benchmark: Benchmark) -> Benchmark | None:
-    """The other that judges the same answers, as HumanEval and HumanEval+ do."""
+    """Return the other that judges the same answers, as HumanEval and HumanEval+ do."""
     return benchmark.extends or next(iter(judged_on(benchmark)[1:]), None)
 
 
 def timed_on(benchmark: Benchmark) -> Benchmark | None:
-    """The benchmark that an answer to this one must pass before it is timed."""
+    """Return the benchmark that an answer to this one must pass before it is timed."""
     judges = judged_on(benchmark.extends or benchmark)
     return next((judge for judge in judges if "efficiency" in judge.measures), None)
 
 
 def tracks_of(benchmark: Benchmark) -> list[Benchmark]:
-    """Its family's tracks, itself among them. Nothing for one that is not a track."""
+    """Return its family's tracks, itself among them, or nothing if it is not a track."""
     known = (built_in() | _NOT_IMPORTED).values()
     return [other for other in known if other.track and other.family == benchmark.family]
 
@@ -84,7 +84,7 @@ def spans_languages(benchmark: Benchmark) -> bool:
 
 
 def language_tracks() -> list[Benchmark]:
-    """The tracks of the family that spans several languages, which has a table of them all."""
+    """Return the tracks of the family that spans several languages."""
     return tracks_of(next(filter(spans_languages, built_in().values())))
 
 
@@ -93,12 +93,12 @@ def everything() -> dict[str, Benchmark]:
 
 
 def open_to(visitor: Visitor | None = None) -> dict[str, Benchmark]:
-    """With no visitor, those that anyone may see."""
+    """Return the benchmarks that the visitor may see, or else those that anyone may."""
     return _with_stored(StoredBenchmark.objects.open_to(visitor or AnonymousUser()))
 
 
 def find(name: str, visitor: Visitor | None = None) -> Benchmark | None:
-    """With no visitor, whoever it belongs to."""
+    """Return the benchmark if the visitor may see it. With no visitor, whoever owns it."""
     return built_in().get(name) or (everything() if visitor is None else open_to(visitor)).get(name)
 
 
@@ -112,7 +112,7 @@ def title_of(name: str) -> str:
 
 
 def at_version(name: str, label: str) -> Benchmark | None:
-    """For work that began before a newer version came."""
+    """Return a version of a benchmark, for work that began before a newer one came."""
     if benchmark := built_in().get(name):
         return benchmark
     stored = humaneval_v.FAMILY if name in humaneval_v.SETTINGS else name
@@ -185,5 +185,5 @@ def _load(pk: int) -> list[Problem]:
 
 
 def _with_hidden_tests(problem: Problem) -> Problem:
-    """A verdict whose details were withheld must not be reused where they are shown."""
+    """Give it another key, so that a verdict without details is not reused where they show."""
     return replace(problem, suite=replace(problem.suite, key=f"hidden {problem.suite.key}"))

@@ -75,7 +75,7 @@ def copied(submission: Submission, benchmark: Benchmark, traces: copying.Traces)
 
 
 def _originals(submission: Submission) -> tuple[dict[str, Submission], dict[str, copying.Traces]]:
-    """By key: the listed submissions, other than earlier attempts at its own row."""
+    """Return the listed submissions by key, other than earlier attempts at its own row."""
     # Whatever was uploaded after it was screened cannot be its original.
     could_be_original = Q(pk__lt=submission.pk) | Q(owner=None) if submission.is_screened else Q()
     listed = Submission.objects.filter(
@@ -106,7 +106,7 @@ def _originals(submission: Submission) -> tuple[dict[str, Submission], dict[str,
 
 
 def _references(benchmark: Benchmark) -> dict[str, copying.Traces]:
-    """None of hidden tests: a flag would say how close an answer is to the reference."""
+    """Return the references' traces. A flag must say nothing of those with hidden tests."""
     if benchmark.hides_tests:
         return {}
     loaded = filter(files.is_here, filter(None, (benchmark, registry.companion_of(benchmark))))
@@ -120,7 +120,7 @@ def _traces_of_references(benchmark: Benchmark) -> copying.Traces:
 
 @receiver(edited)
 def _screen_again(submission: Submission, **_: object) -> None:
-    """Its original may have been listed since, or it may now go by another name."""
+    """Screen it again, since its original may now be listed or go by another name."""
     original = submission.copy_of
     # Nobody forges their own work by sending it again, once the first is off the board.
     is_own_again = original is not None and (
@@ -136,7 +136,7 @@ def _screen_again(submission: Submission, **_: object) -> None:
 
 @receiver(deleted)
 def _screen_owners_copies_again(submission_ids: list[int], **_: object) -> None:
-    """A flag falls with its owner's own original. Another user's original still counts."""
+    """Screen the owner's copies again, since a flag falls with its owner's own original."""
     gone = set(Submission.with_deleted.filter(pk__in=submission_ids).values_list("owner", "key"))
     owners = {owner for owner, _ in gone if owner}
     for held in Submission.objects.filter(owner__in=owners, flag_record__isnull=False):

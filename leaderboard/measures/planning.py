@@ -36,13 +36,13 @@ def _unfinished() -> QuerySet[Measure]:
 
 
 def _replaced_by(measure: Measure) -> QuerySet[Measure]:
-    """Those that are shown until it is done: an earlier evaluation's, or the snapshot's."""
+    """Return the measures shown until it is done: an earlier evaluation's, or the snapshot's."""
     alike = Measure.objects.filter(submission=measure.submission_id, kind=measure.kind)
     return alike.filter(Q(pk__lt=measure.pk) | Q(evaluation=None))
 
 
 def _give_up(measure: Measure, reason: str) -> None:
-    """It then keeps the result of the measure that it replaces, if there is one."""
+    """Give up a measure. It keeps the result of the one that it replaces, if there is one."""
     managing.locked(measure.submission)
     earlier = _replaced_by(measure).last() or measure
     kept = {name: getattr(earlier, name) for name in ("result", "timings", "fingerprints")}
@@ -77,7 +77,7 @@ def plan_measures(**_: object) -> None:
 
 
 def _kinds_for(benchmark_name: str, *, is_main: bool) -> list[str]:
-    """Whatever its benchmark declares, a submission is screened for copying before it is ranked."""
+    """Return the measures to take. Every submission is screened for copying before it is ranked."""
     benchmark = registry.find(benchmark_name)
     declared = benchmark.measures if benchmark else ()
     if benchmark and benchmark.extends:  # A submission has one measure of each kind.
@@ -87,7 +87,7 @@ def _kinds_for(benchmark_name: str, *, is_main: bool) -> list[str]:
 
 
 def claim_next(among: Q) -> Lease[Measure] | None:
-    """Screening comes first, then users' measures, then the site's own."""
+    """Claim a measure: screening first, then users' measures, then the site's own."""
     due = MEASURING.due().filter(among)
     in_turn = due.alias(is_urgent=SCREENING, is_own=Q(submission__owner=None)).order_by(
         "-is_urgent", "is_own", "claimable_at", "pk"
@@ -98,7 +98,7 @@ def claim_next(among: Q) -> Lease[Measure] | None:
 
 @transaction.atomic
 def finish(lease: Lease[Measure], flag: Flag | None = None, **findings: object) -> None:
-    """Raises LeaseLost."""
+    """Store a measure's result. Raises LeaseLost."""
     managing.locked(lease.row.submission)
     lease.release(is_done=True, **findings)
     _take_effect(lease.row, flag)

@@ -20,7 +20,7 @@ def first_verdicts(evaluation: Evaluation, most: int, **which: object) -> list[i
 
 
 def _verdicts(evaluation: Evaluation, most: int, order: str | Random, **which: object) -> list[int]:
-    """The first few for each problem, in that order."""
+    """Return the first few verdicts for each problem, in that order."""
     place = Window(RowNumber(), partition_by=F("sample__task_id"), order_by=order)
     numbered = evaluation.verdicts.filter(**which).annotate(place=place)
     return list(numbered.filter(place__lte=most).values_list("pk", flat=True))

@@ -35,7 +35,7 @@ class ReportForm(forms.Form):
 
 
 def make(evaluation: Evaluation, sample: Sample, number: int, user: User, form: ReportForm) -> bool:
-    """False if the user's earlier report has been decided. Raises LimitReached.
+    """Make a report. Return False if the user's earlier one is decided. Raises LimitReached.
 
     One that is still open is replaced by a new row, so that staff decide only on words they saw.
     """

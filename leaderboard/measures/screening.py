@@ -15,7 +15,7 @@ from leaderboard.work.leases import Lease
 
 
 def screen(lease: Lease[Measure], evaluation: Evaluation, benchmark: Benchmark) -> None:
-    """Only a new upload can be flagged. The others' traces are kept to compare uploads with."""
+    """Keep a submission's traces, and flag it if it is a new upload that looks forged."""
     submission, companion = lease.row.submission, registry.companion_of(benchmark)
     other_references = companion.problems if companion and files.is_here(companion) else None
     answers = programs.first_answers(evaluation, benchmark)
@@ -37,7 +37,7 @@ def screen(lease: Lease[Measure], evaluation: Evaluation, benchmark: Benchmark) 
 def _lookup_tables(
     evaluation: Evaluation, benchmark: Benchmark, tick: Callable[[], object]
 ) -> Flag | None:
-    """Nobody can look up tests that are hidden."""
+    """Return the answers that look up the tests, which none can where those are hidden."""
     if benchmark.hides_tests or benchmark.language != "python":
         return None
     passing = {

@@ -11,7 +11,7 @@ from leaderboard.measures.programs import first_answers
 
 
 def take_one() -> bool:
-    """False if it took none. Only screening may crowd the readers, which uploads need too."""
+    """Take one measure, or return False. Only screening may crowd the workers that read uploads."""
     readable = Q(kind__in=planning.READ_KINDS)
     hosts = heartbeats.heard_lately().values("host").distinct().count()
     is_crowded = planning.MEASURING.under_way().filter(readable).count() >= max(hosts, 1)

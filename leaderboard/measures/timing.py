@@ -56,7 +56,7 @@ class _Turn:
 def take_turn(
     pool: Pool, benchmarks: list[Benchmark], is_wanted_elsewhere: Callable[[], bool]
 ) -> bool:
-    """False if there was nothing to do. What it has timed is kept when it gives way."""
+    """Time some answers, or return False if there are none. It keeps its work when it gives way."""
     known = {benchmark.name: benchmark for benchmark in benchmarks}
     among = Q(kind__in=planning.TIMED_KINDS, evaluation__benchmark__in=known)
     if is_wanted_elsewhere() or (lease := planning.claim_next(among)) is None:

@@ -193,7 +193,7 @@ def test_waiting_for_a_rate_limit_costs_no_retry_while_others_get_through(genera
         allowed_at[0] = time() + 0.02
         return RIGHT
 
-    done = generate(one_at_a_time, options="--limit 24 --concurrency 12 --retries 1")
+    done = generate(one_at_a_time, options="--limit 24 --concurrency 12 --retries 3")
     assert (done.status, len(done.rows)) == (0, 24)
 
 

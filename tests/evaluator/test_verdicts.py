@@ -61,6 +61,7 @@ def test_a_wrong_answer_shows_the_call_and_both_values(pool):
         "expected": "1",
         "returned": "-1",
         "output": "adding 0\n",
+        "reason": "wrong_value",
     }
 
 

@@ -8,9 +8,9 @@ import os
 import sys
 import tempfile
 from pathlib import Path
-from urllib.error import HTTPError
 
 from evaluator.benchmarks import HUMANEVAL, sources
+from evaluator.benchmarks.downloading import Refused
 from evaluator.errors import DataUnavailable
 from evaluator.home import write_atomically
 from evaluator.samples.reading import Reading
@@ -36,7 +36,7 @@ def fetch_pinned():
             write_atomically(target, sources.fetch(source, source.place))
         except DataUnavailable as error:
             yield str(error).partition(" Set LEADERBOARD_MIRROR")[0]
-            server_answered = isinstance(error.__cause__, HTTPError)
+            server_answered = isinstance(error.__cause__, Refused)
             unanswered = 0 if server_answered else unanswered + 1
 
 

@@ -116,14 +116,17 @@ def candidates_in(block: Block, task: Task, *, is_first: bool) -> list[Candidate
 def _returns_outside_braces(masked: str) -> bool:
     depth = 0
     for found in re.finditer(r"[{}]|^[ \t]*+return\b", masked, re.MULTILINE):
-        depth += (found[0] == "{") - (found[0] == "}")
-        if not depth and found[0] not in "{}":
+        if found[0] == "{":
+            depth += 1
+        elif found[0] == "}":
+            depth -= 1
+        elif depth == 0:
             return True
     return False
 
 
 def other_functions(block: Block, task: Task) -> list[Item]:
-    """A block's items, if they are all definitions and example calls, and so are no body."""
+    """Return a block's items, if they are all definitions and example calls, and so no body."""
     own = [
         item
         for item in items_in(block.text, task)
@@ -143,7 +146,7 @@ def _body(block: Block, task: Task) -> Body:
 
 
 def _functions(items: list[Item], task: Task, depth: int = 0) -> list[Function]:
-    """Those at the top level, or else those in the last wrapper that has any."""
+    """Return the candidates at the top level, or else in the last wrapper that has any."""
     if definitions := _definitions(items, task):
         return [Function(item, items) for item in definitions]
     wrappers = [
@@ -165,7 +168,7 @@ def _functions(items: list[Item], task: Task, depth: int = 0) -> list[Function]:
 
 
 def _definitions(items: list[Item], task: Task) -> list[Item]:
-    """Without the overloads that serve as helpers: those have more parameters than the prompt's."""
+    """Return the function's definitions, less overloads with more parameters than the prompt's."""
     found = [item for item in items if item.name == task.entry_point and item.has_body]
     alike = [
         function for function in found if len(function.parameters) == len(task.header.parameters)
@@ -182,7 +185,7 @@ def _inside(wrapper: Item) -> tuple[int, int | None]:
 
 
 def _members(wrapper: Item, items: list[Item], task: Task) -> list[Function]:
-    """The members of the reply's class move to the prompt's."""
+    """Return the candidates among a class's members, which move to the prompt's class."""
     inner = wrapper.text[slice(*_inside(wrapper))]
     if wrapper.name:
         inner = re.sub(rf"\b{wrapper.name}(?=\.|::|\(\))", task.rules.enclosing_class, inner)
@@ -194,7 +197,7 @@ def _members(wrapper: Item, items: list[Item], task: Task) -> list[Function]:
 
 
 def _without_namespace(wrapper: Item, name: str, items: list[Item], task: Task) -> list[Item]:
-    """A namespace only prefixes names, so its members can stand in its place."""
+    """Return the items with each namespace replaced by its members."""
     inner = wrapper.text[slice(*_inside(wrapper))]
     members = items_in(inner.replace(f"{name}::", "") if name else inner, task)
     groups = (members if item is wrapper else [item] for item in items)
@@ -205,7 +208,7 @@ def _without_namespace(wrapper: Item, name: str, items: list[Item], task: Task) 
 def _in_class(
     wrapper: Item, keyword: str, name: str, items: list[Item], task: Task
 ) -> list[Function]:
-    """The class stays whole, and the prompt's function calls into it."""
+    """Return the candidates whose class stays whole, with the prompt's function calling it."""
     inner = wrapper.masked[slice(*_inside(wrapper))]
     header = rf"(static )?(?<![\w.$]){re.escape(task.entry_point)}\s*{_AFTER_METHOD_NAME}"
     method, calls = re.search(header, inner), dict(task.rules.wrapped_calls)

@@ -14,7 +14,7 @@ _TYPE = re.compile(r"(?:\w+ )*(?:class|enum|interface|record) ")
 def with_function(
     function: Function, elsewhere: list[Item], task: Task, steps: set[str]
 ) -> tuple[str, str]:
-    """The prompt, less whatever the answer defines again, and the answer.
+    """Return the prompt, less whatever the answer defines again, and the answer.
 
     `elsewhere` has the items of the reply's other blocks, which are read if a name is missing.
     """
@@ -42,7 +42,7 @@ def with_function(
 
 
 def _opened(wrapper: Item) -> str:
-    """The members of a C++ class are private unless it says otherwise."""
+    """Return the class's text with its members public, which in C++ they may not be."""
     if not wrapper.rules.needs_semicolons:
         return wrapper.text
     text = re.sub(r"\b(?:private|protected) *:", "public:", wrapper.text.rstrip().rstrip(";"))
@@ -51,14 +51,14 @@ def _opened(wrapper: Item) -> str:
 
 
 def _forwarding(reached_by: str, task: Task) -> str:
-    """The prompt's function, which only calls the wrapped one."""
+    """Return the prompt's function, which only calls the wrapped one."""
     parameters = re.sub(r"<[^()]*?>+|=[^,]*", " ", ",".join(task.header.parameters))
     passed = ", ".join(re.findall(r"([\w$]+)\s*(?:,|$)", parameters))
     return f"{task.header.text}    return {reached_by}{task.entry_point}({passed});\n}}\n"
 
 
 def _joined(kept: list[Item], outside: list[Item], task: Task) -> str:
-    """Where the prompt opens a class, it is closed, and the reply's other classes follow it."""
+    """Join the items. A class that the prompt opens is closed, and the reply's classes follow."""
     if not task.rules.enclosing_class:
         return "".join(item.text for item in kept)
     classes = [item for item in kept if item in outside and _TYPE.match(item.head)]
@@ -69,7 +69,7 @@ def _joined(kept: list[Item], outside: list[Item], task: Task) -> str:
 
 
 def with_other_functions(functions: list[Item], task: Task) -> tuple[str, str]:
-    """A function of another name runs all the same, so that its failure says what is missing."""
+    """Return a program with functions of other names, whose failure then says what is missing."""
     prompt = task.opening + "".join(item.text for item in task.given)
     return prompt, _joined(
         [function for function in functions if function.name != "main"], [], task
@@ -77,7 +77,7 @@ def with_other_functions(functions: list[Item], task: Task) -> tuple[str, str]:
 
 
 def with_body(body: Body, following: str, task: Task, steps: set[str]) -> tuple[str, str]:
-    """The prompt and the answer, which keeps its text unless something must go, move or close.
+    """Return the prompt and the answer, whose text changes only where it must.
 
     `following` has the reply's other blocks.
     """
@@ -110,7 +110,7 @@ def with_body(body: Body, following: str, task: Task, steps: set[str]) -> tuple[
 
 
 def _lacks_only_last_brace(rest: str, task: Task) -> bool:
-    """A stop string may have taken it from the last helper."""
+    """Whether only its last brace is missing, which a stop string may have taken."""
     items = items_in(rest, task)
     if not items or items[-1].is_closed or any(item.is_prose for item in items):
         return False
@@ -121,7 +121,7 @@ def _lacks_only_last_brace(rest: str, task: Task) -> bool:
 
 
 def _helpers_below(answer: Item, after: list[Item], given: set[str], task: Task) -> list[Item]:
-    """A model that continues the prompt can only write its helpers below, where C++ misses them."""
+    """Return the helpers that stand below the function, where C++ would not find them."""
     code = list(takewhile(lambda item: not item.is_prose, after))
     if not any(item.name in answer.words - answer.prototypes - answer.local_names for item in code):
         return []

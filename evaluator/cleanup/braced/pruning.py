@@ -11,7 +11,7 @@ _DEMO = re.compile(r"main|Main|Test[A-Z]\w*")
 def needed(
     items: list[Item], answer: Item, entry_point: str, steps: set[str], given: Collection[str] = ()
 ) -> list[Item]:
-    """The answer and all that it uses, in their order. Imports are left to the caller.
+    """Return the answer and all that it uses, in their order. Imports are left to the caller.
 
     `given` names what the prompt defines and the reply may not define again.
     """
@@ -30,23 +30,23 @@ def needed(
     is_growing = True
     while is_growing:
         is_growing = False
-        for each in usable:
-            if id(each) not in kept and _is_needed(each, words, names, entry_point):
-                kept.add(id(each))
-                words |= each.words
-                names |= {each.name} - {"", entry_point}
-                names |= _functions_that_fill(each, usable)
+        for item in usable:
+            if id(item) not in kept and _is_needed(item, words, names, entry_point):
+                kept.add(id(item))
+                words |= item.words
+                names |= {item.name} - {"", entry_point}
+                names |= _functions_that_fill(item, usable)
                 is_growing = True
-    for each in (*before, *after[:prose]):
-        if id(each) not in kept:
-            steps.update(_why_dropped(each, entry_point))
+    for item in (*before, *after[:prose]):
+        if id(item) not in kept:
+            steps.update(_why_dropped(item, entry_point))
     if any(id(item) not in kept for item in run_on):
         steps.add("tail")
     return [item for item in items if id(item) in kept]
 
 
 def _functions_that_fill(variable: Item, items: list[Item]) -> set[str]:
-    """Such as `init`, whose call at the top level the answer then needs too."""
+    """Return the names of functions such as `init`, whose top-level call the answer needs too."""
     if variable.is_function or not variable.name or not variable.rules.has_top_level_statements:
         return set()
     fills = re.compile(rf"(?<![\w$.]){re.escape(variable.name)}(?:\[.*\])?(?: *=(?!=)|\.\w+\()")
@@ -59,7 +59,7 @@ def _is_usable(item: Item) -> bool:
 
 
 def _repeats(item: Item, answer: Item, entry_point: str) -> bool:
-    """The answer's name again is a repeat, unless it is a prototype or an overload."""
+    """Whether it defines the answer's name again, other than as a prototype or an overload."""
     if item.name != entry_point:
         return False
     if not item.rules.has_overloads:
@@ -106,7 +106,7 @@ def _first_declarations(
 
 
 def _is_only_a_member(name: str, answer: Item) -> bool:
-    """As `length` is in `xs.length`."""
+    """Whether the name is used only as `length` is in `xs.length`."""
     if name not in answer.words:
         return False
     return not re.search(rf"(?:(?<![\w$.])|this\.|\.\.\.){re.escape(name)}(?![\w$])", answer.text)

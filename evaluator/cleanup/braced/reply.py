@@ -56,7 +56,7 @@ def clean(text: str, prompt: str, entry_point: str, language: str) -> Parts:
 
 
 def _blocks(text: str, steps: set[str]) -> list[Block]:
-    """The first, and as many of the last as there is room for."""
+    """Return the first block, and as many of the last as there is room for."""
     # In a reply that is plain code, whatever looks like markup is in a string or a comment.
     if len(text) < _WINDOW and not _MARKUP.search(mask(text, "java")):
         return [Block(text, is_fenced=False)]
@@ -100,7 +100,7 @@ def _imports(
     blocks: list[Block],
     task: Task,
 ) -> list[Item]:
-    """The answer's own, and those that stand alone, as after "First add this header"."""
+    """Return the answer's imports, and any that stand alone, as after "First add this header"."""
     answers = {id(candidate.block) for candidate in candidates if candidate.is_function}
     answers |= {id(block) for block in blocks if _is_other_language(block, task)}
     alone = [block for block in blocks if block.is_fenced and id(block) not in answers]

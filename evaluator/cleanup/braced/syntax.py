@@ -29,7 +29,7 @@ _STATEMENT = re.compile(r"(?:if|for|while|switch|return|do|else|try|throw|new|as
 
 
 def mask(code: str, language: str) -> str:
-    """The same length, with comments blank and strings' contents hidden."""
+    """Return code of the same length, with comments blank and strings' contents hidden."""
     return RULES[language].opaque.sub(_hidden, code)
 
 
@@ -124,7 +124,8 @@ def split_items(code: str, language: str) -> list[Item]:
             break
         end, is_closed = _end_of_item(code, head, language)
         if end is None:
-            false_starts += bool(RULES[language].starts_item.match(code, head))
+            if RULES[language].starts_item.match(code, head):
+                false_starts += 1
             next_line = code.find("\n", head) + 1 if false_starts < _MAX_FALSE_STARTS else 0
             start = next_line or len(code)
             continue
@@ -149,7 +150,7 @@ def _tokens(language: str) -> re.Pattern[str]:
 
 
 def _end_of_item(code: str, head: int, language: str) -> tuple[int | None, bool]:
-    """Where the item that starts at `head` ends, and whether it is closed. None for prose."""
+    """Return where the item at `head` ends, or None for prose, and whether it is closed."""
     rules = RULES[language]
     if code[head] == "}":
         return _through_line_end(code, head + 1), True
@@ -176,7 +177,9 @@ def _end_of_item(code: str, head: int, language: str) -> tuple[int | None, bool]
             if line and not _goes_on(line, code, line_start, found.end(), rules):
                 is_item = line.endswith("}") or not rules.needs_semicolons
                 return (found.end() if is_item and not line.endswith(":") else None), True
-            line_start, outer_lines = found.end(), outer_lines + bool(line)
+            line_start = found.end()
+            if line:
+                outer_lines += 1
             if outer_lines > _MAX_OUTER_LINES:
                 return None, True
     last = mask(code[line_start:], language).strip()
@@ -191,7 +194,7 @@ def _through_line_end(code: str, position: int) -> int:
 
 
 def _is_followed_by_other_text(code: str, position: int) -> bool:
-    """As in `} This function adds them.`"""
+    """Whether prose follows on the same line, as in `} This function adds them.`"""
     return not (_END_OF_LINE.match(code, position) or _TRAILS.match(code, position))
 
 
@@ -209,7 +212,7 @@ def _goes_on(line: str, code: str, line_start: int, next_line: int, rules: Rules
 
 
 def closing(masked: str, depth: int = 1) -> tuple[int | None, int]:
-    """Just past the brace that closes what is open. If none does, how many stay open."""
+    """Find the place just past the brace that closes what is open, or how many stay open."""
     for found in re.finditer("[{}]", masked):
         depth += 1 if found[0] == "{" else -1
         if depth == 0:
@@ -218,13 +221,14 @@ def closing(masked: str, depth: int = 1) -> tuple[int | None, int]:
 
 
 def arguments(code: str, language: str) -> list[str]:
-    """Those of the first call in the code."""
+    """Return the arguments of the first call in the code."""
     code = code[:50_000]
     found, depth, start = [], 0, 0
     for mark in re.finditer(r"[(){}\[\],]", mask(code, language)):
         if depth == 1 and mark[0] in ",)":
             found.append(code[start : mark.start()].strip())
-        depth += (mark[0] in "({[") - (mark[0] in ")}]")
+        if mark[0] != ",":
+            depth += 1 if mark[0] in "({[" else -1
         if depth == 1 and mark[0] in ",(":
             start = mark.end()
         if depth <= 0:

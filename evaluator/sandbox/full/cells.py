@@ -85,7 +85,7 @@ class WarmProcess:
     def run(
         self, limits: Limits, tests: dict[str, Any], answer: dict[str, Any] | None
     ) -> CellReport:
-        """One cell for the tests' order, and another for the answer's if it runs apart."""
+        """Run the tests in one cell, and the answer in another if it is to be isolated."""
         running = _Running(self, tests["proof"], has_examiner=tests["role"] == "examiner")
         try:
             if answer is None:
@@ -139,7 +139,7 @@ class _Running:
             raise our_fault(f"Its cell could not be made. {reason}")
 
     def watch(self, limits: Limits) -> None:
-        """Until the tests' cell has ended. Raises Failure at a limit."""
+        """Wait until the tests' cell has ended. Raises Failure at a limit."""
         channel, ended = self._channels[0].fileno(), self._handles[0]
         reader = frames.FrameReader(channel, _MAX_REPORT_BYTES)
         events = select.poll()
@@ -175,7 +175,7 @@ class _Running:
         return sum(_bytes_in_sockets_of(_pid_of(handle)) for handle in self._handles)
 
     def _tell_examiner_the_time(self) -> None:
-        """It keeps the limit on each input, and cannot see the sample's processes."""
+        """Tell the examiner the sample's CPU time, which it cannot see and must limit."""
         seconds = _use_under([_pid_of(self._handles[-1])]).cpu_seconds
         with suppress(OSError):
             self._channels[0].send(CPU_SECONDS.pack(seconds), socket.MSG_DONTWAIT)
@@ -228,7 +228,7 @@ def _pid_of(handle: int) -> int:
 
 
 def _use_under(roots: list[int]) -> _Use:
-    """Of those processes and all their descendants. An orphan stays one, in its own namespace."""
+    """Return what those processes and their descendants use. An orphan stays in its namespace."""
     children: dict[int, list[int]] = {}
     fields: dict[int, list[bytes]] = {}
     for name in filter(str.isdecimal, os.listdir("/proc")):
@@ -247,7 +247,7 @@ def _use_under(roots: list[int]) -> _Use:
 
 
 def _bytes_in_sockets_of(pid: int) -> int:
-    """What the kernel may be holding for the sockets in that process's network."""
+    """Return what the kernel may be holding for the sockets in that process's network."""
     held = 0
     with suppress(OSError), open(f"/proc/{pid}/net/sockstat") as file:
         sockets = int(file.readline().split()[-1])
@@ -261,7 +261,7 @@ def _bytes_in_sockets_of(pid: int) -> int:
 
 
 def _is_over(use: _Use, room: int) -> bool:
-    """Sharing out the pages of forks is slow, and so is done only where it could matter."""
+    """Whether they need more memory than that. Shared pages are counted only if it could matter."""
     if sum(use.resident_bytes.values()) <= room:
         return False
     return sum(_own_share(pid) or size for pid, size in use.resident_bytes.items()) > room

@@ -65,7 +65,7 @@ class _Controller:
     def _with_examiner(
         self, program: str, suite: dict[str, Any], limits: Limits
     ) -> tuple[CellReport, Finding]:
-        """For the strict sandbox's tests. Each of their parts gets new cells."""
+        """Run the strict sandbox's tests, with new cells for each of their parts."""
         usual = _ORDINARY_ORDER | {"memory_bytes": limits.memory_bytes}
         order = {"role": "examiner", "suite": suite, "program": program, "limits": asdict(limits)}
         for part in range(len(examiner.SUITES[suite["kind"]])):
@@ -78,7 +78,7 @@ class _Controller:
     def _alone(
         self, program: str, suite: dict[str, Any], limits: Limits
     ) -> tuple[CellReport, Finding]:
-        """Beside its tests, and then isolated from them, if its reference can pass that way."""
+        """Run it beside its tests, and then isolated if its reference can pass that way."""
 
         def order_with(code: str) -> dict[str, Any]:
             files = suite["files"] | {_ANSWER_FILE: code.encode()}
@@ -143,7 +143,7 @@ def _is_due_to_isolation(failure: Failure) -> bool:
 
 
 def _syntax_error(program: str) -> Failure | None:
-    """Parsing runs none of it."""
+    """Return the program's syntax error, if it has one. Parsing runs none of it."""
     try:
         with warnings.catch_warnings(action="ignore"):
             ast.parse(program.encode())

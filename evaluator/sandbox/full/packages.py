@@ -26,7 +26,7 @@ _UNREACHABLE = re.compile("Retrying|Could not fetch URL")
 
 
 def _checked_one(text: object) -> str:
-    """A name with versions only. An address, a path or an option could make pip run anything."""
+    """Accept only a name and versions. An address or an option could make pip run anything."""
     from packaging.requirements import InvalidRequirement, Requirement
 
     try:
@@ -46,7 +46,7 @@ def checked(requirements: Iterable[object]) -> tuple[str, ...]:
 
 
 def folder_for(requirements: Sequence[str]) -> Path:
-    """It exists only once all of them are in it."""
+    """Return the folder for those packages. It exists only once all of them are in it."""
     wanted = f"{sysconfig.get_config_var('SOABI')} {sorted(requirements)}"
     return data_folder() / "packages" / hashlib.sha256(wanted.encode()).hexdigest()[:20]
 
@@ -126,7 +126,7 @@ def _versions_in(folder: Path) -> tuple[str, ...]:
 
 
 def modules_in(requirements: Sequence[str]) -> set[str]:
-    """The top-level modules of those that are installed, other than pytest's plug-ins."""
+    """Return the top-level modules of those that are installed, other than pytest's plug-ins."""
     installed = _installed_in(folder_for(requirements)) if requirements else []
     libraries = (
         package for package in installed if not package.entry_points.select(group="pytest11")

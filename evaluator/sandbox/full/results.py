@@ -29,7 +29,7 @@ class Finding:
 
 
 def finding_of(ending: CellReport, required: list[str] | None, canary: str) -> Finding:
-    """With no list of required tests, they are all that pytest finds, less marked skips."""
+    """Judge a run. With no `required` tests, all that pytest finds are, less marked skips."""
     ran = {_text(event, "name"): event for event in _events(ending, "test")}
     if required is None:
         collected = [name for event in _events(ending, "collected") for name in _names(event)]
@@ -48,7 +48,7 @@ def finding_of(ending: CellReport, required: list[str] | None, canary: str) -> F
 
 
 def examiners_finding(ending: CellReport) -> Finding:
-    """From an examiner's cell, in which none of the answer runs."""
+    """Return the verdict of an examiner's cell, in which none of the answer runs."""
     if ending.overrun:
         return Finding(ending.overrun, [])
     if not ending.reports:

@@ -32,7 +32,7 @@ _ESCAPES = """import os, socket
 
 
 def prove_full(confinement: Confinement) -> None:
-    """Raises CannotJudge, with the remedy."""
+    """Run the self-test, and raise CannotJudge with the remedy if it fails."""
     suite = Suite("self-test", lambda: tests_for_pytest("f", _TESTS))
     with (
         tempfile.NamedTemporaryFile(prefix="canary-") as canary,

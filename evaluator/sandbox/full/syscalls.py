@@ -73,7 +73,7 @@ def _warm_filter() -> bytes:
 
 
 def _allow_plain_sockets(rules: Rules) -> None:
-    """Unix sockets, TCP and UDP, without the rare features in which kernels' flaws are found."""
+    """Allow Unix sockets, TCP and UDP, less the rare features where kernels' flaws are found."""
     lib = libseccomp()
     for name in ("socket", "socketpair"):
         rules.add(lib.ALLOW, name, lib.Arg(0, lib.EQ, socket.AF_UNIX))
@@ -105,7 +105,7 @@ def _cell_filter() -> bytes:
 
 
 def _gate_filter() -> bytes:
-    """RLIMIT_NPROC does not bind root, so the controller is asked about each start."""
+    """Make each start ask the controller, since RLIMIT_NPROC does not bind root."""
     lib = libseccomp()
     rules = Rules(lib, lib.ALLOW, None)
     for name in ("clone", "fork", "vfork"):

@@ -67,7 +67,7 @@ class Workspace:
         return digest.hexdigest()
 
     def confinement(self) -> Confinement:
-        """Raises CannotJudge unless the full sandbox has passed its self-test here."""
+        """Return its confinement, once the full sandbox has passed its self-test here."""
         prove()
         return self.unproven_confinement()
 
@@ -108,7 +108,7 @@ class Workspace:
         return [*command, "--remount-ro", "/", "--", runtime.python, "-S", "-s", "-P", "-c", _WARM]
 
     def _readable(self) -> list[tuple[str, str]]:
-        """Each of the host's paths, and where it is in the sandbox."""
+        """Return each of the host's paths, and where it is in the sandbox."""
         runtime, numpy = find_runtime(), str(package_folder("numpy"))
         system = [file for file in runtime.other_files if not file.startswith(numpy)]
         beside_libc = next(Path(path).parent for path in system if "libc.so" in path)
@@ -128,7 +128,7 @@ class Workspace:
 
 @cache
 def prove() -> None:
-    """Once in each process. Raises CannotJudge, with the remedy."""
+    """Run the self-test once in each process. Raises CannotJudge, with the remedy."""
     prove_full(Workspace().unproven_confinement())
 
 
@@ -146,7 +146,7 @@ def _can_make_namespaces(bubblewrap: str) -> bool:
 
 
 def unavailable() -> str:
-    """What this machine lacks, with the remedy, or nothing. It is quick, and proves nothing."""
+    """Return what this machine lacks, with the remedy, or nothing. It proves nothing."""
     needs = "Code that uses pytest, files or packages needs bubblewrap."
     if (bubblewrap := shutil.which("bwrap")) is None:
         return f"{needs} Run `apt install bubblewrap`."

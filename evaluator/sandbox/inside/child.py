@@ -21,7 +21,7 @@ _PRECOMPILED_CHARACTERS = 10_000
 
 
 def _compiled(program: str) -> bytes | str:
-    """Compiling costs a fresh fork several times what it costs here. It runs none of the code.
+    """Compile the program here, for a fraction of what it costs a fresh fork. None of it runs.
 
     A long or faulty program is left to the sample's own process, with its own limits.
     """
@@ -73,12 +73,14 @@ class Child(ABC):
         )
 
     def limit_each_step(self, current_step: Callable[[], tuple[int, float, float]]) -> None:
-        """The function gives the step's number, CPU seconds and wall seconds. It is asked at each
-        tick rather than at each step, since most steps take microseconds."""
+        """Limit each step too, by a function that gives its number, CPU and wall seconds.
+
+        That is asked at each tick, and not at each step, since most steps take microseconds.
+        """
         self._current_step = current_step
 
     def send(self, data: bytes) -> None:
-        """Never blocks: what the pipe has no room for goes out while a reply is awaited."""
+        """Send without blocking. What the pipe cannot hold goes out while a reply is awaited."""
         self._unsent = memoryview(bytes(self._unsent) + data)
         self._flush()
 

@@ -50,5 +50,5 @@ def _is_busy(share: float) -> bool:
 
 
 def cpu_seconds_of(pid: int) -> float:
-    """What clock_getcpuclockid(3) computes: the time of all threads, with no need for /proc."""
+    """Return the CPU time of all its threads, as clock_getcpuclockid(3) does, without /proc."""
     return time.clock_gettime((~pid << 3) | 2)

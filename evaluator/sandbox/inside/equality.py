@@ -19,7 +19,7 @@ class EqualsEverything(BaseException):
 
 
 def checked(value: Any, mocks_in_tests: tuple[str, ...], is_searched: bool = False) -> Any:
-    """The value itself. Raises EqualsEverything if it, or anything in it, does.
+    """Return the value itself. Raises EqualsEverything if it, or anything in it, does.
 
     `mocks_in_tests` names the classes of `unittest.mock` that the tests compare on purpose.
     """

@@ -108,13 +108,13 @@ def show_call(name: str, arguments: list[Any], keywords: dict[str, Any]) -> str:
 
 
 def storable(text: str, limit: int = MAX_CHARACTERS) -> str:
-    """Databases refuse NUL and lone surrogates."""
+    """Shorten the text, and escape NUL and lone surrogates, which databases refuse."""
     text = text if len(text) <= limit else text[: limit - 1] + "…"
     return text.encode(errors="backslashreplace").decode().replace("\0", "\\x00")
 
 
 def read_raised(content: bytes, program: str) -> tuple[Failure, type[Exception] | None]:
-    """A sample's report of an exception: the failure, and the type a test may catch it by."""
+    """Return the failure that a sample reports, and the type that a test may catch it by."""
     try:
         report = wire.decode(content)
         name, builtin, message = (_text(report[key]) for key in ("type", "builtin", "message"))

@@ -45,7 +45,7 @@ class FrameReader:
         return bool(data)
 
     def take(self) -> tuple[int, bytes] | None:
-        """The next frame, if all of it has arrived."""
+        """Return the next frame, if all of it has arrived."""
         buffer = self._buffer
         if len(buffer) < _HEADER.size:
             return None

@@ -19,7 +19,7 @@ def settle() -> None:
 
 
 def _fill_holes() -> None:
-    """Free blocks lie scattered over the heap. With them used up, new objects share fresh pages."""
+    """Use up the heap's scattered free blocks, so that new objects share fresh pages."""
     allocate = ctypes.pythonapi.PyObject_Malloc
     allocate.restype, allocate.argtypes = ctypes.c_size_t, [ctypes.c_size_t]
     for size in range(16, 513, 16):

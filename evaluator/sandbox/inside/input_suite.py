@@ -112,7 +112,7 @@ class InputSuite:
         return arguments
 
     def _compare(self, child: Child, index: int, kind: int, content: bytes) -> None:
-        """The real comparison, for an answer that is not the reference's byte for byte."""
+        """Compare an answer that is not the reference's byte for byte. Raises Failure if wrong."""
         if kind not in (frames.VALUE, frames.DIGEST):
             child.read_value(kind, content)  # Raises the failure that it reports.
         if index in self._digested:
@@ -150,7 +150,7 @@ class InputSuite:
 
 
 def _plain_sum(terms: Iterable[float]) -> float:
-    """Python 3.11's. From 3.12 `sum` rounds otherwise, which changes what counts as a root."""
+    """Add as Python 3.11 does. Later ones round otherwise, which changes what counts as a root."""
     total = 0.0
     for term in terms:
         total += term
@@ -173,7 +173,7 @@ def _is_floats(value: object) -> bool:
 
 
 def _first_difference(value: Any, expected: Any) -> str:
-    """For values so long that the parts shown may look alike."""
+    """Say where two long values first differ, since the parts shown may look alike."""
     if type(value) is not type(expected) or not isinstance(value, (str, list)) or len(value) < 40:
         return ""
     pairs = enumerate(zip(value, expected, strict=False))

@@ -97,14 +97,15 @@ def drop_privileges() -> None:
 
 
 def landlock_version() -> int:
-    """0 where the kernel does not offer Landlock."""
+    """Return Landlock's version, or 0 where the kernel does not offer it."""
     return max(0, call(_LANDLOCK_CREATE_RULESET, None, 0, 1))
 
 
 def enter_landlock(readable: list[str]) -> None:
     """Denies all that this kernel's Landlock can deny, except reading the given paths."""
     version = landlock_version()
-    file_rights = 13 + (version >= 2) + (version >= 3) + (version >= 5)
+    # Versions 2, 3 and 5 each added one right to the first thirteen.
+    file_rights = 13 + len([added for added in (2, 3, 5) if version >= added])
     tcp = 0b11 if version >= 4 else 0
     signals_and_abstract_sockets = 0b11 if version >= 6 else 0
     handled = struct.pack("QQQ", (1 << file_rights) - 1, tcp, signals_and_abstract_sockets)

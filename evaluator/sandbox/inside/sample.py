@@ -219,7 +219,7 @@ def _send_value(
 
 
 def _places(error: BaseException) -> list[list[object]]:
-    """The innermost of the sample's own lines that the error passed through."""
+    """Return the innermost of the sample's own lines that the error passed through."""
     places: deque[list[object]] = deque(maxlen=MAX_TRACEBACK_FRAMES)
     step = error.__traceback__
     while step:
@@ -231,7 +231,7 @@ def _places(error: BaseException) -> list[list[object]]:
 
 
 def _test_line(error: BaseException) -> int:
-    """The innermost line of the tests that the error passed through, if they run here."""
+    """Return the innermost line of the tests that the error passed through, if they run here."""
     line, step = 0, error.__traceback__
     while step:
         if step.tb_frame.f_code.co_filename == equality.TESTS_FILE_NAME:

@@ -56,7 +56,7 @@ class _Proxy:
         return value
 
     def last_call(self) -> dict[str, str]:
-        """Decoded afresh: the test may have changed or consumed the values."""
+        """Describe the last call, decoded afresh, since the test may have changed the values."""
         detail = {}
         if self._request:
             detail["call"] = show_call(self.__name__, *wire.decode(self._request))
@@ -139,7 +139,7 @@ class ScriptSuite:
         return None
 
     def _expected_by(self, test: ast.expr, frame: FrameType) -> object:
-        """The right side of `candidate(...) == value`, where that is the assertion's form."""
+        """Return the right side of `candidate(...) == value`, if the assertion has that form."""
         match test:
             case ast.Compare(left=ast.Call(func=ast.Name(id=called)), ops=[ast.Eq() | ast.Is()]):
                 scope = {**frame.f_globals, **frame.f_locals}

@@ -38,7 +38,7 @@ def main(requests: int, replies: int) -> NoReturn:
 
 
 def _silence() -> None:
-    """Standard error reaches the host only while there may be a start-up failure to explain."""
+    """Drop standard error, which the host reads only to explain a failure to start."""
     os.dup2(1, 2)
 
 

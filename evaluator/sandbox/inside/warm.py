@@ -83,7 +83,7 @@ class WarmProcess:
         return child
 
     def _attend(self, child: int) -> bool:
-        """Sees one child to its end. False when the host or the examiner has gone."""
+        """See one child to its end. Return False when the host or the examiner has gone."""
         order = self._await_order()
         by_itself = order == END_AFTER_EXIT and _exits_soon(child)
         os.kill(child, _signal.SIGKILL)
@@ -118,7 +118,7 @@ class WarmProcess:
 
 
 def _exits_soon(child: int) -> bool:
-    """A dying process closes its pipes a moment before it can be reaped."""
+    """Wait briefly for its exit. A dying process closes its pipes before it can be reaped."""
     for attempt in range(12):
         if os.waitid(os.P_PID, child, os.WEXITED | os.WNOHANG | os.WNOWAIT):
             return True

@@ -127,7 +127,7 @@ _BASE_VALUES: tuple[tuple[type, Callable[[Any], object]], ...] = (
 
 
 def _is_from(value: object, module: str, name: str) -> bool:
-    """isinstance, without importing a module that the sample did not use."""
+    """Do what `isinstance` does, without importing a module that the sample did not use."""
     return module in sys.modules and issubclass(type(value), getattr(sys.modules[module], name))
 
 
@@ -139,7 +139,7 @@ def _flatten_numpy(value: Any, tag: str) -> list[object]:
 
 
 def _flatten(value: Any) -> object:
-    """What msgpack sends in place of a value that it does not know."""
+    """Return what msgpack sends in place of a value that it does not know."""
     kind = type(value)
     for base, tag in _COLLECTIONS:
         if issubclass(kind, base):

@@ -49,7 +49,7 @@ def cause_of(
     finish_reason: object = "",
     entry_point: str = "",
 ) -> str | None:
-    """None for a pass. `text` is the reply as it came, and `steps` are clean-up's."""
+    """Return why it failed, or None. `text` is the reply as it came, and `steps` clean-up's."""
     if verdict in (Verdict.PASSED, Verdict.JUDGE_ERROR):
         return None
     cause = _in_the_form(verdict, text, steps, finish_reason) or _in_the_code(verdict, detail)
@@ -94,7 +94,7 @@ def _in_the_code(verdict: Verdict, detail: Detail) -> str:
 
 
 def _differs_only_in_type(detail: Detail) -> bool:
-    """As (1, 2) and [1, 2] do, or "3" and 3. A value that was shortened for show never does."""
+    """Whether they differ only as (1, 2) and [1, 2] do, or "3" and 3."""
     shown = detail.get("expected", ""), detail.get("returned", "")
     if any("..." in text for text in shown):
         return False

@@ -32,7 +32,7 @@ class Failures:
         self.counts[cause][task_id] += 1
 
     def groups(self, samples_per_problem: Mapping[str, int]) -> list[Group]:
-        """Those of the reply's form first, and within a kind the costliest first."""
+        """Return the groups: those of the reply's form first, and then the costliest first."""
         found = [_group(*pair, samples_per_problem) for pair in self.counts.items()]
         return sorted(found, key=lambda group: (group.kind != "form", -group.points, group.cause))
 

@@ -20,7 +20,7 @@ class BenchmarkData:
         self._look_at = self._fetch_at = 0.0
 
     def look(self) -> None:
-        """Never waits for the network. A file that an operator adds is found by a later call."""
+        """Look for files that have arrived, and start fetching the rest. It never waits."""
         if not self._absent or time.monotonic() < self._look_at:
             return
         self._look_at = time.monotonic() + _LOOK_AGAIN_SECONDS
@@ -33,7 +33,7 @@ class BenchmarkData:
         return not any(file in self._absent for file in benchmark.sources)
 
     def failure(self, benchmark: Benchmark) -> str:
-        """Why a file of its could not be fetched, and the remedy."""
+        """Return why a file of its could not be fetched, and the remedy."""
         absent = (file for file in benchmark.sources if file in self._absent)
         return next(filter(None, map(self._failures.get, absent)), "")
 

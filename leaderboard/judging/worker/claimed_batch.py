@@ -68,7 +68,7 @@ class ClaimedBatch:
             self._to_run.clear()
 
     def next_attempt(self, is_running: Callable[[Attempt], bool]) -> Attempt | None:
-        """A copy of a running program stays here, where the end of the turn can hand it back."""
+        """Return one whose code is not running. A copy stays, for the turn's end to hand back."""
         attempt = next(filterfalse(is_running, self._to_run), None)
         if attempt:
             self._to_run.remove(attempt)
@@ -195,7 +195,7 @@ class ClaimedBatch:
 
 
 def _known_outcomes(keys: Iterable[str | None]) -> dict[str | None, tuple[Outcome, object]]:
-    """The newest of each, with its tests, since a rejudge may have corrected an earlier one."""
+    """Return the newest outcome for each key, since a rejudge may have corrected an earlier one."""
     rows = (
         Verdict.objects.filter(reuse_key__in=list(filter(None, keys)))
         .order_by("pk")

@@ -27,7 +27,7 @@ _retest_at: dict[str, Any] = {name: RawValue(ctypes.c_double) for name in TOOLCH
 
 
 def fault_of(language: str) -> str:
-    """Why this host cannot judge it, and the remedy. Nothing if it can, or has not yet tried."""
+    """Return why this host cannot judge it, with the remedy, or nothing if it knows of no fault."""
     return missing_tools(language) or str(_faults[language].value.decode(errors="ignore"))
 
 

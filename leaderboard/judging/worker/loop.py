@@ -38,7 +38,7 @@ class WorkerLoop:
         self._ask_at = 0.0
 
     def work(self) -> bool:
-        """True if it stopped for time, and may have left work behind."""
+        """Judge batches. Return True if it stopped for time, and may have left work behind."""
         with self._leases:
             self._work()
         return time.monotonic() > self._ends_at
@@ -64,7 +64,7 @@ class WorkerLoop:
         return self._slow_owners().get(batch.owner_id, 0) < self._slots_per_owner
 
     def _slow_owners(self) -> dict[int | None, int]:
-        """For each uploader with a slow sample here, how many of theirs are running."""
+        """Return, for each uploader with a slow sample here, how many of theirs are running."""
         starts: dict[int | None, list[float]] = defaultdict(list)
         for batch in self._batches:
             starts[batch.owner_id] += batch.running.values()

@@ -44,7 +44,7 @@ class WorkerProcess:
         Thread(target=self._keep_reporting, args=[number], daemon=True).start()
 
     def pool(self) -> Pool | None:
-        """None if this machine cannot judge. It is tried again later, so a fix needs no restart."""
+        """Return the pool, or None if this machine cannot judge. It is tried again later."""
         if self._pool is None and time.monotonic() >= self._test_at:
             try:
                 self._pool, self._problem = open_pool(workers=1), ""
@@ -54,7 +54,7 @@ class WorkerProcess:
         return self._pool
 
     def benchmarks(self) -> list[Benchmark]:
-        """Those whose data and packages are here, and whose language has passed its self-test."""
+        """Return the benchmarks whose data, packages and proven language are here."""
         self._data.look()
         passed = dict(self.toolchains.passed)
         if self._pool:
@@ -69,7 +69,7 @@ class WorkerProcess:
 
     @contextmanager
     def guarded(self) -> Iterator[None]:
-        """Around a task that uses the pool, so that none of its jobs is left for the next."""
+        """Guard a task that uses the pool, so that none of its jobs is left for the next."""
         try:
             yield
         except BaseException as error:

@@ -9,7 +9,7 @@ _MOST_KEPT, _LONGEST_NAME = 100, 300
 
 
 def as_record(tests: Sequence[TestResult], *, are_hidden: bool) -> dict[str, Any] | None:
-    """Of hidden tests only the counts. Of others, those that did not pass come first."""
+    """Return the counts, and unless the tests are hidden their results, failures first."""
     if not tests:
         return None
     counts = {"passed": sum(test["outcome"] == "passed" for test in tests), "total": len(tests)}

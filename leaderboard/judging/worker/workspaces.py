@@ -23,7 +23,7 @@ class Workspaces:
         self.faults: dict[str, str] = {}
 
     def has(self, benchmark: Benchmark) -> bool:
-        """It never waits. If samples do, it starts to make their room in the background."""
+        """Whether its sandbox is ready. If samples wait for it, it is made in the background."""
         if not benchmark.needs_full_sandbox or benchmark.packages in self._ready:
             self.faults.pop(benchmark.name, None)
             return True

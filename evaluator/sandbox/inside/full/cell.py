@@ -19,7 +19,7 @@ _STACK_BYTES = 8 * 2**20
 def run(
     filters: dict[str, Any], channel: socket.socket, other_cell: socket.socket | None = None
 ) -> NoReturn:
-    """`channel` brings the order, and takes the reports. This process only waits for the next."""
+    """Make the cell, and wait for its work. `channel` brings the order and takes the reports."""
     try:
         order = wire.decode(frames.FrameReader(channel.fileno()).wait()[1])
         _mount(order)
@@ -42,7 +42,7 @@ def run(
 
 
 def _mount(order: dict[str, Any]) -> None:
-    """Only the project's own files and tests ever run where a change to the project lasts."""
+    """Mount the cell's folders. Only a project's own code runs where a change to it lasts."""
     namespaces.mount_scratch("/tmp", DISK_BYTES, MOST_FILES)
     os.mkdir(WORK)
     if order["project"] == "itself":

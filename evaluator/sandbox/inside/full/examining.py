@@ -50,7 +50,7 @@ class _SampleInCell(Child):
         return self.cpu_seconds
 
     def _end(self) -> None:
-        """Nothing is needed: the controller ends both cells."""
+        """Do nothing, since the controller ends both cells."""
 
     def _explain_silence(self) -> Failure:
         return Failure("runtime_error", "It exited or crashed before it answered.")

@@ -20,7 +20,7 @@ MAX_REPLY_BYTES = 16 * 2**20
 
 
 def answer_calls(tests: socket.socket, order: dict[str, Any]) -> None:
-    """The answer's side. It never sees a test."""
+    """Load the answer, and call it whenever the tests' cell asks. It never sees a test."""
     module = sys.modules[MODULE] = ModuleType(MODULE)
     sys.path.insert(0, os.getcwd())
     module.__file__ = os.path.abspath(FILE_NAME)
@@ -41,7 +41,7 @@ def answer_calls(tests: socket.socket, order: dict[str, Any]) -> None:
 
 
 def _as_plain(value: Any) -> Any:
-    """The tests have accepted the real value, so another kind of mapping or sequence may cross."""
+    """Turn other mappings and sequences into plain ones. The tests have accepted the real value."""
     if type(value) in (list, tuple):
         return type(value)(map(_as_plain, value))
     if type(value) is dict or (isinstance(value, Mapping) and not isinstance(value, dict)):
@@ -56,7 +56,7 @@ def stand_in(
     namespace: dict[str, Any],
     on_too_large: Callable[[], NoReturn],
 ) -> Callable[..., Any]:
-    """The tests' side. `declared` is the prompt's own function, with no body."""
+    """Return a function that calls the answer's cell. `declared` is the prompt's own, unfilled."""
     reader, turn = frames.FrameReader(answer.fileno(), MAX_REPLY_BYTES), threading.Lock()
 
     def call(*arguments: Any, **keywords: Any) -> Any:
@@ -84,7 +84,7 @@ def stand_in(
 def _rebuilt(
     namespace: dict[str, Any], names: list[str], args: list[Any], text: str, fields: dict[str, Any]
 ) -> BaseException:
-    """As the nearest class that the tests know: the prompt's, a library's or a built-in."""
+    """Rebuild the answer's exception as the nearest class that the tests know."""
     known: dict[str, Any] = (
         vars(builtins)
         | {known_class.__name__: known_class for known_class in _classes_under(Exception)}
@@ -107,7 +107,7 @@ def _rebuilt(
 
 
 def _classes_under(base: type) -> list[type]:
-    """With the built-in ones last, so that no library's class takes one's name."""
+    """Return its subclasses, the built-in ones last, so that no library's takes one's name."""
     found: list[type] = []
     subclasses: list[type] = base.__subclasses__()
     for kind in subclasses:

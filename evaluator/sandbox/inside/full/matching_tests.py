@@ -48,7 +48,7 @@ def _by_family(tests: Iterable[str]) -> dict[str, list[str]]:
 
 
 def _tests_within(name: str, collected: list[str]) -> list[str]:
-    """For a name that stands for a folder, a file, a class or all of a function's cases."""
+    """Return the tests in the folder, file, class or function that the name stands for."""
     if name == ".":
         return collected
     starts = (f"{name.rstrip('/')}/", f"{name}::", f"{name}[")

@@ -29,7 +29,7 @@ if kernel.IS_LINUX:
 
 
 def fork_into_namespaces(clone_call: int) -> int:
-    """Like `os.fork`, but the child is the first process of namespaces that it alone controls."""
+    """Fork a child that is the first process of namespaces which it alone controls."""
     flags = _USER | _MOUNTS | _PROCESSES | _IPC | _NETWORK | signal.SIGCHLD
     child = kernel.checked(_clone(*map(ctypes.c_long, (clone_call, flags, 0, 0, 0, 0))), "clone")
     if child == 0:
@@ -43,7 +43,7 @@ def leave_for_own_mounts() -> None:
 
 
 def _take_user_id() -> None:
-    """Without one, a process can create no file."""
+    """Map a user id in the new namespace, without which a process can create no file."""
     _libc.prctl(_PR_SET_DUMPABLE, 1, 0, 0, 0)  # Or its files in /proc would not be its own.
     same_id = f"{USER_ID} {USER_ID} 1"
     for name, text in (("setgroups", "deny"), ("uid_map", same_id), ("gid_map", same_id)):
@@ -52,7 +52,7 @@ def _take_user_id() -> None:
 
 
 def start_loopback() -> None:
-    """It is the only interface of a cell's network, so 127.0.0.1 is the cell itself."""
+    """Start the only interface of the cell's network, so that 127.0.0.1 is the cell itself."""
     request = struct.pack("16sH22x", b"lo", _INTERFACE_IS_UP)
     with socket.socket(socket.AF_UNIX) as any_socket:
         result = _libc.ioctl(any_socket.fileno(), ctypes.c_ulong(SET_INTERFACE_FLAGS), request)
@@ -60,7 +60,7 @@ def start_loopback() -> None:
 
 
 def make_read_only(path: str) -> None:
-    """A device still works, but its mode and times cannot be changed."""
+    """Keep a device's mode and times from being changed. It still works."""
     attributes = struct.pack("QQQQ", _READ_ONLY, 0, 0, 0)
     arguments = (path.encode(), 0, attributes, len(attributes))
     kernel.checked(kernel.call(_MOUNT_SETATTR, _AT_FDCWD, *arguments), f"making {path} read-only")
@@ -77,7 +77,7 @@ def mount_scratch(path: str, size_bytes: int, most_files: int) -> None:
 
 
 def mount_copy(original: str, path: str, changes: str) -> None:
-    """It looks like a copy, and costs nothing: only what is changed is written, under `changes`."""
+    """Mount what looks like a copy. Only what is changed is written, under `changes`."""
     for part in ("upper", "work"):
         os.makedirs(f"{changes}/{part}")
     options = f"lowerdir={original},upperdir={changes}/upper,workdir={changes}/work,userxattr"

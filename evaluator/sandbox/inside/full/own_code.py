@@ -40,7 +40,7 @@ def _without_type(statement: ast.stmt) -> str:
 
 
 def _is_constant(statement: ast.stmt) -> bool:
-    """As a docstring and `...` are."""
+    """Whether it is only a value, as a docstring and `...` are."""
     return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
 
 

@@ -29,7 +29,7 @@ _ENCODING_COMMENT = re.compile(r"\A((?:.*\n)??[ \t\f]*#.*?coding[:=][ \t]*)[-\w.
 
 
 def put_in_place(program: str, name: str, place: dict[str, Any]) -> None:
-    """The function keeps the project's decorators and docstring."""
+    """Write the answer into the project's file, keeping the function's decorators and docstring."""
     path, class_name = Path(place["path"]), place["class_name"]
     source = _ENCODING_COMMENT.sub(r"\1utf-8", decode_source(path.read_bytes()))
     module, answer = ast.parse(source), ast.parse(program)
@@ -99,7 +99,7 @@ def _copy_docstring(original: Function, function: Function) -> None:
 
 
 def _quote_annotations(answer: ast.Module) -> None:
-    """Does for the answer alone what `from __future__ import annotations` does for a file."""
+    """Do for the answer alone what `from __future__ import annotations` does for a file."""
     for node in list(ast.walk(answer)):
         for field in ("annotation", "returns"):
             if annotation := getattr(node, field, None):
@@ -114,7 +114,7 @@ def _is_the_function(statement: ast.stmt, name: str, class_name: str) -> bool:
         case ast.ClassDef():
             return statement.name == class_name
         case ast.Assign(targets=[ast.Name(id=target)], value=ast.Attribute(attr=attribute)):
-            return bool(class_name) and target == attribute == name
+            return bool(class_name) and target == name and attribute == name
     return False
 
 
@@ -155,7 +155,7 @@ def _own_helpers(
 
 
 def _members_to_prefix(members: list[ast.stmt], module: ast.Module) -> set[str]:
-    """A public name that is free stays, since not every use of it can be told from another's."""
+    """Return the private or taken names. Not every use of a public one can be recognised."""
     classes = (node for node in module.body if isinstance(node, ast.ClassDef))
     taken = {name for node in classes for name in bound_by_any(node.body)}
     taken |= {
@@ -168,7 +168,7 @@ def _members_to_prefix(members: list[ast.stmt], module: ast.Module) -> set[str]:
 
 
 def _names_to_prefix(helpers: list[ast.stmt], module: ast.Module) -> set[str]:
-    """A class shows its name in messages, so it keeps it unless the name is taken."""
+    """Return the helpers' names, less those of classes that are free: messages show them."""
     classes = {helper.name for helper in helpers if isinstance(helper, ast.ClassDef)}
     taken = bound_by_any(module.body) | names_in(module) | set(dir(builtins))
     # Within a `try` or an `if`, `import os.path` cannot be given another name.
@@ -221,7 +221,7 @@ def _write(
     definitions: list[ast.stmt],
     helpers_by_line: dict[int, list[ast.stmt]],
 ) -> None:
-    """The last of the definitions goes in the original's place, and the others above it."""
+    """Write the file with the last definition in the original's place, and the others above."""
     lines = ["", *(f"{line}\n" for line in source.split("\n"))]  # So that they count from 1.
     indent = lines[original.lineno][: original.col_offset]
     *members, function = definitions

@@ -43,7 +43,7 @@ _reporter: Reporter
 
 
 def prepare(*, has_project: bool) -> None:
-    """In the warm process. Starting pytest is most of a short run, so it is done here."""
+    """Start pytest in the warm process, since that is most of a short run."""
     site.setquit()
     for name in _COMMON_MODULES:
         __import__(name)
@@ -66,7 +66,7 @@ def _start_bounded_capture(stream: io.TextIOWrapper) -> None:
 
 
 def _look_for_no_fixtures_in(plugins: set[object]) -> None:
-    """Each session would otherwise search all of pytest's own modules, most of which have none."""
+    """Keep each session from searching those of pytest's own modules that have no fixtures."""
     without = {
         id(plugin)
         for plugin in plugins
@@ -128,7 +128,7 @@ def _run_alone(session: pytest.Session, reporter: Reporter) -> None:
 
 
 def _forget_modules_in(folders: list[str]) -> None:
-    """The project may be one that pytest itself has loaded, such as `packaging`."""
+    """Unload the project's modules, since pytest itself may have loaded one such as `packaging`."""
     own = {name.removesuffix(".py") for folder in folders for name in os.listdir(folder)}
     own -= {*sys.stdlib_module_names, "pytest", "_pytest", "pluggy"}
     for name in [name for name in sys.modules if name.partition(".")[0] in own]:
@@ -138,7 +138,7 @@ def _forget_modules_in(folders: list[str]) -> None:
 def _load_answer_before_tests(
     order: dict[str, Any], answer: socket.socket | None, reporter: Reporter
 ) -> None:
-    """The answer is the module `solution`, and the tests start with its names."""
+    """Make the tests load the answer first, as the module `solution`, and take its names."""
     program, rewrite_asserts = order["program"], rewrite.rewrite_asserts
     entry_point = order["entry_point"]
 
@@ -184,7 +184,7 @@ def _load_answer_before_tests(
 
 
 def _is_only_a_check(tests: ast.Module) -> bool:
-    """Its time limit was not set for pytest, which takes seconds to rewrite many asserts."""
+    """Whether it is a plain `check`, whose time limit has no room for pytest to rewrite asserts."""
     names = [getattr(node, "name", "") for node in tests.body]
     return "check" in names and [name for name in names if name.lower().startswith("test")] == [
         "test_check"

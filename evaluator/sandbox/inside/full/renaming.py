@@ -104,7 +104,7 @@ def rename_members(members: list[ast.stmt], names: set[str], class_name: str) ->
 
 
 def _is_of_class(attribute: ast.Attribute, class_name: str) -> bool:
-    """A public name such as `get` may as well be a dictionary's, unless it follows `self`."""
+    """Whether it is the class's own. A public name may be another's, unless it follows `self`."""
     owners = ("self", "cls", class_name, "type(self)", "self.__class__")
     if ast.unparse(attribute.value) in owners:
         return True

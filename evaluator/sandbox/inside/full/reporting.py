@@ -169,7 +169,7 @@ def _reason_for_skip(report: Any) -> str:
 
 
 def _state_of_tools() -> list[dict[str, int]]:
-    """What an answer would replace in order to disarm the tests' assertions."""
+    """Return what an answer would replace in order to disarm the tests' assertions."""
     return [
         {name: id(value) for name, value in vars(holder).items() if callable(value)}
         for holder in (pytest, unittest.TestCase)

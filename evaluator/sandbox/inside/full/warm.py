@@ -70,7 +70,7 @@ def _start(link: socket.socket, filters: dict[str, Any], descriptors: list[int])
 
 
 def _end(child: int) -> list[float]:
-    """The end of a namespace's first process is the end of all that are in it."""
+    """End a cell by killing its first process, and return its status, CPU time and memory."""
     os.kill(child, signal.SIGKILL)
     _, status, usage = os.wait4(child, 0)
     seconds = usage.ru_utime + usage.ru_stime
