@@ -10,6 +10,7 @@ from evaluator.cleanup import indentation, syntax
 from evaluator.cleanup.syntax import Statement, parses, split_statements
 
 _TRIMS = 6
+_HEADER = re.compile(r"^(?P<kind>def|async def|class) (?P<name>\w+)(?P<colon>.*:[ \t]*$)?", re.M)
 _AFTER_HEADER = re.compile(r"\)[^:\n]*:")
 
 
@@ -35,9 +36,9 @@ class Task:
 @lru_cache(maxsize=1024)
 def task_for(prompt: str, entry_point: str) -> Task:
     name = re.escape(entry_point)
-    kinds = re.findall(rf"^(def|async def|class) {name}\b", prompt, re.MULTILINE)
-    kind = kinds[-1] if kinds else "def"
-    signature = re.findall(rf"^{kind} {name}\b.*:[ \t]*$", prompt, re.MULTILINE)
+    headers = [found for found in _HEADER.finditer(prompt) if found["name"] == entry_point]
+    kind = headers[-1]["kind"] if headers else "def"
+    signature = [found[0] for found in headers if found["kind"] == kind and found["colon"]]
     indent = indentation.margin(indentation.lines_of(prompt.rstrip())[-1][0]) or "    "
     header = f"{signature[-1] if signature else f'{kind} {entry_point}():'}\n{indent}''\n"
     filler = "" if parses(prompt) else f"{indent}pass\n"

@@ -11,6 +11,7 @@ _CODE = re.compile(
 )
 _TYPE_WORD = re.compile(r"(?:int|float|str|bool|double|long|any|List|vector|String)\d*")
 WORD = re.compile(r"\w+")
+_NAME_AND_PARAMETERS = re.compile(r"\b(\w++)(?=(?: = )? ?\(([^)]{0,5000})\))")
 _CLIP_START, _CLIP_END = 3000, 5000
 
 
@@ -36,7 +37,7 @@ def words_in(text: str) -> set[str]:
 
 @lru_cache(maxsize=1024)
 def parameters_in(prompt: str, entry_point: str) -> frozenset[str]:
-    header = rf"\b{re.escape(entry_point)}(?: = )? ?\(([^)]*)\)"
-    headers = re.findall(header, DOCUMENTATION.sub("", prompt))
+    found = _NAME_AND_PARAMETERS.findall(DOCUMENTATION.sub("", prompt))
+    headers = [parameters for name, parameters in found if name == entry_point]
     words = WORD.findall(headers[-1]) if headers and entry_point else []
     return frozenset(word for word in words if not _TYPE_WORD.fullmatch(word))

@@ -24,7 +24,7 @@ pytestmark = NEEDS_FULL_SANDBOX
 
 
 def ready(pool, rows):
-    return made_ready(problem_file.from_file(jsonl(rows), "team"), pool, None, say)
+    return made_ready(problem_file.from_file(jsonl(rows), "team"), pool, None, print)
 
 
 @pytest.fixture(scope="module")

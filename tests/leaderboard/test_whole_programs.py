@@ -17,14 +17,18 @@ from tests.support.provider import MODELS, reply
 
 pytestmark = NEEDS_FULL_SANDBOX
 
-RIGHT = "from tiny_units import CM_IN_A_METRE\n\n\ndef scale(length):\n    return length * CM_IN_A_METRE\n"
+RIGHT = """from tiny_units import CM_IN_A_METRE
+
+def scale(length):
+    return length * CM_IN_A_METRE
+"""
 ROWS = [
     {
         "task_id": "Lengths/0",
         "description": "Scale a length by the factor of the package tiny_units.",
         "entry_point": "scale",
         "reference": RIGHT,
-        "test": "import tiny_units\ndef test_it():\n    assert scale(1) == tiny_units.CM_IN_A_METRE",
+        "test": "def test_it():\n    assert scale(2) == 200",
     },
     {
         "task_id": "Lengths/1",
