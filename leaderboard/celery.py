@@ -12,11 +12,9 @@ os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 app = Celery(
     "leaderboard",
     include=[
-        "leaderboard.submissions.tasks",
         "leaderboard.judging.tasks",
         "leaderboard.measures.tasks",
-        "leaderboard.catalogue.tasks",
-        "leaderboard.runs.tasks",
+        "leaderboard.serving.tasks",
     ],
 )
 app.config_from_object("django.conf:settings", namespace="CELERY")

@@ -37,7 +37,7 @@ def main() -> None:
 
 
 def _own_commands() -> str:
-    """Django's own list would bury these among thirty others, and say nothing of any."""
+    """List the site's commands. Django would bury them among thirty others, with no help."""
     django.setup()
     own = {name: app for name, app in get_commands().items() if app == "leaderboard.serving"}
     lines = [f"usage: {Path(sys.argv[0]).name} COMMAND [--help]", ""]

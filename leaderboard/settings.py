@@ -21,7 +21,8 @@ ASSETS = checkout() or Path(__file__).resolve().parent
 DATABASES = {"default": servers.database(HOME)}
 EMBEDDED_DATABASE = not variables.text("DATABASE_URL")
 EMBEDDED_BROKER = not servers.redis_url()
-PUBLIC_URL = address.public_url()
+_public_url = address.public_url()
+PUBLIC_URL = _public_url.geturl() if _public_url else ""
 PROXIES = address.proxies()
 # Binding to loopback proves nothing, since a site behind a proxy does that too.
 SERVES_STRANGERS = address.is_public() or not (EMBEDDED_DATABASE and EMBEDDED_BROKER)
@@ -52,18 +53,19 @@ SIGNS_LINKS = (
 )
 DEBUG = False
 ALLOWED_HOSTS = address.allowed_hosts()
-CSRF_TRUSTED_ORIGINS = [PUBLIC_URL.geturl()] if PUBLIC_URL else []
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 if PROXIES:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
-if PUBLIC_URL and PUBLIC_URL.scheme == "https":
+if _public_url and _public_url.scheme == "https":
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
-    SECURE_SSL_HOST = PUBLIC_URL.netloc
+    SECURE_SSL_HOST = _public_url.netloc
     SECURE_REDIRECT_EXEMPT = ["^healthz$"]
     # Browsers' preload lists ask for a year, so a month keeps the choice reversible.
     SECURE_HSTS_SECONDS = 30 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
-SENDS_EMAIL = bool(_email := servers.email())
+_email = servers.email()
+SENDS_EMAIL = bool(_email)
 globals().update(_email)
 
 INSTALLED_APPS = [
@@ -100,7 +102,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "leaderboard.middleware.receiving.receive_body",
+    "leaderboard.middleware.receiving.ReceiveBody",
     "leaderboard.forms.once.SendOnce",
 ]
 ROOT_URLCONF = "leaderboard.urls"
@@ -118,7 +120,6 @@ TEMPLATES = [
                 "leaderboard.pages.templatetags.figures",
                 "leaderboard.pages.templatetags.long_lists",
                 "leaderboard.pages.templatetags.menus",
-                "leaderboard.pages.templatetags.team_benchmarks",
             ],
             "context_processors": [
                 "django.template.context_processors.request",
@@ -184,19 +185,17 @@ else:
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
-CELERY_TASK_QUEUES = {
-    name: {"exchange": name, "routing_key": name}
-    for name in (
-        "reading",
-        "judging",
-        "runs",
-        *(f"judging-{each}" for each in languages.LANGUAGES if each != "python"),
-    )
-}
+_queues = ["reading", "judging", "runs"]
+_queues += [f"judging-{language}" for language in languages.LANGUAGES if language != "python"]
+CELERY_TASK_QUEUES = {name: {"exchange": name, "routing_key": name} for name in _queues}
 CELERY_TASK_DEFAULT_QUEUE = "judging"
 CELERY_TASK_ROUTES = {
-    name: {"queue": "reading"} for name in ("*.read_upload", "*.read_code", "*.fetch_catalogue")
-} | {"leaderboard.runs.*": {"queue": "runs"}}
+    "read_upload": {"queue": "reading"},
+    "read_code": {"queue": "reading"},
+    "fetch_catalogue": {"queue": "reading"},
+    "ask_model": {"queue": "runs"},
+    "list_models": {"queue": "runs"},
+}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False

@@ -8,34 +8,31 @@ from leaderboard.pages import (
     account,
     answers,
     benchmarks,
-    board,
-    charts,
     compare,
     controls,
     exports,
     health,
     languages,
-    measures,
     method,
     model,
     new_run,
     problems,
-    reported,
     runs,
     series,
     staff,
     submission,
     upload,
 )
+from leaderboard.pages.board import tabs
 
 admin.site.site_header = admin.site.site_title = "HumanEval Leaderboard"
 handler500 = server_error
 
 urlpatterns = [
-    path("", board.board, name="board"),
-    path("charts/", charts.charts, name="charts"),
-    path("measures/", measures.measures, name="measures"),
-    path("reported/", reported.reported, name="reported"),
+    path("", tabs.ranking, name="board"),
+    path("charts/", tabs.charts, name="charts"),
+    path("measures/", tabs.measures, name="measures"),
+    path("reported/", tabs.reported, name="reported"),
     path("humaneval-x/", languages.languages, name="languages"),
     path("benchmarks/", benchmarks.overview, name="benchmarks"),
     path("benchmarks/new/", benchmarks.add, name="add-benchmark"),

@@ -61,6 +61,9 @@ def _add(number: int, draw: random.Random, measures: list[dict[str, Any]]) -> No
                 }
                 for task_id, c in zip(HUMANEVAL.problems, passes, strict=True)
             }
+            failing = {
+                task: n for task, tally in tallies.items() if (n := tally.get("wrong_answer"))
+            }
             evaluations.append(
                 Evaluation.objects.create(
                     submission=submission,
@@ -75,6 +78,7 @@ def _add(number: int, draw: random.Random, measures: list[dict[str, Any]]) -> No
                     status="done",
                     finished_at=timezone.now(),
                     tallies=tallies,
+                    causes={"wrong_value": failing},
                     complete=True,
                     published=True,
                 )

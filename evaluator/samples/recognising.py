@@ -20,7 +20,6 @@ from evaluator.samples.formats.record import Row
 _TARGET_IN_NAME = re.compile(rf"[-_]to[-_]({'|'.join(LANGUAGES)}|javascript)(?![a-z])")
 _TITLES = "|".join(re.escape(each.title) for each in LANGUAGES.values())
 _TARGET_IN_PROMPT = re.compile(rf"^({_TITLES}):$", re.MULTILINE)
-_STATED = [*(name for name, each in BENCHMARKS.items() if not each.extends), *humaneval_v.SETTINGS]
 _BY_TITLE = {each.title: name for name, each in LANGUAGES.items()}
 
 
@@ -44,8 +43,9 @@ def answered_by(
     """The benchmarks that the row shows that it answers. Empty if it shows nothing."""
     if benchmark.is_teams_own:
         return []
-    if (stated := row.fields.get("benchmark")) in _STATED:  # As `generate` writes it.
-        return [str(stated)]
+    stated = str(row.fields.get("benchmark"))  # As `generate` writes it.
+    if stated in humaneval_v.SETTINGS or (stated in BENCHMARKS and not BENCHMARKS[stated].extends):
+        return [stated]
     prompt = str(row.fields.get("prompt") or "".join(prompts[:1]))[:20_000]
     suffix = str(row.fields.get("file", "")).rpartition(".")[2]
     language = task_ids.x_language(task_id)

@@ -74,7 +74,7 @@ class UserAdmin(ForAllStaff, auth_admin.UserAdmin):  # type: ignore[type-arg]
         return super().user_change_password(request, *args, **options)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """In a few words, since Django would load every verdict in order to list it."""
+        """Say in a few words what goes. Django would load every verdict in order to list it."""
         users = list(objs)
         lost = list(map(_with_all_that_is_lost, users))
         advice = (

@@ -25,7 +25,7 @@ def user_for(user_id: int, token: str) -> User | None:
 
 
 def admin_without_password() -> User | None:
-    """The first admin, created if need be, for as long as no admin can log in by password."""
+    """Return the first admin, created if need be, while no admin can log in by password."""
     admins = list(User.objects.filter(is_superuser=True, is_active=True).order_by("pk"))
     if any(admin.has_usable_password() for admin in admins):
         return None

@@ -16,20 +16,13 @@ _MAX_ACCOUNTS = 5
 
 
 def mail_links(address: str) -> None:
-    """Sent from a thread, so that the time taken does not tell who has an account."""
-    site = settings.PUBLIC_URL.geturl() if settings.PUBLIC_URL else ""
+    """Mail the links from a thread, so that the time taken does not tell who has an account."""
     users = User.objects.filter(email__iexact=address, is_active=True).order_by("pk")
-    letters = [
-        (
-            "Reset your HumanEval Leaderboard password",
-            render_to_string(
-                "accounts/reset.txt", {"name": user, "url": f"{site}{login_path(user)}?mailed=1"}
-            ),
-            None,
-            [user.email],
-        )
-        for user in users[:_MAX_ACCOUNTS]
-    ]
+    letters = []
+    for user in users[:_MAX_ACCOUNTS]:
+        url = f"{settings.PUBLIC_URL}{login_path(user)}?mailed=1"
+        text = render_to_string("accounts/reset.txt", {"name": user, "url": url})
+        letters.append(("Reset your HumanEval Leaderboard password", text, None, [user.email]))
 
     def deliver() -> None:
         try:

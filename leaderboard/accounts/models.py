@@ -13,9 +13,13 @@ class Users(UserManager["User"]):
     use_in_migrations = False
 
     def named(self, name: str) -> "User | None":
-        """In any case of its letters. Of two that differ only so, it must be typed exactly."""
+        """Find a user in any case of letters. Of two that differ only so, take the exact one."""
         alike = list(self.filter(username__iexact=name)[:2])
         return alike[0] if len(alike) == 1 else self.filter(username=name).first()
+
+    def locked(self, pk: int) -> "User | None":
+        """Return the user, locked until the transaction ends, so that their requests take turns."""
+        return self.select_for_update(no_key=True).filter(pk=pk).first()
 
     def get_by_natural_key(self, username: str | None) -> "User":
         if (user := self.named(username or "")) is None:
@@ -54,7 +58,7 @@ Visitor = User | AnonymousUser
 
 @receiver(post_save, sender=User)
 def _note_change(created: bool, update_fields: frozenset[str] | None, **_: object) -> None:
-    """A user's name is on the leaderboard."""
+    """Raise the revision, since a user's name is on the leaderboard."""
     if not created and (update_fields is None or "username" in update_fields):
         revision.advance()
 

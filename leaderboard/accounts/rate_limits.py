@@ -43,7 +43,7 @@ class RateLimit:
     window: timedelta
 
     def spend(self, party: object) -> None:
-        """Counts before the work is done, so that tries made at once cannot all slip through."""
+        """Count a try before its work is done, so that tries made at once cannot slip through."""
         if not self.most:
             return
         now, row = timezone.now(), self._row(party)
@@ -60,20 +60,15 @@ class RateLimit:
         self._row(party).filter(count__gt=0).update(count=F("count") - 1)
 
     def _key(self, party: object) -> str:
-        """Keyed, since people type passwords into the name field."""
+        """Return a keyed hash, since people type passwords into the name field."""
         return salted_hmac(self.what, ascii(party), algorithm="sha256").hexdigest()
 
     def _row(self, party: object) -> QuerySet[AttemptCount]:
         return AttemptCount.objects.filter(key=self._key(party))
 
 
-def forget_old_attempts() -> None:
-    if (old := AttemptCount.objects.filter(ends_at__lt=timezone.now() - HOUR)).exists():
-        old.delete()
-
-
 def client_address(request: HttpRequest) -> str:
-    """As our own outermost proxy saw it. Whatever comes before that, the client wrote."""
+    """Return the address that our outermost proxy saw. What comes before, the client wrote."""
     hops = [*request.headers.get("X-Forwarded-For", "").split(","), request.META["REMOTE_ADDR"]]
     hops = [hop.strip() for hop in hops if hop.strip()] or [""]
     written = hops[max(0, len(hops) - 1 - settings.PROXIES)]

@@ -11,12 +11,16 @@ class NameField(forms.CharField):
 
     def to_python(self, value: Any) -> str:
         text = " ".join((super().to_python(value) or "").split())
-        kept = (each for each in text if unicodedata.category(each) not in ("Cc", "Cf", "Cs"))
+        kept = (
+            character
+            for character in text
+            if unicodedata.category(character) not in ("Cc", "Cf", "Cs")
+        )
         return "".join(kept).strip()
 
 
 class NotesField(forms.CharField):
     def to_python(self, value: Any) -> str:
-        """Browsers send line breaks as CR LF, and JSON can hold what no database stores."""
+        """Return the text without a browser's CR LF, or what JSON can hold and no database can."""
         text = (super().to_python(value) or "").replace("\r\n", "\n")
         return text.encode(errors="replace").decode()

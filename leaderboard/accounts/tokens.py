@@ -19,7 +19,7 @@ def _digest(secret: str) -> str:
 
 
 def secret_from(seed: str) -> str:
-    """`seed` is 48 or more unguessable hex digits."""
+    """Return the token for a seed of 48 or more unguessable hex digits."""
     return f"hel_{seed[:48]}"
 
 

@@ -31,7 +31,7 @@ _RESETS_SENT = RateLimit("password resets for that email address", 3, HOUR)
 
 
 def signed_in(request: HttpRequest) -> User:
-    """The user of a view that requires log-in."""
+    """Return the user of a view that requires log-in."""
     return cast(User, request.user)
 
 
@@ -42,7 +42,8 @@ def sign_up(request: HttpRequest) -> HttpResponse:
     form = SignUpForm(request.POST if request.method == "POST" else None)
     if not settings.SENDS_EMAIL:
         del form.fields["email"]
-    if form.is_bound and (user := _signed_up(request, form)):
+    user = _signed_up(request, form) if form.is_bound else None
+    if user:
         login(request, user)
         target = request.GET.get("next", "")
         is_ours = target.startswith("/") and url_has_allowed_host_and_scheme(target, None)
@@ -51,7 +52,7 @@ def sign_up(request: HttpRequest) -> HttpResponse:
 
 
 def _signed_up(request: HttpRequest, form: SignUpForm) -> User | None:
-    """After a double click, the browser sees only the second answer, so that must log in too."""
+    """Return the new user. After a double click, the second request gets that user too."""
     key = once.sending_key(request)
     if form.is_valid():
         if settings.SERVES_STRANGERS:

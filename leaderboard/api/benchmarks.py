@@ -1,7 +1,5 @@
 """Benchmarks and their problems."""
 
-from typing import Any
-
 from django.http import Http404, HttpRequest
 from ninja import Field, Query, Router, Schema
 
@@ -9,7 +7,7 @@ from evaluator.benchmarks import Benchmark
 from leaderboard.api.conventions import Page, Paging, benchmark_named, or_error, paged
 from leaderboard.benchmarks import registry
 from leaderboard.rankings.listing import current_listing
-from leaderboard.rankings.problems import Difficulty, difficulties
+from leaderboard.rankings.problems import difficulties
 
 router = Router()
 
@@ -26,61 +24,53 @@ class BenchmarkRow(Schema):
     about: str
     hides_tests: bool
 
+    @staticmethod
+    def resolve_problems(benchmark: Benchmark) -> int:
+        return len(benchmark.outline)
+
+    @staticmethod
+    def resolve_extends(benchmark: Benchmark) -> str | None:
+        return benchmark.extends.name if benchmark.extends else None
+
 
 class ProblemRow(Schema):
-    task_id: str
-    entry_point: str
-    prompt: str = Field(description="Blank until the site has fetched the benchmark's data.")
-    instruction: str = Field(description="What a model is shown, where that is not the prompt.")
-    topic: str = Field(description="Model-labelled, unless the benchmark's own file gives it.")
-    erratum: str
+    task_id: str = Field(alias="problem.task_id")
+    entry_point: str = Field(alias="problem.entry_point")
+    prompt: str = Field(
+        alias="problem.prompt", description="Blank until the site has fetched the benchmark's data."
+    )
+    instruction: str = Field(
+        alias="problem.instruction",
+        description="What a model is shown, where that is not the prompt.",
+    )
+    topic: str = Field(
+        alias="problem.topic",
+        description="Model-labelled, unless the benchmark's own file gives it.",
+    )
+    erratum: str = Field(alias="problem.erratum")
     pass_rate: float = Field(description="The mean of the ranked models' pass@1.")
     solvers: int
 
 
-def _benchmark(benchmark: Benchmark) -> dict[str, Any]:
-    return {
-        **{
-            name: getattr(benchmark, name)
-            for name in BenchmarkRow.model_fields.keys() - {"problems"}
-        },
-        "problems": len(benchmark.outline),
-        "extends": benchmark.extends and benchmark.extends.name,
-    }
-
-
-def _problem(found: Difficulty) -> dict[str, Any]:
-    return {
-        **{
-            name: getattr(found.problem, name)
-            for name in ("task_id", "entry_point", "prompt", "instruction")
-        },
-        **{name: getattr(found, name) for name in ("topic", "erratum", "pass_rate", "solvers")},
-    }
-
-
-def _problems(request: HttpRequest, name: str) -> dict[str, Difficulty]:
-    benchmark = benchmark_named(request, name)
-    found = {each.problem.task_id: each for each in difficulties(current_listing(), benchmark)}
-    return {task_id: found[task_id] for task_id in benchmark.outline}
-
-
 @router.get("/benchmarks", response=or_error({200: Page[BenchmarkRow]}))
 def list_benchmarks(request: HttpRequest, paging: Query[Paging]) -> object:
-    return paged(request, paging, list(registry.open_to(request.user).values()), _benchmark)
+    return paged(request, paging, list(registry.open_to(request.user).values()))
 
 
 @router.get("/problems", response=or_error({200: Page[ProblemRow]}))
 def list_problems(
     request: HttpRequest, paging: Query[Paging], benchmark: str = registry.DEFAULT.name
 ) -> object:
-    return paged(request, paging, list(_problems(request, benchmark).values()), _problem)
+    named = benchmark_named(request, benchmark)
+    found = difficulties(current_listing(), named)
+    return paged(request, paging, [found[task_id] for task_id in named.outline])
 
 
 @router.get("/problems/{path:task_id}", response=or_error({200: ProblemRow}))
 def get_problem(
     request: HttpRequest, task_id: str, benchmark: str = registry.DEFAULT.name
 ) -> object:
-    if (found := _problems(request, benchmark).get(task_id)) is None:
+    found = difficulties(current_listing(), benchmark_named(request, benchmark)).get(task_id)
+    if found is None:
         raise Http404
-    return _problem(found)
+    return found

@@ -2,18 +2,22 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
+from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, StreamingHttpResponse
-from ninja import Field, Schema
+from ninja import Field, Query, Schema
 from ninja.security import HttpBearer
+from pydantic import BeforeValidator
 
 from evaluator.benchmarks import Benchmark
 from leaderboard.benchmarks import registry
 from leaderboard.benchmarks.files import with_texts
 
 Row = TypeVar("Row")
+Tries = Annotated[int, Query(ge=1, le=10**6)]
+NullIfBlank = Annotated[str | None, BeforeValidator(lambda text: text or None)]
 # For routes at which a token shows more, and none is needed.
 TOKEN_OPTIONAL: dict[str, Any] = {"security": [{}, {"Token": []}]}
 
@@ -63,7 +67,7 @@ class Page(Schema, Generic[Row]):
     rows: list[Row]
 
 
-def page_of(request: HttpRequest, paging: Paging, count: int, rows: list[Any]) -> dict[str, Any]:
+def _page_of(request: HttpRequest, paging: Paging, count: int, rows: list[Any]) -> dict[str, Any]:
     query = request.GET.copy()
     query["page"] = str(paging.page + 1)
     following = request.build_absolute_uri(f"?{query.urlencode()}")
@@ -73,10 +77,10 @@ def page_of(request: HttpRequest, paging: Paging, count: int, rows: list[Any]) -
 def streamed_page(
     request: HttpRequest, paging: Paging, count: int, rows: Iterable[Schema]
 ) -> StreamingHttpResponse:
-    """For rows that may be large. One at a time is in memory, however many the page has."""
+    """Send a page of rows that may be large, with one at a time in memory."""
 
     def parts() -> Iterator[str]:
-        yield json.dumps(page_of(request, paging, count, [])).removesuffix("]}")
+        yield json.dumps(_page_of(request, paging, count, [])).removesuffix("]}")
         for number, row in enumerate(rows):
             yield (", " if number else "") + json.dumps(row.model_dump())
         yield "]}"
@@ -88,19 +92,16 @@ def paged(
     request: HttpRequest,
     paging: Paging,
     items: Sequence[Any] | QuerySet[Any],
-    describe: Callable[[Any], object],
+    describe: Callable[[list[Any]], Iterable[object]] = list,
 ) -> dict[str, Any]:
-    rows = [describe(each) for each in items[paging.start : paging.stop]]
-    return page_of(request, paging, len(items), rows)
+    """Return one page of the items. `describe` gets only those that are on it."""
+    rows = list(describe(list(items[paging.start : paging.stop])))
+    return _page_of(request, paging, Paginator(items, paging.page_size).count, rows)
 
 
 def benchmark_named(request: HttpRequest, name: str) -> Benchmark:
     if (benchmark := registry.find(name, request.user)) is None:
-        known = [
-            each for each in registry.open_to(request.user).values() if not each.translates_from
-        ]
-        listed = ", ".join(each.name for each in known)
-        raise Invalid(
-            {"benchmark": [f"Choose one of {listed}, or a translation from /benchmarks."]}
-        )
+        known = registry.open_to(request.user).values()
+        names = ", ".join(other.name for other in known if not other.translates_from)
+        raise Invalid({"benchmark": [f"Choose one of {names}, or a translation from /benchmarks."]})
     return with_texts(benchmark)

@@ -1,5 +1,6 @@
 """The leaderboard, its models, and comparisons."""
 
+from collections.abc import Iterator
 from datetime import date
 from typing import Annotated, Any, Literal
 
@@ -13,16 +14,24 @@ from leaderboard.api.conventions import (
     Invalid,
     Page,
     Paging,
+    Tries,
     benchmark_named,
     or_error,
     paged,
 )
-from leaderboard.api.measures import Measured, Ratio
-from leaderboard.api.scores import OriginName, Score, UsageRow, describe_score, estimates
+from leaderboard.api.scores import (
+    Measured,
+    OriginName,
+    Ratio,
+    Score,
+    Signs,
+    UsageRow,
+    describe_score,
+)
 from leaderboard.benchmarks import registry
-from leaderboard.catalogue.models import ReportedScore
-from leaderboard.rankings import comparison, languages, reported
+from leaderboard.rankings import comparison, languages
 from leaderboard.rankings.board import Band, Row, build_board
+from leaderboard.rankings.fields import Entry, values_of
 from leaderboard.rankings.filters import Filters
 from leaderboard.rankings.listing import current_listing
 from leaderboard.rankings.results import Result, results_of
@@ -49,6 +58,7 @@ class Narrowing(Schema):
 
 
 class BoardRow(Measured):
+    # These are named as in `rankings.fields`, which has their values.
     rank: int | None = None
     rank_range: list[int] | None = Field(
         None, description="The best and the worst that it may really have."
@@ -63,7 +73,7 @@ class BoardRow(Measured):
     origin: OriginName | None = Field(None, description="Who produced the answers.")
     usage: UsageRow | None = Field(None, description="For the whole submission.")
     usd_per_solved_problem: float | None = None
-    signs: list[str] = Field([], description="What is unusual about the score.")
+    signs: Signs = Field([], description="What is unusual about the score.")
     submission: str | None = None
     attempts: int | None = None
     pass_at_k: dict[str, float]
@@ -74,12 +84,12 @@ class BoardRow(Measured):
 
 class LanguagesRow(Schema):
     rank: int | None = Field(description="Null, like the mean, without a score in every language.")
-    model: str
-    uploader: str | None
-    origin: OriginName
-    mean: float | None
-    languages: dict[str, float]
-    signs: list[str]
+    model: str = Field(alias="submission.model_name")
+    uploader: str | None = Field(alias="submission.uploader")
+    origin: OriginName = Field(alias="submission.origin.value")
+    mean: float | None = Field(alias="mean_value")
+    languages: dict[str, float] = Field(alias="by_language")
+    signs: Signs
 
 
 class ModelRow(Schema):
@@ -102,7 +112,7 @@ class Contender(Measured):
     label: str
     origin: OriginName
     usage: UsageRow | None
-    signs: list[str] = Field(description="What is unusual about the score.")
+    signs: Signs = Field(description="What is unusual about the score.")
     pass_at_k: dict[str, float]
 
 
@@ -130,47 +140,17 @@ class Comparison(Schema):
     warnings: list[str]
 
 
-def _measured(row: Row, k: int) -> dict[str, Any]:
-    submission = row.result.submission
-    return {
-        "rank": row.rank,
-        "rank_range": [row.best_rank, row.worst_rank],
-        "band": row.band,
-        "model": submission.model_name,
-        "settings": submission.settings_used,
-        "model_slug": row.model.slug,
-        "organisation": row.model.organisation,
-        "uploader": submission.owner and submission.owner.username,
-        "provenance": row.result.evaluation.provenance,
-        "submission": submission.key,
-        "attempts": row.attempts,
-        "origin": submission.origin.value,
-        "usage": submission.usage or None,
-        "usd_per_solved_problem": row.result.cost_per_solved,
-        "signs": [sign.explanation for sign in row.signs],
-        **estimates(row.result, k),
-        **row.result.measures,
-    }
-
-
-def _reported(claim: ReportedScore) -> dict[str, Any]:
-    return {
-        "model": claim.name,
-        "organisation": claim.organisation,
-        "provenance": "reported",
-        "pass_at_k": {} if claim.share is None else {str(claim.k): claim.share},
-        "source_url": claim.source_url,
-        "caveat": claim.caveat,
-    }
+def _board_rows(entries: list[Entry]) -> Iterator[dict[str, Any]]:
+    for entry in entries:
+        values = values_of(entry, BoardRow.model_fields)
+        yield {name: value for name, value in values.items() if value is not None}
 
 
 def _model(results: list[Result]) -> dict[str, Any]:
     model = results[0].submission.model
     facts = ModelRow.model_fields.keys() - {"uploader", "scores"}
     return {name: getattr(model, name) for name in facts} | {
-        "uploader": results[0].submission.owner.username  # type: ignore[union-attr]
-        if model.owner_id and results[0].submission.owner_id
-        else None,
+        "uploader": results[0].submission.uploader if model.owner_id else None,
         "scores": [describe_score(result) for result in results],
     }
 
@@ -180,17 +160,16 @@ def get_leaderboard(
     request: HttpRequest, choice: Query[Choice], narrowing: Query[Narrowing], paging: Query[Paging]
 ) -> object:
     """Best first. Filters leave each row's rank as it is on the whole board."""
-    benchmark, filters = (
-        benchmark_named(request, choice.benchmark),
-        Filters(**narrowing.model_dump()),
-    )
+    benchmark = benchmark_named(request, choice.benchmark)
+    filters = Filters(**narrowing.model_dump())
     if filters.provenance == "reported":
-        claims = reported.narrow(reported.all_on(benchmark, current_listing()), filters)
+        claims = filters.narrow(current_listing().claims(benchmark))
         # Where none is reported at that k, each row still says which k its figure is for.
         at_k = [claim for claim in claims if claim.k == choice.k] or claims
-        return paged(request, paging, at_k, _reported)
-    rows = filters.narrow(build_board(benchmark, choice.k).rows)
-    return paged(request, paging, rows, lambda row: _measured(row, choice.k))
+        return paged(request, paging, at_k, _board_rows)
+    return paged(
+        request, paging, filters.narrow(build_board(benchmark, choice.k).rows), _board_rows
+    )
 
 
 @router.get("/leaderboard/humaneval-x", response=or_error({200: Page[LanguagesRow]}))
@@ -198,30 +177,17 @@ def get_languages(
     request: HttpRequest,
     paging: Query[Paging],
     translates_from: Literal["", *LANGUAGES] = "",  # type: ignore[valid-type]
-    k: Annotated[int, Query(ge=1, le=10**6)] = 1,
+    k: Tries = 1,
 ) -> object:
     """Each model's pass@k in every language, and their mean."""
-
-    def describe(row: languages.LanguagesRow) -> dict[str, Any]:
-        return {
-            "rank": row.rank,
-            "model": row.submission.model_name,
-            "uploader": row.submission.owner and row.submission.owner.username,
-            "origin": row.submission.origin.value,
-            "signs": [sign.explanation for sign in row.signs],
-            "mean": row.mean and row.mean.value,
-            "languages": {c.result.benchmark.language: c.score.value for c in row.cells if c},
-        }
-
-    return paged(
-        request, paging, languages.by_language(current_listing(), translates_from, k), describe
-    )
+    return paged(request, paging, languages.by_language(current_listing(), translates_from, k))
 
 
 @router.get("/models", response=or_error({200: Page[ModelRow]}))
 def list_models(request: HttpRequest, paging: Query[Paging]) -> object:
     """Those with a listed score, by name."""
-    return paged(request, paging, list(current_listing().by_model().values()), _model)
+    models = list(current_listing().by_model().values())
+    return paged(request, paging, models, lambda shown: map(_model, shown))
 
 
 @router.get("/models/{slug}", response=or_error({200: ModelRow}))
@@ -255,21 +221,16 @@ def compare(
     return {
         "k": compared.k,
         "problems": len(compared.task_ids),
-        "submissions": [
-            {
-                "submission": each.result.submission.key,
-                "label": each.label,
-                "origin": each.result.submission.origin.value,
-                "usage": each.result.submission.usage or None,
-                "signs": [sign.explanation for sign in each.result.signs],
-                **each.result.measures,
-                "pass_at_k": {str(compared.k): each.scores.at(compared.k).value},
-            }
-            for each in compared.contenders
-        ],
+        "submissions": [_contender(contender, compared.k) for contender in compared.contenders],
         "pairs": [_pair(pair) for pair in compared.pairs],
         "warnings": compared.warnings,
     }
+
+
+def _contender(contender: comparison.Contender, k: int) -> dict[str, Any]:
+    as_on_a_board = Contender.model_fields.keys() - {"label", "pass_at_k"}
+    own = {"label": contender.label, "pass_at_k": {str(k): contender.scores.at(k).value}}
+    return values_of(Row(contender.result), as_on_a_board) | own
 
 
 def _pair(pair: comparison.Pair) -> dict[str, Any]:
@@ -283,7 +244,7 @@ def _pair(pair: comparison.Pair) -> dict[str, Any]:
         "is_more_than_noise": pair.test.significant,
         "method": pair.test.method,
         "conclusion": pair.conclusion,
-        "only_first": pair.only_first,
-        "only_second": pair.only_second,
+        "only_first": pair.first.solved_unlike(pair.second),
+        "only_second": pair.second.solved_unlike(pair.first),
         "efficiency": pair.efficiency,
     }

@@ -3,16 +3,26 @@
 from collections import defaultdict
 from typing import Any
 
+from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
+from ninja.openapi.docs import DocsBase
 
 from leaderboard.api import benchmarks, rankings, runs, series, submissions
 from leaderboard.api.conventions import Invalid
-from leaderboard.api.documentation import Documentation
 from leaderboard.middleware.errors import refusal
 from leaderboard.middleware.receiving import NEEDS_TOKEN
 from leaderboard.runs.control import Conflict
+
+
+class Documentation(DocsBase):
+    """Swagger UI, from this site's own files."""
+
+    def render_page(self, request: HttpRequest, api: NinjaAPI, **kwargs: Any) -> HttpResponse:
+        return render(request, "api.html", {"schema_url": self.get_openapi_url(api, kwargs)})
+
 
 api = NinjaAPI(
     title="HumanEval Leaderboard API",
@@ -47,22 +57,21 @@ def _mistyped(request: HttpRequest, error: ValidationError) -> HttpResponse:
     return _invalid(request, Invalid(fields))
 
 
-@api.exception_handler(AuthenticationError)
-def _unauthenticated(request: HttpRequest, error: Any) -> HttpResponse:
-    return refusal(request, 401, NEEDS_TOKEN)
-
-
 @api.exception_handler(HttpError)
 def _refused(request: HttpRequest, error: HttpError) -> HttpResponse:
-    hint = ". Send it as JSON." if error.message.startswith("Cannot parse") else ""
+    # Only ninja raises a 400, for a body that it cannot parse.
+    hint = ". Send it as JSON." if error.status_code == 400 else ""
     return refusal(request, error.status_code, error.message + hint)
 
 
-@api.exception_handler(Conflict)
-def _conflict(request: HttpRequest, error: Conflict) -> HttpResponse:
-    return refusal(request, 409, str(error))
+def _answer(kind: type[Exception], status: int, message: str = "") -> None:
+    """Answer an exception with that status, and with its own message if none is given."""
+    api.add_exception_handler(
+        kind, lambda request, error: refusal(request, status, message or str(error))
+    )
 
 
-@api.exception_handler(Http404)
-def _not_found(request: HttpRequest, error: Any) -> HttpResponse:
-    return refusal(request, 404, "There is no such thing, or it is private and not yours.")
+_answer(AuthenticationError, 401, NEEDS_TOKEN)
+_answer(PermissionDenied, 403)
+_answer(Http404, 404, "There is no such thing, or it is private and not yours.")
+_answer(Conflict, 409)

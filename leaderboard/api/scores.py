@@ -1,10 +1,10 @@
-"""A score, as every route gives it."""
+"""A score and its measures, as every route gives them."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from ninja import Field, Schema
+from pydantic import BeforeValidator
 
-from evaluator.statistics.pass_at_k import usual_ks
 from leaderboard.rankings.answers import cause_of_near_zero
 from leaderboard.rankings.causes import groups_of
 from leaderboard.rankings.results import Result
@@ -12,6 +12,7 @@ from leaderboard.rankings.results import Result
 Mode = Literal["cleaned", "as_submitted"]
 
 OriginName = Literal["generated_here", "uploaded", "public_file"]
+Signs = Annotated[list[str], BeforeValidator(lambda signs: [sign.explanation for sign in signs])]
 
 
 class UsageRow(Schema):
@@ -23,6 +24,46 @@ class UsageRow(Schema):
     reasoning_tokens: int | None = None
     cost_usd: float | None = None
     latency_seconds: float | None = Field(None, description="The requests' times, added up.")
+
+
+class Ratio(Schema):
+    ratio: float = Field(description="A geometric mean over problems.")
+    interval: list[float] | None
+    problems: int
+
+
+class Efficiency(Schema):
+    solved: int = Field(description="How many of the timed problems it solves.")
+    set_size: int
+    time: Ratio | None = Field(description="As a multiple of an efficient solution's.")
+    memory: Ratio | None
+    noise: float | None = Field(description="How far apart single rounds of timing lie.")
+
+
+class Quality(Schema):
+    samples: int
+    findings_per_100_lines: float
+    by_family: dict[str, float]
+    commonest_rules: dict[str, int]
+    mean_complexity: float
+    mean_lines: float
+
+
+class Memorisation(Schema):
+    problems: int
+    reference_share: float | None = Field(
+        description="Answers that are the reference. A sign only."
+    )
+    mostly_references: bool
+    similarity: dict[str, list[int]] = Field(description="Passed and failed answers, in tenths.")
+
+
+class Measured(Schema):
+    """Each is null until it has been taken, and where it does not apply."""
+
+    efficiency: Efficiency | None = None
+    quality: Quality | None = None
+    memorisation: Memorisation | None = None
 
 
 class FailureGroup(Schema):
@@ -49,19 +90,9 @@ class Score(Schema):
     verdicts: dict[str, int]
     failures: list[FailureGroup] = Field([], description="Each failing sample is in one.")
     warning: str | None = Field(None, description="The cause of a score that is near zero.")
-    signs: list[str] = Field([], description="What is unusual about the score.")
+    signs: Signs = Field([], description="What is unusual about the score.")
     is_understated: bool = Field(False, description="No model is then said to beat it.")
     settings: list[str] = Field([], description="Those of a run that are not the usual ones.")
-
-
-def estimates(result: Result, k: int = 1) -> dict[str, Any]:
-    """At the usual ks, and at `k` if there are enough samples."""
-    scores = result.scores
-    ks = sorted({*usual_ks(scores.largest_k, result.benchmark.ks), min(k, scores.largest_k)})
-    return {
-        "pass_at_k": {str(k): scores.at(k).value for k in ks},
-        "intervals": {str(k): [scores.at(k).low, scores.at(k).high] for k in ks},
-    }
 
 
 def describe_score(result: Result, k: int = 1) -> dict[str, Any]:
@@ -80,6 +111,7 @@ def describe_score(result: Result, k: int = 1) -> dict[str, Any]:
         "warning": cause_of_near_zero(result) or None,
         "is_understated": result.is_understated,
         "settings": result.submission.settings_used,
-        "signs": [sign.explanation for sign in result.signs],
-        **estimates(result, k),
+        "signs": result.signs,
+        "pass_at_k": result.pass_at_k(k),
+        "intervals": result.intervals(k),
     }

@@ -1,22 +1,24 @@
 """A series of checkpoints, as its page shows it."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
 from django.http import HttpRequest
-from ninja import Field, Query, Router, Schema
+from ninja import Field, Router, Schema
 
-from evaluator.statistics.changes import Change
-from leaderboard.api.conventions import TOKEN_OPTIONAL, benchmark_named, or_error
+from leaderboard import lookups
+from leaderboard.api.conventions import TOKEN_OPTIONAL, Tries, benchmark_named, or_error
 from leaderboard.api.scores import Score, describe_score
 from leaderboard.benchmarks import registry
-from leaderboard.rankings.series import find_series, newest_at_each_step, training_of
+from leaderboard.rankings.series import newest_at_each_step, training_of
 
 router = Router()
 
 
 class ChangeRow(Schema):
-    difference: float
-    p_value: float = Field(description="By the paired test, allowing for all the checkpoints.")
+    difference: float = Field(alias="test.difference.value")
+    p_value: float = Field(
+        alias="test.p_value", description="By the paired test, allowing for all the checkpoints."
+    )
     direction: Literal["better", "worse", "noise"]
     gained: list[str]
     lost: list[str]
@@ -38,41 +40,24 @@ class SeriesRow(Schema):
     overall: ChangeRow | None = Field(description="From the first to the last.")
 
 
-def _describe(change: Change | None) -> dict[str, object] | None:
-    if change is None:
-        return None
-    return {
-        "difference": change.test.difference.value,
-        "p_value": change.test.p_value,
-        "direction": change.direction,
-        "gained": change.gained,
-        "lost": change.lost,
-    }
-
-
 @router.get("/series/{id}", response=or_error({200: SeriesRow}), openapi_extra=TOKEN_OPTIONAL)
-def get_series(
-    request: HttpRequest, id: str, benchmark: str = "", k: Annotated[int, Query(ge=1, le=10**6)] = 1
-) -> object:
+def get_series(request: HttpRequest, id: str, benchmark: str = "", k: Tries = 1) -> object:
     """To add a checkpoint, submit a file with `series` and `step`."""
-    series, visible = find_series(id, request.user)
-    submissions = newest_at_each_step(series, visible)
+    series = lookups.series(request, id)
+    submissions = newest_at_each_step(series, request.user)
     name = benchmark or (submissions[0].benchmark_id if submissions else registry.DEFAULT.name)
     training = training_of(submissions, benchmark_named(request, name), k)
-    scored = {each.step for each in training.checkpoints} if training else set()
+    checkpoints = training.checkpoints if training else []
+    steps = {submission.step or 0 for submission in submissions}
     return {
         "id": series.key,
         "name": series.name,
         "k": training and training.k,
         "verdict": training and training.verdict,
         "checkpoints": [
-            {
-                "step": each.step,
-                "score": describe_score(each.result, k),
-                "change": _describe(each.change),
-            }
-            for each in (training.checkpoints if training else ())
+            {"step": point.step, "score": describe_score(point.result, k), "change": point.change}
+            for point in checkpoints
         ],
-        "left_out": sorted({each.step or 0 for each in submissions} - scored),
-        "overall": training and _describe(training.overall),
+        "left_out": sorted(steps - {point.step for point in checkpoints}),
+        "overall": training and training.overall,
     }

@@ -6,8 +6,7 @@ from typing import Any, Literal
 from django.http import HttpRequest
 from ninja import Field, Schema
 
-from leaderboard.api.measures import Measured
-from leaderboard.api.scores import Mode, OriginName, Score, UsageRow, describe_score
+from leaderboard.api.scores import Measured, Mode, OriginName, Score, UsageRow, describe_score
 from leaderboard.benchmarks import registry
 from leaderboard.judging.progress import Progress, progress_of
 from leaderboard.measures import reporting
@@ -34,9 +33,9 @@ class EvaluationRow(Schema):
 
 
 class UpheldReport(Schema):
-    task_id: str
-    sample: int
-    benchmark: str
+    task_id: str = Field(alias="sample.task_id")
+    sample: int = Field(alias="number")
+    benchmark: str = Field(alias="benchmark_id")
     reason: str
     note: str
 
@@ -129,33 +128,25 @@ def describe_all(
         answered = known.get(name)
         for benchmark in registry.judged_on(answered) if answered else ():
             for result in results_of(Submission.objects.filter(pk__in=rows), benchmark):
-                both = filter(None, (result, result.as_submitted))
-                rows[result.submission.pk]["scores"] += [describe_score(each, k) for each in both]
-                rows[result.submission.pk] |= result.measures
+                row = rows[result.submission.pk]
+                row |= result.measures
+                row["scores"].append(describe_score(result, k))
+                if result.as_submitted:
+                    row["scores"].append(describe_score(result.as_submitted, k))
     with_reports = reporting.upheld(submission__in=submissions, benchmark__in=known)
     for pk in set(with_reports.values_list("submission", flat=True)):
-        rows[pk]["reports"] = [
-            {
-                "task_id": report.sample.task_id,
-                "sample": report.number,
-                "benchmark": report.benchmark_id,
-                "reason": report.reason,
-                "note": report.note,
-            }
-            for report in with_reports.filter(submission=pk)[: reporting.MOST_SHOWN]
-        ]
+        rows[pk]["reports"] = with_reports.filter(submission=pk)[: reporting.MOST_SHOWN]
     return list(rows.values())
 
 
 def _describe(request: HttpRequest, submission: Submission, progress: Progress) -> dict[str, Any]:
     forecast, upload = progress.forecast, submission.upload
     is_manager = submission.is_managed_by(request.user)
+    # Done also means that it is on the board, if it is to be.
+    is_screening = progress.status == "done" and not submission.is_screened
     return _identity(request, submission) | {
-        # Done also means that it is on the board, if it is to be.
-        "status": "running"
-        if progress.status == "done" and not submission.is_screened
-        else progress.status,
-        "errors": [each.error for each in progress.evaluations if each.error],
+        "status": "running" if is_screening else progress.status,
+        "errors": [evaluation.error for evaluation in progress.evaluations if evaluation.error],
         "read_as": upload and upload.findings.get("how_read"),
         "notes_on_file": (upload and upload.findings.get("notes")) or [],
         "model": submission.model_name,
@@ -170,21 +161,20 @@ def _describe(request: HttpRequest, submission: Submission, progress: Progress) 
         "seconds_remaining": forecast and forecast.seconds and round(forecast.seconds, 1),
         "evaluations": [
             {
-                "benchmark": each.benchmark_id,
-                "mode": each.mode,
-                "status": "failed" if each.status == each.Status.NO_PROBLEMS else each.status,
-                "judged": each.total if each.published else each.judged,
-                "total": each.total,
-                "rejudge": each.is_rejudge,
-                "blocked": each.status in each.UNFINISHED and each.benchmark_id in progress.lacking,
+                "benchmark": evaluation.benchmark_id,
+                "mode": evaluation.mode,
+                "status": evaluation.shown_status,
+                "judged": evaluation.total if evaluation.published else evaluation.judged,
+                "total": evaluation.total,
+                "rejudge": evaluation.is_rejudge,
+                "blocked": evaluation in progress.held_up,
             }
-            for each in progress.evaluations
+            for evaluation in progress.evaluations
         ],
         "origin": submission.origin.value,
         "usage": submission.usage or None,
         "scores": [],
         "screened": submission.is_screened,
-        "reports": [],
     }
 
 

@@ -5,12 +5,12 @@ from typing import Annotated, Any, Literal
 import ninja
 from django.conf import settings
 from django.db import transaction
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.http import HttpRequest, HttpResponse
 from ninja import Field, File, Form, Query, Router, Schema, UploadedFile
 from ninja.errors import HttpError
 
 from evaluator.providers.finish_reasons import FinishReason
+from leaderboard import lookups
 from leaderboard.accounts import notices
 from leaderboard.accounts.views import signed_in
 from leaderboard.api.conventions import (
@@ -21,7 +21,7 @@ from leaderboard.api.conventions import (
     Token,
     benchmark_named,
     or_error,
-    page_of,
+    paged,
     streamed_page,
 )
 from leaderboard.api.scores import Mode, UsageRow
@@ -101,18 +101,6 @@ class SampleResult(Schema):
     tests: TestsRow | None = Field(None, description="Where pytest ran them.")
 
 
-def _visible(request: HttpRequest, key: str) -> Submission:
-    visible = Submission.objects.own_or_open_to(request.user)
-    return get_object_or_404(visible.select_related("model", "owner", "upload"), key=key)
-
-
-def _managed(request: HttpRequest, key: str) -> Submission:
-    submission = _visible(request, key)
-    if not submission.is_managed_by(request.user):
-        raise HttpError(403, "Only its owner can do that.")
-    return submission
-
-
 def _require_benchmark(request: HttpRequest, submission: Submission) -> None:
     if registry.find(submission.benchmark_id, request.user) is None:
         raise HttpError(
@@ -128,14 +116,15 @@ def _own_draft(request: HttpRequest, key: str) -> Upload | None:
 
 
 def _answered(request: HttpRequest, name: str) -> str:
-    benchmark = benchmark_named(request, name)
-    if not registry.takes_answers(benchmark := benchmark.extends or benchmark):
+    named = benchmark_named(request, name)
+    benchmark = named.extends or named
+    if not registry.takes_answers(benchmark):
         raise Invalid({"benchmark": [benchmark.about]})
     return benchmark.name
 
 
 def _checked(details: dict[str, Any], *, needs_name: bool) -> dict[str, Any]:
-    """By the upload page's own form, so that the two cannot drift apart."""
+    """Check the details by the upload page's own form, so that the two cannot drift apart."""
     form = DetailsForm(details | ({"model_name": details["model"]} if "model" in details else {}))
     form.fields["model_name"].required = needs_name
     if not form.is_valid():
@@ -160,9 +149,8 @@ def submit(request: HttpRequest, file: File[UploadedFile], sent: Form[Sent]) -> 
     """202 once the file is stored. 200, with that submission, if you have sent it before."""
     if unknown := request.POST.keys() - Sent.model_fields.keys():
         known = ", ".join(Sent.model_fields)
-        raise Invalid(
-            {ascii(min(unknown)[:40])[1:-1]: [f"There is no such field. They are {known}."]}
-        )
+        name = ascii(min(unknown)[:40])[1:-1]
+        raise Invalid({name: [f"There is no such field. They are {known}."]})
     answers = sent.benchmark and _answered(request, sent.benchmark)
     details = _checked(sent.model_dump(), needs_name=False)
     form = FileForm(sent.model_dump(), request.FILES)
@@ -179,9 +167,8 @@ def submit(request: HttpRequest, file: File[UploadedFile], sent: Form[Sent]) -> 
 @router.get("/submissions", response=or_error({200: Page[Status]}))
 def list_own_submissions(request: HttpRequest, paging: Query[Paging]) -> object:
     """Newest first."""
-    own = Submission.objects.filter(owner=signed_in(request)).order_by("-pk")
-    shown = own.select_related("model", "owner", "upload")[paging.start : paging.stop]
-    return page_of(request, paging, own.count(), describe_all(request, list(shown)))
+    own = signed_in(request).submissions.select_related("model", "owner", "upload").order_by("-pk")
+    return paged(request, paging, own, lambda shown: describe_all(request, shown))
 
 
 @router.get(
@@ -195,7 +182,7 @@ def get_status(
     """Its progress, its place in the queue, and each score that is whole."""
     if draft := _own_draft(request, id):
         return describe_draft(request, draft)
-    return describe_all(request, [_visible(request, id)], k)[0]
+    return describe_all(request, [lookups.own_or_visible_submission(request, id)], k)[0]
 
 
 @router.patch("/submissions/{id}", response=or_error({200: Status}))
@@ -203,13 +190,13 @@ def edit(request: HttpRequest, response: HttpResponse, id: str, changes: Changes
     """Where listing is reviewed, a change to a listed submission is reviewed again."""
     if _own_draft(request, id):
         raise HttpError(409, "Its file has not been accepted.")
-    opened = _managed(request, id)
+    opened = lookups.managed_submission(request, id)
     with transaction.atomic():
         # What the request leaves out must stay as it is now, and not as it was a moment ago.
-        if (submission := managing.locked(opened)) is None:
-            raise Http404
+        submission = lookups.locked_submission(opened)
         sent = changes.model_dump(exclude_unset=True)
-        if submission.asked and (fixed := sent.keys() - set(managing.EDITABLE_OF_A_RUN)):
+        fixed = sent.keys() - set(managing.EDITABLE_OF_A_RUN)
+        if submission.asked and fixed:
             reason = "It was generated here, so only its visibility and notes can change."
             raise Invalid(dict.fromkeys(sorted(fixed), (reason,)))
         details = details_of(submission) | sent
@@ -228,7 +215,7 @@ def edit(request: HttpRequest, response: HttpResponse, id: str, changes: Changes
 def delete(request: HttpRequest, response: HttpResponse, id: str) -> object:
     draft = _own_draft(request, id)
     if not (draft and drafts.discard(draft)):
-        submission = _managed(request, id)
+        submission = lookups.managed_submission(request, id)
         earlier = managing.earlier_attempt(submission)
         managing.delete(submission)
         _tell_of_attempt(request, response, earlier)
@@ -250,7 +237,7 @@ def cancel(request: HttpRequest, id: str) -> object:
     """Stops its judging. Scores that are whole stay."""
     if _own_draft(request, id):
         raise HttpError(409, "Its judging has not been queued. Delete it instead.")
-    submission = _managed(request, id)
+    submission = lookups.managed_submission(request, id)
     if not stopping.cancel(submission, signed_in(request)):
         raise HttpError(409, "There is nothing left to cancel.")
     return describe_all(request, [submission])[0]
@@ -259,7 +246,7 @@ def cancel(request: HttpRequest, id: str) -> object:
 @router.post("/submissions/{id}/retry", response=or_error({200: Status}))
 def retry(request: HttpRequest, id: str) -> object:
     """Goes on with judging that failed or was cancelled."""
-    submission = _managed(request, id)
+    submission = lookups.managed_submission(request, id)
     _require_benchmark(request, submission)
     if not stopping.resume(submission, signed_in(request)):
         raise HttpError(409, "Nothing of it has failed or been cancelled.")
@@ -282,7 +269,7 @@ def list_results(
     """Each sample's verdict, in the order of the file. By default, on the benchmark it answers."""
     if _own_draft(request, id):
         raise HttpError(409, "Its file has not been accepted.")
-    submission = _visible(request, id)
+    submission = lookups.own_or_visible_submission(request, id)
     result = result_of(submission, benchmark_named(request, benchmark or submission.benchmark_id))
     result = result.as_submitted if result and mode == "as_submitted" else result
     if result is None:

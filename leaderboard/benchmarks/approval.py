@@ -18,7 +18,7 @@ def waiting() -> QuerySet[Version]:
 
 
 def ask(version: Version, asker: User) -> None:
-    """Staff need nobody's leave."""
+    """Ask staff to approve its packages, or approve them if it is staff who ask."""
     benchmark = version.benchmark
     if asker.is_staff:
         decide(benchmark, version.number, asker, approve=True)
@@ -30,7 +30,7 @@ def ask(version: Version, asker: User) -> None:
 
 @transaction.atomic
 def decide(benchmark: StoredBenchmark, number: int, decider: User, *, approve: bool) -> bool:
-    """False if that version is not waiting for a decision."""
+    """Approve or decline a version. Return False if it is not waiting for a decision."""
     versions.lock(benchmark.pk)
     if (version := waiting().filter(benchmark=benchmark, number=number).first()) is None:
         return False

@@ -10,8 +10,8 @@ from leaderboard.benchmarks.models import DataFile
 
 
 def gather(wanted: Collection[PinnedFile]) -> set[PinnedFile]:
-    """Those that this host now has. It never uses the network."""
-    stored = DataFile.objects.filter(pk__in=[each.sha256 for each in wanted])
+    """Copy files to and from the database, and return those that this host then has."""
+    stored = DataFile.objects.filter(pk__in=[file.sha256 for file in wanted])
     shared = set(stored.values_list("pk", flat=True))
     found = set()
     for file in wanted:

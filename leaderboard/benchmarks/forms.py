@@ -150,14 +150,15 @@ class BenchmarkForm(forms.Form):
 
 
 def _within_limits(asked: TeamSettings) -> TeamSettings:
-    """What a file leaves open is lowered to the operator's limit. What it asks for is refused."""
+    """Lower what a file leaves open to the operator's limit, and refuse it if it asks for more."""
     usual = TeamSettings().limits(uses_pytest=True)
     lowered: dict[str, Any] = {}
     for name, usual_amount, most in (
         ("cpu_seconds", usual.cpu_seconds, settings.MAX_TEST_SECONDS),
         ("memory_mb", usual.memory_bytes >> 20, settings.MAX_TEST_MEMORY_MB),
     ):
-        if (amount := getattr(asked, name)) is None and usual_amount > most:
+        amount = getattr(asked, name)
+        if amount is None and usual_amount > most:
             lowered[name] = most
         elif amount is not None and amount > most:
             raise forms.ValidationError(

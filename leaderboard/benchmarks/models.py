@@ -53,6 +53,9 @@ class StoredBenchmark(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("benchmark", args=[self.name])
 
+    def newest_version(self) -> "Version":
+        return self.versions.defer(*Version.LARGE).latest("number")
+
     def is_managed_by(self, visitor: Visitor) -> bool:
         return visitor.is_staff or (visitor.is_authenticated and self.owner_id == visitor.pk)
 
@@ -83,7 +86,7 @@ class BenchmarkName(models.Model):
 
 
 def benchmark_field(help_text: str = "") -> "models.ForeignKey[BenchmarkName, BenchmarkName]":
-    """For a row about a benchmark. Its `benchmark_id` is then the benchmark's name."""
+    """Return the field for a row about a benchmark, whose `benchmark_id` is then its name."""
     return models.ForeignKey(
         BenchmarkName,
         models.PROTECT,
@@ -96,7 +99,7 @@ def benchmark_field(help_text: str = "") -> "models.ForeignKey[BenchmarkName, Be
 
 @receiver(post_save, sender=StoredBenchmark)
 def _take_name(instance: StoredBenchmark, created: bool, **_: object) -> None:
-    """Raises IntegrityError if a built-in benchmark has the name."""
+    """Give a team's new benchmark its name. Raises IntegrityError if a built-in one has it."""
     if created and instance.owner_id:
         BenchmarkName.objects.update_or_create(name=instance.name, defaults={"team": instance})
 

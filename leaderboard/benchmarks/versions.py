@@ -16,15 +16,7 @@ from leaderboard.work.waking import Task, wake
 State = Version.State
 _UNUSED = (State.UNAPPROVED, State.DECLINED, State.WAITING, State.FAULTY, State.FAILED)
 _NO_SETTINGS = TeamSettings()
-_CONTENT = (
-    "digest",
-    "rows",
-    "settings",
-    "packages",
-    "installed",
-    "needs_full_sandbox",
-    "problem_count",
-)
+_CONTENT = "benchmark digest rows settings packages installed needs_full_sandbox problem_count"
 
 
 @transaction.atomic
@@ -37,7 +29,7 @@ def add(
     label: str = "",
     diagrams: Mapping[str, bytes] | None = None,
 ) -> Version | None:
-    """None if it would be the same as the current one. It replaces any that never came into use."""
+    """Add a version in place of any unused one. Return None if it is as the current one."""
     lock(benchmark.pk)
     record = settings.as_record()
     whole = [rows, label, record] if record else [rows, label]
@@ -46,7 +38,8 @@ def add(
     own.filter(state__in=_UNUSED).delete()
     if own.filter(state=State.CURRENT, digest=digest, hides_tests=hides_tests).exists():
         return None
-    if hides_tests and (shown := own.filter(state=State.CURRENT, hides_tests=False).first()):
+    shown = own.filter(state=State.CURRENT, hides_tests=False).first()
+    if hides_tests and shown:
         _hide(shown)
         if shown.digest == digest:
             return None
@@ -71,9 +64,9 @@ def add(
 
 
 def _hide(shown: Version) -> None:
-    """At once, and not when a new file has passed its check."""
+    """Hide the current tests at once, and not only when a new file has passed its check."""
     number = shown.number + 1
-    kept = {name: getattr(shown, name) for name in ("benchmark", *_CONTENT)}
+    kept = {name: getattr(shown, name) for name in _CONTENT.split()}
     hidden = Version.objects.create(
         **kept, number=number, label=f"{number}-{shown.digest[:8]}", hides_tests=True
     )

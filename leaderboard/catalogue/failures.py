@@ -32,7 +32,7 @@ def read() -> Failures:
 
 
 def failure_of(evaluation: Evaluation, task_id: str) -> Failure | None:
-    """For a cleaned score from the snapshot, if an answer to that problem fails."""
+    """Return how an answer to that problem fails, for a cleaned score from the snapshot."""
     if not (evaluation.from_snapshot and evaluation.cleaned):
         return None
     benchmark = registry.declaration_of(registry.built_in()[evaluation.benchmark_id])
@@ -40,7 +40,7 @@ def failure_of(evaluation: Evaluation, task_id: str) -> Failure | None:
 
 
 def take() -> Failures:
-    """From the evaluations that this site ran itself."""
+    """Return the failures in the evaluations that this site ran itself."""
     ran_here = Evaluation.objects.filter(
         published=True, from_snapshot=False, mode=Mode.CLEANED, submission__source__in=entries()
     )
@@ -71,7 +71,7 @@ def _short(text: str) -> str:
 
 
 def write(failures: Failures) -> None:
-    """Only those that the snapshot's tallies have too, since a time-out can differ between runs."""
+    """Write those that the snapshot's tallies have too. A time-out can differ between runs."""
     tallies = {
         (key, row["benchmark"]): snapshot.unpack(row["tallies"], row["benchmark"])
         for key, own in snapshot.read().items()

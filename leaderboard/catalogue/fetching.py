@@ -25,8 +25,7 @@ _MAX_FAILURES = 2
 
 
 def _give_up(request: Fetch, reason: str) -> None:
-    """The next start asks again."""
-    request.delete()
+    request.delete()  # The next start asks again.
 
 
 def _wake() -> None:
@@ -38,35 +37,33 @@ FETCHING: WorkKind[Fetch] = WorkKind("catalogue fetch", Fetch.objects.all, _give
 
 
 def ask_to_fetch(key: str = "") -> None:
-    """One entry, or all that have not been fetched."""
+    """Ask a worker to fetch one entry, or all that have not been fetched."""
     Fetch.objects.get_or_create(key=key)
     wake(Task.FETCH_CATALOGUE)
 
 
-def fetch_next() -> bool:
-    """False if there was no request to take."""
-    claims = map(FETCHING.claim, FETCHING.due().values_list("pk", flat=True))
-    if (lease := next(filter(None, claims), None)) is None:
-        return False
-    with lease:
-        key = lease.row.key
-        wanted = [entry for entry in entries().values() if key in ("", entry.key)]
-        if shortfall := fetch_entries(wanted, again=bool(key)):
-            logger.warning("%s", shortfall)
-        with transaction.atomic():
-            lease.release()
-            lease.row.delete()
-    return True
+def fetch_requested() -> None:
+    for pk in list(FETCHING.due().values_list("pk", flat=True)):
+        if (lease := FETCHING.claim(pk)) is None:
+            continue
+        with lease:
+            key = lease.row.key
+            wanted = [entry for entry in entries().values() if key in ("", entry.key)]
+            if shortfall := fetch_entries(wanted, again=bool(key)):
+                logger.warning("%s", shortfall)
+            with transaction.atomic():
+                lease.release()
+                lease.row.delete()
 
 
 def add_examples() -> None:
-    """Those that can be judged with no download. The rest are queued with the public files."""
+    """Queue the examples that need no download. The rest are queued with the public files."""
     examples = (entry for entry in entries().values() if entry.source is None)
-    fetch_entries(each for each in examples if each.benchmark == registry.DEFAULT.name)
+    fetch_entries(example for example in examples if example.benchmark == registry.DEFAULT.name)
 
 
 def try_example(owner: User) -> Upload | Submission:
-    """A user who has tried it before gets that submission."""
+    """Submit the example for a user. One who has tried it before gets that submission."""
     entry = entries()[TEMPLATE]
     details = {**entry.submission_fields(), "visibility": Visibility.LINK}
     with entry.example_path.open("rb") as file:
@@ -113,7 +110,7 @@ def _mark(entry: Entry) -> str:
 
 
 def _content(entry: Entry, *, may_download: bool) -> bytes | None:
-    """None if it is not here. Raises DataUnavailable if it cannot be downloaded."""
+    """Return its file, or None if that is not here. Raises DataUnavailable if a download fails."""
 
     def get(file: sources.PinnedFile) -> bytes | None:
         return sources.fetch(file, entry.key) if may_download else sources.find(file)

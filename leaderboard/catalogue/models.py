@@ -2,7 +2,6 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models.signals import post_delete, post_save
 
-from evaluator.benchmarks import BENCHMARKS
 from leaderboard.benchmarks import registry
 from leaderboard.benchmarks.models import benchmark_field
 from leaderboard.submissions.models import Model
@@ -11,8 +10,8 @@ from leaderboard.work.models import Leased
 
 
 def benchmark_choices() -> dict[str, str]:
-    """The first migration imports this."""
-    return {name: benchmark.title for name, benchmark in BENCHMARKS.items()}
+    """Return no choices. A released migration names this function, so it must exist."""
+    return {}
 
 
 class Seed(models.Model):
@@ -64,6 +63,9 @@ class ReportedScore(models.Model):
         help_text="Leave it empty if the source's figure may be another k.",
     )
     caveat = models.TextField(blank=True, help_text="The setting, and any doubt about the figure.")
+    is_unconfirmed = models.BooleanField(
+        "unconfirmed", default=False, help_text="The figure could not be found at its source."
+    )
     source_url = models.URLField(max_length=400)
     seen_in = models.CharField(max_length=400, blank=True, help_text="If not at the source itself.")
     model = models.ForeignKey(
@@ -92,8 +94,8 @@ class ReportedScore(models.Model):
         return benchmark.track if benchmark else ""
 
     @property
-    def is_unconfirmed(self) -> bool:
-        return "unconfirmed" in self.caveat.casefold()
+    def pass_at_k(self) -> dict[str, float]:
+        return {} if self.share is None else {str(self.k): self.share}
 
 
 post_save.connect(revision.advance, ReportedScore)

@@ -12,7 +12,7 @@ from leaderboard.submissions.models import Model
 
 @transaction.atomic
 def load() -> None:
-    """Once for each version of the library. A price that staff have corrected stays."""
+    """Set the prices, once for each version of the library. One that staff corrected stays."""
     priced = {entry.model_slug: entry.priced_as for entry in entries().values() if entry.priced_as}
     if not Seed.objects.get_or_create(key=f"prices {version(LIBRARY)} for {len(priced)}")[1]:
         return

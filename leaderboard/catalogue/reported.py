@@ -11,7 +11,7 @@ from leaderboard.catalogue.models import ReportedScore, Seed
 
 @transaction.atomic
 def load() -> None:
-    """Each is added once, so staff's edits and deletions last."""
+    """Add each score once, so that staff's edits and deletions last."""
     seeded = set(Seed.objects.values_list("key", flat=True))
     with (DATA / "reported.csv").open(encoding="utf-8", newline="") as file:
         rows = {_mark(row): row for row in csv.DictReader(file)}
@@ -28,14 +28,10 @@ def _mark(row: dict[str, str]) -> str:
 def _score(row: dict[str, str]) -> ReportedScore:
     key = row.pop("catalogue_key")
     row["benchmark_id"] = registry.name_on_site(row.pop("benchmark"))
-    numbers = {
-        name: float(row[name]) if row[name] else None for name in ("percent", "parameters_b")
+    typed: dict[str, object] = {
+        "percent": float(row["percent"]) if row["percent"] else None,
+        "parameters_b": float(row["parameters_b"]) if row["parameters_b"] else None,
+        "open_weights": row["open_weights"] == "true" if row["open_weights"] else None,
+        "is_unconfirmed": row["is_unconfirmed"] == "true",
     }
-    return ReportedScore(
-        **{
-            **row,
-            **numbers,
-            "open_weights": {"true": True, "false": False}.get(row["open_weights"]),
-        },
-        model=entries()[key].stored_model() if key else None,
-    )
+    return ReportedScore(**(row | typed), model=entries()[key].stored_model() if key else None)

@@ -27,7 +27,7 @@ _KEPT = ("benchmark_version", "judge_version", "total", "cleanup")
 
 
 def pack(tallies: Mapping[str, Tally], benchmark: str) -> str:
-    """A word for each problem, in order: `p17w3` is 17 passed and 3 wrong, and `p` is 1 passed."""
+    """Write a word for each problem: `p17w3` is 17 passed and 3 wrong, and `p` is 1 passed."""
     return " ".join(
         "".join(
             f"{letter}{count if count > 1 else ''}"
@@ -48,7 +48,7 @@ def unpack(words: str, benchmark: str) -> dict[str, Tally]:
 
 
 def pack_causes(causes: Mapping[str, Mapping[str, int]], benchmark: str) -> dict[str, str]:
-    """A word for each problem: `7x3` is three samples of problem 7, and `7` is one."""
+    """Write a word for each problem: `7x3` is three samples of problem 7, and `7` is one."""
     return {
         cause: " ".join(
             f"{number}x{counts[task_id]}".removesuffix("x1")
@@ -76,12 +76,12 @@ def read() -> dict[str, list[dict[str, Any]]]:
 
 
 def take() -> dict[str, list[dict[str, Any]]]:
-    """From the evaluations that this site ran itself."""
+    """Return the snapshot's rows, from the evaluations that this site ran itself."""
     ran_here = Evaluation.objects.filter(published=True, complete=True, from_snapshot=False)
     return {
         key: [
-            {name: getattr(each, name) for name in _KEPT} | _benchmark_and_tallies(each)
-            for each in ran_here.filter(submission__source=key).order_by("queue_order")
+            {name: getattr(evaluation, name) for name in _KEPT} | _benchmark_and_tallies(evaluation)
+            for evaluation in ran_here.filter(submission__source=key).order_by("queue_order")
         ]
         for key in entries()
     }
@@ -94,7 +94,7 @@ def _benchmark_and_tallies(evaluation: Evaluation) -> dict[str, object]:
         "benchmark": declared_name,
         "cleaner_version": evaluation.cleaner_version or 0,
         "tallies": pack(evaluation.tallies, declared_name),
-        "causes": pack_causes(evaluation.causes or {}, declared_name),
+        "causes": pack_causes(evaluation.causes, declared_name),
     }
 
 
@@ -118,7 +118,7 @@ def take_measures() -> list[dict[str, Any]]:
 
 
 def write(tallies: Mapping[str, object], measures: list[dict[str, Any]]) -> None:
-    """A later measure replaces an earlier one of its entry and kind."""
+    """Write both files. A later measure replaces an earlier one of its entry and kind."""
     PATH.write_text(json.dumps(tallies, indent=1, sort_keys=True) + "\n")
     rows = {(row["key"], row["kind"]): row for row in measures}
     lines = (json.dumps(rows[at], sort_keys=True, separators=(",", ":")) for at in sorted(rows))
@@ -134,7 +134,9 @@ def load() -> None:
     if Seed.objects.get_or_create(key=edition)[1]:
         Evaluation.objects.filter(from_snapshot=True).delete()  # Those of an earlier release.
         Measure.objects.filter(evaluation=None).delete()
-    known = {each.source: each for each in Submission.objects.exclude(source=None)}
+    known = {
+        submission.source: submission for submission in Submission.objects.exclude(source=None)
+    }
     seeded = set(Seed.objects.values_list("key", flat=True))
     for key in read():
         if key not in known and f"listed {key}" not in seeded:
@@ -149,13 +151,12 @@ def load() -> None:
     scores = (
         score_of(known[key], row) for key, rows in read().items() if key in known for row in rows
     )
-    publish_scores(
-        [
-            score
-            for score in scores
-            if (score.submission_id, score.benchmark_id, score.mode) not in has
-        ]
+    Evaluation.objects.bulk_create(
+        score
+        for score in scores
+        if (score.submission_id, score.benchmark_id, score.mode) not in has
     )
+    revision.advance()
     measured = set(Measure.objects.filter(is_done=True).values_list("submission__source", "kind"))
     Measure.objects.bulk_create(
         measure_of(known[row["key"]], row)
@@ -171,13 +172,8 @@ def _submission_of(entry: Entry) -> Submission:
     )
 
 
-def publish_scores(scores: list[Evaluation]) -> None:
-    Evaluation.objects.bulk_create(scores)
-    revision.advance()
-
-
 def score_of(submission: Submission, row: dict[str, Any]) -> Evaluation:
-    """From a row of the snapshot, where a cleaner's version of 0 means as submitted."""
+    """Make an evaluation from a row, in which a cleaner's version of 0 means as submitted."""
     benchmark, cleaner_version = registry.declared_as(row["benchmark"]), row["cleaner_version"]
     return Evaluation(
         **{name: row[name] for name in _KEPT},

@@ -10,7 +10,7 @@ _LOOPBACK = ["localhost", "127.0.0.1", "[::1]"]
 
 
 def parse_url(name: str, schemes: tuple[str, ...], remedy: str) -> SplitResult | None:
-    """The error leaves the value out, since it may hold a password."""
+    """Read a setting that is an address. An error leaves it out, since it may hold a password."""
     if not (value := variables.text(name)):
         return None
     try:
@@ -40,9 +40,9 @@ def allowed_hosts() -> list[str]:
 
 
 def proxies() -> int:
-    """We speak no TLS ourselves, so an https address means that there is at least one."""
+    """Return the number of proxies. We speak no TLS, so an https address has at least one."""
     url = public_url()
-    least = int(url is not None and url.scheme == "https")
+    least = 1 if url and url.scheme == "https" else 0
     return variables.number("LEADERBOARD_PROXIES", default=least, least=least)
 
 

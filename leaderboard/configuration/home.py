@@ -1,14 +1,14 @@
 """The data folder, and the secret key that an embedded site keeps there."""
 
+import fcntl
 import os
 import secrets
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
 
-from evaluator.home import data_folder
+from evaluator.home import data_folder, write_atomically
 from leaderboard.configuration import variables
 
 KEY_REMEDY = "Make one with: python3 -c 'import secrets; print(secrets.token_urlsafe(50))'"
@@ -35,11 +35,11 @@ def secret_key(folder: Path) -> str:
             )
         return key
     path = folder / "secret-key"
-    if not path.exists():
-        with tempfile.NamedTemporaryFile("w", dir=folder) as draft:
-            draft.write(secrets.token_urlsafe(50))
-            draft.flush()
-            os.fsync(draft.fileno())
-            with suppress(FileExistsError):  # Another process got there first; its key stands.
-                os.link(draft.name, path)
+    lock = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # Processes that start together must share one key.
+        if not path.exists() or not path.stat().st_size:
+            write_atomically(path, secrets.token_urlsafe(50).encode())
+    finally:
+        os.close(lock)
     return path.read_text().strip()

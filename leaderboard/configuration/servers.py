@@ -3,9 +3,8 @@
 import sqlite3
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
-import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 
 from leaderboard.configuration import address, variables
@@ -19,6 +18,8 @@ _POSTGRESQL_OPTIONS = {
     "keepalives_count": 3,
     "tcp_user_timeout": 60_000,
 }
+# The older lines of SQLite that were given the fix.
+_WAL_FIXED_IN = {(3, 44): (3, 44, 6), (3, 50): (3, 50, 7)}
 
 
 def database(folder: Path) -> dict[str, Any]:
@@ -40,20 +41,27 @@ def database(folder: Path) -> dict[str, Any]:
             "DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/NAME. "
             "Leave it unset to use SQLite."
         )
+    from psycopg2 import ProgrammingError, extensions  # An embedded site need not load it.
+
     try:
-        parsed = dict(dj_database_url.parse(url, conn_max_age=60, conn_health_checks=True))
-    except ValueError as error:
-        raise ImproperlyConfigured(f"DATABASE_URL cannot be parsed. {_ESCAPING}") from error
-    options: Any = parsed.get("OPTIONS", {})
-    return parsed | {"OPTIONS": _POSTGRESQL_OPTIONS | options}
+        urlsplit(url).port  # noqa: B018  libpq would take a password's start for the port.
+        options: dict[str, Any] = extensions.parse_dsn(url)
+    except (ValueError, ProgrammingError):  # Its message may quote the password.
+        raise ImproperlyConfigured(f"DATABASE_URL cannot be parsed. {_ESCAPING}") from None
+    own = {key: options.pop(key.lower(), "") for key in ("USER", "PASSWORD", "HOST", "PORT")}
+    return own | {
+        "ENGINE": "django.db.backends.postgresql",
+        "NAME": options.pop("dbname", ""),
+        "CONN_MAX_AGE": 60,
+        "CONN_HEALTH_CHECKS": True,
+        "OPTIONS": _POSTGRESQL_OPTIONS | options,
+    }
 
 
 def _journal_mode() -> str:
-    """WAL lets reads go on during a write, but had a rare corruption race until these versions."""
+    """Choose WAL, which lets reads go on during a write, if its rare corruption race is fixed."""
     version = sqlite3.sqlite_version_info
-    fixed = (
-        version >= (3, 51, 3) or (3, 50, 7) <= version < (3, 51) or (3, 44, 6) <= version < (3, 45)
-    )
+    fixed = version >= _WAL_FIXED_IN.get(version[:2], (3, 51, 3))
     return "WAL" if fixed else "TRUNCATE"
 
 
@@ -69,7 +77,7 @@ def redis_url() -> str:
 
 
 def email() -> dict[str, Any]:
-    """Django's settings for the mail server. Empty if there is none."""
+    """Return Django's settings for the mail server, or nothing if there is none."""
     ports = {"smtp": 25, "smtp+starttls": 587, "smtps": 465}
     remedy = (
         f"It must look like smtp+starttls://USER:PASSWORD@HOST, or smtps:// or smtp://. {_ESCAPING}"

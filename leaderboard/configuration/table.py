@@ -187,7 +187,7 @@ def _row(setting: Setting) -> str:
 
 
 def with_current_tables(page: str) -> str:
-    """A page of the manual, with a table after each `<!-- settings: NAME -->`."""
+    """Return a page of the manual, with a table after each `<!-- settings: NAME -->`."""
     heading = "| Variable | Default | Meaning |\n|---|---|---|\n"
     return _PLACE_IN_PAGE.sub(
         lambda found: found[1] + heading + "".join(map(_row, TABLES[found[2]])), page

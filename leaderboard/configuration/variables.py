@@ -1,42 +1,39 @@
 """Reads one setting from the environment. One that is not in the table cannot be read."""
 
 import os
+from contextlib import suppress
 from difflib import get_close_matches
 
 from django.core.exceptions import ImproperlyConfigured
-from environs import Env, EnvError
-from marshmallow import ValidationError, fields, validate
 
 from leaderboard.configuration.table import SETTINGS
 
 _PREFIX = "LEADERBOARD_"
 _LARGEST = 999_999_999
-KNOWN = list(SETTINGS)
-_environment = Env()
+_YES, _NO = ("1", "true", "t", "yes", "y", "on"), ("0", "false", "f", "no", "n", "off")
 
 
 def text(name: str) -> str:
-    return _environment.str(SETTINGS[name].name, "").strip()
+    return os.environ.get(SETTINGS[name].name, "").strip()
 
 
 def flag(name: str, *, default: bool | None = None) -> bool:
-    """Here and below, `default` is for a setting whose default depends on others."""
-    if not text(name):
+    """Read a yes or a no. Here and below, `default` is for one that depends on other settings."""
+    if not (value := text(name).lower()):
         return bool(SETTINGS[name].default if default is None else default)
-    try:
-        return bool(fields.Boolean().deserialize(text(name).lower()))
-    except ValidationError:
-        raise _refusal(name, "1 or 0") from None
+    if value not in _YES + _NO:
+        raise _refusal(name, "1 or 0")
+    return value in _YES
 
 
 def number(name: str, *, default: int | None = None, least: int = 0) -> int:
     if not text(name):
         return int(SETTINGS[name].default if default is None else default)
     least = max(least, SETTINGS[name].least)
-    try:
-        return _environment.int(name, validate=validate.Range(least, _LARGEST))
-    except EnvError:
-        raise _refusal(name, f"a whole number from {least} to {_LARGEST}") from None
+    with suppress(ValueError):
+        if least <= int(text(name)) <= _LARGEST:
+            return int(text(name))
+    raise _refusal(name, f"a whole number from {least} to {_LARGEST}")
 
 
 def choice(name: str, *, default: str = "") -> str:
@@ -51,9 +48,9 @@ def _refusal(name: str, wanted: str) -> ImproperlyConfigured:
 
 
 def refuse_misspellings() -> None:
-    """Only near misses: an orchestrator may add variables of its own with this prefix."""
-    known = [name.removeprefix(_PREFIX) for name in KNOWN if name.startswith(_PREFIX)]
-    for name in os.environ.keys() - set(KNOWN):
+    """Refuse a near miss of a name. An orchestrator may add other variables with this prefix."""
+    known = [name.removeprefix(_PREFIX) for name in SETTINGS if name.startswith(_PREFIX)]
+    for name in os.environ.keys() - SETTINGS.keys():
         meant = get_close_matches(name.removeprefix(_PREFIX), known, 1, 0.85)
         if meant and name.startswith(_PREFIX):
             raise ImproperlyConfigured(f"{name} is not a setting. Write {_PREFIX}{meant[0]}.")

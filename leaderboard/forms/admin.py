@@ -34,7 +34,8 @@ class CarefulAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         row = self.get_object(request, object_id) if request.method == "POST" else None
         if row and self.has_change_permission(request, row):
             current = self.model._base_manager.select_for_update().filter(pk=row.pk).first()
-            if current and (change := seen.what_changed(request, self._facts(current))):
+            change = seen.what_changed(request, self._facts(current)) if current else ""
+            if change:
                 messages.warning(request, f"{change} This is how it stands now.")
                 return HttpResponseRedirect(request.get_full_path())
         return super().change_view(request, object_id, *args, **options)

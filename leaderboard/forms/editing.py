@@ -15,7 +15,7 @@ def seal_of(form: forms.Form) -> str:
 
 
 def refuse_if_stale(request: HttpRequest, form: Form) -> Form | None:
-    """The form to show again, if its subject has changed since its page was drawn.
+    """Return the form to show again, if its subject has changed since its page was drawn.
 
     That keeps what the user typed, except that each field that changed has its current value.
     """

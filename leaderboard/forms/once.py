@@ -21,20 +21,19 @@ from django.utils.safestring import SafeString
 from leaderboard.forms.models import Sending
 
 View = TypeVar("View", bound=Callable[..., Any])
-_KEPT_FOR = timedelta(days=7)
 # A first sending that has not ended after this long is taken to have died with its process.
 _PATIENCE = timedelta(seconds=25)
 _REPEAT_WITHIN = timedelta(minutes=1)
 
 
 def safe_to_repeat(view: View) -> View:
-    """For a view that gives a second sending the right answer by itself."""
+    """Mark a view that gives a second sending the right answer by itself."""
     view.is_safe_to_repeat = True  # type: ignore[attr-defined]
     return view
 
 
 def renews_session(restore: Callable[[HttpRequest, int], None]) -> Callable[[View], View]:
-    """For a view that gives a new session cookie, which a browser drops after a double click.
+    """Mark a view that gives a new session cookie, which a browser drops after a double click.
 
     `restore` gets the second request and the id of the first one's user.
     """
@@ -47,7 +46,7 @@ def renews_session(restore: Callable[[HttpRequest, int], None]) -> Callable[[Vie
 
 
 def sending_key(request: HttpRequest, purpose: str = "once") -> str:
-    """Equal for two sendings of one form. Blank for a program that filled in no page's form."""
+    """Return what two sendings of one form share, or nothing if no page's form was sent."""
     if request.method != "POST" or not request.POST.get("csrfmiddlewaretoken"):
         return ""
     files = []
@@ -60,7 +59,7 @@ def sending_key(request: HttpRequest, purpose: str = "once") -> str:
 
 
 def is_first_sending(key: str) -> bool:
-    """For a view that is `safe_to_repeat`. Call it in the transaction that does the work."""
+    """Record a sending, for a view that is `safe_to_repeat`, in the transaction of its work."""
     return not key or Sending.objects.get_or_create(key=key)[1]
 
 
@@ -82,8 +81,9 @@ class SendOnce:
         return response
 
     def process_view(self, request: HttpRequest, view: object, *_: object) -> HttpResponse | None:
-        """Runs after the CSRF check."""
-        if getattr(view, "is_safe_to_repeat", False) or not (key := sending_key(request)):
+        """Answer a second sending as the first was answered. It runs after the CSRF check."""
+        key = "" if hasattr(view, "is_safe_to_repeat") else sending_key(request)
+        if not key:
             return None
         sender = request.user.pk
         while True:
@@ -92,8 +92,8 @@ class SendOnce:
                 request.first_sending = key  # type: ignore[attr-defined]
                 return None
             if first.location and _is_latest_decision(first):
-                if first.sender and (restore := getattr(view, "restore_session", None)):
-                    restore(request, first.sender)
+                if first.sender and hasattr(view, "restore_session"):
+                    view.restore_session(request, first.sender)
                 return _outcome_of(first, request)
             if first.location or timezone.now() - first.created_at > _PATIENCE:
                 Sending.objects.filter(key=key, created_at=first.created_at).delete()
@@ -102,7 +102,7 @@ class SendOnce:
 
 
 def _is_latest_decision(first: Sending) -> bool:
-    """Otherwise it may have been undone since, and pressing the old button is a new decision."""
+    """Whether it is recent and its sender's last. Otherwise the old button is a new decision."""
     later = Sending.objects.filter(sender=first.sender, created_at__gt=first.created_at)
     is_recent = timezone.now() - first.created_at < _REPEAT_WITHIN
     return is_recent and not (first.sender and later.exists())
@@ -130,8 +130,3 @@ def _outcome_of(first: Sending, request: HttpRequest) -> HttpResponse:
     for level, text, is_html in said:
         messages.add_message(request, level, SafeString(text) if is_html else text)
     return HttpResponseRedirect(first.location)
-
-
-def forget_old_sendings() -> None:
-    if (old := Sending.objects.filter(created_at__lt=timezone.now() - _KEPT_FOR)).exists():
-        old.delete()

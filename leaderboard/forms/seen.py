@@ -19,13 +19,13 @@ Facts = Mapping[str, object]
 
 
 def seal(facts: Facts) -> str:
-    """A short digest of each fact, from which none can be read."""
+    """Return a short digest of each fact, from which none can be read."""
     texts = (json.dumps(pair, default=str, sort_keys=True) for pair in facts.items())
     return ".".join(salted_hmac("leaderboard.forms.seen", text).hexdigest()[:12] for text in texts)
 
 
 def what_changed(request: HttpRequest, facts: Facts) -> str:
-    """A sentence for the user, or nothing. A program that sends no "seen" is never stale."""
+    """Return a sentence on what changed, or nothing. A request with no "seen" is never stale."""
     if "seen" not in request.POST:
         return ""
     seen = request.POST["seen"].split(".")

@@ -36,7 +36,7 @@ def _give_up(batch: Batch, reason: str) -> None:
 
 
 def _wake_if_needed() -> None:
-    """A message also makes a worker that failed its self-test try again."""
+    """Wake workers if there is work, or if one has failed its self-test and should try again."""
     if heartbeats.heard_lately().exclude(problem="").exists() or claimable().exists():
         wake_workers()
 
@@ -61,7 +61,8 @@ def wake_workers() -> None:
     # A queue that nobody listens to would only fill up.
     if compiled and heartbeats.heard_lately().exists():
         lacking = heartbeats.lacking_everywhere()
-        for language in {each.language for each in compiled if each.name not in lacking}:
+        languages = {benchmark.language for benchmark in compiled if benchmark.name not in lacking}
+        for language in languages:
             wake_for(language)
 
 
@@ -73,8 +74,8 @@ def claimable() -> QuerySet[Evaluation]:
 def claim(
     benchmarks: Iterable[Benchmark], passing_over: Iterable[int | None] = ()
 ) -> Lease[Batch] | None:
-    """The next batch in a fair order, among those of benchmarks that this worker can judge."""
-    offered = {(each.name, each.version): each for each in benchmarks}
+    """Claim the next batch in a fair order, among the benchmarks that this worker can judge."""
+    offered = {(benchmark.name, benchmark.version): benchmark for benchmark in benchmarks}
     known = Q(cleaner_version=None) | Q(cleaner_version=CLEANER_VERSION)
     known &= Q(judge_version=JUDGE_VERSION)
     for owner in passing_over:
@@ -85,12 +86,13 @@ def claim(
         if not waiting:
             return None
         for pk in in_turn(known & Q(benchmark__in={name for name, _ in offered})):
-            if pk in waiting and (lease := _claim_from(pk, waiting[pk].samples_per_batch)):
+            lease = _claim_from(pk, waiting[pk].samples_per_batch) if pk in waiting else None
+            if lease:
                 return lease
 
 
 def in_turn(among: Q) -> list[int]:
-    """Unfinished evaluations: uploaders take turns, and so do one uploader's submissions."""
+    """Order the unfinished evaluations. Uploaders take turns, and so do their submissions."""
     rows = list(
         Evaluation.objects.filter(among, status__in=Evaluation.UNFINISHED).values(
             "pk", "submission", "queue_order", "turn_at", "is_rejudge", owner=F("submission__owner")
@@ -125,7 +127,8 @@ def _claim_from(evaluation_id: int, size: int) -> Lease[Batch] | None:
     batch = JUDGING.due().filter(evaluation=evaluation).order_by("start").first()
     if batch is None:
         start = evaluation.dispatched_count
-        if (stop := min(start + size, evaluation.total)) == start:
+        stop = min(start + size, evaluation.total)
+        if stop == start:
             return None
         unfinished.update(dispatched_count=stop)
         batch = Batch.objects.create(evaluation=evaluation, start=start, stop=stop)

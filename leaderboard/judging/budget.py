@@ -20,7 +20,7 @@ def cost(outcome: Outcome) -> float:
 
 
 def enforce(submission: Submission) -> None:
-    """Scores that are whole stay. Nothing is made of those that are not."""
+    """Stop its judging if it is over its budget. Scores that are whole stay."""
     if submission.cpu_budget is None:
         return
     own = Evaluation.objects.filter(submission=submission, is_rejudge=False)

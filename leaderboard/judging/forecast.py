@@ -24,7 +24,7 @@ class Forecast:
 
 
 def forecasts() -> dict[int, Forecast]:
-    """By submission, in the order of their turns, for all with work that a worker could do."""
+    """Return a forecast for each submission that a worker could judge, in the order of turns."""
     judgeable = ~Q(benchmark__in=heartbeats.lacking_everywhere())
     order = batches.in_turn(judgeable)
     rows = Evaluation.objects.select_related("submission").defer(*Evaluation.LARGE).in_bulk(order)
@@ -40,12 +40,12 @@ def forecasts() -> dict[int, Forecast]:
     by_owner: dict[int | None, list[float]] = defaultdict(list)
     for key, seconds in work.items():
         by_owner[owners[key]].append(seconds)
-    totals = [sum(each) for owner, each in by_owner.items() if owner is not None]
+    totals = [sum(own) for owner, own in by_owner.items() if owner is not None]
     processes = heartbeats.heard_lately().filter(problem="").count()
     found = {}
     for position, (key, seconds) in enumerate(work.items(), start=1):
         # With equal turns, everyone else gets as much done meanwhile, unless they finish first.
-        owners_share = sum(min(each, seconds) for each in by_owner[owners[key]])
+        owners_share = sum(min(other, seconds) for other in by_owner[owners[key]])
         if owners[key] is None:
             meanwhile = sum(totals) + owners_share
         else:
@@ -57,10 +57,10 @@ def forecasts() -> dict[int, Forecast]:
 
 def _core_seconds_left(evaluation: Evaluation) -> float:
     known = registry.built_in().get(evaluation.benchmark_id)
-    each = 1 / known.samples_per_batch if known else 0
+    per_sample = 1 / known.samples_per_batch if known else 0
     if evaluation.judged >= _ENOUGH_SAMPLES:
-        each = max(each / 4, evaluation.spent_seconds / evaluation.judged)
-    return each * (evaluation.total - evaluation.judged)
+        per_sample = max(per_sample / 4, evaluation.spent_seconds / evaluation.judged)
+    return per_sample * (evaluation.total - evaluation.judged)
 
 
 def _seconds_at_own_pace(evaluation: Evaluation) -> float:

@@ -22,13 +22,13 @@ def heard_lately() -> QuerySet[Worker]:
 
 
 def judging_problem() -> str:
-    """Why uploads are waiting, if the workers heard from lately all failed their self-tests."""
+    """Return why uploads are waiting, if all the workers have failed their self-tests."""
     problems = list(heard_lately().values_list("problem", flat=True))
     return problems[0] if problems and all(problems) else ""
 
 
 def lacking_everywhere() -> dict[str, str]:
-    """The benchmarks that no worker can judge, each with the remedy."""
+    """Return the benchmarks that no worker can judge, each with the remedy."""
     reports: list[dict[str, str]] = list(heard_lately().values_list("lacking", flat=True))
     first = reports[0] if reports else {}
-    return {name: why for name, why in first.items() if all(name in each for each in reports)}
+    return {name: why for name, why in first.items() if all(name in report for report in reports)}

@@ -67,7 +67,7 @@ class Evaluation(models.Model):
     # These are written together, once every sample has a verdict, and never change afterwards.
     finished_at = models.DateTimeField(null=True, blank=True)
     tallies = models.JSONField(default=dict, blank=True, help_text="By task_id, then by verdict.")
-    causes = models.JSONField(null=True, blank=True, help_text="By cause, then by task_id.")
+    causes = models.JSONField(default=dict, blank=True, help_text="By cause, then by task_id.")
     cleanup = models.JSONField(default=dict, blank=True, help_text="Samples, by clean-up step.")
     complete = models.BooleanField(default=False, help_text="It covers every problem.")
     changes = models.JSONField(null=True, blank=True, help_text="From the score that it replaced.")
@@ -99,6 +99,10 @@ class Evaluation(models.Model):
     @property
     def cleaned(self) -> bool:
         return self.mode == Mode.CLEANED
+
+    @property
+    def shown_status(self) -> str:
+        return self.Status.FAILED if self.status == self.Status.NO_PROBLEMS else self.status
 
     @property
     def provenance(self) -> str:
@@ -154,7 +158,8 @@ class Verdict(models.Model):
     )
     sample = models.ForeignKey(Sample, models.CASCADE, related_name="verdicts")
     kind = models.CharField(
-        max_length=16, choices=[(each.value, each.label) for each in verdicts.SCORED_VERDICTS]
+        max_length=16,
+        choices=[(verdict.value, verdict.label) for verdict in verdicts.SCORED_VERDICTS],
     )
     program = models.ForeignKey(Program, models.PROTECT, null=True, related_name="verdicts")
     cleanup = models.CharField(max_length=200, blank=True, help_text="The steps, space-separated.")
@@ -178,11 +183,6 @@ class Verdict(models.Model):
 
     def __str__(self) -> str:
         return self.get_kind_display()
-
-    @property
-    def known_cause(self) -> str | None:
-        """Version 1.0.0 stored none. Until its verdicts are replaced, their kind stands in."""
-        return self.cause or causes.cause_of(verdicts.Verdict(self.kind), {})
 
     @property
     def cause_label(self) -> str:

@@ -25,7 +25,7 @@ def queue(evaluations: list[Evaluation]) -> None:
 
 
 def evaluations_for(submission: Submission, samples: int) -> list[Evaluation]:
-    """The ranked score comes first. One whose data no worker has yet simply waits for it."""
+    """Return its evaluations, unsaved, with the one that is ranked first."""
     answered = registry.find(submission.benchmark_id)
     plan = product(registry.judged_on(answered) if answered else (), Mode)
     return [

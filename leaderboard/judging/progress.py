@@ -1,6 +1,6 @@
 """How a submission's judging stands, for its page and for the API."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from leaderboard.judging.forecast import Forecast, forecasts
 from leaderboard.judging.heartbeats import lacking_everywhere
@@ -10,65 +10,60 @@ from leaderboard.submissions.models import Submission
 Status = Evaluation.Status
 
 
-@dataclass(frozen=True)
+@dataclass
 class Progress:
-    evaluations: list[Evaluation]
-    # Benchmarks that it waits on and no worker can judge, each with the remedy.
-    lacking: dict[str, str]
-    forecast: Forecast | None
+    evaluations: list[Evaluation] = field(default_factory=list)
+    # Of those: the ones that a worker can go on with, those that none can, and those that stopped.
+    unfinished: list[Evaluation] = field(default_factory=list)
+    held_up: list[Evaluation] = field(default_factory=list)
+    stopped: list[Evaluation] = field(default_factory=list)
+    # The remedy for each benchmark that holds one up, by its title.
+    blocked: dict[str, str] = field(default_factory=dict)
+    # Whether its benchmark now has none of the problems that it answers.
+    without_problems: bool = False
+    forecast: Forecast | None = None
 
-    @property
-    def unfinished(self) -> list[Evaluation]:
-        return [each for each in self._waiting if each.benchmark_id not in self.lacking]
-
-    @property
-    def blocked(self) -> dict[str, str]:
-        return {
-            each.benchmark_title: self.lacking[each.benchmark_id]
-            for each in self._waiting
-            if each.benchmark_id in self.lacking
-        }
-
-    @property
-    def stopped(self) -> list[Evaluation]:
-        return [each for each in self.evaluations if each.status in Evaluation.STOPPED]
+    def add(self, evaluation: Evaluation, lacking: dict[str, str]) -> None:
+        self.evaluations.append(evaluation)
+        if evaluation.status in Evaluation.STOPPED:
+            self.stopped.append(evaluation)
+        elif evaluation.status in Evaluation.UNFINISHED and evaluation.benchmark_id in lacking:
+            self.held_up.append(evaluation)
+            self.blocked[evaluation.benchmark_title] = lacking[evaluation.benchmark_id]
+        elif evaluation.status in Evaluation.UNFINISHED:
+            self.unfinished.append(evaluation)
+        elif evaluation.status == Status.NO_PROBLEMS and evaluation.is_main:
+            self.without_problems = True
 
     @property
     def was_stopped_by_a_fault(self) -> bool:
-        return any(each.status != Status.CANCELLED for each in self.stopped)
-
-    @property
-    def without_problems(self) -> Evaluation | None:
-        """Its main evaluation, if the benchmark now has none of the problems that it answers."""
-        unanswered = (each for each in self.evaluations if each.status == Status.NO_PROBLEMS)
-        return next((each for each in unanswered if each.is_main), None)
+        return any(evaluation.status != Status.CANCELLED for evaluation in self.stopped)
 
     @property
     def status(self) -> str:
-        """A rejudge leaves it done, and so does a further score that is cancelled or must wait."""
+        """Return the status of its judging as a whole."""
         statuses = {
-            Status.FAILED if each.status == Status.NO_PROBLEMS else each.status
-            for each in self.evaluations
-            if not each.is_rejudge
-            and (each.is_main or each.status != Status.CANCELLED)
-            and (each.is_main or each.benchmark_id not in self.lacking or each in self.stopped)
+            evaluation.shown_status for evaluation in filter(self._counts, self.evaluations)
         }
         if statuses & set(Evaluation.UNFINISHED):
             return str(Status.WAITING if statuses == {Status.WAITING} else Status.RUNNING)
-        return str(next((each for each in Evaluation.STOPPED if each in statuses), Status.DONE))
+        worst = next((status for status in Evaluation.STOPPED if status in statuses), Status.DONE)
+        return str(worst)
 
-    @property
-    def _waiting(self) -> list[Evaluation]:
-        return [each for each in self.evaluations if each.status in Evaluation.UNFINISHED]
+    def _counts(self, evaluation: Evaluation) -> bool:
+        """Whether it bears on the status. A further score that is cancelled or held up does not."""
+        is_set_aside = evaluation.status == Status.CANCELLED or evaluation in self.held_up
+        return not evaluation.is_rejudge and (evaluation.is_main or not is_set_aside)
 
 
 def progress_of(submissions: list[Submission]) -> list[Progress]:
-    current = Evaluation.objects.filter(submission__in=submissions).exclude(
-        status=Status.DONE, published=False
-    )
-    own: dict[int, list[Evaluation]] = {each.pk: [] for each in submissions}
-    for evaluation in current.defer(*Evaluation.LARGE).order_by("queue_order", "pk"):
-        own[evaluation.submission_id].append(evaluation)
-    is_busy = any(each.status in Evaluation.UNFINISHED for one in own.values() for each in one)
+    own = Evaluation.objects.filter(submission__in=submissions).defer(*Evaluation.LARGE)
+    current = own.exclude(status=Status.DONE, published=False).order_by("queue_order", "pk")
+    is_busy = any(evaluation.status in Evaluation.UNFINISHED for evaluation in current)
     lacking, queue = (lacking_everywhere(), forecasts()) if is_busy else ({}, {})
-    return [Progress(own[each.pk], lacking, queue.get(each.pk)) for each in submissions]
+    found = {
+        submission.pk: Progress(forecast=queue.get(submission.pk)) for submission in submissions
+    }
+    for evaluation in current:
+        found[evaluation.submission_id].add(evaluation, lacking)
+    return list(found.values())

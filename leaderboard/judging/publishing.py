@@ -35,13 +35,13 @@ def _others_like(evaluation: Evaluation) -> QuerySet[Evaluation]:
 
 
 def publish_all_ready() -> None:
-    """For those whose worker died just after their last verdict."""
+    """Publish those whose worker died just after their last verdict."""
     for evaluation_id in list(_ready().values_list("pk", flat=True)):
         publish(evaluation_id)
 
 
 def publish(evaluation_id: int) -> None:
-    """Does nothing until every sample has a verdict."""
+    """Count its verdicts and publish the score, if every sample has a verdict."""
     if (evaluation := _ready().filter(pk=evaluation_id).first()) is None:
         return
     tallies: dict[str, dict[str, int]] = defaultdict(dict)
@@ -62,7 +62,7 @@ def publish_tallies(
     evaluation: Evaluation,
     tallies: Mapping[str, Tally],
     cleanup_steps: Mapping[str, int],
-    causes: Mapping[str, Mapping[str, int]] | None = None,
+    causes: Mapping[str, Mapping[str, int]],
 ) -> None:
     """Makes them the score that pages show, in place of any earlier one."""
     ready = Evaluation.objects.filter(pk=evaluation.pk, status__in=Evaluation.UNFINISHED)

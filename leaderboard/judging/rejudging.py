@@ -23,9 +23,8 @@ def _outdated() -> Q:
     outdated = Q(judge_version__lt=JUDGE_VERSION)
     outdated |= Q(cleaner_version__lt=CLEANER_VERSION)
     known = registry.everything()
-    for name, version in Evaluation.objects.values_list(
-        "benchmark", "benchmark_version"
-    ).distinct():
+    in_use = Evaluation.objects.values_list("benchmark", "benchmark_version").distinct()
+    for name, version in in_use:
         if name in known and known[name].version != version:
             outdated |= Q(benchmark=name, benchmark_version=version)
     return outdated & Q(benchmark__in=known, submission__is_deleted=False)
@@ -39,7 +38,7 @@ def _successor(old: Evaluation, **fields: bool) -> None:
 
 
 def restart_outdated() -> None:
-    """After an upgrade, unfinished evaluations start again, so that none mixes two versions."""
+    """Start unfinished evaluations again after an upgrade, so that none mixes two versions."""
     statuses = (*Evaluation.UNFINISHED, Evaluation.Status.NO_PROBLEMS)
     stale = Evaluation.objects.filter(_outdated(), status__in=statuses)
     for old in stale.select_related("submission"):
@@ -64,11 +63,8 @@ def rejudge_outdated() -> None:
         published=True,
         from_snapshot=False,
     )
-    for old in list(
-        due.select_related("submission")
-        .defer(*Evaluation.LARGE)
-        .order_by("queue_order")[:_PER_SWEEP]
-    ):
+    in_order = due.select_related("submission").defer(*Evaluation.LARGE).order_by("queue_order")
+    for old in in_order[:_PER_SWEEP]:
         with transaction.atomic():
             if managing.locked(old.submission) and due.filter(pk=old.pk).exists():
                 _successor(old, is_rejudge=True)
@@ -93,18 +89,18 @@ def rejudge(submission: Submission) -> bool:
 
 
 def changes(old: Evaluation, new: Evaluation, tallies: dict[str, Tally]) -> dict[str, Any]:
-    """What a page needs to say what changed, since the old evaluation is then removed."""
+    """Return what a page needs to say what changed, since the old evaluation is then removed."""
     before: dict[str, Tally] = defaultdict(dict, old.tallies)
     after: dict[str, Tally] = defaultdict(dict, tallies)
-    versions = ("benchmark_version", "judge_version", "cleaner_version")
+    versions = []
+    for part in ("benchmark", "judge", "cleaner"):
+        was, now = (str(getattr(evaluation, f"{part}_version")) for evaluation in (old, new))
+        if was != now:
+            versions.append({"of": part, "before": was, "after": now})
     return {
         "before": score_with_interval(per_problem(old.tallies.values(), 1)).value,
         "after": score_with_interval(per_problem(tallies.values(), 1)).value,
-        "versions": [
-            {"of": name.removesuffix("_version"), "before": was, "after": now}
-            for name in versions
-            if (was := str(getattr(old, name))) != (now := str(getattr(new, name)))
-        ],
+        "versions": versions,
         "problems": [
             {"task_id": task_id, "before": before[task_id], "after": after[task_id]}
             for task_id in {**tallies, **old.tallies}

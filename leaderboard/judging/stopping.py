@@ -20,7 +20,7 @@ Status = Evaluation.Status
 
 
 def _managed_by(submission: Submission, user: User) -> QuerySet[Evaluation]:
-    """A rejudge is the site's own, or an owner could cling to an outdated score."""
+    """Return its evaluations. Only staff get a rejudge, or an owner could keep an old score."""
     own = Evaluation.objects.filter(submission=submission)
     return own if user.is_staff else own.filter(is_rejudge=False)
 
@@ -36,7 +36,7 @@ def resumable(submission: Submission, user: User) -> QuerySet[Evaluation]:
 
 @transaction.atomic
 def cancel(submission: Submission, user: User) -> bool:
-    """Workers drop it at their next write. It costs nothing if nothing was judged."""
+    """Cancel its judging, from the workers' next write. It costs nothing if nothing was judged."""
     if not cancellable(submission, user).update(status=Status.CANCELLED):
         return False
     if not submission.evaluations.filter(judged__gt=0).exists():
@@ -52,12 +52,12 @@ def _stop_deleted(submission_ids: list[int], **_: object) -> None:
 
 
 def resume(submission: Submission, user: User) -> bool:
-    """Keeps the verdicts so far. When staff resume one over its budget, the budget doubles."""
+    """Go on from the verdicts so far. When staff resume one over its budget, that doubles."""
     stopped = list(resumable(submission, user).defer(*Evaluation.LARGE).order_by("pk"))
     if not stopped:
         return False
     allowance.count_attempt(user)
-    statuses = {each.status for each in stopped}
+    statuses = {evaluation.status for evaluation in stopped}
     with transaction.atomic():
         if not managing.locked(submission):
             return False

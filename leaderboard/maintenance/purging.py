@@ -5,11 +5,15 @@ from collections.abc import Iterable, Iterator
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from leaderboard.judging.models import Evaluation, Program, Verdict
+from leaderboard.accounts.models import AttemptCount
+from leaderboard.forms.models import Sending
+from leaderboard.judging.models import Evaluation, Program, Verdict, Worker
+from leaderboard.maintenance.models import Sweep
 from leaderboard.measures.models import Measure
+from leaderboard.quotas.models import Charge
 from leaderboard.submissions import drafts, storage
 from leaderboard.submissions.managing import forget_unused_model
 from leaderboard.submissions.models import Chunk, Sample, Series, Submission, Upload
@@ -17,7 +21,22 @@ from leaderboard.submissions.models import Chunk, Sample, Series, Submission, Up
 DRAFT_LIFETIME = timedelta(days=1)
 _SLOWEST_UPLOAD = timedelta(hours=1)
 _SECONDS, _ROWS = 2, 900
+# Rows that go once this column's time is that long ago.
+_EXPIRING: tuple[tuple[type[Model], str, timedelta], ...] = (
+    (AttemptCount, "ends_at", timedelta(hours=1)),
+    (Sending, "created_at", timedelta(days=7)),
+    (Charge, "created_at", timedelta(days=1)),
+    (Sweep, "seen_at", timedelta(hours=1)),
+    (Worker, "seen_at", timedelta(hours=1)),
+)
 _last_program_seen = ""
+
+
+def forget_expired() -> None:
+    for model, column, lifetime in _EXPIRING:
+        old = model._base_manager.filter(**{f"{column}__lt": timezone.now() - lifetime})
+        if old.exists():  # Even an empty DELETE would take SQLite's lock.
+            old.delete()
 
 
 def purge() -> None:
@@ -73,7 +92,7 @@ def _empty_series() -> None:
 
 
 def _orphaned_programs() -> None:
-    """Deleting a user or an evaluation leaves these. Each sweep looks at the next few."""
+    """Look at the next few programs, and delete those that no verdict has any more."""
     global _last_program_seen
     later = Program.objects.filter(pk__gt=_last_program_seen).order_by("pk")
     digests = list(later.values_list("pk", flat=True)[:_ROWS])

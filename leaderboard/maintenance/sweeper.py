@@ -2,25 +2,21 @@
 
 import logging
 from collections.abc import Callable
-from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
 from django.db import Error, close_old_connections
 from django.utils import timezone
 
-from leaderboard.accounts.rate_limits import forget_old_attempts
 from leaderboard.benchmarks.checking import CHECKING
 from leaderboard.catalogue.fetching import FETCHING
-from leaderboard.forms.once import forget_old_sendings
 from leaderboard.judging import heartbeats, rejudging
 from leaderboard.judging.batches import JUDGING
 from leaderboard.judging.models import Worker
 from leaderboard.judging.publishing import publish_all_ready
 from leaderboard.maintenance.models import Sweep
-from leaderboard.maintenance.purging import purge
+from leaderboard.maintenance.purging import forget_expired, purge
 from leaderboard.measures.planning import MEASURING, plan_measures
-from leaderboard.quotas import allowance
 from leaderboard.runs import offers
 from leaderboard.runs.control import RUNNING
 from leaderboard.submissions import intake
@@ -39,7 +35,6 @@ KINDS_OF_WORK: tuple[WorkKind[Any], ...] = (
     FETCHING,
     RUNNING,
 )
-_FORGET_HOSTS_AFTER = timedelta(hours=1)
 
 
 def sweep() -> None:
@@ -48,7 +43,7 @@ def sweep() -> None:
 
 
 def sweep_and_survive() -> None:
-    """One step's failure does not keep the others from running."""
+    """Run every step, even if one of them fails."""
     for step in _STEPS:
         try:
             close_old_connections()
@@ -60,7 +55,7 @@ def sweep_and_survive() -> None:
 
 
 def release_all_leases() -> None:
-    """For a start at which no worker can be running."""
+    """Free all work, for a start at which no worker can be running."""
     for kind in KINDS_OF_WORK:
         kind.release_all()
     Worker.objects.all().delete()
@@ -70,8 +65,6 @@ def _report() -> None:
     now, host = timezone.now(), heartbeats.host_name()
     if not Sweep.objects.filter(host=host, seen_at__gt=now - heartbeats.HEARTBEAT).exists():
         Sweep.objects.update_or_create(host=host, defaults={"seen_at": now})
-        for kind in (Sweep, Worker):
-            kind.objects.filter(seen_at__lt=now - _FORGET_HOSTS_AFTER).delete()
 
 
 _STEPS: tuple[Callable[[], None], ...] = (
@@ -85,8 +78,6 @@ _STEPS: tuple[Callable[[], None], ...] = (
     offers.wake_for_old_lists,
     purge,
     revision.fold,
-    forget_old_attempts,
-    forget_old_sendings,
-    allowance.forget_old_charges,
+    forget_expired,
     _report,
 )

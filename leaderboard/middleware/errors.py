@@ -38,7 +38,8 @@ def refusal(
     headers: Mapping[str, str] | None = None,
 ) -> HttpResponse:
     code, heading = _KINDS.get(status, _KINDS[400])
-    headers = {**(headers or {}), **({"WWW-Authenticate": "Bearer"} if status == 401 else {})}
+    if status == 401:
+        headers = {"WWW-Authenticate": "Bearer"}
     if is_api(request):
         error = {"code": code, "message": message, "fields": fields or {}}
         return JsonResponse({"error": error}, status=status, headers=headers)
@@ -60,7 +61,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def uniform_api_errors(handler: Handler) -> Handler:
-    """For those that Django makes before any route of ours is reached."""
+    """Give the API's shape to the errors that Django makes before any route of ours is reached."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = handler(request)

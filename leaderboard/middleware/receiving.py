@@ -23,8 +23,8 @@ NEEDS_TOKEN = (
 _FORM_BYTES = 2**20
 
 
-class receive_body:
-    """Runs before the CSRF check, which would write a body of any size to the disk."""
+class ReceiveBody:
+    """Middleware that runs before the CSRF check, which would store a body of any size."""
 
     def __init__(self, handler: Handler) -> None:
         self._handler = handler
@@ -52,7 +52,7 @@ def _malformed(request: HttpRequest) -> HttpResponse | None:
 
 
 def _identify(request: HttpRequest) -> HttpResponse | None:
-    """Other schemes pass, since a proxy may guard the whole site with a password of its own."""
+    """Check an API token. Other schemes pass, since a proxy may have a password of its own."""
     if is_api(request) and request.headers.get("Authorization", "").lower().startswith("bearer"):
         if (user := tokens.bearer_of(request)) is None:
             return refusal(request, 401, "That token is not valid. It may have been revoked.")

@@ -11,7 +11,7 @@ logger = logging.getLogger("leaderboard.requests")
 
 
 def log_requests(handler: Handler) -> Handler:
-    """By route and not by path, which may hold a log-in link or an unlisted submission's key."""
+    """Log each request by its route. Its path may hold a log-in link or an unlisted key."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         started = time.monotonic()

@@ -6,12 +6,12 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
 
 from leaderboard.accounts import tokens
 from leaderboard.accounts.forms import EmailForm, TokenForm
 from leaderboard.accounts.views import PASSWORD_CHECKS, signed_in
 from leaderboard.forms import once
+from leaderboard.pages.shared.responses import users_post
 from leaderboard.quotas import allowance
 
 _QUOTAS = {
@@ -25,10 +25,11 @@ _QUOTAS = {
 @never_cache
 @login_required
 def account(request: HttpRequest) -> HttpResponse:
-    """A new token is in this one response, and is stored nowhere, not even in the session."""
-    user, secret = signed_in(request), ""
+    """Show the account, and make a token. That is in this one response, and is stored nowhere."""
+    user = signed_in(request)
     form = TokenForm(request.POST if request.method == "POST" else None)
-    if form.is_valid() and (secret := _token_for(request, form)):
+    secret = _token_for(request, form) if form.is_valid() else ""
+    if secret:
         form = TokenForm()
     context = {
         "form": form,
@@ -36,17 +37,18 @@ def account(request: HttpRequest) -> HttpResponse:
         "command": f"humaneval submit samples.jsonl --server {request.scheme}://"
         f"{request.get_host()} --wait --fail-under 0.8",
         "tokens": user.tokens.order_by("-pk"),
-        "usage": [(_QUOTAS[each.name], each) for each in allowance.usage(user)],
+        "usage": [(_QUOTAS[quota.name], quota) for quota in allowance.usage(user)],
     }
     return render(request, "accounts/account.html", context)
 
 
 @transaction.atomic
 def _token_for(request: HttpRequest, form: TokenForm) -> str:
-    """The token is worked out from the sending, so a reload shows the same one."""
+    """Return a token that is worked out from the sending, so that a reload shows the same one."""
     user, seed = signed_in(request), once.sending_key(request, "token")
     if not once.is_first_sending(once.sending_key(request)):
-        if tokens.is_in_use(user, secret := tokens.secret_from(seed)):
+        secret = tokens.secret_from(seed)
+        if tokens.is_in_use(user, secret):
             return secret
         form.add_error(None, "This form was sent before. Send it again to make a new token.")
     elif user.tokens.count() >= tokens.MAX_TOKENS:
@@ -56,8 +58,7 @@ def _token_for(request: HttpRequest, form: TokenForm) -> str:
     return ""
 
 
-@require_POST
-@login_required(redirect_field_name=None)
+@users_post
 def revoke(request: HttpRequest, token_id: int) -> HttpResponse:
     token = get_object_or_404(signed_in(request).tokens, pk=token_id)
     token.delete()

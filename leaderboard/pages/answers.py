@@ -5,6 +5,7 @@ from django.contrib.auth.views import redirect_to_login
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from leaderboard import lookups
 from leaderboard.accounts.views import signed_in
 from leaderboard.benchmarks import registry
 from leaderboard.catalogue.failures import failure_of
@@ -18,13 +19,12 @@ from leaderboard.rankings.results import published, result_of
 
 
 def answers(request: HttpRequest, key: str, task_id: str) -> HttpResponse:
-    submission = parameters.visible_submission(request, key)
+    submission = lookups.submission(request, key)
     benchmark = parameters.chosen_benchmark(request, submission.benchmark_id)
     result = result_of(submission, benchmark)
     if result is None or task_id not in result.scores.tallies:
         raise Http404
-    raw = result.as_submitted
-    shown = raw if raw and parameters.wants_as_submitted(request) else result
+    shown = parameters.in_chosen_mode(request, result) or result
     answer = find_answer(
         shown.evaluation,
         task_id,
@@ -34,7 +34,6 @@ def answers(request: HttpRequest, key: str, task_id: str) -> HttpResponse:
     )
     if answer is None and not shown.evaluation.from_snapshot:
         raise Http404
-    tally = shown.scores.tallies[task_id]
     task_ids = list(result.scores.tallies)
     place = task_ids.index(task_id)
     link = answers_link(shown.evaluation, parameters.chosen_k(request))
@@ -43,15 +42,11 @@ def answers(request: HttpRequest, key: str, task_id: str) -> HttpResponse:
     if form.is_bound and not request.user.is_authenticated:
         return redirect_to_login(request.get_full_path())
     if answer and form.is_valid():
-        is_new = reporting.make(
-            shown.evaluation, answer.sample, answer.number, signed_in(request), form
-        )
-        messages.success(
-            request,
-            "Reported. Staff will decide."
-            if is_new
-            else "Staff have already decided on your report.",
-        )
+        reporter = signed_in(request)
+        if reporting.make(shown.evaluation, answer.sample, answer.number, reporter, form):
+            messages.success(request, "Reported. Staff will decide.")
+        else:
+            messages.success(request, "Staff have already decided on your report.")
         return redirect(request.get_full_path())
     shows_code = may_show_code(submission, request.user)
     context = {
@@ -62,16 +57,15 @@ def answers(request: HttpRequest, key: str, task_id: str) -> HttpResponse:
         "benchmark": benchmark,
         "problem": benchmark.outline[task_id],
         "benchmarks": [
-            each
-            for each in registry.judged_on(benchmark.extends or benchmark)
-            if published(each).filter(submission=submission, mode=Mode.CLEANED).exists()
+            judge
+            for judge in registry.judged_on(benchmark.extends or benchmark)
+            if published(judge).filter(submission=submission, mode=Mode.CLEANED).exists()
         ],
         "result": result,
         "shown": shown,
         "answer": answer,
         "snapshot_failure": failure_of(shown.evaluation, task_id),
-        "tally": tally.items(),
-        "samples": sum(tally.values()),
+        "tally": shown.scores.tallies[task_id],
         "shows_code": shows_code,
         "previous": link(task_ids[place - 1]) if place else None,
         "next": link(task_ids[place + 1]) if place + 1 < len(task_ids) else None,

@@ -4,16 +4,19 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import BadRequest, PermissionDenied
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from evaluator.benchmarks import Benchmark
 from evaluator.benchmarks.problem_file import as_lines
 from evaluator.benchmarks.problem_rows import as_written
 from evaluator.benchmarks.team_problems import Row
 from evaluator.benchmarks.team_settings import TeamSettings
 from evaluator.home import examples_folder
+from leaderboard import lookups
 from leaderboard.accounts import notices
 from leaderboard.accounts.models import User
 from leaderboard.accounts.views import signed_in
@@ -23,10 +26,9 @@ from leaderboard.benchmarks.models import StoredBenchmark, Version
 from leaderboard.forms import editing, seen
 from leaderboard.judging import heartbeats
 from leaderboard.pages.shared.downloads import attachment
-from leaderboard.pages.shared.live import finished
+from leaderboard.pages.shared.responses import finished, users_post
 from leaderboard.rankings.board import build_board
-from leaderboard.rankings.listing import current_listing
-from leaderboard.rankings.reported import all_on
+from leaderboard.rankings.listing import Listing, current_listing
 from leaderboard.submissions.models import Submission
 
 
@@ -34,33 +36,36 @@ def overview(request: HttpRequest) -> HttpResponse:
     known, listing = registry.open_to(request.user), current_listing()
     lacking = heartbeats.lacking_everywhere()
     rows = [
-        {
-            "benchmark": each,
-            "address": each.family if registry.spans_languages(each) else each.name,
-            "tracks": len(tracks),
-            "ranked": len(
-                {
-                    row.result.submission.row_key
-                    for track in tracks or [each]
-                    for row in build_board(track, 1, listing).rows
-                }
-            ),
-            "reported": len({c.name for track in tracks or [each] for c in all_on(track, listing)}),
-            "remedy": lacking.get(each.name),
-        }
-        for each in known.values()
-        if not each.is_teams_own
-        if not (tracks := registry.tracks_of(each)) or tracks[0].name == each.name
+        _card(benchmark, listing) | {"remedy": lacking.get(benchmark.name)}
+        for benchmark in known.values()
+        if not benchmark.is_teams_own and _heads_its_family(benchmark)
     ]
-    stored = (
-        StoredBenchmark.objects.open_to(request.user).exclude(owner=None).select_related("owner")
-    )
-    own = [
-        (each, known.get(each.name), each.is_managed_by(request.user))
-        for each in stored.order_by("title")
-        if each.name in known or each.is_managed_by(request.user)
-    ]
+    own = []
+    for stored in _teams_benchmarks(request).select_related("owner").order_by("title"):
+        is_manager = stored.is_managed_by(request.user)
+        if stored.name in known or is_manager:
+            own.append((stored, known.get(stored.name), is_manager))
     return render(request, "benchmarks/overview.html", {"rows": rows, "own": own})
+
+
+def _heads_its_family(benchmark: Benchmark) -> bool:
+    return (registry.tracks_of(benchmark) or [benchmark])[0].name == benchmark.name
+
+
+def _card(benchmark: Benchmark, listing: Listing) -> dict[str, object]:
+    tracks = registry.tracks_of(benchmark)
+    ranked: set[object] = set()
+    reported: set[str] = set()
+    for track in tracks or [benchmark]:
+        ranked |= {row.submission.row_key for row in build_board(track, 1, listing).rows}
+        reported |= {claim.name for claim in listing.claims(track)}
+    return {
+        "benchmark": benchmark,
+        "address": benchmark.family if registry.spans_languages(benchmark) else benchmark.name,
+        "tracks": len(tracks),
+        "ranked": len(ranked),
+        "reported": len(reported),
+    }
 
 
 def download_example(request: HttpRequest) -> FileResponse:
@@ -103,7 +108,7 @@ def _edit(request: HttpRequest, name: str) -> HttpResponse:
         current = BenchmarkForm(request.POST, stored=stored, initial=_settings_of(stored))
         refused = editing.refuse_if_stale(request, current)
         if not refused and form.is_valid():
-            newest = stored.versions.defer(*Version.LARGE).latest("number").number
+            newest = stored.newest_version().number
             _save(stored, form, signed_in(request))
             messages.success(request, _what_was_saved(stored, newest, form))
             return redirect(stored if stored.is_managed_by(request.user) else "benchmarks")
@@ -114,7 +119,8 @@ def _edit(request: HttpRequest, name: str) -> HttpResponse:
 
 
 def _what_was_saved(stored: StoredBenchmark, number_before: int, form: BenchmarkForm) -> str:
-    if (number := stored.versions.defer(*Version.LARGE).latest("number").number) != number_before:
+    number = stored.newest_version().number
+    if number != number_before:
         return f"Saved, with version {number} of its problems."
     if form.cleaned_data["file"]:
         return "Saved. The file has the problems that it had, so there is no new version."
@@ -122,7 +128,7 @@ def _what_was_saved(stored: StoredBenchmark, number_before: int, form: Benchmark
 
 
 def _settings_of(stored: StoredBenchmark) -> dict[str, object]:
-    newest = stored.versions.defer(*Version.LARGE).latest("number")
+    newest = stored.newest_version()
     return {
         **{field: getattr(stored, field) for field in ("title", "about", "is_public")},
         "file": newest.digest,  # Never shown. It tells a stale form that the file was replaced.
@@ -150,7 +156,7 @@ def _manage_page(
 
 
 def _facts_of_newest(stored: StoredBenchmark) -> dict[str, object]:
-    newest = stored.versions.defer(*Version.LARGE).latest("number")
+    newest = stored.newest_version()
     return {"the newest version": [newest.pk, newest.digest, newest.hides_tests]}
 
 
@@ -191,8 +197,7 @@ def use_sound(request: HttpRequest, name: str, number: int) -> HttpResponse:
     return redirect(stored)
 
 
-@require_POST
-@login_required(redirect_field_name=None)
+@users_post
 @transaction.atomic
 def decide_packages(request: HttpRequest, name: str, number: int) -> HttpResponse:
     if not request.user.is_staff:
@@ -210,9 +215,9 @@ def decide_packages(request: HttpRequest, name: str, number: int) -> HttpRespons
 
 
 def download_problems(request: HttpRequest, name: str, number: int) -> HttpResponse:
-    own = _managed(request, name).versions
-    version = get_object_or_404(own, number=number)
-    if own.latest("number").hides_tests or version.hides_tests:
+    stored = _managed(request, name)
+    version = get_object_or_404(stored.versions, number=number)
+    if stored.newest_version().hides_tests or version.hides_tests:
         raise Http404
     lines = as_lines(*_file_of(version))
     return HttpResponse(lines, "application/jsonl", headers=attachment(f"{name}-{number}", "jsonl"))
@@ -223,7 +228,8 @@ def delete(request: HttpRequest, name: str) -> HttpResponse:
     if request.method == "POST":
         with transaction.atomic():
             versions.lock(stored.pk)
-            if not (change := seen.what_changed(request, _facts_for_deleting(stored))):
+            change = seen.what_changed(request, _facts_for_deleting(stored))
+            if not change:
                 stored.delete()
                 messages.success(request, f"{stored} was deleted.")
                 return redirect("benchmarks")
@@ -245,9 +251,11 @@ def _file_of(version: Version) -> tuple[TeamSettings, list[Row]]:
     return version.team_settings, list(map(as_written, version.rows))
 
 
+def _teams_benchmarks(request: HttpRequest) -> QuerySet[StoredBenchmark]:
+    return StoredBenchmark.objects.open_to(request.user).exclude(owner=None)
+
+
 def _managed(request: HttpRequest, name: str) -> StoredBenchmark:
-    teams = StoredBenchmark.objects.open_to(request.user).exclude(owner=None)
-    stored = get_object_or_404(teams, name=name)
-    if not stored.is_managed_by(request.user):
-        raise PermissionDenied
+    stored = get_object_or_404(_teams_benchmarks(request), name=name)
+    lookups.require_manager(request, stored)
     return stored

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.http import urlencode
@@ -11,21 +10,17 @@ from evaluator.benchmarks import Benchmark
 from evaluator.text import counted
 from leaderboard.benchmarks import registry
 from leaderboard.pages.shared import columns, parameters, side_by_side
-from leaderboard.pages.shared.benchmark_menu import benchmark_menu
-from leaderboard.pages.shared.board_downloads import about_scores
-from leaderboard.pages.shared.board_view import choices
-from leaderboard.pages.shared.downloads import Table, download
+from leaderboard.pages.shared.downloads import Table, about_scores, download, paper_export
 from leaderboard.pages.shared.links import compare_link, kept_query
-from leaderboard.pages.shared.paper_exports import paper_export
+from leaderboard.pages.shared.menus import benchmark_menu, k_menu, ranks
 from leaderboard.rankings import causes, comparison
 from leaderboard.rankings.across_benchmarks import shared_benchmarks
 from leaderboard.rankings.board import Row, build_board
-from leaderboard.rankings.charts import by_model, by_problem
+from leaderboard.rankings.charts import by_problem, curves
 from leaderboard.rankings.comparison import MAX_COMPARED, Comparison
 from leaderboard.rankings.headline import best_of_families
 from leaderboard.rankings.labels import labels_for
 from leaderboard.rankings.listing import Listing, current_listing
-from leaderboard.rankings.measures import is_being_timed
 from leaderboard.rankings.results import Result, results_of
 from leaderboard.rankings.signs import in_words
 from leaderboard.submissions.models import Submission, Visibility
@@ -52,16 +47,17 @@ def compare(request: HttpRequest) -> HttpResponse:
     }
     if compared and not task_id:
         table = _pairs_table if request.GET.get("table") == "pairs" else _problems_table
-        if response := download(request, "comparison", lambda: table(compared, benchmark)):
+        if response := download(request, "comparison", table(compared, benchmark)):
             return response
-        if response := paper_export(
-            request, "comparison", benchmark, lambda: compared.against_the_best
-        ):
+        if response := paper_export(request, "comparison", benchmark, compared.against_the_best):
             return response
-    context |= _picker(request, listing, benchmark, results, compared)
+    ks = parameters.k_choices(benchmark, compared.largest_k if compared else 1, context["k"])
+    context |= _picker(request, listing, benchmark, results) | {
+        "k_choices": k_menu(ks, context["k"])
+    }
     if compared is None:
         return render(request, "compare/choose.html", context | _ideas(listing, benchmark, k))
-    submissions = [each.submission for each in results]
+    submissions = [result.submission for result in results]
     context["problem_url"] = f"{compare_link(submissions, benchmark, compared.k)}&"
     if task_id:
         if task_id not in compared.task_ids:
@@ -75,7 +71,7 @@ def compare(request: HttpRequest) -> HttpResponse:
 
 
 def _chosen(request: HttpRequest, listing: Listing) -> tuple[Benchmark, list[Result], list[str]]:
-    """The benchmark, the results to compare, and a note on each kind that was left out."""
+    """Return the benchmark, the results to compare, and a note on each kind that was left out."""
     keys = [key for key in dict.fromkeys(request.GET.getlist("s")) if key]
     named = Submission.objects.open_to(request.user).filter(key__in=keys[:_MOST_NAMED])
     answered = named.values_list("benchmark", flat=True).first()
@@ -99,84 +95,80 @@ def _chosen(request: HttpRequest, listing: Listing) -> tuple[Benchmark, list[Res
 
 
 def _picker(
-    request: HttpRequest,
-    listing: Listing,
-    benchmark: Benchmark,
-    chosen: list[Result],
-    compared: Comparison | None,
+    request: HttpRequest, listing: Listing, benchmark: Benchmark, chosen: list[Result]
 ) -> dict[str, Any]:
-    def options_of(results: list[Result]) -> list[tuple[str, str]]:
-        keys = (each.submission.key for each in results)
-        return sorted(zip(keys, labels_for(results), strict=True), key=lambda o: o[1].casefold())
-
-    keys = [result.submission.key for result in chosen]
     listed = listing.results(benchmark)
-    own = Submission.objects.filter(~Q(visibility=Visibility.LISTED), owner=request.user.pk or 0)
-    if unlisted := results_of(own, benchmark) if request.user.is_authenticated else []:
-        options = options_of(listed + unlisted)
+    own = Submission.objects.filter(owner=request.user.pk).exclude(visibility=Visibility.LISTED)
+    unlisted = results_of(own, benchmark) if request.user.is_authenticated else []
+    if unlisted:
+        options = _options(listed + unlisted)
     else:
-        options = listing.remember(("options", benchmark.key), lambda: options_of(listed))
-    k = compared.k if compared else parameters.chosen_k(request)
-    ks = parameters.k_choices(benchmark, compared.largest_k if compared else 1, k)
+        options = listing.remember(("options", benchmark.key), lambda: _options(listed))
+    keys = [result.submission.key for result in chosen]
+    slots = min(max(2, len(keys) + 1), MAX_COMPARED)
     return {
-        "menu": benchmark_menu(request, listing, benchmark.name, fewest_ranked=2),
-        "k_choices": choices({str(each): f"pass@{each}" for each in ks}, str(k)),
+        "menu": benchmark_menu(request, benchmark.name, ranks(listing, 2)),
         "chosen": [
             {"key": key, "label": label, "others": [other for other in keys if other != key]}
             for key, label in zip(keys, labels_for(chosen), strict=True)
         ],
         "options": [option for option in options if option[0] not in keys],
-        "empty_slots": range(max(2 - len(keys), len(keys) < MAX_COMPARED)),
+        "empty_slots": range(slots - len(keys)),
     }
+
+
+def _options(results: list[Result]) -> list[tuple[str, str]]:
+    keys = (result.submission.key for result in results)
+    return sorted(zip(keys, labels_for(results), strict=True), key=lambda pair: pair[1].casefold())
 
 
 def _summary(
     request: HttpRequest, listing: Listing, compared: Comparison, problem_url: str
 ) -> dict[str, Any]:
-    contenders = compared.best_first
-    query = kept_query(contenders[0].result.benchmark, compared.k)
-    known = registry.open_to(request.user).values()
-    shared = shared_benchmarks(listing, [each.result for each in contenders], known, compared.k)
-    models = [each.result.submission.model for each in contenders]
-    measures = columns.of_measures([each.result for each in contenders])
+    contenders, k = compared.best_first, compared.k
+    results = [contender.result for contender in contenders]
+    rows, benchmark = list(map(Row, results)), results[0].benchmark
+    shared = shared_benchmarks(listing, results, registry.open_to(request.user).values(), k)
+    offered = columns.with_values(benchmark, rows)
+    measures = [column for column in offered if column.name in columns.OF_MEASURES]
+    lines = [
+        (contender.label, contender.result.submission.model.organisation, contender.scores)
+        for contender in contenders
+    ]
     return {
-        "measure_columns": [column for column, _ in measures],
-        "being_timed": [each.label for each in contenders if is_being_timed(each.result)],
+        "measure_columns": measures,
+        "being_timed": [
+            contender.label for contender in contenders if contender.result.is_being_timed
+        ],
         "shared": shared,
-        "causes": causes.side_by_side([each.result for each in contenders], compared.task_ids),
-        "cause_columns": [each.label for each in contenders],
+        "causes": causes.side_by_side(results, compared.task_ids),
+        "cause_columns": [contender.label for contender in contenders],
         "rows": [
             {
-                "contender": each,
-                "submission": each.result.submission,
-                "url": each.result.submission.get_absolute_url() + query,
-                "score": each.scores.at(compared.k),
+                "contender": contender,
+                "submission": row.submission,
+                "url": row.submission.get_absolute_url() + kept_query(benchmark, k),
+                "score": contender.scores.at(k),
                 "elsewhere": [(other, other.scores[place]) for other in shared],
-                "measures": [(column, texts[place]) for column, texts in measures],
+                "measures": [(column, column.text(row)) for column in measures],
             }
-            for place, each in enumerate(contenders)
+            for place, (contender, row) in enumerate(zip(contenders, rows, strict=True))
         ],
-        "priced_on": sorted({model.priced_on for model in models if model.priced_on}),
-        "has_prices": any(model.output_price is not None for model in models),
-        "has_costs": any(each.result.cost is not None for each in contenders),
-        "curves": by_model.pass_at_k_curves(
-            [
-                (each.label, model.organisation, each.scores)
-                for each, model in zip(contenders, models, strict=True)
-            ]
-        ),
-        "chart": compared.differing
-        and by_problem.comparison_heat_map(
-            compared, lambda task_id: problem_url + urlencode({"problem": task_id})
+        "priced_on": sorted({row.model.priced_on for row in rows if row.model.priced_on}),
+        "has_prices": any(row.model.output_price is not None for row in rows),
+        "has_costs": any(result.cost is not None for result in results),
+        "curves": curves.scores_by_k(lines),
+        "chart": by_problem.heat_map(
+            [(contender.label, contender.scores) for contender in compared.contenders],
+            compared.differing,
+            lambda task_id: problem_url + urlencode({"problem": task_id}),
         ),
     }
 
 
 def _best_example(compared: Comparison) -> str:
-    """A problem that some solve and some fail, and if possible one that the leader alone solves."""
-    alone = (
-        task for each in compared.specialities for task in each.solved_alone + each.failed_alone
-    )
+    """Return a problem that separates them, and if possible one that the leader alone solves."""
+    alone = (task_id for _, solved, failed in compared.specialities for task_id in solved + failed)
     return next(alone, next(iter(compared.differing), ""))
 
 
@@ -198,7 +190,7 @@ def _ideas(listing: Listing, benchmark: Benchmark, k: int) -> dict[str, Any]:
         "ideas": [
             (
                 " against ".join(row.title for row in group),
-                compare_link([row.result.submission for row in group], benchmark, k),
+                compare_link([row.submission for row in group], benchmark, k),
             )
             for group in groups
             if len(group) > 1
@@ -207,21 +199,21 @@ def _ideas(listing: Listing, benchmark: Benchmark, k: int) -> dict[str, Any]:
 
 
 def _suggestions(rows: list[Row]) -> list[tuple[Row, Row]]:
-    """The leader against the runner-up, the best open model, and other organisations' best."""
+    """Pair the leader with the runner-up, the best open model, and other makers' best."""
     best_by_maker = {row.model.organisation: row for row in reversed(rows)}
     rivals = rows[1:2] + [row for row in rows if row.model.open_weights][:1]
     rivals += sorted(best_by_maker.values(), key=lambda row: row.rank)[1:4]
-    distinct = {row.result.submission.pk: row for row in rivals if row is not rows[0]}
+    distinct = {row.submission.pk: row for row in rivals if row is not rows[0]}
     return [(rows[0], rival) for rival in list(distinct.values())[:4]]
 
 
 def _problems_table(compared: Comparison, benchmark: Benchmark) -> Table:
     return (
-        {"task_id": task_id, "model": each.label, "k": compared.k, "pass_at_k": score}
+        {"task_id": task_id, "model": contender.label, "k": compared.k, "pass_at_k": score}
         | about_scores(benchmark, compared.k)
-        | {"signs": in_words(each.result.signs)}
-        for each in compared.contenders
-        for task_id, score in each.scores.per_problem(compared.k).items()
+        | {"signs": in_words(contender.result.signs)}
+        for contender in compared.contenders
+        for task_id, score in contender.scores.per_problem(compared.k).items()
     )
 
 

@@ -1,34 +1,27 @@
 """What an owner, or staff, can do to a submission."""
 
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
+from leaderboard import lookups
 from leaderboard.accounts.views import signed_in
 from leaderboard.benchmarks import registry
 from leaderboard.forms import editing
 from leaderboard.judging import stopping
 from leaderboard.pages.shared import parameters
-from leaderboard.pages.shared.attempts import tell_of_attempt
+from leaderboard.pages.shared.responses import tell_of_attempt
 from leaderboard.rankings.board import build_board
 from leaderboard.submissions import managing
 from leaderboard.submissions.forms import form_to_edit
 from leaderboard.submissions.models import Submission, Visibility
 
 
-def _managed(request: HttpRequest, key: str) -> Submission:
-    submission = parameters.own_or_visible_submission(request, key)
-    if not submission.is_managed_by(request.user):
-        raise PermissionDenied
-    return submission
-
-
 def edit(request: HttpRequest, key: str) -> HttpResponse:
-    submission = _managed(request, key)
+    submission = lookups.managed_submission(request, key)
     parameters.benchmark_named(request, submission.benchmark_id)
     if request.method == "POST":
         return _save(request, submission)
@@ -42,8 +35,7 @@ def edit(request: HttpRequest, key: str) -> HttpResponse:
 
 @transaction.atomic
 def _save(request: HttpRequest, opened: Submission) -> HttpResponse:
-    if (submission := managing.locked(opened)) is None:
-        raise Http404
+    submission = lookups.locked_submission(opened)
     form = form_to_edit(submission, request.POST)
     if refused := editing.refuse_if_stale(request, form):
         form = refused
@@ -60,7 +52,7 @@ def _save(request: HttpRequest, opened: Submission) -> HttpResponse:
 
 @require_POST
 def withdraw(request: HttpRequest, key: str) -> HttpResponse:
-    submission = _managed(request, key)
+    submission = lookups.managed_submission(request, key)
     if managing.withdraw(submission):
         messages.success(request, _after_withdrawing(submission))
     else:
@@ -70,8 +62,11 @@ def withdraw(request: HttpRequest, key: str) -> HttpResponse:
 
 def _after_withdrawing(submission: Submission) -> str:
     benchmark = registry.find(submission.benchmark_id)
-    ranked = (row.result.submission for row in build_board(benchmark, 1).rows) if benchmark else ()
-    if other := next((each for each in ranked if each.row_key == submission.row_key), None):
+    rows = build_board(benchmark, 1).rows if benchmark else []
+    other = next(
+        (row.submission for row in rows if row.submission.row_key == submission.row_key), None
+    )
+    if other:
         return format_html(
             "It is withdrawn, but {} is still on the leaderboard, by another attempt. To take the "
             'model off, withdraw <a href="{}">that one</a> too.',
@@ -82,7 +77,7 @@ def _after_withdrawing(submission: Submission) -> str:
 
 
 def delete(request: HttpRequest, key: str) -> HttpResponse:
-    submission = _managed(request, key)
+    submission = lookups.managed_submission(request, key)
     earlier = managing.earlier_attempt(submission)
     if request.method != "POST":
         context = {"submission": submission, "earlier": earlier}
@@ -95,7 +90,7 @@ def delete(request: HttpRequest, key: str) -> HttpResponse:
 
 @require_POST
 def cancel(request: HttpRequest, key: str) -> HttpResponse:
-    submission = _managed(request, key)
+    submission = lookups.managed_submission(request, key)
     if not stopping.cancel(submission, signed_in(request)):
         messages.info(request, "There was nothing left to cancel.")
     return redirect(submission)
@@ -103,7 +98,7 @@ def cancel(request: HttpRequest, key: str) -> HttpResponse:
 
 @require_POST
 def retry(request: HttpRequest, key: str) -> HttpResponse:
-    submission = _managed(request, key)
+    submission = lookups.managed_submission(request, key)
     parameters.benchmark_named(request, submission.benchmark_id)
     stopping.resume(submission, signed_in(request))
     return redirect(submission)

@@ -5,6 +5,7 @@ import json
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 
+from leaderboard import lookups
 from leaderboard.catalogue.licensing import may_show_code
 from leaderboard.pages.shared import parameters
 from leaderboard.pages.shared.downloads import attachment
@@ -13,13 +14,12 @@ from leaderboard.rankings.results import Result, result_of
 
 
 def _result(request: HttpRequest, key: str) -> Result:
-    submission = parameters.visible_submission(request, key)
+    submission = lookups.submission(request, key)
     result = result_of(submission, parameters.chosen_benchmark(request, submission.benchmark_id))
-    if result and parameters.wants_as_submitted(request):
-        result = result.as_submitted
-    if result is None:
+    shown = parameters.in_chosen_mode(request, result) if result else None
+    if shown is None:
         raise Http404
-    return result
+    return shown
 
 
 def results(request: HttpRequest, key: str) -> StreamingHttpResponse:
@@ -30,10 +30,8 @@ def results(request: HttpRequest, key: str) -> StreamingHttpResponse:
     with_code = may_show_code(submission, request.user)
     rows = sample_results(evaluation, 0, evaluation.total, with_code=with_code)
     lines = (json.dumps(row) + "\n" for row in rows)
-    headers = attachment(
-        f"{submission.model.name} {evaluation.benchmark_id} {evaluation.mode}", "jsonl"
-    )
-    return StreamingHttpResponse(lines, content_type="application/jsonl", headers=headers)
+    name = f"{submission.model.name} {evaluation.benchmark_id} {evaluation.mode}"
+    return StreamingHttpResponse(lines, "application/jsonl", headers=attachment(name, "jsonl"))
 
 
 def badge(request: HttpRequest, key: str) -> HttpResponse:

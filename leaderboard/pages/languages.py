@@ -10,12 +10,9 @@ from evaluator.benchmarks import Benchmark
 from evaluator.languages.names import LANGUAGES
 from leaderboard.catalogue.models import ReportedScore
 from leaderboard.pages.shared import parameters
-from leaderboard.pages.shared.benchmark_menu import benchmark_menu
-from leaderboard.pages.shared.board_downloads import about_scores
-from leaderboard.pages.shared.board_view import Choice, choices
-from leaderboard.pages.shared.downloads import download
+from leaderboard.pages.shared.downloads import about_scores, download
 from leaderboard.pages.shared.links import kept_query
-from leaderboard.rankings import reported
+from leaderboard.pages.shared.menus import Choice, choices, k_menu, ranking_menu
 from leaderboard.rankings.board import build_board
 from leaderboard.rankings.languages import LanguagesRow, by_language, targets
 from leaderboard.rankings.listing import Listing, current_listing
@@ -28,12 +25,13 @@ def languages(request: HttpRequest) -> HttpResponse:
     family, k = columns[0].family, parameters.chosen_k(request)
     if request.GET.get("benchmark", family) != family:  # Another was chosen from the menu.
         return redirect(reverse("board") + kept_query(parameters.chosen_benchmark(request), k))
-    largest_k = max(build_board(each, 1, listing).largest_k for each in columns)
+    largest_k = max(build_board(column, 1, listing).largest_k for column in columns)
     k = k if k <= largest_k or "format" in request.GET else 1
     rows = by_language(listing, source, k)
-    if response := download(request, family, lambda: (_as_record(row, columns, k) for row in rows)):
+    records = (_as_record(row, columns, k) for row in rows)
+    if response := download(request, family, records):
         return response
-    ks = parameters.k_choices(columns[0], largest_k, k)
+    boards = {track: build_board(track, k, listing) for track in columns}
     context = {
         "title": columns[0].family_title,
         "source_language": LANGUAGES.get(source),
@@ -41,12 +39,10 @@ def languages(request: HttpRequest) -> HttpResponse:
         "columns": columns,
         "k": k,
         "query": kept_query(columns[0], k),
-        "k_choices": choices({str(each): f"pass@{each}" for each in ks}, str(k)),
-        "menu": benchmark_menu(request, listing, family),
+        "k_choices": k_menu(parameters.k_choices(columns[0], largest_k, k), k),
+        "menu": ranking_menu(request, listing, family),
         "page": parameters.chosen_page(request, rows),
-        "best": [
-            (each, ranked[0]) for each in columns if (ranked := build_board(each, k, listing).rows)
-        ],
+        "best": [(track, board.rows[0]) for track, board in boards.items() if board.rows],
         "claims": _claims_by_model(listing, columns, k),
     }
     return render(request, "board/languages.html", context)
@@ -64,14 +60,14 @@ def _source_choices(listing: Listing, current: str) -> list[Choice]:
 def _claims_by_model(
     listing: Listing, columns: list[Benchmark], k: int
 ) -> list[tuple[ReportedScore, list[ReportedScore | None]]]:
-    """One of each model's claims, which names the source, and its claim for each column."""
+    """Return, for each model, one claim that names the source, and its claim in each column."""
     found: dict[str, dict[str, ReportedScore]] = defaultdict(dict)
-    for each in columns:
-        for claim in reported.all_on(each, listing):
+    for column in columns:
+        for claim in listing.claims(column):
             if claim.k == k and claim.share is not None:
-                found[claim.name][each.name] = claim
+                found[claim.name][column.name] = claim
     return [
-        (next(iter(own.values())), [own.get(each.name) for each in columns])
+        (next(iter(own.values())), [own.get(column.name) for column in columns])
         for own in found.values()
     ]
 
@@ -80,11 +76,8 @@ def _as_record(row: LanguagesRow, columns: list[Benchmark], k: int) -> dict[str,
     return {
         "rank": row.rank,
         "model": row.submission.title,
-        "mean": row.mean and row.mean.value,
-        **{
-            each.language: cell and cell.score.value
-            for each, cell in zip(columns, row.cells, strict=True)
-        },
+        "mean": row.mean_value,
+        **{track.language: row.by_language.get(track.language) for track in columns},
         **about_scores(columns[0], k),
         "benchmark": columns[0].family,
         "translated_from": columns[0].translates_from,

@@ -1,6 +1,6 @@
 """Starting a run takes two steps: choose what to ask, then agree to its cost."""
 
-from dataclasses import dataclass
+from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
@@ -8,7 +8,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from evaluator.benchmarks import Benchmark
 from leaderboard.accounts.models import User
 from leaderboard.accounts.rate_limits import LimitReached
 from leaderboard.accounts.views import signed_in
@@ -17,30 +16,9 @@ from leaderboard.forms import seen
 from leaderboard.runs import caps, control, planning
 from leaderboard.runs.forms import USUAL, RunForm
 
-_SETTINGS = (
-    "n",
-    "temperature",
-    "max_tokens",
-    "reasoning_effort",
-    "mode",
-    "concurrency",
-    "cap_usd",
-    "cap_tokens",
-    "notes",
-)
+_SETTINGS = "n temperature max_tokens reasoning_effort mode concurrency cap_usd cap_tokens notes"
 # A token limit that is left empty rises as a reply needs.
 _FILLED_IN = USUAL | {"max_tokens": ""}
-
-
-@dataclass(frozen=True)
-class _Group:
-    title: str
-    # Each benchmark, and whether it is ticked.
-    choices: list[tuple[Benchmark, bool]]
-
-    @property
-    def is_open(self) -> bool:
-        return any(is_chosen or each.is_teams_own for each, is_chosen in self.choices)
 
 
 def choose(request: HttpRequest) -> HttpResponse:
@@ -53,13 +31,16 @@ def choose(request: HttpRequest) -> HttpResponse:
 
 def _form_page(request: HttpRequest, form: RunForm) -> HttpResponse:
     chosen = form["benchmarks"].value() or ()
-    groups: dict[str, list[tuple[Benchmark, bool]]] = {}
+    groups: dict[str, dict[str, Any]] = {}
     for name, benchmark in form.runnable.items():
-        groups.setdefault(benchmark.group, []).append((benchmark, name in chosen))
-    settings = [form[name] for name in _SETTINGS]
+        group = groups.setdefault(benchmark.group, {"title": benchmark.group, "choices": []})
+        group["choices"].append((benchmark, name in chosen))
+        if name in chosen or benchmark.is_teams_own:
+            group["is_open"] = True
+    settings = [form[name] for name in _SETTINGS.split()]
     context = {
         "form": form,
-        "benchmark_groups": [_Group(*each) for each in groups.items()],
+        "benchmark_groups": groups.values(),
         "settings": settings,
         "has_settings": any(
             field.errors or str(field.value() or "") != str(_FILLED_IN.get(field.name, ""))
@@ -72,15 +53,16 @@ def _form_page(request: HttpRequest, form: RunForm) -> HttpResponse:
 @never_cache
 @login_required
 def estimate(request: HttpRequest) -> HttpResponse:
-    """The choices are in the address, so that the run that starts is the one that was shown."""
+    """Show a run's cost, and start it. Its choices are in the address, so both are of one run."""
     if not signed_in(request).is_allowed_to_run:
         raise PermissionDenied
     form = RunForm(signed_in(request), request.GET)
     if not form.is_valid():
         return _form_page(request, form)
-    plan, run, refusal = form.plan, form.plan.run, ""
+    plan, run = form.plan, form.plan.run
     facts = {"the price": run.prices, "the number of requests": plan.requests, "the cap": run.cap}
-    if request.method == "POST" and not (refusal := seen.what_changed(request, facts)):
+    refusal = seen.what_changed(request, facts)
+    if request.method == "POST" and not refusal:
         try:
             return redirect(control.start(plan))
         except LimitReached as error:
@@ -91,10 +73,13 @@ def estimate(request: HttpRequest) -> HttpResponse:
         "cap": run.cap,
         "left_this_month": plan.left_this_month,
     }
-    has_price = run.prices is not None
-    listed = next(each.model_names for each in form.providers if each.name == run.provider)
+    listed = next(
+        provider.model_names for provider in form.providers if provider.name == run.provider
+    )
     context = {
-        **{name: caps.in_words(amount, has_price=has_price) for name, amount in amounts.items()},
+        **{
+            name: caps.in_words(amount, has_price=run.has_price) for name, amount in amounts.items()
+        },
         "plan": plan,
         "run": run,
         "refusal": refusal,

@@ -11,11 +11,9 @@ from evaluator.benchmarks.diagram_shapes import image_type
 from leaderboard.benchmarks import registry
 from leaderboard.benchmarks.models import Diagram, Version
 from leaderboard.pages.shared import parameters
-from leaderboard.pages.shared.benchmark_menu import benchmark_menu
-from leaderboard.pages.shared.board_downloads import about_scores
-from leaderboard.pages.shared.board_view import choices
-from leaderboard.pages.shared.downloads import download
+from leaderboard.pages.shared.downloads import about_scores, download
 from leaderboard.pages.shared.links import answers_link, kept_query
+from leaderboard.pages.shared.menus import benchmark_menu, choices, ranks
 from leaderboard.rankings.board import build_board
 from leaderboard.rankings.charts import by_problem
 from leaderboard.rankings.charts.drawing import Figure
@@ -26,21 +24,21 @@ from leaderboard.rankings.problems import difficulties
 
 def problems(request: HttpRequest) -> HttpResponse:
     benchmark, listing = parameters.chosen_benchmark(request), current_listing()
-    hardest_first = difficulties(listing, benchmark)
+    hardest_first = difficulties(listing, benchmark).values()
     topic = request.GET.get("topic", "")
-    shown = [each for each in hardest_first if topic in ("", each.topic)]
+    shown = [difficulty for difficulty in hardest_first if topic in ("", difficulty.problem.topic)]
     records = (
         {
-            "task_id": each.problem.task_id,
-            "function": each.problem.entry_point,
-            "topic": each.topic,
-            "pass_rate": each.pass_rate,
-            "solvers": each.solvers,
+            "task_id": difficulty.problem.task_id,
+            "function": difficulty.problem.entry_point,
+            "topic": difficulty.problem.topic,
+            "pass_rate": difficulty.pass_rate,
+            "solvers": difficulty.solvers,
         }
         | about_scores(benchmark, 1)
-        for each in shown
+        for difficulty in shown
     )
-    if response := download(request, f"{benchmark.name}-problems", lambda: records):
+    if response := download(request, f"{benchmark.name}-problems", records):
         return response
     page = parameters.chosen_page(request, build_board(benchmark, 1, listing).rows)
 
@@ -52,26 +50,27 @@ def problems(request: HttpRequest) -> HttpResponse:
 
     def heat_map() -> Figure | None:
         rows = [(row.title, row.result.scores) for row in page]
-        task_ids = [each.problem.task_id for each in reversed(shown)]
-        return by_problem.heat_map(rows, task_ids, link, row_height=18) if rows and shown else None
+        task_ids = [difficulty.problem.task_id for difficulty in reversed(shown)]
+        return by_problem.heat_map(rows, task_ids, link, row_height=18)
 
-    topics = sorted({each.topic for each in hardest_first} - {""})
+    topics = sorted({difficulty.problem.topic for difficulty in hardest_first} - {""})
 
     def table() -> str:
-        rows = [(each, link(each.problem.task_id)) for each in shown]
+        rows = [(difficulty, link(difficulty.problem.task_id)) for difficulty in shown]
         drawn = {"benchmark": benchmark, "problems": rows, "is_ranked": bool(page)}
         return render_to_string("problems/table.html", drawn)
 
+    half = page.paginator.count / 2
     context = {
         "benchmark": benchmark,
         "k": parameters.chosen_k(request),
         "problems": shown,
         "table": listing.remember(("problems", benchmark.key, topic, query), table),
-        "unsolved": [each for each in shown if not each.solvers],
-        "only_weak": [each for each in shown if each.only_weak],
+        "unsolved": [difficulty for difficulty in shown if not difficulty.solvers],
+        "only_weak": [difficulty for difficulty in shown if difficulty.only_weak],
         "hardest": shown[0] if shown and page else None,
-        "solved_by_most": sum(2 * each.solvers > page.paginator.count for each in shown),
-        "menu": benchmark_menu(request, listing, benchmark.name, fewest_ranked=1),
+        "solved_by_most": len([difficulty for difficulty in shown if difficulty.solvers > half]),
+        "menu": benchmark_menu(request, benchmark.name, ranks(listing, 1)),
         "topics": choices({"": "All topics"} | {name: name for name in topics}, topic),
         "topic": topic,
         "page": page,
@@ -82,13 +81,11 @@ def problems(request: HttpRequest) -> HttpResponse:
 
 def problem(request: HttpRequest, task_id: str) -> HttpResponse:
     benchmark, listing = parameters.chosen_benchmark(request), current_listing()
-    found = next(
-        (e for e in difficulties(listing, benchmark) if e.problem.task_id == task_id), None
-    )
+    found = difficulties(listing, benchmark).get(task_id)
     if found is None:
         raise Http404
-    rows = build_board(benchmark, 1, listing).rows
-    tallies = [row.result.scores.tallies[task_id] for row in rows]
+    board = build_board(benchmark, 1, listing)
+    tallies = {row: row.result.scores.tallies[task_id] for row in board.rows}
     records = (
         {
             "rank": row.rank,
@@ -97,21 +94,14 @@ def problem(request: HttpRequest, task_id: str) -> HttpResponse:
             "samples": sum(tally.values()),
             "benchmark": benchmark.name,
         }
-        for row, tally in zip(rows, tallies, strict=True)
+        for row, tally in tallies.items()
     )
-    if response := download(request, task_id.replace("/", "-"), lambda: records):
+    if response := download(request, task_id.replace("/", "-"), records):
         return response
-    page, k = parameters.chosen_page(request, rows), parameters.chosen_k(request)
-    ticked = request.GET.getlist("s")
-    here = {row.result.submission.key for row in page}
+    page, k = parameters.chosen_page(request, board.rows), parameters.chosen_k(request)
+    ticked = parameters.ticked_rows(request, board)
     answers = [
-        {
-            "row": row,
-            "is_ticked": row.result.submission.key in ticked,
-            "url": answers_link(row.result.evaluation, k)(task_id),
-            "tally": sorted(row.result.scores.tallies[task_id].items()),
-            "samples": sum(row.result.scores.tallies[task_id].values()),
-        }
+        (row, answers_link(row.result.evaluation, k)(task_id), dict(sorted(tallies[row].items())))
         for row in page
     ]
     context = {
@@ -123,9 +113,8 @@ def problem(request: HttpRequest, task_id: str) -> HttpResponse:
         "page": page,
         "answers": answers,
         "k": k,
-        "ticked_elsewhere": [
-            row for row in rows if row.result.submission.key in set(ticked) - here
-        ],
+        "ticked": ticked,
+        "ticked_elsewhere": parameters.ticked_elsewhere(ticked, page),
     }
     return render(request, "problems/detail.html", context)
 

@@ -5,31 +5,20 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db import transaction
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
 
 from evaluator.providers.finish_reasons import FinishReason
+from leaderboard import lookups
 from leaderboard.accounts.rate_limits import LimitReached
 from leaderboard.accounts.views import signed_in
 from leaderboard.forms import seen
 from leaderboard.pages.shared import parameters
-from leaderboard.pages.shared.live import finished
+from leaderboard.pages.shared.responses import finished, users_post
 from leaderboard.runs import caps, control
 from leaderboard.runs.forms import ResumeForm
 from leaderboard.runs.models import Run
-from leaderboard.runs.progress import progress_of
-
-
-def _visible(request: HttpRequest, key: str) -> Run:
-    return get_object_or_404(Run.objects.open_to(request.user).select_related("owner"), key=key)
-
-
-def _locked(request: HttpRequest, key: str) -> Run:
-    if (found := control.locked(_visible(request, key))) is None:
-        raise Http404
-    return found
 
 
 def _facts(found: Run) -> seen.Facts:
@@ -37,12 +26,10 @@ def _facts(found: Run) -> seen.Facts:
 
 
 def _progress(found: Run) -> dict[str, Any]:
-    so_far = progress_of(found)
     return {
         "run": found,
-        "progress": so_far,
-        "cap": caps.in_words(found.cap, has_price=found.prices is not None),
-        "endings": [(FinishReason(name).label, count) for name, count in so_far.endings.items()],
+        "cap": caps.in_words(found.cap, has_price=found.has_price),
+        "endings": [(FinishReason(name).label, count) for name, count in found.endings.items()],
     }
 
 
@@ -58,11 +45,10 @@ def _page(request: HttpRequest, found: Run, form: ResumeForm) -> HttpResponse:
 @login_required
 def runs(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
-    visible = Run.objects.open_to(user).select_related("owner").order_by("-pk")
+    visible = Run.objects.open_to(user).order_by("-pk")
     page = parameters.chosen_page(request, visible)
     context = {
         "page": page,
-        "rows": list(map(progress_of, page)),
         "usd_left": caps.monthly_cap(user.pk, has_price=True).left,
         "tokens_left": caps.monthly_cap(user.pk, has_price=False).left,
     }
@@ -72,23 +58,22 @@ def runs(request: HttpRequest) -> HttpResponse:
 @never_cache
 @login_required
 def run(request: HttpRequest, key: str) -> HttpResponse:
-    found = _visible(request, key)
+    found = lookups.run(request, key)
     return _page(request, found, ResumeForm(found))
 
 
 @never_cache
 @login_required
 def progress(request: HttpRequest, key: str) -> HttpResponse:
-    found = _visible(request, key)
+    found = lookups.run(request, key)
     if found.status not in Run.UNFINISHED:
         return finished()
     return render(request, "runs/progress.html", _progress(found))
 
 
-@require_POST
-@login_required(redirect_field_name=None)
+@users_post
 def cancel(request: HttpRequest, key: str) -> HttpResponse:
-    found = _visible(request, key)
+    found = lookups.run(request, key)
     try:
         control.cancel(found)
     except control.Conflict as conflict:
@@ -98,11 +83,10 @@ def cancel(request: HttpRequest, key: str) -> HttpResponse:
     return redirect(found)
 
 
-@require_POST
-@login_required(redirect_field_name=None)
+@users_post
 @transaction.atomic
 def resume(request: HttpRequest, key: str) -> HttpResponse:
-    found = _locked(request, key)
+    found = lookups.locked_run(request, key)
     form = ResumeForm(found, request.POST)
     if change := seen.what_changed(request, _facts(found)):
         messages.warning(request, change)
@@ -116,12 +100,11 @@ def resume(request: HttpRequest, key: str) -> HttpResponse:
     return redirect(found)
 
 
-@require_POST
-@login_required(redirect_field_name=None)
+@users_post
 def judge(request: HttpRequest, key: str) -> HttpResponse:
     try:
         with transaction.atomic():
-            found = _locked(request, key)
+            found = lookups.locked_run(request, key)
             if change := seen.what_changed(request, _facts(found)):
                 raise control.Conflict(change)
             control.judge_as_it_stands(found)

@@ -10,19 +10,20 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from evaluator.benchmarks import Benchmark
+from leaderboard import lookups
 from leaderboard.accounts.views import signed_in
 from leaderboard.benchmarks import registry
 from leaderboard.forms import once, seen
+from leaderboard.judging.models import Evaluation
 from leaderboard.judging.progress import progress_of
 from leaderboard.pages.shared import parameters
-from leaderboard.pages.shared.attempts import tell_of_attempt
+from leaderboard.pages.shared.downloads import paper_export
 from leaderboard.pages.shared.links import compare_link, kept_query
-from leaderboard.pages.shared.live import finished
-from leaderboard.pages.shared.paper_exports import paper_export
+from leaderboard.pages.shared.responses import finished, tell_of_attempt
 from leaderboard.quotas import allowance
 from leaderboard.rankings import causes
-from leaderboard.rankings.charts.by_step import scores_by_step
-from leaderboard.rankings.series import Training, find_series, newest_at_each_step, training_of
+from leaderboard.rankings.charts.curves import scores_by_step
+from leaderboard.rankings.series import Training, newest_at_each_step, training_of
 from leaderboard.submissions import intake, managing
 from leaderboard.submissions.models import Series, Submission, Upload, Visibility
 from leaderboard.submissions.naming import series_named
@@ -34,7 +35,7 @@ _NO_CHOICES = {"field": "", "id_field": "", "select": ""}
 
 @once.safe_to_repeat
 def new_series(request: HttpRequest) -> HttpResponse:
-    """Middleware has checked a POST's user, size and quota. A file sent twice is kept once."""
+    """Take a series' files, each once. Middleware has checked a POST's user, size and quota."""
     sent = (request.POST, request.FILES) if request.method == "POST" else ()
     form = SeriesForm(request.user, *sent, initial={"series": request.GET.get("series")})
     if not form.is_valid():
@@ -57,12 +58,14 @@ def new_series(request: HttpRequest) -> HttpResponse:
 
 def steps(request: HttpRequest, key: str) -> HttpResponse:
     """Show the owner each new file's step, to confirm or correct before anything is judged."""
-    found, visible = find_series(key, request.user)
+    found = lookups.series(request, key)
     if found.owner != request.user:
         raise PermissionDenied
-    if not (waiting := _awaiting_steps(found)):
+    # With any that was refused while its owner looked, so that the form stays the same.
+    waiting = [draft for draft in found.drafts().order_by("pk") if draft.awaits_its_step]
+    if not waiting:
         return redirect(found)
-    taken = set(visible.values_list("step", flat=True))
+    taken = set(found.checkpoints_open_to(request.user).values_list("step", flat=True))
     form = StepsForm(waiting, taken, request.POST if request.method == "POST" else None)
     if not form.is_valid():
         return render(request, "series/steps.html", {"series": found, "form": form})
@@ -70,45 +73,40 @@ def steps(request: HttpRequest, key: str) -> HttpResponse:
     return redirect(found)
 
 
-def _awaiting_steps(found: Series) -> list[Upload]:
-    """With any that was refused while its owner looked, so that the form stays the same."""
-    return [draft for draft in found.drafts().order_by("pk") if draft.awaits_its_step]
-
-
 def series(request: HttpRequest, key: str) -> HttpResponse:
-    found, visible = find_series(key, request.user)
+    found = lookups.series(request, key)
     # The state comes first: should a score land in between, the page loads again and shows it.
     context = _state(request, found)
-    submissions = newest_at_each_step(found, visible)
+    submissions = newest_at_each_step(found, request.user)
     answered = [
         parameters.benchmark_named(request, name)
-        for name in dict.fromkeys(each.benchmark_id for each in submissions)
+        for name in dict.fromkeys(submission.benchmark_id for submission in submissions)
     ]
     benchmark = parameters.chosen_benchmark(request, (answered or [registry.DEFAULT])[0].name)
     training = training_of(submissions, benchmark, parameters.chosen_k(request))
     checkpoints = training.checkpoints if training else []
     if training and training.overall:
-        exported = paper_export(request, found.name, benchmark, lambda: training.comparison)
+        exported = paper_export(request, found.name, benchmark, training.comparison)
         if exported:
             return exported
-    shown = [each.result.submission for each in checkpoints]
+    shown = [point.submission for point in checkpoints]
     context |= {
         "benchmark": benchmark,
-        "benchmarks": [each for own in answered for each in registry.judged_on(own)],
+        "benchmarks": [judge for own in answered for judge in registry.judged_on(own)],
         "is_benchmark_private": registry.is_private(benchmark.name),
         "is_manager": found.is_managed_by(request.user),
-        "left_out": [each for each in submissions if each not in shown],
+        "left_out": [submission for submission in submissions if submission not in shown],
     }
     if context["is_manager"]:
+        visible = found.checkpoints_open_to(request.user)
+        newest = [submission.pk for submission in submissions]
         on_their_way = found.drafts().exclude(state__in=Upload.CLOSED)
         visibilities = [
             *visible.values_list("visibility", flat=True),
             *on_their_way.values_list("submit_as__visibility", flat=True),
         ]
         context |= {
-            "replaced": [
-                each for each in visible.order_by("step", "pk") if each not in submissions
-            ],
+            "replaced": visible.exclude(pk__in=newest).order_by("step", "pk"),
             "private_count": visibilities.count(Visibility.PRIVATE),
             "shared_count": len(visibilities) - visibilities.count(Visibility.PRIVATE),
         }
@@ -120,63 +118,61 @@ def series(request: HttpRequest, key: str) -> HttpResponse:
 
 
 def _scored(training: Training, benchmark: Benchmark) -> dict[str, Any]:
-    results, k = [each.result for each in training.checkpoints], training.k
-    changes = [each.change for each in training.checkpoints if each.change]
+    points, k = training.checkpoints, training.k
+    results = [point.result for point in points]
+    changes = [point.change for point in points if point.change]
     if training.overall and training.overall not in changes:
         changes.append(training.overall)
+    rows = []
+    for change in changes:
+        before, after = points[change.before], points[change.after]
+        url = compare_link([before.submission, after.submission], benchmark, k)
+        rows.append((change, before, after, url))
     return {
         "training": training,
         "k": k,
         "k_choices": parameters.k_choices(benchmark, training.largest_k, k),
         "query": kept_query(benchmark, k),
         "chart": scores_by_step(training, kept_query(benchmark, k)),
-        "changes": [
-            {
-                "change": change,
-                "before": (before := training.checkpoints[change.before]),
-                "after": (after := training.checkpoints[change.after]),
-                "url": compare_link(
-                    [before.result.submission, after.result.submission], benchmark, k
-                ),
-            }
-            for change in changes
-        ],
-        "n_differs": len({each.scores.samples_per_problem for each in results}) > 1,
+        "changes": rows,
+        "n_differs": len({result.scores.samples_per_problem for result in results}) > 1,
         "causes": causes.side_by_side(results, results[0].scores.tallies),
-        "cause_columns": [each.label for each in training.checkpoints],
+        "cause_columns": [point.label for point in points],
     }
 
 
 @never_cache
 def progress(request: HttpRequest, key: str) -> HttpResponse:
-    context = _state(request, find_series(key, request.user)[0])
+    context = _state(request, lookups.series(request, key))
     if request.GET.get("state") != context["state"]:
         return finished()
     return render(request, "series/progress.html", context)
 
 
 def _state(request: HttpRequest, found: Series) -> dict[str, Any]:
-    """`state` changes whenever there is more to show, and is blank once nothing is under way."""
+    """Return what is under way. Its `state` changes when there is more to show, and ends blank."""
     drafts = list(found.drafts().order_by("pk")) if found.owner == request.user else []
     awaiting_steps = [draft for draft in drafts if draft.awaits_its_step]
     drafts = [draft for draft in drafts if not draft.awaits_its_step]
-    being_read = [each for each in drafts if each.is_pending or each.state == Upload.State.READY]
-    visible = Submission.objects.open_to(request.user).filter(series=found)
-    unfinished = [each for one in progress_of(list(visible)) for each in one.unfinished]
-    being_judged = {each.submission_id for each in unfinished if each.cleaned}
-    counts = len(being_read), sum(each.cleaned for each in unfinished)
+    being_read = [
+        draft for draft in drafts if draft.is_pending or draft.state == Upload.State.READY
+    ]
+    judging: list[Evaluation] = []
+    for progress in progress_of(list(found.checkpoints_open_to(request.user))):
+        judging += [evaluation for evaluation in progress.unfinished if evaluation.cleaned]
+    being_judged = {evaluation.submission_id for evaluation in judging}
     return {
         "series": found,
-        "state": "{}-{}".format(*counts) if any(counts) else "",
+        "state": f"{len(being_read)}-{len(judging)}" if being_read or judging else "",
         "under_way": len(being_read) + len(being_judged),
         "being_judged": being_judged,
         "awaiting_steps": awaiting_steps,
-        "refused": [each for each in drafts if each not in being_read],
+        "refused": [draft for draft in drafts if draft not in being_read],
     }
 
 
 def _facts(found: Series) -> dict[str, list[str]]:
-    """A submission keeps its draft's key, so being read is no change."""
+    """Return its files' keys. A submission keeps its draft's, so being read is no change."""
     keys = {
         *Submission.objects.filter(series=found).values_list("key", flat=True),
         *found.drafts().values_list("key", flat=True),
@@ -186,9 +182,8 @@ def _facts(found: Series) -> dict[str, list[str]]:
 
 @require_POST
 def share(request: HttpRequest, key: str) -> HttpResponse:
-    found, _ = find_series(key, request.user)
-    if not found.is_managed_by(request.user):
-        raise PermissionDenied
+    found = lookups.series(request, key)
+    lookups.require_manager(request, found)
     if request.POST.get("visibility") != Visibility.LINK:
         managing.share_series(found, Visibility.PRIVATE)
         messages.success(request, "Its checkpoints are private, except any that you have listed.")
@@ -201,13 +196,14 @@ def share(request: HttpRequest, key: str) -> HttpResponse:
 
 
 def delete(request: HttpRequest, key: str) -> HttpResponse:
-    found, _ = find_series(key, request.user)
-    if not found.is_managed_by(request.user):
-        raise PermissionDenied
+    found = lookups.series(request, key)
+    lookups.require_manager(request, found)
     own = Submission.objects.filter(series=found).select_related("model", "owner")
     listed = list(own.filter(visibility__in=(Visibility.LISTED, Visibility.REVIEW)).order_by("pk"))
-    facts = _facts(found) | {"which of them are listed": [each.key for each in listed]}
-    if request.method == "POST" and not (change := seen.what_changed(request, facts)):
+    facts = _facts(found) | {"which of them are listed": [submission.key for submission in listed]}
+    if change := seen.what_changed(request, facts):
+        messages.warning(request, change)
+    elif request.method == "POST":
         earlier = list(filter(None, map(managing.earlier_attempt, listed)))
         managing.delete_series(found)
         messages.success(request, f"The series {found.name} is deleted.")
@@ -215,7 +211,5 @@ def delete(request: HttpRequest, key: str) -> HttpResponse:
             if attempt.series_id != found.pk:
                 tell_of_attempt(request, attempt)
         return redirect("own-submissions")
-    if request.method == "POST":
-        messages.warning(request, change)
     context = {"series": found, "keys": facts["its checkpoints"], "seen": seen.seal(facts)}
     return render(request, "series/delete.html", context | {"listed": listed})

@@ -1,5 +1,6 @@
 """One submission, its progress, and the list of a user's own."""
 
+from collections import Counter
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
@@ -12,6 +13,7 @@ from evaluator.benchmarks import Benchmark
 from evaluator.cleanup import STEPS, warnings_for
 from evaluator.sandbox.verdicts import SCORED_VERDICTS
 from evaluator.scoring.causes import described
+from leaderboard import lookups
 from leaderboard.accounts.views import signed_in
 from leaderboard.benchmarks import registry
 from leaderboard.forms import seen
@@ -21,13 +23,12 @@ from leaderboard.measures import reporting
 from leaderboard.pages.shared import parameters
 from leaderboard.pages.shared.downloads import download
 from leaderboard.pages.shared.links import answers_link, kept_query
-from leaderboard.pages.shared.live import finished
+from leaderboard.pages.shared.responses import finished
 from leaderboard.rankings.answers import cause_of_near_zero
 from leaderboard.rankings.board import build_board
-from leaderboard.rankings.causes import counts_of
 from leaderboard.rankings.charts import by_problem
 from leaderboard.rankings.listing import current_listing
-from leaderboard.rankings.problems import by_topic, difficulties
+from leaderboard.rankings.problems import by_topic
 from leaderboard.rankings.results import Result, outdated_results, result_of, results_of
 from leaderboard.runs.models import Run
 from leaderboard.submissions.forms import facts_for_review
@@ -37,7 +38,7 @@ _DRAFTS_SHOWN = 20
 
 
 def submission(request: HttpRequest, key: str) -> HttpResponse:
-    found = parameters.own_or_visible_submission(request, key)
+    found = lookups.own_or_visible_submission(request, key)
     if registry.find(found.benchmark_id, request.user) is None:
         return render(request, "submission/outside_team.html", {"submission": found})
     answered = parameters.benchmark_named(request, found.benchmark_id)
@@ -51,34 +52,30 @@ def submission(request: HttpRequest, key: str) -> HttpResponse:
             "may_cancel": stopping.cancellable(found, signed_in(request)).exists(),
             "may_resume": stopping.resumable(found, signed_in(request)).exists(),
         }
-    candidates = {each: result_of(found, each) for each in registry.judged_on(answered)}
-    context["outdated"] = [
-        result
-        for each in candidates
-        if not candidates[each]
-        for result in outdated_results(Submission.objects.filter(pk=found.pk), each)
-    ]
-    if results := {each: result for each, result in candidates.items() if result}:
+    results: dict[Benchmark, Result] = {}
+    context["outdated"] = []
+    for judge in registry.judged_on(answered):
+        if result := result_of(found, judge):
+            results[judge] = result
+        else:
+            context["outdated"] += outdated_results(Submission.objects.filter(pk=found.pk), judge)
+    if results:
         benchmark = benchmark if benchmark in results else next(iter(results))
-        context |= {
-            "benchmark": benchmark,
-            "benchmarks": list(results),
-            "results": results.values(),
-        }
+        context |= {"benchmarks": list(results), "results": results.values()}
         context |= _scored(request, results[benchmark], benchmark)
         records = (
             {"task_id": task_id, **{kind.value: tally.get(kind, 0) for kind in SCORED_VERDICTS}}
             | {"benchmark": benchmark.name}
             for task_id, tally in context["shown"].scores.tallies.items()
         )
-        if response := download(request, f"{found.model.name} {benchmark.name}", lambda: records):
+        if response := download(request, f"{found.model.name} {benchmark.name}", records):
             return response
     return render(request, "submission/detail.html", context)
 
 
 @never_cache
 def progress(request: HttpRequest, key: str) -> HttpResponse:
-    context = _progress(parameters.visible_submission(request, key))
+    context = _progress(lookups.submission(request, key))
     if request.GET.get("state") != context["state"]:
         return finished()
     return render(request, "submission/progress.html", context)
@@ -89,21 +86,26 @@ def own_submissions(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     own = Submission.objects.filter(owner=user).select_related("model", "upload")
     page = parameters.chosen_page(request, own.order_by("-created_at"))
-    shown = Submission.objects.filter(pk__in=[each.pk for each in page])
+    shown = Submission.objects.filter(pk__in=[submission.pk for submission in page])
     known = registry.open_to(user)
-    answered = [known[name] for name in {each.benchmark_id for each in page} if name in known]
-    results = {one.submission.pk: one for each in answered for one in results_of(shown, each)}
+    answered = [
+        known[name] for name in {submission.benchmark_id for submission in page} if name in known
+    ]
+    results = {
+        result.submission.pk: result
+        for benchmark in answered
+        for result in results_of(shown, benchmark)
+    }
+    drafts = user.uploads.filter(submission=None).exclude(state=Upload.State.DISCARDED)
     context = {
         "page": page,
         "rows": [
-            (each, known.get(each.benchmark_id), results.get(each.pk), progress)
-            for each, progress in zip(page, progress_of(list(page)), strict=True)
+            (submission, known.get(submission.benchmark_id), results.get(submission.pk), progress)
+            for submission, progress in zip(page, progress_of(list(page)), strict=True)
         ],
         "series": user.series.filter(submissions__is_deleted=False).distinct().order_by("-pk"),
         "runs": user.runs.filter(status__in=(*Run.UNFINISHED, Run.Status.PAUSED)).order_by("-pk"),
-        "drafts": user.uploads.filter(submission=None)
-        .exclude(state=Upload.State.DISCARDED)
-        .order_by("-pk")[:_DRAFTS_SHOWN],
+        "drafts": drafts.order_by("-pk")[:_DRAFTS_SHOWN],
     }
     return render(request, "submission/own.html", context)
 
@@ -111,56 +113,49 @@ def own_submissions(request: HttpRequest) -> HttpResponse:
 def _progress(found: Submission) -> dict[str, Any]:
     [progress] = progress_of([found])
     is_screening = not found.is_screened and any(
-        each.published and each.is_main for each in progress.evaluations
+        evaluation.published and evaluation.is_main for evaluation in progress.evaluations
     )
-    parts = [str(each.pk) for each in progress.unfinished] + ["screening"] * is_screening
+    parts = [str(evaluation.pk) for evaluation in progress.unfinished]
+    if is_screening:
+        parts.append("screening")
     return {"progress": progress, "state": "-".join(parts), "is_screening": is_screening}
 
 
 def _scored(request: HttpRequest, result: Result, benchmark: Benchmark) -> dict[str, Any]:
-    raw = result.as_submitted
-    shown = raw if raw and parameters.wants_as_submitted(request) else result
-    largest_k = result.scores.largest_k
-    link = answers_link(shown.evaluation, parameters.chosen_k(request))
+    shown = parameters.in_chosen_mode(request, result) or result
+    k, largest_k = parameters.chosen_k(request), result.scores.largest_k
     steps = result.evaluation.cleanup
-    kind = request.GET.get("verdict", "")
-    cause = request.GET.get("cause", "")
-    with_cause = counts_of(shown).get(cause)
-    link_to_match = answers_link(
-        shown.evaluation, parameters.chosen_k(request), verdict=kind, cause=cause
-    )
-    board = build_board(benchmark, 1)
-    rows, rates = board.rows, shown.scores.per_problem()
+    kind, cause = request.GET.get("verdict", ""), request.GET.get("cause", "")
+    with_cause = shown.causes.get(cause)
+    link_to_match = answers_link(shown.evaluation, k, verdict=kind, cause=cause)
+    board, rates = build_board(benchmark, 1), shown.scores.per_problem()
+    tallies = sorted(shown.scores.tallies.items(), key=lambda pair: rates[pair[0]])
     return {
+        "benchmark": benchmark,
         "result": result,
         "shown": shown,
         "cause_of_near_zero": cause_of_near_zero(shown),
         "warnings": warnings_for(steps, result.evaluation.total),
         "cleanup": [(text, steps[step]) for step, text in STEPS.items() if step in steps],
-        "ks": parameters.k_choices(
-            benchmark, largest_k, min(parameters.chosen_k(request), largest_k)
-        ),
-        "row": next((row for row in rows if row.result.submission == result.submission), None),
-        "ranked": len(rows),
-        "place": board.place_of(result, 1),
+        "ks": parameters.k_choices(benchmark, largest_k, min(k, largest_k)),
+        "row": board.row_of(result),
+        "ranked": len(board.rows),
+        "place": board.place_of(result),
         "missing": [task for task in benchmark.outline if task not in result.scores.tallies],
-        "chart": by_problem.verdicts_by_problem(shown.scores, link),
+        "chart": by_problem.verdicts_by_problem(shown.scores, answers_link(shown.evaluation, k)),
         "kind": kind,
         "cause": with_cause and described(cause),
         "badge_markdown": _badge_markdown(request, result.submission, benchmark),
         "reports": reporting.upheld(submission=result.submission)[: reporting.MOST_SHOWN],
-        "topics": by_topic(shown.scores, difficulties(current_listing(), benchmark)),
+        "topics": by_topic(shown.scores, current_listing(), benchmark),
         "problems": [
             {
                 "task_id": task_id,
                 "name": benchmark.outline[task_id].entry_point,
                 "url": link_to_match(task_id),
-                "samples": sum(tally.values()),
-                "tally": sorted(tally.items(), key=lambda pair: -pair[1]),
+                "tally": Counter(tally),
             }
-            for task_id, tally in sorted(
-                shown.scores.tallies.items(), key=lambda pair: rates[pair[0]]
-            )
+            for task_id, tally in tallies
             if (not kind or kind in tally) and (not with_cause or task_id in with_cause)
         ],
     }

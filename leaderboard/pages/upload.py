@@ -8,7 +8,6 @@ from django.contrib.auth.decorators import login_required
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
 
 from leaderboard.accounts.rate_limits import LimitReached
 from leaderboard.accounts.views import signed_in
@@ -19,7 +18,7 @@ from leaderboard.catalogue.licensing import listed_with_file
 from leaderboard.forms import once
 from leaderboard.pages.shared import parameters
 from leaderboard.pages.shared.downloads import attachment
-from leaderboard.pages.shared.live import finished
+from leaderboard.pages.shared.responses import finished, users_post
 from leaderboard.quotas import allowance
 from leaderboard.submissions import drafts, intake
 from leaderboard.submissions.forms import DetailsForm, UploadForm
@@ -33,7 +32,7 @@ _ALREADY_SUBMITTED = (
 
 @once.safe_to_repeat
 def upload(request: HttpRequest) -> HttpResponse:
-    """Middleware has checked a POST's user, size and quota. A file sent twice is kept once."""
+    """Take a file, once. Middleware has checked a POST's user, size and quota."""
     sent = (request.POST, request.FILES) if request.method == "POST" else ()
     form = UploadForm(request.user, *sent, initial={"benchmark": request.GET.get("benchmark")})
     if form.is_valid():
@@ -54,35 +53,30 @@ def upload(request: HttpRequest) -> HttpResponse:
 
 
 def download_prompts(request: HttpRequest) -> HttpResponse:
-    """Byte for byte, since a stripped line break can move a score. With no tests or solutions."""
+    """Send the prompts alone, byte for byte, since a stripped line break can move a score."""
     benchmark = parameters.chosen_benchmark(request)
     rows = [
         {
-            "task_id": each.task_id,
-            "prompt": each.instruction or each.prompt,
-            "entry_point": each.entry_point,
+            "task_id": problem.task_id,
+            "prompt": problem.instruction or problem.prompt,
+            "entry_point": problem.entry_point,
         }
-        for each in benchmark.outline.values()
-        if each.prompt
+        for problem in benchmark.outline.values()
+        if problem.prompt
     ]
     if not rows:
         raise Http404
+    lines = (json.dumps(row) + "\n" for row in rows)
     headers = attachment(f"{benchmark.name}-prompts", "jsonl")
-    return HttpResponse(
-        (json.dumps(row) + "\n" for row in rows), "application/jsonl", headers=headers
-    )
+    return HttpResponse(lines, "application/jsonl", headers=headers)
 
 
 def download_example(request: HttpRequest) -> FileResponse:
-    return FileResponse(
-        entries()[TEMPLATE].example_path.open("rb"),
-        as_attachment=True,
-        content_type="application/jsonl",
-    )
+    file = entries()[TEMPLATE].example_path.open("rb")
+    return FileResponse(file, as_attachment=True, content_type="application/jsonl")
 
 
-@require_POST
-@login_required(redirect_field_name=None)
+@users_post
 def try_example(request: HttpRequest) -> HttpResponse:
     allowance.check_room(signed_in(request), entries()[TEMPLATE].example_path.stat().st_size)
     return redirect(fetching.try_example(signed_in(request)))
@@ -96,24 +90,23 @@ def draft(request: HttpRequest, key: str) -> HttpResponse:
         if request.method == "POST":
             messages.warning(request, _ALREADY_SUBMITTED)
         return redirect(submission)
-    if (
-        registry.find(stored.benchmark_id, request.user) is None
-        and stored.state not in stored.CLOSED
-    ):
-        context = {
-            "upload": stored,
-            "faults": ["You can no longer see the benchmark that it answers."],
-        }
-        return render(request, "upload/unusable.html", context)
+    if stored.state not in stored.CLOSED and not registry.find(stored.benchmark_id, request.user):
+        return _unusable(request, stored, ["You can no longer see the benchmark that it answers."])
     if _is_awaited(stored):
         return render(request, "upload/reading.html", {"upload": stored})
     if stored.state != Upload.State.READY:
         choices = [registry.find(name) for name in stored.findings.get("benchmark_choices", ())]
         if not (choices or stored.question):
-            return render(
-                request, "upload/unusable.html", {"upload": stored, "faults": stored.faults}
-            )
+            return _unusable(request, stored, stored.faults)
         return render(request, "upload/question.html", {"upload": stored, "benchmarks": choices})
+    return _confirm(request, stored)
+
+
+def _unusable(request: HttpRequest, stored: Upload, faults: list[str]) -> HttpResponse:
+    return render(request, "upload/unusable.html", {"upload": stored, "faults": faults})
+
+
+def _confirm(request: HttpRequest, stored: Upload) -> HttpResponse:
     benchmark = parameters.benchmark_named(request, stored.benchmark_id)
 
     found = {"model_name": stored.findings["model"], "temperature": stored.findings["temperature"]}
@@ -151,8 +144,7 @@ def draft_status(request: HttpRequest, key: str) -> HttpResponse:
     return render(request, "upload/reading_status.html", {"upload": stored})
 
 
-@require_POST
-@login_required(redirect_field_name=None)
+@users_post
 def discard(request: HttpRequest, key: str) -> HttpResponse:
     stored = _own_upload(request, key)
     if not drafts.discard(stored):
@@ -162,8 +154,7 @@ def discard(request: HttpRequest, key: str) -> HttpResponse:
     return redirect("upload")
 
 
-@require_POST
-@login_required(redirect_field_name=None)
+@users_post
 def choose_field(request: HttpRequest, key: str) -> HttpResponse:
     stored = _own_upload(request, key)
     allowance.count_attempt(signed_in(request))

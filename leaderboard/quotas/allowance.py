@@ -1,7 +1,7 @@
 """What a user may still ask for. Attempts are limited apart from the work that is charged."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import timedelta
 
 from django.conf import settings
@@ -26,24 +26,21 @@ class Usage:
 
 
 def usage(user: User) -> list[Usage]:
-    samples = [each.samples for each in _todays(user)]
+    samples = [charge.samples for charge in _todays(user)]
     used = {
         "daily_submissions": len(samples),
         "daily_samples": sum(samples),
         "stored_mb": round(stored_bytes(user) / 2**20),
     }
-    return [
-        Usage(name, amount, (user.has_quotas and getattr(settings.QUOTAS, name)) or None)
-        for name, amount in used.items()
-    ]
+    quotas = asdict(settings.QUOTAS) if user.has_quotas else {}
+    return [Usage(name, amount, quotas.get(name) or None) for name, amount in used.items()]
 
 
 def count_attempt(user: User) -> None:
-    """Whatever becomes of it, so that failed and cancelled work is not free without end."""
+    """Count an upload or a retry, so that failed and cancelled work is not free without end."""
     if user.has_quotas:
-        RateLimit("uploads and retries this hour", settings.QUOTAS.hourly_uploads, HOUR).spend(
-            user.pk
-        )
+        limit = RateLimit("uploads and retries this hour", settings.QUOTAS.hourly_uploads, HOUR)
+        limit.spend(user.pk)
 
 
 def check_room(user: User, size: int) -> None:
@@ -60,7 +57,7 @@ def stored_bytes(owner: User) -> int:
 
 
 def room_left(owner: User | None) -> float:
-    """The bytes that the owner's quota still allows."""
+    """Return the bytes that the owner's quota still allows."""
     if owner is None or not owner.has_quotas or not settings.QUOTAS.stored_mb:
         return math.inf
     return int(settings.QUOTAS.stored_mb) * 2**20 - stored_bytes(owner)
@@ -74,7 +71,7 @@ def no_room() -> str:
 
 
 def cpu_budget(owner: User | None, samples: int) -> float | None:
-    """In seconds, for one submission. It keeps a file of endless loops from running for days."""
+    """Return one submission's seconds of CPU, or None for no limit."""
     if owner is None or not owner.has_quotas or not settings.QUOTAS.cpu_minutes:
         return None
     return float(
@@ -83,11 +80,11 @@ def cpu_budget(owner: User | None, samples: int) -> float | None:
 
 
 def charge(owner: User | None, submission_id: int, samples: int) -> None:
-    """Call it in the transaction that queues the work. Raises LimitReached."""
+    """Charge a submission, in the transaction that queues its work. Raises LimitReached."""
     if owner is None:
         return
     # One user's charges take turns, so that two cannot both have the last of a quota.
-    User.objects.select_for_update(no_key=True).filter(pk=owner.pk).first()
+    User.objects.locked(owner.pk)
     if not Charge.objects.filter(submission=submission_id).exists():
         check_samples(owner, samples)
         Charge.objects.create(owner=owner, submission_id=submission_id, samples=samples)
@@ -97,30 +94,29 @@ def refund(submission_id: int) -> None:
     Charge.objects.filter(submission=submission_id).delete()
 
 
-def forget_old_charges() -> None:
-    if (old := Charge.objects.filter(created_at__lt=timezone.now() - DAY)).exists():
-        old.delete()
-
-
 def _todays(user: User) -> QuerySet[Charge]:
     return user.charges.filter(created_at__gt=timezone.now() - DAY).order_by("-created_at")
+
+
+def _is_over(amount: int, quota: int) -> bool:
+    return quota != 0 and amount > quota
 
 
 def check_samples(user: User, samples: int) -> None:
     if not user.has_quotas:
         return
     most, most_samples = settings.QUOTAS.daily_submissions, settings.QUOTAS.daily_samples
-    if 0 < most_samples < samples:
+    if _is_over(samples, most_samples):
         raise LimitReached(
             f"That is {samples:,} samples, and a user may have {most_samples:,} judged in a "
             "day. Send fewer for each problem, or ask the site’s staff."
         )
     # Newest first, so the charge that does not fit is the last that must run out.
-    for count, each in enumerate(_todays(user), start=2):
-        samples += each.samples
-        if 0 < most < count:
+    for count, earlier in enumerate(_todays(user), start=2):
+        samples += earlier.samples
+        if _is_over(count, most):
             message = f"You have made the {counted(most, 'submission')} that 24 hours allow."
-            raise LimitReached(message, each.created_at + DAY)
-        if 0 < most_samples < samples:
+            raise LimitReached(message, earlier.created_at + DAY)
+        if _is_over(samples, most_samples):
             message = f"This would take you past {most_samples:,} samples in 24 hours."
-            raise LimitReached(message, each.created_at + DAY)
+            raise LimitReached(message, earlier.created_at + DAY)

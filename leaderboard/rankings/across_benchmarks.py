@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import takewhile
 
 from evaluator.benchmarks import Benchmark
 from evaluator.statistics.intervals import Estimate
 from leaderboard.rankings.listing import Listing
 from leaderboard.rankings.results import Result, result_of
-from leaderboard.submissions.models import Visibility
+from leaderboard.submissions.models import Submission, Visibility
 
 
 @dataclass(frozen=True)
@@ -21,31 +22,27 @@ class SharedBenchmark:
 def shared_benchmarks(
     listing: Listing, results: list[Result], benchmarks: Iterable[Benchmark], k: int
 ) -> list[SharedBenchmark]:
-    """Other than the one that `results` are on."""
+    """Return their scores on the other benchmarks for which all have a complete one."""
     shared = []
     for benchmark in benchmarks:
         if benchmark.name == results[0].benchmark.name:
             continue
-        found = []
-        for result in results:
-            if (other := _same_model_on(listing, result, benchmark)) is None:
-                break
-            found.append(other.scores)
-        else:
+        others = (_same_model_on(listing, result.submission, benchmark) for result in results)
+        found = [other.scores for other in takewhile(bool, others) if other]
+        if len(found) == len(results):
             common_k = k if all(scores.largest_k >= k for scores in found) else 1
-            scores = [each.at(common_k) for each in found]
-            shared.append(SharedBenchmark(benchmark, common_k, scores))
+            estimates = [scores.at(common_k) for scores in found]
+            shared.append(SharedBenchmark(benchmark, common_k, estimates))
     return shared
 
 
-def _same_model_on(listing: Listing, result: Result, benchmark: Benchmark) -> Result | None:
-    """The same answers if that benchmark judges them too, and otherwise the model's newest."""
-    submission = result.submission
-    if (benchmark.extends or benchmark).name != submission.benchmark_id:
-        listed = listing.results(benchmark)
-        found = (each for each in listed if each.submission.row_key == submission.row_key)
-    elif submission.visibility == Visibility.LISTED:
-        found = (each for each in listing.results(benchmark) if each.submission.pk == submission.pk)
+def _same_model_on(listing: Listing, own: Submission, benchmark: Benchmark) -> Result | None:
+    """Return the same answers' result if that benchmark judges them, or the model's newest."""
+    listed = listing.results(benchmark)
+    if (benchmark.extends or benchmark).name != own.benchmark_id:
+        found = (result for result in listed if result.submission.row_key == own.row_key)
+    elif own.visibility == Visibility.LISTED:
+        found = (result for result in listed if result.submission.pk == own.pk)
     else:
-        found = (each for each in [result_of(submission, benchmark)] if each)
-    return next((each for each in found if each.evaluation.complete), None)
+        found = (result for result in [result_of(own, benchmark)] if result)
+    return next((result for result in found if result.evaluation.complete), None)

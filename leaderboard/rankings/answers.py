@@ -1,5 +1,6 @@
 """The samples behind a tally: one submission's answers to one problem."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,7 +15,6 @@ from evaluator.measures import quality
 from evaluator.sandbox.verdicts import Verdict as Kind
 from evaluator.sandbox.verdicts import official_result
 from evaluator.scoring import near_zero
-from evaluator.scoring.causes import cause_of
 from leaderboard.judging.models import Evaluation, Verdict
 from leaderboard.rankings.results import Result
 from leaderboard.submissions.models import Sample
@@ -50,14 +50,14 @@ def find_answer(
     verdict_kind: str = "",
     cause: str = "",
 ) -> Answer | None:
-    """With no number, the first that has that cause or verdict, or else the commonest verdict."""
+    """Return that answer, or the first with that cause or verdict, or with the commonest one."""
     samples = Sample.objects.filter(upload=evaluation.submission.upload_id, task_id=task_id)
     verdicts = evaluation.verdicts.filter(sample__in=samples)
     listed = list(verdicts.order_by("sample__position").values_list("pk", "kind", "cause"))
-    if not listed or (number is not None and not 1 <= number <= len(listed)):
+    if not listed or (number and number > len(listed)):
         return None
     kinds = [kind for _, kind, _ in listed]
-    causes = [stored or cause_of(Kind(kind), {}) for _, kind, stored in listed]
+    causes = [stored for _, _, stored in listed]
     if number is None and cause in causes:
         number = causes.index(cause) + 1
     elif number is None:
@@ -70,7 +70,8 @@ def find_answer(
 
 
 def analysis_of(answer: Answer, problem: Problem) -> quality.Analysis | None:
-    if (program := answer.verdict.program) is None or len(program.code) > code.MAX_CHARACTERS:
+    program = answer.verdict.program
+    if program is None or len(program.code) > code.MAX_CHARACTERS:
         return None
     return _analysed(code.Answer(problem, program.code, program.prompt_length))
 
@@ -81,7 +82,7 @@ def _analysed(written: code.Answer) -> quality.Analysis | None:
 
 
 def cause_of_near_zero(result: Result) -> str:
-    """A sentence, if nearly every sample fails and most do so in one way."""
+    """Return a sentence if nearly every sample fails, and most do so in one way."""
     verdicts = {verdict.value: count for verdict, count in result.scores.verdict_counts}
     if not near_zero.is_near_zero(verdicts):
         return ""
@@ -94,7 +95,7 @@ def cause_of_near_zero(result: Result) -> str:
 def sample_results(
     evaluation: Evaluation, start: int, stop: int, *, with_code: bool
 ) -> Iterator[dict[str, Any]]:
-    """For the samples at those positions in the file, in the shape of `score --out`.
+    """Yield the results at those positions in the file, in the shape of `score --out`.
 
     They are fetched a few megabytes at a time, and no query stays open while a visitor reads.
     """
@@ -110,7 +111,7 @@ def _portions(evaluation: Evaluation, start: int, stop: int) -> Iterator[tuple[i
     while start < stop:
         ahead = samples.filter(position__range=(start, min(stop, start + _ROWS_PER_QUERY) - 1))
         sizes = accumulate(ahead.values_list("length", flat=True))
-        count = max(1, sum(size <= _CHARACTERS_PER_QUERY for size in sizes))
+        count = max(1, bisect_right(list(sizes), _CHARACTERS_PER_QUERY))
         yield start, start + count - 1
         start += count
 
@@ -126,7 +127,7 @@ def _results_between(
             "task_id": verdict.sample.task_id,
             "passed": verdict.kind == Kind.PASSED,
             "verdict": verdict.kind,
-            "cause": verdict.known_cause,
+            "cause": verdict.cause,
             "result": official_result(Kind(verdict.kind), verdict.detail),
             "cleanup": verdict.cleanup.split(),
             # Stored as 0 where nothing ran, or the tests are hidden.

@@ -14,10 +14,7 @@ from leaderboard.benchmarks import registry
 from leaderboard.rankings.listing import Listing, current_listing
 from leaderboard.rankings.results import Result
 from leaderboard.rankings.signs import Sign, signs_of
-from leaderboard.submissions.models import Model
-
-# Scores that are equal on paper can differ in a float's last bits.
-TIE_DIGITS = 12
+from leaderboard.submissions.models import Model, Submission
 
 
 class Band(StrEnum):
@@ -29,50 +26,54 @@ class Band(StrEnum):
     BEHIND = "behind"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Row:
-    rank: int
-    # The range of ranks that the comparison cannot rule out.
-    best_rank: int
-    worst_rank: int
-    band: Band
+    """A result with its place on a board. `Row(result)` is one that has no place."""
+
     result: Result
-    score: Estimate
-    as_submitted: float | None  # Only where it differs.
-    # The same answers' score on a benchmark and on its further tests, where it has those.
-    base: float | None
-    plus: float | None
-    attempts: int
+    k: int = 1
+    rank: int = 0
+    # The best and the worst rank that the comparison cannot rule out.
+    rank_range: tuple[int, int] = (0, 0)
+    band: Band = Band.BEHIND
+    # The same answers' results on a benchmark and on its further tests, where it has those.
+    base: Result | None = None
+    plus: Result | None = None
+    attempts: int = 1
+
+    @cached_property
+    def submission(self) -> Submission:
+        return self.result.submission
 
     @cached_property
     def model(self) -> Model:
-        return self.result.submission.model
+        return self.submission.model
 
     @cached_property
     def title(self) -> str:
-        return self.result.submission.title
-
-    def model_url(self, query: str) -> str:
-        """Return its model's page, showing this run if the model may have several rows."""
-        submission, url = self.result.submission, self.model.get_absolute_url() + query
-        return f"{url}{'&' if query else '?'}s={submission.key}" if submission.asked else url
+        return self.submission.title
 
     @cached_property
-    def key(self) -> object:
-        return _row_key(self.result)
+    def score(self) -> Estimate:
+        return self.result.scores.at(self.k)
+
+    @cached_property
+    def drop(self) -> float | None:
+        """Return the share of problems that it loses on the further tests."""
+        if self.base is None or self.plus is None:
+            return None
+        return self.base.scores.at(self.k).value - self.plus.scores.at(self.k).value
 
     @cached_property
     def signs(self) -> list[Sign]:
-        result = self.result
-        return signs_of(result.submission, result.scores, result.measures, self.drop)
+        return signs_of(self.submission, self.result.scores, self.result.measures, self.drop)
 
-    @property
-    def is_among_leaders(self) -> bool:
-        return self.band is Band.LEADERS
-
-    @property
-    def drop(self) -> float | None:
-        return None if self.base is None or self.plus is None else self.base - self.plus
+    def model_url(self, query: str) -> str:
+        """Return its model's page, showing this run if the model may have several rows."""
+        url = self.model.get_absolute_url() + query
+        if self.submission.asked:
+            url += f"{'&' if query else '?'}s={self.submission.key}"
+        return url
 
 
 @dataclass(frozen=True)
@@ -86,24 +87,36 @@ class Board:
     # Of the rows, in their order. None if there is none.
     ranking: Ranking | None
 
+    @cached_property
+    def leaders(self) -> list[Row]:
+        return [row for row in self.rows if row.band is Band.LEADERS]
+
+    @cached_property
+    def by_key(self) -> dict[str, Row]:
+        """Return the rows by their submissions' keys."""
+        return {row.submission.key: row for row in self.rows}
+
+    def row_of(self, result: Result) -> Row | None:
+        return self.by_key.get(result.submission.key)
+
     def test(self, first: Result, second: Result) -> PairedTest | None:
         """Return the board's own test of two results, or None unless it ranks both."""
-        places = {row.result.evaluation.pk: place for place, row in enumerate(self.rows)}
-        pair = [places.get(result.evaluation.pk) for result in (first, second)]
-        if self.ranking is None or pair[0] is None or pair[1] is None:
+        one, other = self.row_of(first), self.row_of(second)
+        if not (self.ranking and one and other):
             return None
-        return self.ranking.test(pair[0], pair[1])
+        return self.ranking.test(self.rows.index(one), self.rows.index(other))
 
-    def place_of(self, result: Result, k: int) -> tuple[int, int]:
-        """The rank that a result would have, and out of how many, in place of its own row."""
-        key, level = _row_key(result), _level(result, k)
-        rivals = [row.result for row in self.rows if row.key != key]
-        return 1 + sum(_level(each, k) > level for each in rivals), 1 + len(rivals)
+    def place_of(self, result: Result) -> tuple[int, int]:
+        """Return the rank that a result would have in place of its own row, and out of how many."""
+        own_key = result.submission.row_key
+        rivals = [row for row in self.rows if row.submission.row_key != own_key]
+        ahead = [row for row in rivals if rounded(row.score) > rounded(result.scores.at(row.k))]
+        return 1 + len(ahead), 1 + len(rivals)
 
 
-def unranked_row(result: Result) -> Row:
-    """For showing a result's own figures where it stands on no board."""
-    return Row(0, 0, 0, Band.BEHIND, result, result.scores.at(1), None, None, None, attempts=1)
+def rounded(score: Estimate) -> float:
+    """Return the value to rank by. Scores that are equal on paper can differ in the last bits."""
+    return round(score.value, 12)
 
 
 def build_board(benchmark: Benchmark, k: int, listing: Listing | None = None) -> Board:
@@ -111,34 +124,42 @@ def build_board(benchmark: Benchmark, k: int, listing: Listing | None = None) ->
     return public.remember(("board", benchmark.key, k), lambda: _build(public, benchmark, k))
 
 
-def _row_key(result: Result) -> object:
-    return result.submission.row_key
-
-
 def _build(listing: Listing, benchmark: Benchmark, k: int) -> Board:
     attempts: dict[object, list[Result]] = defaultdict(list)
     for result in listing.results(benchmark):
-        attempts[_row_key(result)].append(result)
-
+        attempts[result.submission.row_key].append(result)
     standing, partial = [], []
     for results in attempts.values():
-        # The newest, not the best: otherwise trying often would buy a rank.
-        newest = next((each for each in results if each.evaluation.complete), None)
-        if newest is None:
-            partial.append(results[0])
+        if complete := [result for result in results if result.evaluation.complete]:
+            standing.append(complete[0])  # The newest, or trying often would buy a rank.
         else:
-            standing.append((newest, len(results)))
-
-    ranked = [pair for pair in standing if pair[0].scores.largest_k >= k]
-    ranked.sort(key=lambda pair: (-_level(pair[0], k), pair[0].submission.model.name.casefold()))
-    largest_k = max((result.scores.largest_k for result, _ in standing), default=1)
+            partial.append(results[0])
+    largest_k = max((result.scores.largest_k for result in standing), default=1)
+    ranked = [result for result in standing if result.scores.largest_k >= k]
     if not ranked:
         return Board([], partial, len(standing), largest_k, None)
+
+    ranked.sort(key=lambda result: result.submission.model.name.casefold())
+    ranked.sort(key=lambda result: -rounded(result.scores.at(k)))
     ranking = Ranking(
-        [list(result.scores.per_problem(k).values()) for result, _ in ranked],
-        [place for place, (result, _) in enumerate(ranked) if result.is_understated],
+        [list(result.scores.per_problem(k).values()) for result in ranked],
+        [place for place, result in enumerate(ranked) if result.is_understated],
     )
-    rows = _rows(ranked, ranking, listing, benchmark, k)
+    values = [rounded(result.scores.at(k)) for result in ranked]
+    on_base, on_plus = _base_and_plus(listing, benchmark)
+    rows = [
+        Row(
+            result,
+            k,
+            rank=1 + values.index(values[place]),
+            rank_range=ranking.rank_range(place),
+            band=_band(ranking, place),
+            base=on_base.get(result.submission.pk),
+            plus=on_plus.get(result.submission.pk),
+            attempts=len(attempts[result.submission.row_key]),
+        )
+        for place, result in enumerate(ranked)
+    ]
     return Board(rows, partial, len(standing) - len(ranked), largest_k, ranking)
 
 
@@ -148,47 +169,9 @@ def _band(ranking: Ranking, place: int) -> Band:
     return Band.BEHIND if ranking.is_behind(place) else Band.UNDERSTATED
 
 
-def _rows(
-    ranked: list[tuple[Result, int]],
-    ranking: Ranking,
-    listing: Listing,
-    benchmark: Benchmark,
-    k: int,
-) -> list[Row]:
-    base: dict[int, Result] = {}
-    plus: dict[int, Result] = {}
-    if companion := registry.companion_of(benchmark):
-        pair = (companion, benchmark) if benchmark.extends else (benchmark, companion)
-        base, plus = (
-            {result.submission.pk: result for result in listing.results(each)} for each in pair
-        )
-    rows: list[Row] = []
-    for place, (result, attempts) in enumerate(ranked):
-        best, worst = ranking.rank_range(place)
-        is_tied = bool(rows) and _level(rows[-1].result, k) == _level(result, k)
-        raw, key = result.as_submitted, result.submission.pk
-        rows.append(
-            Row(
-                rank=rows[-1].rank if is_tied else len(rows) + 1,
-                best_rank=best,
-                worst_rank=worst,
-                band=_band(ranking, place),
-                result=result,
-                score=result.scores.at(k),
-                as_submitted=_value(raw, k)
-                if raw and _level(raw, k) != _level(result, k)
-                else None,
-                base=_value(base.get(key), k),
-                plus=_value(plus.get(key), k),
-                attempts=attempts,
-            )
-        )
-    return rows
-
-
-def _value(result: Result | None, k: int) -> float | None:
-    return result.scores.at(k).value if result else None
-
-
-def _level(result: Result, k: int) -> float:
-    return round(result.scores.at(k).value, TIE_DIGITS)
+def _base_and_plus(listing: Listing, benchmark: Benchmark) -> list[dict[int, Result]]:
+    """Return the results by submission, with the usual tests and with the further ones."""
+    if (companion := registry.companion_of(benchmark)) is None:
+        return [{}, {}]
+    pair = (companion, benchmark) if benchmark.extends else (benchmark, companion)
+    return [{result.submission.pk: result for result in listing.results(judge)} for judge in pair]

@@ -11,7 +11,7 @@ from evaluator.statistics import comparison as of_files
 from evaluator.statistics.paired import PairedTest
 from evaluator.statistics.wording import conclusion
 from leaderboard.rankings.board import build_board
-from leaderboard.rankings.figures import points
+from leaderboard.rankings.figures import exactly, points
 from leaderboard.rankings.labels import labels_for
 from leaderboard.rankings.measures import timings_of
 from leaderboard.rankings.results import Result
@@ -25,10 +25,16 @@ class Contender:
     label: str
     result: Result
     scores: Scores  # On the shared problems only.
+    timings: dict[str, Timing] | None
 
-    def solves(self, task_id: str) -> bool:
-        """At least once."""
-        return "passed" in self.scores.tallies[task_id]
+    @cached_property
+    def solved(self) -> set[str]:
+        """Return the problems that it solves at least once."""
+        return {task_id for task_id, tally in self.scores.tallies.items() if "passed" in tally}
+
+    def solved_unlike(self, other: "Contender") -> list[str]:
+        only_here = self.solved - other.solved
+        return [task_id for task_id in self.scores.tallies if task_id in only_here]
 
 
 @dataclass(frozen=True)
@@ -36,12 +42,16 @@ class Pair:
     first: Contender
     second: Contender
     test: PairedTest
-    conclusion: str
-    # The problems that one solves at least once and the other never does.
-    only_first: list[str]
-    only_second: list[str]
-    # The first's time and memory as multiples of the second's. None until both have been timed.
-    efficiency: dict[str, Ratio | None] | None
+
+    @property
+    def conclusion(self) -> str:
+        return conclusion(self.test, self.first.label, self.second.label)
+
+    @cached_property
+    def efficiency(self) -> dict[str, Ratio | None] | None:
+        """Return the first's time and memory as multiples of the second's, once both are timed."""
+        one, other = self.first.timings, self.second.timings
+        return against(one, other) if one and other else None
 
 
 @dataclass(frozen=True)
@@ -58,7 +68,7 @@ class Comparison:
 
     @property
     def verdict(self) -> str:
-        """Who leads, and over whom that lead is more than noise."""
+        """Say who leads, and over whom that lead is more than noise."""
         if len(self.pairs) == 1:
             return self.pairs[0].conclusion
         leader = self.best_first[0]
@@ -81,45 +91,32 @@ class Comparison:
 
     @cached_property
     def differing(self) -> list[str]:
-        """The problems on which their scores are not all the same."""
-        rates = [each.scores.per_problem() for each in self.contenders]
+        """Return the problems on which their scores are not all the same."""
+        rates = [contender.scores.per_problem() for contender in self.contenders]
         return [task for task in self.task_ids if len({rate[task] for rate in rates}) > 1]
 
     @cached_property
-    def specialities(self) -> list["Speciality"]:
-        solvers = {
-            task: [each for each in self.contenders if each.solves(task)] for task in self.differing
-        }
-        others = len(self.contenders) - 1
-        return [
-            Speciality(
-                each,
-                [task for task, found in solvers.items() if found == [each]],
-                [
-                    task
-                    for task, found in solvers.items()
-                    if len(found) == others > 1 and each not in found
-                ],
-            )
-            for each in self.best_first
-        ]
+    def specialities(self) -> list[tuple[Contender, list[str], list[str]]]:
+        """Return each contender, with the problems that it alone solves and that it alone fails."""
+        found = []
+        for contender in self.best_first:
+            others = [other.solved for other in self.contenders if other is not contender]
+            solved = contender.solved - set.union(*others)
+            # Between two, what one alone fails is what the other alone solves.
+            failed = set.intersection(*others) - contender.solved if len(others) > 1 else set()
+            found.append((contender, self._in_order(solved), self._in_order(failed)))
+        return found
 
-
-@dataclass(frozen=True)
-class Speciality:
-    contender: Contender
-    # The problems that it solves, and none of the others does.
-    solved_alone: list[str]
-    # Those that all the others solve, and it does not. Empty where only two are compared.
-    failed_alone: list[str]
+    def _in_order(self, task_ids: set[str]) -> list[str]:
+        return [task_id for task_id in self.task_ids if task_id in task_ids]
 
 
 def _names(contenders: list[Contender]) -> str:
-    return get_text_list([each.label for each in contenders], "and")
+    return get_text_list([contender.label for contender in contenders], "and")
 
 
 def compare(results: list[Result], k: int) -> Comparison | None:
-    """At k, or at the largest k that all allow. None if they share no problem."""
+    """Compare them at k, or at the largest k that all allow. None if they share no problem."""
     task_ids = [
         task_id
         for task_id in results[0].scores.tallies
@@ -127,19 +124,19 @@ def compare(results: list[Result], k: int) -> Comparison | None:
     ]
     if not task_ids:
         return None
+    timings = timings_of([result.submission for result in results])
     contenders = [
-        Contender(label, result, _on(task_ids, result.scores))
+        Contender(label, result, _on(task_ids, result.scores), timings.get(result.submission.pk))
         for label, result in zip(labels_for(results), results, strict=True)
     ]
     largest_k = min(contender.scores.largest_k for contender in contenders)
     k = min(k, largest_k)
     # The leader first, so that a difference's sign agrees with its sentence.
-    in_order = sorted(contenders, key=lambda each: -each.scores.at(k).value)
-    timings = timings_of([each.submission for each in results])
+    in_order = sorted(contenders, key=lambda contender: -contender.scores.at(k).value)
     named = [contender.result.as_contender(contender.label) for contender in in_order]
     compared = of_files.compare(named, k, has_baseline=False)
     pairs = [
-        _pair(in_order[first], in_order[second], compared.ranking.test(first, second), k, timings)
+        Pair(in_order[first], in_order[second], compared.ranking.test(first, second))
         for first, second in combinations(range(len(in_order)), 2)
     ]
     warnings = _warnings(contenders) + _doubts_of_the_board(pairs, k)
@@ -165,42 +162,27 @@ def _on(task_ids: list[str], scores: Scores) -> Scores:
     return scores if is_same else Scores({task: scores.tallies[task] for task in task_ids})
 
 
-def _pair(
-    first: Contender,
-    second: Contender,
-    test: PairedTest,
-    k: int,
-    timings: dict[int, dict[str, Timing]],
-) -> Pair:
-    one, other = (timings.get(each.result.submission.pk) for each in (first, second))
-    ones, others = first.scores.per_problem(k), second.scores.per_problem(k)
-    return Pair(
-        first,
-        second,
-        test,
-        conclusion(test, first.label, second.label),
-        only_first=[task for task in ones if ones[task] and not others[task]],
-        only_second=[task for task in ones if others[task] and not ones[task]],
-        efficiency=against(one, other) if one and other else None,
-    )
-
-
 def _warnings(contenders: list[Contender]) -> list[str]:
     warnings = []
-    if not all(each.result.evaluation.complete for each in contenders):
+    if not all(contender.result.evaluation.complete for contender in contenders):
         shared = len(contenders[0].scores.tallies)
         warnings.append(
             f"Not all are complete, so they are compared on the {shared} problems they share."
         )
-    submissions = [each.result.submission for each in contenders]
+    submissions = [contender.result.submission for contender in contenders]
+    temperatures = [submission.temperature for submission in submissions]
     settings = {
-        "temperature": ["" if s.temperature is None else f"{s.temperature:g}" for s in submissions],
-        "number of samples per problem": [each.scores.samples_per_problem for each in contenders],
+        "temperature": list(map(exactly, temperatures)),
+        "number of samples per problem": [
+            contender.scores.samples_per_problem for contender in contenders
+        ],
         "prompt style": [submission.prompt_style for submission in submissions],
     }
     for name, values in settings.items():
         if len(set(values) - {""}) > 1:
             pairs = zip(contenders, values, strict=True)
-            listed = "; ".join(f"{each.label}: {value or 'not stated'}" for each, value in pairs)
+            listed = "; ".join(
+                f"{contender.label}: {value or 'not stated'}" for contender, value in pairs
+            )
             warnings.append(f"The {name} differs. {listed}.")
     return warnings

@@ -9,6 +9,10 @@ def points(share: float) -> str:
     return f"{100 * share:.1f}"
 
 
+def exactly(number: float | None) -> str:
+    return "" if number is None else f"{number:g}"
+
+
 def interval(score: Estimate) -> str:
     return f"{100 * score.low:.0f}–{100 * score.high:.0f}"
 
@@ -17,7 +21,8 @@ def tries(k: int) -> str:
     return "at the first try" if k == 1 else f"within {k} tries"
 
 
-def dollars(price: Decimal | None) -> str:
+def dollars(price: Decimal | float | None) -> str:
     if price is None:
         return "–"
+    price = Decimal(str(price))  # So that a float is rounded as it is written.
     return f"${price:,.2f}" if price == 0 or price >= Decimal("0.01") else f"${price:.4f}"

@@ -41,12 +41,13 @@ def headline_of(board: Board, k: int) -> Headline | None:
         certainty = f"It is the only model ranked here.{left_out}"
         return Headline(f"{who} scores {score}.", certainty, "", False)
     leader = f"{who} {'leads' if len(firsts) == 1 else 'lead'} with {score}."
+    certainty = _certainty(board, len(firsts)) + left_out
     is_saturated = rows[1].score.value >= _SATURATED_FROM
-    return Headline(leader, _certainty(rows, len(firsts)) + left_out, _price(rows), is_saturated)
+    return Headline(leader, certainty, _price(board.leaders), is_saturated)
 
 
-def _certainty(rows: list[Row], firsts: int) -> str:
-    close = sum(row.is_among_leaders for row in rows) - firsts
+def _certainty(board: Board, firsts: int) -> str:
+    rows, close = board.rows, len(board.leaders) - firsts
     if close > 0:
         others = counted(close, "other model")
         return (
@@ -59,8 +60,7 @@ def _certainty(rows: list[Row], firsts: int) -> str:
     return "That lead is more than noise."
 
 
-def _price(rows: list[Row]) -> str:
-    leaders = [row for row in rows if row.is_among_leaders]
+def _price(leaders: list[Row]) -> str:
     prices: list[tuple[Decimal, str]] = [
         (row.model.output_price, row.title) for row in leaders if row.model.output_price is not None
     ]
@@ -74,12 +74,12 @@ def _price(rows: list[Row]) -> str:
 
 
 def best_of_families(rows: list[Row]) -> dict[str, Row]:
-    """Without uploads, since an uploader may give a file any name."""
-    own = [row for row in rows if row.result.submission.origin != Origin.UPLOADED]
+    """Return each family's best row. Uploads are left out, since a file can have any name."""
+    own = [row for row in rows if row.submission.origin != Origin.UPLOADED]
     best = {family: next((row for row in own if _is_of(family, row)), None) for family in FAMILIES}
     return {family: row for family, row in best.items() if row}
 
 
 def _is_of(family: str, row: Row) -> bool:
-    """A run's model has its provider's id, such as anthropic/claude-opus-5."""
-    return row.model.name.rpartition("/")[2].casefold().startswith(family.casefold())
+    name = row.model.name.rpartition("/")[2]  # A run's may be like anthropic/claude-opus-5.
+    return name.casefold().startswith(family.casefold())

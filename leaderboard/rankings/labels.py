@@ -1,7 +1,6 @@
 """Names that tell submissions apart, even two checkpoints of one model."""
 
 from collections import defaultdict
-from collections.abc import Callable
 
 from django.utils.text import Truncator
 
@@ -16,30 +15,33 @@ def labels_for(results: list[Result]) -> list[str]:
     for result in results:
         alike[result.submission.title].append(result.submission)
     groups = [group for group in alike.values() if len(group) > 1]
-    uploads = Upload.objects.filter(pk__in=[each.upload_id for group in groups for each in group])
-    file_names = dict(uploads.values_list("pk", "file_name"))
-    details: dict[int, str] = {}
+    upload_ids = [submission.upload_id for group in groups for submission in group]
+    file_names = dict(Upload.objects.filter(pk__in=upload_ids).values_list("pk", "file_name"))
+    details: dict[Submission, str] = {}
     for group in groups:
-        details |= _telling_details(group, file_names)
+        group.sort(key=lambda submission: submission.created_at)
+        details.update(zip(group, _telling_details(group, file_names), strict=True))
     return [
-        ", ".join(filter(None, (result.submission.title, details.get(result.submission.pk))))
+        ", ".join(filter(None, (result.submission.title, details.get(result.submission))))
         + ("" if result.evaluation.complete else " (partial)")
         for result in results
     ]
 
 
-def _telling_details(group: list[Submission], file_names: dict[int, str]) -> dict[int, str]:
-    """By the first fact in which they all differ, or else by the order in which they came."""
-    facts: list[Callable[[Submission], str]] = [
-        lambda each: each.notes.partition("\n")[0].strip(),
-        lambda each: "" if each.temperature is None else f"temperature {each.temperature:g}",
-        lambda each: each.prompt_style,
-        lambda each: file_names.get(each.upload_id or 0, ""),
-        lambda each: f"{each.created_at:%-d %b %Y}",
-    ]
-    for fact in facts:
-        details = {each.pk: Truncator(fact(each)).chars(_LONGEST_DETAIL) for each in group}
-        if len(set(details.values())) == len(group):
+def _telling_details(group: list[Submission], file_names: dict[int, str]) -> list[str]:
+    """Return the first fact in which they all differ, or else their places in the group."""
+    for fact in zip(*(_facts(submission, file_names) for submission in group), strict=True):
+        details = [Truncator(text).chars(_LONGEST_DETAIL) for text in fact]
+        if len(set(details)) == len(group):
             return details
-    in_order = sorted(group, key=lambda each: each.created_at)
-    return {each.pk: f"upload {number}" for number, each in enumerate(in_order, start=1)}
+    return [f"upload {number}" for number in range(1, len(group) + 1)]
+
+
+def _facts(submission: Submission, file_names: dict[int, str]) -> list[str]:
+    return [
+        submission.notes.partition("\n")[0].strip(),
+        "" if submission.temperature is None else f"temperature {submission.temperature:g}",
+        submission.prompt_style,
+        file_names.get(submission.upload_id or 0, ""),
+        f"{submission.created_at:%-d %b %Y}",
+    ]

@@ -7,7 +7,7 @@ from statistics import fmean
 from evaluator.benchmarks import Benchmark
 from evaluator.statistics.intervals import Estimate, score_with_interval
 from leaderboard.benchmarks import registry
-from leaderboard.rankings.board import TIE_DIGITS, Row, build_board
+from leaderboard.rankings.board import Row, build_board, rounded
 from leaderboard.rankings.listing import Listing
 from leaderboard.rankings.signs import Sign
 from leaderboard.submissions.models import Submission
@@ -22,16 +22,26 @@ class LanguagesRow:
 
     @property
     def submission(self) -> Submission:
-        return next(filter(None, self.cells)).result.submission
+        return next(filter(None, self.cells)).submission
+
+    @property
+    def mean_value(self) -> float | None:
+        return self.mean.value if self.mean else None
+
+    @property
+    def by_language(self) -> dict[str, float]:
+        return {cell.result.benchmark.language: cell.score.value for cell in self.cells if cell}
 
     @property
     def signs(self) -> list[Sign]:
-        """Those of its score in any language."""
+        """Return the signs of its score in any language."""
         return list(dict.fromkeys(sign for cell in self.cells if cell for sign in cell.signs))
 
 
 def targets(translates_from: str) -> list[Benchmark]:
-    return [each for each in registry.language_tracks() if each.translates_from == translates_from]
+    return [
+        track for track in registry.language_tracks() if track.translates_from == translates_from
+    ]
 
 
 def by_language(listing: Listing, translates_from: str = "", k: int = 1) -> list[LanguagesRow]:
@@ -43,26 +53,22 @@ def _rows(listing: Listing, benchmarks: list[Benchmark], k: int) -> list[Languag
     found: dict[object, list[Row | None]] = defaultdict(lambda: [None] * len(benchmarks))
     for column, benchmark in enumerate(benchmarks):
         for row in build_board(benchmark, k, listing).rows:
-            found[row.result.submission.row_key][column] = row
+            found[row.submission.row_key][column] = row
     means = [_mean(cells, k) for cells in found.values()]
-    levels = [round(mean.value, TIE_DIGITS) for mean in means if mean]
+    values = sorted((rounded(mean) for mean in means if mean), reverse=True)
     rows = [
-        LanguagesRow(
-            1 + sum(level > round(mean.value, TIE_DIGITS) for level in levels) if mean else None,
-            mean,
-            cells,
-        )
+        LanguagesRow(1 + values.index(rounded(mean)) if mean else None, mean, cells)
         for mean, cells in zip(means, found.values(), strict=True)
     ]
     return sorted(
         rows,
-        key=lambda row: (row.cells.count(None), -fmean(c.score.value for c in row.cells if c)),
+        key=lambda row: (row.cells.count(None), -fmean(row.by_language.values())),
     )
 
 
 def _mean(cells: list[Row | None], k: int) -> Estimate | None:
-    """The languages share their problems, so the interval is over 164 and not over 820."""
+    """Return the mean of all languages. They share their problems, so its interval is over 164."""
     scores = [cell.result.scores.per_problem(k).values() for cell in cells if cell]
     if len(scores) < len(cells):
         return None
-    return score_with_interval([fmean(each) for each in zip(*scores, strict=True)])
+    return score_with_interval([fmean(of_problem) for of_problem in zip(*scores, strict=True)])

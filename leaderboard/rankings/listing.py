@@ -5,13 +5,14 @@ from threading import RLock
 from typing import Any, TypeVar
 
 from cachetools import LRUCache
-from django.db.models import QuerySet
+from django.db.models import F
 
 from evaluator.benchmarks import Benchmark
 from leaderboard.benchmarks import registry
+from leaderboard.catalogue.models import ReportedScore
 from leaderboard.judging.models import Evaluation
 from leaderboard.rankings.results import Result, results_of
-from leaderboard.submissions.models import Submission, Visibility
+from leaderboard.submissions.models import Submission
 from leaderboard.work import revision
 
 Value = TypeVar("Value")
@@ -40,35 +41,43 @@ class Listing:
             ("results", benchmark.key), lambda: results_of(Submission.objects.listed(), benchmark)
         )
 
+    def claims(self, benchmark: Benchmark) -> list[ReportedScore]:
+        """Return the scores that others report, at every k, with the highest first."""
+        return self.remember("claims", _claims_by_benchmark).get(benchmark.name, [])
+
     def by_model(self) -> dict[str, list[Result]]:
-        """On the benchmarks that anyone may see, by slug, in the order of the models' names."""
+        """Return the results on public benchmarks by slug, in the order of the models' names."""
         benchmarks = registry.open_to().values()
 
         def compute() -> dict[str, list[Result]]:
-            results = [result for each in benchmarks for result in self.results(each)]
+            results = [result for benchmark in benchmarks for result in self.results(benchmark)]
             found: dict[str, list[Result]] = {}
-            for result in sorted(results, key=lambda each: each.submission.model.name.casefold()):
+            for result in sorted(
+                results, key=lambda result: result.submission.model.name.casefold()
+            ):
                 found.setdefault(result.submission.model.slug, []).append(result)
             return found
 
-        return self.remember(("models", *(each.key for each in benchmarks)), compute)
-
-
-def _public() -> QuerySet[Evaluation]:
-    return Evaluation.objects.filter(
-        published=True, submission__visibility=Visibility.LISTED, submission__is_screened=True
-    )
+        return self.remember(("models", *(benchmark.key for benchmark in benchmarks)), compute)
 
 
 def _answered() -> set[str]:
-    return set(_public().values_list("benchmark", flat=True).distinct())
+    public = Evaluation.objects.filter(published=True, submission__in=Submission.objects.listed())
+    return set(public.values_list("benchmark", flat=True).distinct())
+
+
+def _claims_by_benchmark() -> dict[str, list[ReportedScore]]:
+    found: dict[str, list[ReportedScore]] = {}
+    for claim in ReportedScore.objects.order_by(F("percent").desc(nulls_last=True), "name"):
+        found.setdefault(claim.benchmark_id, []).append(claim)
+    return found
 
 
 _current = Listing(None)
 
 
 def current_listing() -> Listing:
-    """One query tells whether anything was published, edited, unlisted or deleted."""
+    """Return the listing, or a new one if anything public has changed. That takes one query."""
     global _current
     number, listing = revision.current(), _current
     if listing.revision != number:

@@ -19,19 +19,11 @@ class Difficulty:
     # Solved, but by no model in the better half of the table: luck, or a fault in the problem.
     only_weak: bool
 
-    @property
-    def topic(self) -> str:
-        return self.problem.topic
 
-    @property
-    def erratum(self) -> str:
-        return self.problem.erratum
+def difficulties(listing: Listing, benchmark: Benchmark) -> dict[str, Difficulty]:
+    """Return how the ranked models fare on each problem, by task_id and hardest first."""
 
-
-def difficulties(listing: Listing, benchmark: Benchmark) -> list[Difficulty]:
-    """Hardest first."""
-
-    def compute() -> list[Difficulty]:
+    def compute() -> dict[str, Difficulty]:
         rows = build_board(benchmark, 1, listing).rows
         rates = [row.result.scores.per_problem() for row in rows]
         found = []
@@ -40,7 +32,8 @@ def difficulties(listing: Listing, benchmark: Benchmark) -> list[Difficulty]:
             mean = fmean(rate[task_id] for rate in rates) if rows else 0
             only_weak = bool(solvers) and solvers[0].rank > (len(rows) + 1) / 2
             found.append(Difficulty(problem, mean, len(solvers), only_weak))
-        return sorted(found, key=lambda each: each.pass_rate)
+        found.sort(key=lambda difficulty: difficulty.pass_rate)
+        return {difficulty.problem.task_id: difficulty for difficulty in found}
 
     return listing.remember(("difficulties", benchmark.key), compute)
 
@@ -54,19 +47,21 @@ class TopicScore:
     typical: float | None
 
 
-def by_topic(scores: Scores, everyone: list[Difficulty]) -> list[TopicScore]:
-    rates, is_ranked = scores.per_problem(), any(each.solvers for each in everyone)
+def by_topic(scores: Scores, listing: Listing, benchmark: Benchmark) -> list[TopicScore]:
+    everyone = difficulties(listing, benchmark).values()
+    rates, is_ranked = scores.per_problem(), any(difficulty.solvers for difficulty in everyone)
     groups: dict[str, list[Difficulty]] = defaultdict(list)
-    for each in everyone:
-        if each.topic and each.problem.task_id in rates:
-            groups[each.topic].append(each)
+    for difficulty in everyone:
+        problem = difficulty.problem
+        if problem.topic and problem.task_id in rates:
+            groups[problem.topic].append(difficulty)
     found = [
         TopicScore(
             topic,
             len(group),
-            fmean(rates[each.problem.task_id] for each in group),
-            fmean(each.pass_rate for each in group) if is_ranked else None,
+            fmean(rates[difficulty.problem.task_id] for difficulty in group),
+            fmean(difficulty.pass_rate for difficulty in group) if is_ranked else None,
         )
         for topic, group in groups.items()
     ]
-    return sorted(found, key=lambda each: -each.score)
+    return sorted(found, key=lambda topic: -topic.score)

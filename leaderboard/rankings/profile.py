@@ -25,7 +25,7 @@ class Rival:
 
 
 def nearest_rivals(own: Row, board: Board) -> list[Rival]:
-    """Those whose scores are nearest to its own, best first."""
+    """Return the rows whose scores are nearest to its own, best first."""
     others = (row for row in board.rows if row is not own)
     nearest = sorted(others, key=lambda row: abs(row.score.value - own.score.value))[:_RIVALS]
     nearest.sort(key=lambda row: row.rank)
@@ -33,8 +33,8 @@ def nearest_rivals(own: Row, board: Board) -> list[Rival]:
 
 
 def strongest_and_weakest(topics: list[TopicScore]) -> tuple[TopicScore, TopicScore] | None:
-    """None if it does equally well in all. Of two with one score, the harder is the stronger."""
-    if len({each.score for each in topics}) < 2:
+    """Return its best and worst topic, if they differ. In a tie, the harder is the stronger."""
+    if len({topic.score for topic in topics}) < 2:
         return None
-    in_order = sorted(topics, key=lambda each: (-each.score, each.typical or 0))
+    in_order = sorted(topics, key=lambda topic: (-topic.score, topic.typical or 0))
     return in_order[0], in_order[-1]

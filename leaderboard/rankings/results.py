@@ -5,10 +5,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils.functional import cached_property
 
 from evaluator.benchmarks import Benchmark
 from evaluator.sandbox.verdicts import Verdict
 from evaluator.statistics.comparison import Contender
+from evaluator.statistics.pass_at_k import usual_ks
+from leaderboard.benchmarks import registry
+from leaderboard.catalogue.licensing import entry_of
 from leaderboard.judging.models import Evaluation, Mode
 from leaderboard.measures.models import Measure
 from leaderboard.rankings.scores import Scores, scores_of
@@ -31,12 +35,12 @@ class Result:
 
     @property
     def cost(self) -> float | None:
-        """Of generating all of its answers, in US dollars."""
+        """Return what generating all of its answers cost, in US dollars."""
         return self.submission.total_usage.cost_usd
 
     @property
     def cost_per_solved(self) -> float | None:
-        """For each passing answer, so that it is the same for any n."""
+        """Return the cost of a passing answer, which is the same for any n."""
         passed = dict(self.scores.verdict_counts).get(Verdict.PASSED)
         return self.cost / passed if passed and self.cost is not None else None
 
@@ -53,6 +57,38 @@ class Result:
     def signs(self) -> list[Sign]:
         return signs_of(self.submission, self.scores, self.measures)
 
+    @property
+    def is_being_timed(self) -> bool:
+        return "efficiency" not in self.measures and bool(registry.timed_on(self.benchmark))
+
+    @property
+    def source(self) -> str:
+        """Return who produced the answers, in a few words."""
+        if asked := self.submission.asked:
+            return f"Generated here, through {asked['provider_title']}"
+        if self.submission.owner:
+            return f"Uploaded by {self.submission.owner}"
+        entry = entry_of(self.submission)
+        return "Made by this project" if entry and not entry.source else "A public file"
+
+    @cached_property
+    def causes(self) -> dict[str, dict[str, int]]:
+        """Return the number of failing samples by cause, and then by task_id."""
+        row = Evaluation.objects.filter(pk=self.evaluation.pk)
+        return row.values_list("causes", flat=True).first() or {}
+
+    def pass_at_k(self, k: int = 1) -> dict[str, float]:
+        """Return the score at the usual ks, and at `k` if there are enough samples."""
+        return {str(tries): self.scores.at(tries).value for tries in self._ks(k)}
+
+    def intervals(self, k: int = 1) -> dict[str, list[float]]:
+        scores = {str(tries): self.scores.at(tries) for tries in self._ks(k)}
+        return {tries: [score.low, score.high] for tries, score in scores.items()}
+
+    def _ks(self, k: int) -> list[int]:
+        largest = self.scores.largest_k
+        return sorted({*usual_ks(largest, self.benchmark.ks), min(k, largest)})
+
     def as_contender(self, name: str) -> Contender:
         tallies = {task: Counter(tally) for task, tally in self.scores.tallies.items()}
         signs = tuple(sign.label for sign in self.signs)
@@ -66,38 +102,31 @@ def published(benchmark: Benchmark) -> QuerySet[Evaluation]:
 
 
 def results_of(submissions: SubmissionQuerySet, benchmark: Benchmark) -> list[Result]:
-    """The cleaned result of each that has one, newest first."""
+    """Return the cleaned result of each submission that has one, newest first."""
     evaluations = list(
         published(benchmark)
         .filter(submission__in=submissions)
         .select_related("submission__model", "submission__owner")
         .defer(*Evaluation.LARGE)
-        .order_by("-submission__created_at", "-submission_id")
+        .order_by("-submission__created_at", "-submission_id", "mode")  # As submitted comes first.
     )
     scores = scores_of(evaluations)
-    evaluations = [each for each in evaluations if each.pk in scores]  # Unless deleted just now.
     measures: dict[int, dict[str, Any]] = defaultdict(dict)
-    taken = Measure.objects.filter(
-        is_done=True, submission__in=[e.submission_id for e in evaluations]
-    )
-    for pk, kind, result in taken.order_by("pk").values_list("submission", "kind", "result"):
-        measures[pk][kind] = result
-    raw = {
-        each.submission_id: Result(each, benchmark, scores[each.pk])
-        for each in evaluations
-        if not each.cleaned
-    }
-    return [
-        Result(
-            each,
-            benchmark,
-            scores[each.pk],
-            raw.get(each.submission_id),
-            measures[each.submission_id],
-        )
-        for each in evaluations
-        if each.cleaned
-    ]
+    submission_ids = [evaluation.submission_id for evaluation in evaluations]
+    taken = Measure.objects.filter(is_done=True, submission__in=submission_ids).order_by("pk")
+    for pk, kind, measure in taken.values_list("submission", "kind", "result"):
+        measures[pk][kind] = measure
+    raw: dict[int, Result] = {}
+    results = []
+    for evaluation in evaluations:
+        own, pk = scores.get(evaluation.pk), evaluation.submission_id
+        if own is None:  # Deleted just now.
+            continue
+        if evaluation.cleaned:
+            results.append(Result(evaluation, benchmark, own, raw.get(pk), measures[pk]))
+        else:
+            raw[pk] = Result(evaluation, benchmark, own)
+    return results
 
 
 def result_of(submission: Submission, benchmark: Benchmark) -> Result | None:
@@ -105,10 +134,10 @@ def result_of(submission: Submission, benchmark: Benchmark) -> Result | None:
 
 
 def outdated_results(submissions: SubmissionQuerySet, benchmark: Benchmark) -> list[Result]:
-    """Scores on an earlier version. They are shown, unranked, until a rejudge replaces them."""
+    """Return those on an earlier version, which are shown unranked until they are rejudged."""
     earlier = Evaluation.objects.filter(
         published=True, benchmark=benchmark.name, mode=Mode.CLEANED, submission__in=submissions
     ).exclude(benchmark_version=benchmark.version)
     found = earlier.select_related("submission__model", "submission__owner")
-    results = [Result(each, benchmark, Scores(each.tallies)) for each in found]
+    results = [Result(evaluation, benchmark, Scores(evaluation.tallies)) for evaluation in found]
     return sorted(results, key=lambda result: -result.scores.at(1).value)

@@ -25,11 +25,13 @@ def _in_order(task_id: str) -> list[Any]:
 
 @cache
 def _shared(counts: tuple[tuple[str, int], ...]) -> Tally:
-    """Most tallies are alike, such as one pass in one, so thousands of scores fit in memory."""
+    """Return one object for equal tallies. Most are alike, so thousands of scores fit in memory."""
     return dict(counts)
 
 
 class Scores:
+    """Tallies, with the evaluator's figures for them, each of which is worked out once."""
+
     def __init__(self, tallies: Mapping[str, Tally]) -> None:
         self.tallies = {
             task_id: _shared(tuple(tallies[task_id].items()))
@@ -68,7 +70,7 @@ class Scores:
         return dict(zip(self.tallies, per_problem(self.tallies.values(), 1), strict=True))
 
     def at(self, k: int) -> Estimate:
-        """pass@k, for a k of `largest_k` at most."""
+        """Return pass@k, for a k of `largest_k` at most."""
         if k not in self._estimates:
             self._estimates[k] = score_with_interval(per_problem(self.tallies.values(), k))
         return self._estimates[k]
@@ -79,7 +81,7 @@ _cache_lock = Lock()
 
 
 def scores_of(evaluations: Iterable[Evaluation]) -> dict[int, Scores]:
-    """By primary key. Finished tallies never change, so each is fetched once."""
+    """Return their scores by primary key. Finished tallies never change, so they are kept."""
     keys = {evaluation.pk: (evaluation.pk, evaluation.finished_at) for evaluation in evaluations}
     with _cache_lock:
         found = {pk: _cache[key] for pk, key in keys.items() if key in _cache}

@@ -16,12 +16,14 @@ def _has_word(text: str, word: str) -> bool:
     if (word in text and not word[0].isdecimal()) or _pattern_for(word).search(text):
         return True
     may_be_a_slip = word.isalpha() and len(word) >= _SHORTEST_WITH_A_SLIP
-    return may_be_a_slip and any(_is_alike(word[:30], each) for each in re.findall("[a-z]+", text))
+    return may_be_a_slip and any(
+        _is_alike(word[:30], other) for other in re.findall("[a-z]+", text)
+    )
 
 
 @lru_cache(maxsize=256)
 def _pattern_for(word: str) -> re.Pattern[str]:
-    """With any punctuation. A version must start where one does: 5 is not 3.5, nor o1 Neo 125M."""
+    """Match the word with any punctuation, but not inside a version: 5 must not find 3.5."""
     if not (characters := re.findall(r"[^\W_]", word)[:100]):
         return re.compile(re.escape(word))
     start = ""

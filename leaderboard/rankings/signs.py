@@ -35,7 +35,7 @@ def in_words(signs: list[Sign]) -> str:
 def signs_of(
     submission: Submission, scores: Scores, measures: dict[str, Any], drop: float | None = None
 ) -> list[Sign]:
-    """`drop` is the share that it loses on the benchmark's further tests, where that is known."""
+    """Return what is unusual about it. `drop` is what it loses on the further tests, if known."""
     signs = []
     if reason := why_understated(submission):
         signs.append(Sign("Understated", reason))

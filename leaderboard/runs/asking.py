@@ -19,7 +19,6 @@ from leaderboard.benchmarks import files, registry
 from leaderboard.configuration.logs import event
 from leaderboard.runs import caps, control, offers, planning, providers, submitting
 from leaderboard.runs.models import Part, Provider, Reply, Run
-from leaderboard.runs.progress import progress_of
 from leaderboard.runs.records import Records
 from leaderboard.work.leases import Lease
 
@@ -41,10 +40,8 @@ def work_on(run_id: int) -> None:
             missing = sum(_finish(lease, part) for part in run.parts.filter(submitted_count=None))
             reason = _why_incomplete(missing)
         except caps.OwnCapReached as error:
-            progress = progress_of(run)
-            share_done = progress.replies / progress.requests
-            suggested_cap = caps.cap_to_finish(run, error.needed, share_done)
-            higher = caps.in_words(suggested_cap, has_price=run.prices is not None)
+            suggested_cap = caps.cap_to_finish(run, error.needed)
+            higher = caps.in_words(suggested_cap, has_price=run.has_price)
             reason = f"{error} Raise the cap to about {higher}, and resume."
         except (EvaluatorError, LimitReached) as error:
             reason = str(error)
@@ -55,9 +52,9 @@ def work_on(run_id: int) -> None:
 
 
 def _take_over(lease: Lease[Run]) -> None:
-    """A cancelled run's last worker is alive, and will store its replies. A dead one's are lost."""
+    """Prepare to go on with a run: write off lost requests, and drop replies to ask for again."""
     run = lease.row
-    if not run.was_resumed_in_flight:
+    if not run.was_resumed_in_flight:  # Otherwise its last worker lives, and stores its replies.
         caps.write_off_requests_in_flight(run)
     if not run.is_token_limit_chosen:  # It may have begun under a lower default.
         run.max_tokens = prompts.TOKEN_LIMITS[-1]
@@ -76,7 +73,7 @@ def _why_incomplete(missing: int) -> str:
 
 
 def _finish(lease: Lease[Run], part: Part) -> int:
-    """Submits the part if it is whole. Returns how many replies it still lacks."""
+    """Ask for a part's replies, and submit it if it is whole. Return how many it lacks."""
     if under_way := Counter(caps.in_flight(lease.row).values_list("task_id", flat=True)):
         _ask(lease, part, under_way)
         _wait_for_stragglers(lease)
@@ -159,7 +156,7 @@ def list_models(name: str) -> None:
     except CannotJudge as error:
         Provider.objects.filter(name=name).update(listing_fault=str(error))
     else:
-        typeable = [each for each in names if each.isprintable() and len(each) <= 100]
+        typeable = [name for name in names if name.isprintable() and len(name) <= 100]
         offers.record_models(name, typeable[:_MOST_MODELS])
 
 

@@ -25,7 +25,6 @@ LONGEST_SILENCE = timedelta(minutes=10)
 _MARGIN = 1.25
 # The task_id of a row that is a total, and no longer one request.
 _TOTAL = ""
-_THIS_RUN = "this run"
 NOT_ALLOWED = "Its owner is no longer allowed to run models."
 
 
@@ -39,12 +38,12 @@ class OwnCapReached(CannotJudge):
 
 @dataclass(frozen=True)
 class Cap:
-    # As in "The cap of $20 for ...".
-    subject: str
     # The column that it adds up: "usd" or "tokens".
     unit: str
     limit: float
     rows: QuerySet[Spending]
+    # Otherwise it is for one run.
+    is_monthly: bool = False
 
     def spent_and_in_flight(self) -> tuple[float, float]:
         is_in_flight = Q(in_flight_until__gt=timezone.now())
@@ -59,15 +58,6 @@ class Cap:
         return max(0, self.limit - self.spent_and_in_flight()[0])
 
 
-@dataclass(frozen=True)
-class Spent:
-    # None if nothing is known of its cost.
-    usd: float | None
-    tokens: int
-    # The requests that are counted at their worst, since no answer said what they took.
-    uncertain_requests: int
-
-
 def in_words(amount: float, *, has_price: bool) -> str:
     return cost(amount) if has_price else f"{amount:,.0f} tokens"
 
@@ -79,9 +69,9 @@ def highest_run_cap(*, has_price: bool) -> int:
 def monthly_cap(owner_id: int, *, has_price: bool) -> Cap:
     rows = Spending.objects.filter(owner=owner_id, created_at__gte=_start_of_month())
     if has_price:
-        return Cap("a user’s month", "usd", settings.CAPS.monthly_usd, rows)
+        return Cap("usd", settings.CAPS.monthly_usd, rows, is_monthly=True)
     unpriced = rows.filter(has_price=False)
-    return Cap("a user’s month", "tokens", settings.CAPS.monthly_tokens, unpriced)
+    return Cap("tokens", settings.CAPS.monthly_tokens, unpriced, is_monthly=True)
 
 
 def _start_of_month() -> datetime:
@@ -89,24 +79,24 @@ def _start_of_month() -> datetime:
 
 
 def _caps_of(run: Run) -> list[Cap]:
-    has_price = run.prices is not None
+    has_price = run.has_price
     own_limit = min(run.cap, highest_run_cap(has_price=has_price))
-    own = Cap(_THIS_RUN, "usd" if has_price else "tokens", own_limit, run.spending.all())
+    own = Cap("usd" if has_price else "tokens", own_limit, run.spending.all())
     caps = [own, monthly_cap(run.owner_id, has_price=has_price)]
     if not has_price:  # A provider may still state what each request cost.
-        caps.append(Cap(_THIS_RUN, "usd", settings.CAPS.run_usd, run.spending.all()))
+        caps.append(Cap("usd", settings.CAPS.run_usd, run.spending.all()))
         caps.append(monthly_cap(run.owner_id, has_price=True))
     return caps
 
 
 @transaction.atomic
 def reserve(lease: Lease[Run], most: Usage, task_id: str) -> int | None:
-    """None if there is room only once a request in flight has been settled.
+    """Write a request down and return its ticket, or None if it must wait for one in flight.
 
-    Raises CannotJudge if there will be none, and LeaseLost.
+    Raises CannotJudge if there will never be room, and LeaseLost.
     """
     run = lease.row
-    owner = User.objects.select_for_update(no_key=True).filter(pk=run.owner_id).first()
+    owner = User.objects.locked(run.owner_id)
     lease.write()
     if owner is None or not owner.is_allowed_to_run:
         raise CannotJudge(NOT_ALLOWED)
@@ -116,13 +106,14 @@ def reserve(lease: Lease[Run], most: Usage, task_id: str) -> int | None:
         spent, in_flight = cap.spent_and_in_flight()
         if spent + amounts[cap.unit] > cap.limit:
             raise _cap_reached(cap, spent, amounts[cap.unit])
-        must_wait |= spent + in_flight + amounts[cap.unit] > cap.limit
+        if spent + in_flight + amounts[cap.unit] > cap.limit:
+            must_wait = True
     if must_wait:
         return None
     return Spending.objects.create(
         owner=owner,
         run=run,
-        has_price=run.prices is not None,
+        has_price=run.has_price,
         in_flight_until=timezone.now() + LONGEST_SILENCE,
         task_id=task_id,
         **amounts,
@@ -134,24 +125,25 @@ def _cap_reached(cap: Cap, spent: float, needed: float) -> CannotJudge:
     limit, used, most = (
         in_words(amount, has_price=has_price) for amount in (cap.limit, spent, needed)
     )
+    subject = "a user’s month" if cap.is_monthly else "this run"
     message = (
-        f"The cap of {limit} for {cap.subject} is reached: the requests so far took {used}, and "
+        f"The cap of {limit} for {subject} is reached: the requests so far took {used}, and "
         f"one more could take {most}."
     )
-    if cap.subject == _THIS_RUN and cap.limit < highest_run_cap(has_price=has_price):
+    if not cap.is_monthly and cap.limit < highest_run_cap(has_price=has_price):
         return OwnCapReached(message, needed)
     return CannotJudge(f"{message} Only the site’s operator can raise it.")
 
 
-def cap_to_finish(run: Run, largest_request: float, share_done: float) -> float:
+def cap_to_finish(run: Run, largest_request: float) -> float:
     """Return a round cap that should be enough, at the rate so far, within the operator's."""
-    spent = spent_by(run)
-    so_far = spent.tokens if run.prices is None else spent.usd or 0
+    so_far = (run.spent.usd or 0) if run.has_price else run.spent.tokens
+    share_done = run.reply_count / run.request_count
     likely = _MARGIN * so_far / share_done if share_done else so_far
     wanted = max(likely + largest_request, 2 * run.cap)
     step = 10.0 ** (math.floor(math.log10(wanted)) - 1)
     rounded = round(math.ceil(wanted / step) * step, 6)
-    return min(rounded, highest_run_cap(has_price=run.prices is not None))
+    return min(rounded, highest_run_cap(has_price=run.has_price))
 
 
 @transaction.atomic
@@ -191,15 +183,5 @@ def in_flight(run: Run) -> QuerySet[Spending]:
 
 
 def write_off_requests_in_flight(run: Run) -> None:
-    """Those of a worker that died. The provider may well have billed them."""
+    """Count a dead worker's requests as spent. The provider may well have billed them."""
     in_flight(run).update(in_flight_until=timezone.now())
-
-
-def spent_by(run: Run) -> Spent:
-    sums = run.spending.filter(in_flight_until__lte=timezone.now()).aggregate(
-        usd=Sum("usd", default=0),
-        tokens=Sum("tokens", default=0),
-        uncertain=Sum("request_count", filter=Q(is_worst_case=True), default=0),
-    )
-    is_known = run.prices is not None or sums["usd"]
-    return Spent(round(sums["usd"], 10) if is_known else None, sums["tokens"], sums["uncertain"])

@@ -57,55 +57,52 @@ RUNNING: WorkKind[Run] = WorkKind("run", _unfinished, _give_up, _wake)
 
 @transaction.atomic
 def start(plan: Plan) -> Run:
-    """A request that is sent twice gets the run that is under way. Raises LimitReached."""
+    """Start the run, or return the same one if that is under way. Raises LimitReached."""
     run = plan.run
-    _lock_owner(run)
+    User.objects.locked(run.owner_id)
     if twin := _twin_of(plan):
         return twin
     _require_room(run)
     if plan.left_this_month < plan.largest_request:
-        left = caps.in_words(plan.left_this_month, has_price=run.prices is not None)
+        left = caps.in_words(plan.left_this_month, has_price=run.has_price)
         raise LimitReached(f"Only {left} is left of your cap for this month, which is too little.")
     allowance.check_samples(run.owner, plan.requests)
     run.save()
     Part.objects.bulk_create(
         Part(
             run=run,
-            benchmark_id=each.name,
-            benchmark_version=each.version,
-            total=run.n * len(each.outline),
+            benchmark_id=benchmark.name,
+            benchmark_version=benchmark.version,
+            total=run.n * len(benchmark.outline),
         )
-        for each in plan.benchmarks
+        for benchmark in plan.benchmarks
     )
     wake(Task.ASK_MODEL, run.pk)
     logger.info("Started a run of %s", run, extra=event("run_started", run=run.pk))
     return run
 
 
-def _lock_owner(run: Run) -> None:
-    User.objects.select_for_update(no_key=True).filter(pk=run.owner_id).first()
-
-
 def _twin_of(plan: Plan) -> Run | None:
     chosen = {name: getattr(plan.run, name) for name in _CHOSEN}
     if plan.run.is_temperature_chosen:
         chosen["temperature"] = plan.run.temperature
-    names = {each.name for each in plan.benchmarks}
+    names = {benchmark.name for benchmark in plan.benchmarks}
     alike = _unfinished().filter(owner=plan.run.owner_id, **chosen)
-    return next(
-        (each for each in alike if {p.benchmark_id for p in each.parts.all()} == names), None
-    )
+    for run in alike:
+        if {part.benchmark_id for part in run.parts.all()} == names:
+            return run
+    return None
 
 
 def stopped_twin_of(plan: Plan) -> Run | None:
-    """Resuming it would save paying for its replies again."""
+    """Return a stopped run of that model. Resuming it would save paying for its replies again."""
     run = plan.run
     alike = Run.objects.filter(
         status__in=Run.STOPPED,
         owner=run.owner_id,
         provider=run.provider,
         model_name=run.model_name,
-        parts__benchmark__in=[each.name for each in plan.benchmarks],
+        parts__benchmark__in=[benchmark.name for benchmark in plan.benchmarks],
         parts__replies__isnull=False,
     )
     return alike.last()
@@ -117,19 +114,19 @@ def _require_room(run: Run) -> None:
 
 
 def cancel(run: Run) -> None:
-    """No further request is sent. Those in flight are paid for, and their replies are kept."""
+    """Send no further request. Those in flight are paid for, and their replies are kept."""
     if not _unfinished().filter(pk=run.pk).update(status=Status.CANCELLED, pause_reason=""):
         raise Conflict("It is not running, so there is nothing to cancel.")
 
 
 def locked(run: Run) -> Run | None:
-    """As it now stands, and held so until the transaction ends."""
-    _lock_owner(run)
+    """Return the run as it now stands, locked until the transaction ends."""
+    User.objects.locked(run.owner_id)
     return Run.objects.select_for_update(no_key=True).filter(pk=run.pk).first()
 
 
 def resume(run: Run, *, cap: float, max_tokens: int, chooses_limit: bool = False) -> None:
-    """For a run that is `locked`. Raises Conflict and LimitReached."""
+    """Queue a `locked` run again. Raises Conflict and LimitReached."""
     if run.status not in Run.STOPPED:
         raise Conflict(f"It is {run.status}, so there is nothing to resume.")
     if not run.owner.is_allowed_to_run:
@@ -162,7 +159,7 @@ def _at_todays_prices(run: Run, cap: float) -> dict[str, object]:
 
 
 def judge_as_it_stands(run: Run) -> None:
-    """For a run that is `locked`. It ends, and a part that lacks problems gets a partial score."""
+    """End a `locked` run, and submit what it has. A part that lacks problems is partial."""
     if run.status not in Run.STOPPED:
         raise Conflict(f"It is {run.status}. Only a run that has stopped can be judged in part.")
     if caps.in_flight(run).exists():

@@ -90,7 +90,10 @@ class RunForm(_WithCap):
         f"If left empty, a reply gets as many as it needs, up to {prompts.TOKEN_LIMITS[-1]:,}."
     )
     reasoning_effort = forms.ChoiceField(
-        choices=[("", "The provider’s default"), *((each, each.capitalize()) for each in _EFFORTS)],
+        choices=[
+            ("", "The provider’s default"),
+            *((effort, effort.capitalize()) for effort in _EFFORTS),
+        ],
         required=False,
     )
     mode = forms.ChoiceField(
@@ -107,8 +110,8 @@ class RunForm(_WithCap):
         super().__init__(*args, **options)
         self._owner, self.runnable = owner, planning.runnable_by(owner)
         self.providers = list(Provider.objects.all())
-        providers = [(each.name, str(each)) for each in self.providers]
-        benchmarks = [(name, each.title) for name, each in self.runnable.items()]
+        providers = [(provider.name, str(provider)) for provider in self.providers]
+        benchmarks = [(name, benchmark.title) for name, benchmark in self.runnable.items()]
         self.fields["provider"].choices = providers  # type: ignore[attr-defined]
         self.fields["benchmarks"].choices = benchmarks  # type: ignore[attr-defined]
         for name, has_price in (("cap_usd", True), ("cap_tokens", False)):
@@ -117,21 +120,24 @@ class RunForm(_WithCap):
             self.fields[name].help_text = f"Where the price is {known}. {most} if left empty."
 
     def clean(self) -> None:
-        """Sets `plan`."""
+        """Check the choices together, and set `plan`."""
         if self.errors:
             return
         self.plan = plan = self._plan()
-        run, has_price = plan.run, plan.run.prices is not None
+        run, has_price = plan.run, plan.run.has_price
         cap = self.chosen_cap(has_price=has_price)
         run.cap = caps.highest_run_cap(has_price=has_price) if cap is None else cap
         if provider := KNOWN_PROVIDERS.get(run.provider):
             if objection := provider.objection(run.temperature, ()):
                 self.add_error("temperature", objection)
-            if run.reasoning_effort and (objection := provider.objection(0, ["reasoning_effort"])):
+            objection = provider.objection(0, ["reasoning_effort"])
+            if run.reasoning_effort and objection:
                 self.add_error("reasoning_effort", objection)
         if run.mode == "completion" and run.reasoning_effort:
             self.add_error("reasoning_effort", "Only a chat prompt can carry a reasoning effort.")
-        if run.mode == "completion" and any(each.has_diagrams for each in plan.benchmarks):
+        if run.mode == "completion" and any(
+            benchmark.has_diagrams for benchmark in plan.benchmarks
+        ):
             self.add_error("mode", "Only a chat prompt can carry a diagram.")
         if plan.requests > MAX_REQUESTS:
             message = f"That is {plan.requests:,} requests, and a run may make {MAX_REQUESTS:,}."
@@ -146,17 +152,17 @@ class RunForm(_WithCap):
 
     def _plan(self) -> planning.Plan:
         typed = self.cleaned_data | {name: self.cleaned_data[name] or USUAL[name] for name in USUAL}
-        is_chosen = typed["temperature"] is not None
+        temperature = typed["temperature"]
+        if temperature is None:
+            temperature = prompts.usual_temperature(typed["model"], typed["n"])
         as_typed = ("provider", "visibility", "notes", "reasoning_effort", *USUAL)
         run = Run(
             **{name: typed[name] for name in as_typed},
             owner=self._owner,
             model_name=typed["model"],
             prompt_version=prompts.PROMPT_VERSION,
-            temperature=typed["temperature"]
-            if is_chosen
-            else prompts.usual_temperature(typed["model"], typed["n"]),
-            is_temperature_chosen=is_chosen,
+            temperature=temperature,
+            is_temperature_chosen=typed["temperature"] is not None,
             is_token_limit_chosen=self.cleaned_data["max_tokens"] is not None,
         )
         run.prices = planning.prices_for(run)
@@ -171,7 +177,7 @@ class ResumeForm(_WithCap):
 
     def __init__(self, run: Run, data: Any = None) -> None:
         amount = run.suggested_cap or run.cap
-        cap = {"cap_tokens": int(amount)} if run.prices is None else {"cap_usd": amount}
+        cap = {"cap_usd": amount} if run.has_price else {"cap_tokens": int(amount)}
         super().__init__(data, initial={**cap, "max_tokens": run.max_tokens})
         self._run = run
 
@@ -182,7 +188,7 @@ class ResumeForm(_WithCap):
     def clean(self) -> dict[str, Any]:
         """Return the arguments of `control.resume`."""
         run = self._run
-        cap = self.chosen_cap(has_price=run.prices is not None)
+        cap = self.chosen_cap(has_price=run.has_price)
         max_tokens = self.cleaned_data.get("max_tokens") or run.max_tokens
         is_changed = max_tokens != run.max_tokens
         # A small step would let its owner ask again and again for only the replies that fail.

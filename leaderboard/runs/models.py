@@ -1,12 +1,15 @@
-from datetime import UTC, datetime
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Count, Q, Sum
 from django.db.models.signals import pre_delete
 from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.functional import cached_property
 
 from evaluator.providers.finish_reasons import FinishReason
 from evaluator.providers.known import KNOWN_PROVIDERS
@@ -21,6 +24,7 @@ from leaderboard.submissions.models import Submission, Visibility, new_key
 from leaderboard.work.models import Leased
 
 LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
+_USUAL_WAIT = timedelta(seconds=20)
 
 
 def provider_title(name: str) -> str:
@@ -39,12 +43,26 @@ class Provider(models.Model):
         ordering = ["name"]
 
     def __str__(self) -> str:
+        return self.title
+
+    @property
+    def title(self) -> str:
         return provider_title(self.name)
+
+
+@dataclass(frozen=True)
+class Spent:
+    # None if nothing is known of its cost.
+    usd: float | None
+    tokens: int
+    # The requests that are counted at their worst, since no answer said what they took.
+    uncertain_requests: int
 
 
 class RunQuerySet(models.QuerySet["Run"]):
     def open_to(self, visitor: Visitor) -> "RunQuerySet":
-        return self if visitor.is_staff else self.filter(owner=visitor.pk or 0)
+        runs = self.select_related("owner")
+        return runs if visitor.is_staff else runs.filter(owner=visitor.pk or 0)
 
 
 class Run(Leased):
@@ -109,7 +127,7 @@ class Run(Leased):
 
     @property
     def answering_model(self) -> str:
-        """The model that was asked for, unless the server answers with another."""
+        """Return the model that was asked for, unless the server answers with another."""
         if self.served_as and not is_same_model(self.model_name, self.served_as):
             return self.served_as
         return self.model_name
@@ -123,6 +141,60 @@ class Run(Leased):
         if self.prices is None:
             return None
         return Price(**{name: Decimal(text) for name, text in self.prices.items()})
+
+    @property
+    def has_price(self) -> bool:
+        return self.prices is not None
+
+    @property
+    def cap_usd(self) -> float | None:
+        return self.cap if self.has_price else None
+
+    @property
+    def cap_tokens(self) -> int | None:
+        return None if self.has_price else int(self.cap)
+
+    @cached_property
+    def spent(self) -> Spent:
+        sums = self.spending.filter(in_flight_until__lte=timezone.now()).aggregate(
+            usd=Sum("usd", default=0),
+            tokens=Sum("tokens", default=0),
+            uncertain=Sum("request_count", filter=Q(is_worst_case=True), default=0),
+        )
+        usd = round(sums["usd"], 10) if self.has_price or sums["usd"] else None
+        return Spent(usd, sums["tokens"], sums["uncertain"])
+
+    @cached_property
+    def all_parts(self) -> list["Part"]:
+        return list(self.parts.select_related("submission"))
+
+    @property
+    def reply_count(self) -> int:
+        return sum(part.reply_count for part in self.all_parts)
+
+    @property
+    def request_count(self) -> int:
+        return sum(part.total for part in self.all_parts)
+
+    @property
+    def endings(self) -> dict[str, int]:
+        """Return the number of replies that ended in each unusual way."""
+        counts: Counter[str] = Counter()
+        for part in self.all_parts:
+            counts.update(
+                part.submission.endings
+                if part.submission and part.submission_key
+                else part.kept_replies
+            )
+        return {ending: count for ending, count in counts.items() if ending}
+
+    @property
+    def has_unjudged_replies(self) -> bool:
+        return any(part.kept_replies for part in self.all_parts)
+
+    @property
+    def lacks_worker(self) -> bool:
+        return self.status in self.UNFINISHED and timezone.now() - self.claimable_at > _USUAL_WAIT
 
 
 class Part(models.Model):
@@ -146,6 +218,20 @@ class Part(models.Model):
     def __str__(self) -> str:
         return registry.title_of(self.benchmark_id)
 
+    @cached_property
+    def kept_replies(self) -> dict[str, int]:
+        """Return the number of replies that are not yet a submission's, by their ending."""
+        return dict(self.replies.values_list("ending").annotate(Count("pk")))
+
+    @property
+    def reply_count(self) -> int:
+        return self.submitted_count or sum(self.kept_replies.values())
+
+    @property
+    def submission_key(self) -> str | None:
+        """Return its submission's key, once it has one and unless that has been deleted."""
+        return self.submission.key if self.submission and not self.submission.is_deleted else None
+
 
 class Reply(models.Model):
     part = models.ForeignKey(Part, models.CASCADE, related_name="replies", db_index=False)
@@ -155,7 +241,7 @@ class Reply(models.Model):
     max_tokens = models.PositiveIntegerField(help_text="The limit under which it was asked for.")
     usage = models.JSONField(help_text="As `Usage.as_record` gives it.")
     ending = models.CharField(
-        max_length=10, blank=True, choices=[(each.value, each.label) for each in FinishReason]
+        max_length=10, blank=True, choices=[(reason.value, reason.label) for reason in FinishReason]
     )
 
     class Meta:

@@ -16,7 +16,7 @@ _LIST_EVERY, _RETRY_AFTER = timedelta(hours=1), timedelta(minutes=1)
 
 @transaction.atomic
 def offer(names: Collection[str]) -> None:
-    """At a run worker's start. Its providers replace any that were offered before."""
+    """Offer a starting run worker's providers, in place of any that were offered before."""
     Provider.objects.all().delete()
     Provider.objects.bulk_create(map(Provider, names), ignore_conflicts=True)
     stranded = Run.objects.filter(status__in=Run.UNFINISHED).exclude(provider__in=names)
@@ -34,7 +34,7 @@ def wake_for_old_lists() -> None:
 
 
 def claim_listing(name: str) -> bool:
-    """A listing that fails, or whose worker dies, is due again after a minute."""
+    """Claim the listing of a provider's models. If it is not done, it is due again in a minute."""
     due = _with_old_lists().filter(name=name)
     return bool(due.update(list_again_at=timezone.now() + _RETRY_AFTER))
 

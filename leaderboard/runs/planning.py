@@ -35,19 +35,19 @@ class Plan:
     @property
     def warnings(self) -> list[str]:
         return [
-            f"The prompts of {each.title}, with any of the team’s code in them, go to "
+            f"The prompts of {benchmark.title}, with any of the team’s code in them, go to "
             f"{self.run.provider_title}. Its tests and solutions do not."
-            for each in self.benchmarks
-            if each.is_teams_own
+            for benchmark in self.benchmarks
+            if benchmark.is_teams_own
         ]
 
     @property
     def requests(self) -> int:
-        return self.run.n * sum(len(each.outline) for each in self.benchmarks)
+        return self.run.n * sum(len(benchmark.outline) for benchmark in self.benchmarks)
 
     @cached_property
     def _worst_requests(self) -> list[Usage]:
-        """One for each problem."""
+        """Return the most that a request can take, for each problem."""
         found = []
         for benchmark in self.benchmarks:
             settings = settings_for(self.run, benchmark)
@@ -60,19 +60,19 @@ class Plan:
 
     @property
     def likely(self) -> Usage:
-        read = sum(
-            (len(each.instruction or each.prompt) or _USUAL_PROMPT_CHARACTERS)
-            / _CHARACTERS_IN_A_TOKEN
-            + bool(each.diagram) * _USUAL_TOKENS_FOR_AN_IMAGE
-            for benchmark in self.benchmarks
-            for each in benchmark.outline.values()
-        )
+        read = 0.0
+        for benchmark in self.benchmarks:
+            for problem in benchmark.outline.values():
+                characters = len(problem.instruction or problem.prompt) or _USUAL_PROMPT_CHARACTERS
+                read += characters / _CHARACTERS_IN_A_TOKEN
+                if problem.diagram:
+                    read += _USUAL_TOKENS_FOR_AN_IMAGE
         written = self.requests * min(USUAL_OUTPUT_TOKENS, self.run.max_tokens)
         return self._priced(round(read * self.run.n), written)
 
     @property
     def most(self) -> Usage:
-        """If every reply ran to the token limit, and no cap stopped it."""
+        """Return the usage if every reply ran to the token limit, and no cap stopped it."""
         read = sum(self._worst_requests, NOTHING).input_tokens or 0
         run = self.run
         limits = (run.max_tokens,) if run.is_token_limit_chosen else prompts.TOKEN_LIMITS
@@ -80,13 +80,13 @@ class Plan:
 
     @property
     def largest_request(self) -> float:
-        """Of those with which it starts, in the unit of its cap."""
-        read = max(each.input_tokens or 0 for each in self._worst_requests)
+        """Return the largest of the requests with which it starts, in the unit of its cap."""
+        read = max(request.input_tokens or 0 for request in self._worst_requests)
         return self.in_caps_unit(self._priced(read, self.run.first_token_limit))
 
     @property
     def left_this_month(self) -> float:
-        return caps.monthly_cap(self.run.owner_id, has_price=self.run.prices is not None).left
+        return caps.monthly_cap(self.run.owner_id, has_price=self.run.has_price).left
 
     @property
     def is_likely_to_pause(self) -> bool:
@@ -101,11 +101,11 @@ class Plan:
 
 
 def runnable_by(visitor: Visitor) -> dict[str, Benchmark]:
-    """Without HumanEval-V's settings that need a description of each diagram first."""
+    """Return what a run can answer, which leaves out what needs its diagrams described first."""
     return {
-        name: each
-        for name, each in registry.open_to(visitor).items()
-        if registry.takes_answers(each) and not each.uses_descriptions
+        name: benchmark
+        for name, benchmark in registry.open_to(visitor).items()
+        if registry.takes_answers(benchmark) and not benchmark.uses_descriptions
     }
 
 
@@ -134,7 +134,7 @@ def catalogue_entries(provider: str, model_name: str) -> list[Entry]:
 
 
 def prices_for(run: Run) -> dict[str, str] | None:
-    """A price that staff entered comes first. Another server's model has none, by any name."""
+    """Return the prices that staff entered, or else a known provider's list prices, or None."""
     provider, name = KNOWN_PROVIDERS.get(run.provider), run.answering_model
     price = provider and list_price(provider.priced_as, name, timezone.localdate())
     earlier = Model.objects.filter(

@@ -29,7 +29,7 @@ def endpoint_of(server: Server, timeout: float, meter: Meter | None = None) -> E
 
 
 def from_environment() -> dict[str, Server]:
-    """Raises ImproperlyConfigured, with a message that quotes no value."""
+    """Return the providers by name. Raises ImproperlyConfigured, which quotes no value."""
     names = set()
     for variable, value in os.environ.items():
         if variable.startswith(PREFIX) and value.strip():

@@ -25,7 +25,7 @@ _LONGEST_OUTAGE_SECONDS = 30 * 60
 async def _despite_outage(
     write: Callable[Arguments, Value], *args: Arguments.args, **options: Arguments.kwargs
 ) -> Value:
-    """Replies in flight are paid for, so they are not given up while the database restarts."""
+    """Make a write, and wait for the database if it is down. Replies in flight are paid for."""
     patiently = tenacity.Retrying(
         retry=tenacity.retry_if_exception_type((OperationalError, InterfaceError)),
         before_sleep=lambda _: connection.close(),

@@ -29,7 +29,7 @@ _MAKERS = {
 
 @transaction.atomic
 def submit(part: Part) -> None:
-    """Raises LimitReached, and then leaves the replies as they were."""
+    """Make the part's submission. Raises LimitReached, and then leaves the replies as they were."""
     if Part.objects.select_for_update().filter(pk=part.pk, submitted_count=None).first() is None:
         return
     run, upload = Run.objects.get(pk=part.run_id), _as_upload(part)
@@ -73,8 +73,8 @@ def _as_upload(part: Part) -> Upload:
         replies = Reply.objects.in_bulk(ids)
         samples = [_sample(upload, start + at, replies[pk]) for at, pk in enumerate(ids)]
         Sample.objects.bulk_create(samples)
-        usage = sum((Usage.from_record(each.usage) for each in samples), usage)
-        upload.stored_bytes += sum(each.length for each in samples)
+        usage = sum((Usage.from_record(sample.usage) for sample in samples), usage)
+        upload.stored_bytes += sum(sample.length for sample in samples)
     counts = Counter(task_id for task_id, _, _ in rows)
     upload.sample_count, upload.problem_count = counts.total(), len(counts)
     upload.fewest_samples, upload.most_samples = min(counts.values()), max(counts.values())
@@ -107,7 +107,8 @@ def _model_of(run: Run) -> Model:
     maker = _MAKERS.get(name.lower().rpartition("/")[0], "")
     organisation = maker or (provider.organisation if provider else "")
     facts: dict[str, object] = {"slug": new_slug(name), "name": name, "organisation": organisation}
-    if (price := run.price) and name == run.model_name:
+    price = run.price
+    if price and name == run.model_name:
         facts |= {"input_price": round(price.input, 4), "output_price": round(price.output, 4)}
         facts["priced_on"] = run.priced_on
     provider_id = planning.provider_id(run.provider, name)

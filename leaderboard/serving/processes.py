@@ -106,7 +106,7 @@ def celery_workers(judges: int) -> list[Service]:
 
 
 def run_worker() -> Service:
-    """A run mostly waits for its provider, so each needs only a thread."""
+    """Return the worker for runs. A run mostly waits, so it needs only a thread."""
     worker = _celery_worker("runs", _RUNS_AT_ONCE)
     return replace(worker, arguments=[*worker.arguments, "--pool=threads"], withheld=_WEB_SECRETS)
 
@@ -122,7 +122,7 @@ def _celery_worker(queue: str, processes: int) -> Service:
 
 
 class Supervisor:
-    """From its making, a signal to stop is noted rather than fatal."""
+    """Keeps services running. From its making, a signal to stop is noted rather than fatal."""
 
     def __init__(self) -> None:
         self._stopping = False
@@ -151,7 +151,7 @@ class Supervisor:
 
 
 def _wait_for_descendants() -> None:
-    """Orphans come to this process, which is a subreaper. Sandboxes end when their worker does."""
+    """Wait for the sandboxes, which end with their worker and then become this one's children."""
     deadline = time.monotonic() + _GRACE_SECONDS
     with contextlib.suppress(ChildProcessError):
         while time.monotonic() < deadline:

@@ -5,7 +5,6 @@ import fcntl
 import socket
 from typing import IO
 
-import tenacity
 from django.conf import settings
 from django.core.management import CommandError
 
@@ -16,12 +15,12 @@ from leaderboard.catalogue.fetching import add_examples, ask_to_fetch
 from leaderboard.maintenance import schema
 from leaderboard.work.waking import broker_fault
 
-# Servers that were started at the same moment get this long to come up.
-_PATIENCE_SECONDS = 3
+# Half a second apart, for servers that were started at the same moment.
+_BROKER_RETRIES = 6
 
 
 def lock_home() -> IO[str]:
-    """The lock lasts as long as the file stays open, so a crash leaves none behind.
+    """Lock the data folder for as long as the file stays open, so a crash leaves no lock behind.
 
     The file also holds the site's address, which a library's lock would erase.
     """
@@ -31,7 +30,8 @@ def lock_home() -> IO[str]:
     except BlockingIOError:
         with lock:
             lock.seek(0)
-            where = f" at {address}" if (address := lock.read()) else ""
+            address = lock.read()
+        where = f" at {address}" if address else ""
         raise CommandError(
             f"A site is already running{where} on the data folder {settings.HOME}. "
             "Stop it first, or set LEADERBOARD_HOME to another folder."
@@ -60,20 +60,13 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def check_broker() -> None:
-    patiently = tenacity.Retrying(
-        retry=tenacity.retry_if_result(bool),
-        stop=tenacity.stop_after_delay(_PATIENCE_SECONDS),
-        wait=tenacity.wait_fixed(0.5),
-    )
-    try:
-        patiently(broker_fault)
-    except tenacity.RetryError as error:
+    if fault := broker_fault(_BROKER_RETRIES):
         advice = "Redis cannot be reached. Check CELERY_BROKER_URL, and its server."
-        raise CommandError(f"{advice}\n{error.last_attempt.result()}") from None
+        raise CommandError(f"{advice}\n{fault}")
 
 
 def join_site(command: str) -> None:
-    """For a process that runs apart from the others, and so shares only servers with them."""
+    """Check the servers, which are all that a separate process shares with the others."""
     for name, is_unset in (
         ("DATABASE_URL", settings.EMBEDDED_DATABASE),
         ("CELERY_BROKER_URL", settings.EMBEDDED_BROKER),
@@ -82,10 +75,11 @@ def join_site(command: str) -> None:
             raise CommandError(f"`{command}` needs {name}. Set it, or run everything with `serve`.")
     if schema.is_behind():
         raise CommandError("The database is not ready for this version. Run `prepare` first.")
+    check_broker()
 
 
 def prepare() -> None:
-    """Safe to repeat. It is all that an upgrade needs."""
+    """Migrate and fill the database. That is safe to repeat, and all that an upgrade needs."""
     check_broker()
     schema.migrate()
     fill()
@@ -100,7 +94,7 @@ def first_login(address: str) -> str:
 
 
 def fill() -> None:
-    """What a site shows from its first second. Nothing is added twice."""
+    """Add what a site shows from its first second. Nothing is added twice."""
     registry.built_in()  # Each gets its name on this site.
     snapshot.load()
     reported.load()

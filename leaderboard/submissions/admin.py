@@ -54,8 +54,8 @@ class SubmissionAdmin(MadeByTheSite):
         return [*self.readonly_fields, *as_asked]
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """Django would load every verdict in order to list it."""
-        return [str(each) for each in objs], {"submissions": len(objs)}, set(), []
+        """List only the submissions. Django would load every verdict in order to list it."""
+        return [str(obj) for obj in objs], {"submissions": len(objs)}, set(), []
 
     def delete_model(self, request: HttpRequest, obj: Submission) -> None:
         managing.delete(obj)

@@ -48,16 +48,16 @@ READING: WorkKind[Upload] = WorkKind("reading upload", _unread, _give_up, _wake)
 
 
 def closed(state: str, faults: list[str]) -> dict[str, object]:
-    """The columns of a draft that will never be submitted. The sweeper removes what it stored."""
+    """Return the columns of a draft that will never be submitted. The sweeper empties it."""
     return {"state": state, "faults": faults, "stored_bytes": 0, "settled_at": timezone.now()}
 
 
 def answer_question(upload: Upload, answers: Mapping[str, object]) -> None:
-    """An answer to anything but the question that stands, as from an old tab, changes nothing."""
+    """Have the draft read again, if this answers the question that stands and not an old one."""
     choice: dict[str, object] = {}
     question, benchmark = upload.question, answers.get("benchmark")
     answer = answers.get(question["option"]) if question else None
-    if question and answer in [each["value"] for each in question["choices"]]:
+    if question and answer in [offered["value"] for offered in question["choices"]]:
         choice = {question["option"]: answer}
     elif benchmark in (upload.findings.get("benchmark_choices") or ()):
         choice = {"benchmark": benchmark, "is_guess": False}
@@ -68,7 +68,7 @@ def answer_question(upload: Upload, answers: Mapping[str, object]) -> None:
 
 @transaction.atomic
 def close(upload: Upload, state: str, faults: list[str]) -> bool:
-    """False if it has become a submission, and is kept."""
+    """Close a draft. Return False if it has become a submission, and is kept."""
     # The lock orders this against a confirmation, and the new state turns away any reader.
     Upload.objects.select_for_update().filter(pk=upload.pk).first()
     return bool(
@@ -77,7 +77,7 @@ def close(upload: Upload, state: str, faults: list[str]) -> bool:
 
 
 def discard(upload: Upload) -> bool:
-    """False if it has become a submission, and is kept."""
+    """Remove a draft. Return False if it has become a submission, and is kept."""
     if is_closed := close(upload, State.DISCARDED, []):
         storage.remove(upload)
     return is_closed

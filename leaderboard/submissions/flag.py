@@ -47,7 +47,7 @@ class Flag:
     note: str = ""
 
     def __str__(self) -> str:
-        """With the path of the original, for where no link can be."""
+        """Return the sentence with the path of the original, for where no link can be."""
         if self.kind is FlagKind.COPY:
             return f"{self.sentence.removesuffix('.')}, at {self.sources[0].path}."
         return self.sentence
@@ -91,5 +91,5 @@ class Flag:
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Self:
-        sources = [Source(**each) for each in record.get("sources", ())]
+        sources = [Source(**source) for source in record.get("sources", ())]
         return cls(**{**record, "kind": FlagKind(record["kind"]), "sources": sources})

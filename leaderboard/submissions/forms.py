@@ -64,18 +64,21 @@ class FileForm(forms.Form):
         return file
 
 
-def benchmark_choices(visitor: Visitor) -> list[tuple[str, Any]]:
-    groups: dict[str, list[tuple[str, str]]] = {}
-    for each in filter(registry.takes_answers, registry.open_to(visitor).values()):
-        groups.setdefault(each.group, []).append((each.name, each.title))
-    return [("", "Recognise it from the file"), *groups.items()]
+class WithBenchmark(forms.Form):
+    """Adds a menu of the benchmarks that the visitor can answer."""
 
-
-class UploadForm(FileForm):
     def __init__(self, visitor: Visitor, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
-        choices = benchmark_choices(visitor)
+        groups: dict[str, list[tuple[str, str]]] = {}
+        for benchmark in filter(registry.takes_answers, registry.open_to(visitor).values()):
+            groups.setdefault(benchmark.group, []).append((benchmark.name, benchmark.title))
+        choices = [("", "Recognise it from the file"), *groups.items()]
         self.fields["benchmark"] = forms.ChoiceField(choices=choices, required=False)
+        self.order_fields(self.field_order)
+
+
+class UploadForm(WithBenchmark, FileForm):
+    pass
 
 
 class DetailsForm(forms.Form):
@@ -138,7 +141,7 @@ def form_to_edit(submission: Submission, data: Any = None, **initial: object) ->
 
 
 def details_of(submission: Submission) -> dict[str, Any]:
-    """As `DetailsForm` would have them."""
+    """Return its details as `DetailsForm` would have them."""
     is_waiting = submission.visibility == Visibility.REVIEW
     return {
         "model_name": submission.model.name,
@@ -153,7 +156,7 @@ def details_of(submission: Submission) -> dict[str, Any]:
 
 
 def facts_for_review(submission: Submission) -> dict[str, object]:
-    """What a reviewer decides on."""
+    """Return what a reviewer decides on."""
     details = {
         f"its {name.replace('_', ' ')}": value for name, value in details_of(submission).items()
     }

@@ -29,7 +29,7 @@ def receive(
     choices: dict[str, str],
     submit_as: dict[str, Any] | None = None,
 ) -> Upload | Submission:
-    """The new draft, or what its owner already made of the same file.
+    """Store a file, and return its draft or what its owner already made of the same file.
 
     With a blank benchmark, the file is to show which it answers.
     """
@@ -38,7 +38,7 @@ def receive(
     def is_first(draft: Upload) -> bool:
         nonlocal earlier
         # Of copies that arrive together, each must see whichever was completed before it.
-        User.objects.select_for_update(no_key=True).filter(pk=owner.pk).first()
+        User.objects.locked(owner.pk)
         earlier = _earlier_draft(draft) or earlier_submission(draft)
         if isinstance(earlier, Upload) and earlier.awaits_its_step:  # The later word stands.
             earlier.submit_as = submit_as
@@ -61,7 +61,7 @@ def receive(
 
 
 def _same_file(draft: Upload) -> QuerySet[Upload]:
-    """Only the user's own: anyone else's would reveal who holds which file."""
+    """Return its owner's other uploads of the file. Others' would reveal who holds which file."""
     alike = Q(benchmark=draft.benchmark_id)
     if draft.is_guess:
         alike |= Q(is_guess=True)
@@ -70,13 +70,13 @@ def _same_file(draft: Upload) -> QuerySet[Upload]:
 
 
 def _place_in_series(draft: Upload) -> tuple[str, int] | None:
-    """Two checkpoints may give the very same answers, and each is still a submission."""
+    """Return its series and step, which tell apart two checkpoints with the same answers."""
     details = draft.submit_as or {}
     return (details["series"], details["step"]) if details.get("series") else None
 
 
 def _earlier_draft(draft: Upload) -> Upload | None:
-    """After a double click, or where a program got no answer and sent its file again."""
+    """Return the same file that is still on its way, as after a double click."""
     on_its_way = (Upload.State.WAITING, Upload.State.READING, Upload.State.READY)
     same = _same_file(draft).filter(state__in=on_its_way, submission=None)
     if place := _place_in_series(draft):
@@ -119,9 +119,10 @@ def accept(upload: Upload, details: dict[str, Any]) -> Submission | None:
 
 
 def _submission_of(upload: Upload, details: dict[str, Any]) -> Submission:
-    """A catalogue file joins the submission that its snapshot made, whose address then lasts."""
+    """Make its submission. A catalogue file joins its snapshot's, whose address then lasts."""
     source, usage = details.get("source"), upload.findings.get("usage") or None
-    if source and (waiting := Submission.objects.filter(source=source, upload=None).first()):
+    waiting = Submission.objects.filter(source=source, upload=None).first() if source else None
+    if waiting:
         waiting.upload, waiting.usage = upload, usage
         waiting.save(update_fields=["upload", "usage"])
         return waiting
@@ -140,10 +141,11 @@ def _submission_of(upload: Upload, details: dict[str, Any]) -> Submission:
 
 @transaction.atomic
 def submit_unattended(opened: Upload) -> None:
-    """For a draft whose details came with it. What they leave out, the file may say."""
+    """Submit a draft whose details came with it. What they leave out, the file may say."""
     # Its owner may have changed who can see it while it was being read.
     ready = Upload.objects.select_for_update().filter(pk=opened.pk, state=Upload.State.READY)
-    if (draft := ready.first()) is None or draft.awaits_its_step:
+    draft = ready.first()
+    if draft is None or draft.awaits_its_step:
         return
     details = dict(draft.submit_as or {})
     if "model_id" not in details:
@@ -174,7 +176,7 @@ def confirm_steps(series: Series, steps: dict[str, int]) -> None:
 
 
 def submit_all_unattended() -> None:
-    """For those whose reader died just after reading them."""
+    """Submit the drafts whose reader died just after reading them."""
     ready = Upload.objects.filter(submission=None, state=Upload.State.READY)
     for draft in ready.filter(submit_as__isnull=False):
         submit_unattended(draft)

@@ -31,7 +31,7 @@ EDITABLE_OF_A_RUN = ("visibility", "notes")
 def resolve(
     details: dict[str, Any], owner: User | None, editor: User | None, *, exact: bool = False
 ) -> dict[str, Any]:
-    """A submission's fields, from the details that someone typed."""
+    """Return a submission's fields, from the details that someone typed."""
     fields = dict(details)
     if "model_name" in fields:
         name, organisation = fields.pop("model_name"), fields.pop("organisation", "")
@@ -47,13 +47,13 @@ def resolve(
 
 
 def locked(submission: Submission) -> Submission | None:
-    """As it now stands, and held so until the transaction ends. None if it has been deleted."""
+    """Return it as it now stands, locked until the transaction ends, or None if it is deleted."""
     return Submission.objects.select_for_update(no_key=True).filter(pk=submission.pk).first()
 
 
 @transaction.atomic
 def edit(submission: Submission, details: dict[str, Any], editor: User) -> None:
-    """Staff approved what they saw, so any change to a listed one is reviewed again."""
+    """Change its details. Staff approved what they saw, so a listed one is reviewed again."""
     if (before := locked(submission)) is None:
         return
     row = Submission.objects.filter(pk=submission.pk)
@@ -106,7 +106,7 @@ def news_of_attempt(earlier: Submission) -> str:
 
 @transaction.atomic
 def review(submission: Submission, *, approve: bool, note: str = "") -> bool:
-    """Return False unless it can be decided now. Its owner is told of the decision.
+    """List or decline it, or return False if that cannot be. Its owner is told of the decision.
 
     Only one whose forgery check has ended can be listed, since that check may hold it.
     """
@@ -130,7 +130,7 @@ def review(submission: Submission, *, approve: bool, note: str = "") -> bool:
 
 
 def delete_series(series: Series) -> None:
-    """With its checkpoints, and any that are on their way."""
+    """Delete it with its checkpoints, and any that are on their way."""
     for draft in series.drafts():
         drafts.discard(draft)
     _delete_all(Submission.objects.filter(series=series))
@@ -140,7 +140,7 @@ def delete_series(series: Series) -> None:
 
 @transaction.atomic
 def share_series(series: Series, visibility: str) -> None:
-    """A checkpoint that is on the board, or on its way there, stays so."""
+    """Set its checkpoints' visibility. One that is on the board, or on its way there, stays so."""
     unlisted = (Visibility.PRIVATE, Visibility.LINK)
     # Drafts first. One that is becoming a submission just now is waited for, and then found below.
     for draft in series.locked_drafts():
@@ -157,7 +157,7 @@ def delete(submission: Submission) -> None:
 
 @transaction.atomic
 def _delete_all(submissions: QuerySet[Submission]) -> None:
-    """They are gone for everyone at once, and their work stops. The sweeper removes their rows."""
+    """Hide them from everyone at once, and stop their work. The sweeper removes their rows."""
     doomed = list(submissions)
     for submission in doomed:
         _discard_upload(submission)
@@ -167,7 +167,7 @@ def _delete_all(submissions: QuerySet[Submission]) -> None:
 
 @receiver(post_delete, sender=Submission)
 def _discard_upload(instance: Submission, **_: object) -> None:
-    """The sweeper then deletes its samples, where it would otherwise submit them again."""
+    """Discard its upload, which the sweeper would otherwise submit again."""
     its_own = Q(pk=instance.upload_id or 0)
     if instance.source:  # Its file may still be on the way.
         its_own |= Q(owner=None, submit_as__source=instance.source)

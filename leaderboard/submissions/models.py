@@ -22,7 +22,7 @@ from leaderboard.work.models import Leased
 
 
 def new_key() -> str:
-    """Unguessable, since knowing it is all that a submission shared by link asks."""
+    """Return an unguessable key. Knowing it is all that a submission shared by link asks."""
     return secrets.token_hex(10)
 
 
@@ -84,8 +84,11 @@ class Series(models.Model):
     def is_managed_by(self, visitor: Visitor) -> bool:
         return visitor.is_staff or self.owner_id == visitor.pk
 
+    def checkpoints_open_to(self, visitor: Visitor) -> "SubmissionQuerySet":
+        return Submission.objects.open_to(visitor).filter(series=self)
+
     def drafts(self) -> "models.QuerySet[Upload]":
-        """Files that were sent for it, and have not become submissions."""
+        """Return the files that were sent for it, and have not become submissions."""
         sent = self.owner.uploads.filter(submit_as__series=self.name, submission=None)
         return sent.exclude(state=Upload.State.DISCARDED)
 
@@ -148,23 +151,17 @@ class Upload(Leased):
 
     @property
     def choices(self) -> dict[str, str]:
-        """What its owner has said of how to read it, by the reader's own names."""
+        """Return what its owner has said of how to read it, by the reader's own names."""
         return {"field": self.field, "id_field": self.id_field, "select": self.select}
 
     @property
     def question(self) -> dict[str, Any] | None:
-        """What its owner must still say: the `option` to set, its `text`, and its `choices`."""
-        if self.state != self.State.QUESTION:
-            return None
-        if "question" not in self.findings and (names := self.findings.get("field_choices")):
-            choices = [{"value": name, "about": ""} for name in names]  # As 1.0.0 stored it.
-            return {"option": "field", "text": "Which field holds the answers?", "choices": choices}
-        question: dict[str, Any] | None = self.findings.get("question")
-        return question
+        """Return what its owner must still say: the `option` to set, a `text` and `choices`."""
+        return self.findings.get("question") if self.state == self.State.QUESTION else None
 
     @property
     def awaits_its_step(self) -> bool:
-        """It is a checkpoint whose owner has yet to confirm the step that its name suggested."""
+        """Whether it is a checkpoint whose owner has yet to confirm its step."""
         return bool(self.submit_as and self.submit_as.get("is_step_unconfirmed"))
 
     @property
@@ -235,23 +232,25 @@ class SubmissionQuerySet(models.QuerySet["Submission"]):
         return self.filter(visibility=Visibility.LISTED, is_screened=True)
 
     def open_to(self, visitor: Visitor) -> "SubmissionQuerySet":
-        """Those that a visitor who knows the key may see. Never use it to make a list."""
+        """Return those that a visitor who knows the key may see. Never use it to make a list."""
         if visitor.is_staff:
             return self
-        shared = ~Q(visibility=Visibility.PRIVATE)
+        allowed = ~Q(visibility=Visibility.PRIVATE)
+        if visitor.is_authenticated:
+            allowed |= Q(owner=visitor)
         closed = StoredBenchmark.objects.exclude(pk__in=StoredBenchmark.objects.open_to(visitor))
-        return self.filter(
-            shared | Q(owner=visitor) if visitor.is_authenticated else shared
-        ).exclude(benchmark__in=BenchmarkName.objects.filter(team__in=closed))
+        return self.filter(allowed).exclude(
+            benchmark__in=BenchmarkName.objects.filter(team__in=closed)
+        )
 
     def own_or_open_to(self, visitor: Visitor) -> "SubmissionQuerySet":
-        """With those whose benchmark their owner may no longer see. Show none of its problems."""
+        """Add the visitor's own whose benchmark is closed to them. Show none of its problems."""
         if not visitor.is_authenticated:
             return self.open_to(visitor)
         return self.filter(Q(owner=visitor) | Q(pk__in=self.open_to(visitor)))
 
     def update(self, **changes: Any) -> int:
-        """Raises the revision if any of them is listed, or may have been."""
+        """Update them, and raise the revision if any is listed, or may have been."""
         with transaction.atomic():
             listed = Submission.with_deleted.filter(visibility=Visibility.LISTED)
             pks = [] if "visibility" in changes else list(self.values_list("pk", flat=True))
@@ -354,9 +353,13 @@ class Submission(models.Model):
 
     @property
     def title(self) -> str:
-        """For wherever a name stands alone, so that no upload can pass for the site's own run."""
+        """Return a name that can stand alone, with which no upload passes for the site's run."""
         details = [f"from {self.owner}"] if self.origin == Origin.UPLOADED else self.settings_used
         return f"{self.model.name} ({', '.join(details)})" if details else self.model.name
+
+    @property
+    def uploader(self) -> str | None:
+        return self.owner.username if self.owner else None
 
     @property
     def origin(self) -> Origin:
@@ -366,7 +369,7 @@ class Submission(models.Model):
 
     @property
     def flag(self) -> Flag | None:
-        """Why only staff can list it."""
+        """Return why only staff can list it, if that is so."""
         return Flag.from_record(self.flag_record) if self.flag_record else None
 
     @property
@@ -375,7 +378,11 @@ class Submission(models.Model):
 
     @property
     def unusual_endings(self) -> list[tuple[str, int]]:
-        return [(each.label, self.endings[each]) for each in FinishReason if each in self.endings]
+        return [
+            (reason.label, self.endings[reason])
+            for reason in FinishReason
+            if reason in self.endings
+        ]
 
     @property
     def benchmark_title(self) -> str:
@@ -383,7 +390,7 @@ class Submission(models.Model):
 
     @property
     def row_key(self) -> tuple[object, ...]:
-        """Submissions that share it are attempts at one row. No upload can share a run's."""
+        """Return what the attempts at one row have in common. No upload can share a run's."""
         if self.asked:
             return self.asked["provider"], self.model_id, *self.settings_used
         return self.owner_id, self.model.name.casefold() if self.owner_id else self.model.slug

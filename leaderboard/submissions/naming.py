@@ -13,7 +13,7 @@ def sites_model(name: str) -> Model | None:
 
 
 def model_named(name: str, organisation: str, owner: User | None, *, exact: bool = False) -> Model:
-    """The site's own model of that name, else the owner's, else a new one. Never another's.
+    """Return the site's model of that name, else the owner's, else a new one. Never another's.
 
     No model is changed here: a private upload must not alter what a listed one shows.
     Unless `exact`, a listed one is recognised in another case, and without its organisation.
@@ -28,7 +28,7 @@ def model_named(name: str, organisation: str, owner: User | None, *, exact: bool
 
 
 def new_slug(name: str) -> str:
-    """The suffix keeps plain slugs for the catalogue, and reveals nothing of private models."""
+    """Return a slug with a random suffix, which reveals nothing of private models."""
     return f"{slugify(name)[:100] or 'model'}-{new_key()[:6]}"
 
 

@@ -7,9 +7,8 @@ from django.conf import settings
 
 from evaluator.errors import BadInput
 from evaluator.statistics.steps import MAX_STEP, in_natural_order, steps_from
-from leaderboard.accounts.models import Visitor
 from leaderboard.accounts.text_fields import NameField
-from leaderboard.submissions.forms import benchmark_choices
+from leaderboard.submissions.forms import WithBenchmark
 from leaderboard.submissions.models import Upload, Visibility
 
 
@@ -17,7 +16,8 @@ class _FilesInput(forms.FileInput):
     allow_multiple_selected = True
 
 
-class SeriesForm(forms.Form):
+class SeriesForm(WithBenchmark):
+    field_order = ["series", "files", "benchmark"]
     # The names show no steps, or contradict them, so the files are only numbered in order.
     are_steps_guessed = False
 
@@ -36,19 +36,13 @@ class SeriesForm(forms.Form):
         error_messages={"required": "Choose the checkpoints’ files."},
     )
     visibility = forms.ChoiceField(
-        choices=[(each.value, each.label) for each in (Visibility.PRIVATE, Visibility.LINK)],
+        choices=[(choice.value, choice.label) for choice in (Visibility.PRIVATE, Visibility.LINK)],
         initial=Visibility.PRIVATE,
         widget=forms.RadioSelect,
     )
 
-    def __init__(self, visitor: Visitor, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options)
-        choices = benchmark_choices(visitor)
-        self.fields["benchmark"] = forms.ChoiceField(choices=choices, required=False)
-        self.order_fields(["series", "files", "benchmark"])
-
     def clean_files(self) -> dict[int, Any]:
-        """By step."""
+        """Return the files by their steps."""
         files = self.cleaned_data["files"]
         if empty := [file.name for file in files if not file.size]:
             raise forms.ValidationError(f"Nothing was stored, because {empty[0]} is empty.")

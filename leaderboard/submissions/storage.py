@@ -28,7 +28,7 @@ def store_draft(
     submit_as: dict[str, Any] | None = None,
     admit: Callable[[Upload], bool] = lambda _: True,
 ) -> Upload:
-    """Each chunk is its own write, so that a large file never holds SQLite's lock for long.
+    """Store a file with a write for each chunk, so that it never holds SQLite's lock for long.
 
     `admit` runs in the transaction that completes the draft. What it refuses is discarded.
     """
@@ -50,7 +50,8 @@ def store_draft(
         upload.sha256, upload.state = digest.hexdigest(), Upload.State.WAITING
         upload.stored_bytes = upload.size
         with transaction.atomic():
-            if is_admitted := admit(upload):
+            is_admitted = admit(upload)
+            if is_admitted:
                 upload.save(update_fields=["size", "stored_bytes", "sha256", "state"])
                 wake(Task.READ_UPLOAD, upload.pk)
         if not is_admitted:
@@ -76,7 +77,8 @@ class _StoredBytes(io.RawIOBase):
         return True
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        target = offset + (0, self._offset, self._upload.size)[whence]
+        starts = {io.SEEK_SET: 0, io.SEEK_CUR: self._offset, io.SEEK_END: self._upload.size}
+        target = offset + starts[whence]
         if target < 0:
             raise OSError(errno.EINVAL, "seek before the start of the file")
         self._offset = target
@@ -101,7 +103,7 @@ def open_draft(upload: Upload, before_chunk: Callable[[], object]) -> IO[bytes]:
 
 
 def delete_samples(upload: Upload, guard: Callable[[], object] = lambda: None) -> None:
-    """`guard` runs first in each transaction, and raises if the deletion must stop."""
+    """Delete its samples. `guard` runs first in each transaction, and raises to stop that."""
     while ids := list(upload.samples.values_list("pk", flat=True)[:_ROWS_PER_DELETE]):
         with transaction.atomic():
             guard()
@@ -114,7 +116,7 @@ def delete_bytes(upload: Upload) -> None:
 
 
 def remove(upload: Upload) -> None:
-    """For a draft that no reader or submission can take any more."""
+    """Delete a draft that no reader or submission can take any more."""
     delete_bytes(upload)
     delete_samples(upload)
     Upload.objects.filter(pk=upload.pk).delete()

@@ -40,7 +40,7 @@ class LeaseLost(Exception):
 
 
 def unclaimed() -> dict[str, Any]:
-    """The columns of work that any worker may take at once, with all its attempts."""
+    """Return the columns of work that any worker may take at once, with all its attempts."""
     return {"lease": "", "claimable_at": timezone.now(), "attempts": 0, "last_fault": ""}
 
 
@@ -82,7 +82,7 @@ class WorkKind(Generic[Row]):
                     logger.error("Gave up on %s %s. %s", self.name, pk, reason)
 
     def release_all(self) -> None:
-        """For a start at which no worker can be running, so no lease need run out first."""
+        """Free all work, for a start at which no worker can be running."""
         self.unfinished().update(**unclaimed())
 
 

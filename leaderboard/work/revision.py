@@ -17,7 +17,7 @@ def current() -> int:
 
 
 def advance(**_signal_arguments: object) -> None:
-    """Call it in the transaction that makes the change."""
+    """Raise the counter. Call it in the transaction that makes the change."""
     PublicChange.objects.create()
 
 

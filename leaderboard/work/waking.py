@@ -1,7 +1,7 @@
 """Tells a worker that there is work. A message is safe to lose, to delay and to deliver twice."""
 
 import logging
-from enum import StrEnum
+from enum import StrEnum, auto
 from functools import partial
 
 from django.db import transaction
@@ -14,20 +14,18 @@ _MESSAGE_SECONDS = 120
 
 
 class Task(StrEnum):
-    """Celery's name for each task. A broker keeps messages across an upgrade, so it must stay."""
-
-    READ_UPLOAD = "leaderboard.judging.tasks.read_upload"
-    JUDGE_BATCHES = "leaderboard.judging.tasks.judge_batches"
-    CHECK_VERSION = "leaderboard.judging.tasks.check_version"
-    READ_CODE = "leaderboard.measures.tasks.read_code"
-    TIME_ANSWERS = "leaderboard.measures.tasks.time_answers"
-    FETCH_CATALOGUE = "leaderboard.catalogue.tasks.fetch_catalogue"
-    ASK_MODEL = "leaderboard.runs.tasks.ask_model"
-    LIST_MODELS = "leaderboard.runs.tasks.list_models"
+    READ_UPLOAD = auto()
+    JUDGE_BATCHES = auto()
+    CHECK_VERSION = auto()
+    READ_CODE = auto()
+    TIME_ANSWERS = auto()
+    FETCH_CATALOGUE = auto()
+    ASK_MODEL = auto()
+    LIST_MODELS = auto()
 
 
 def wake(task: Task, *arguments: int | str, queue: str | None = None) -> None:
-    """The message goes once the current transaction has committed."""
+    """Send a message, once the current transaction has committed."""
     transaction.on_commit(partial(_send, task, arguments, queue))
 
 
@@ -48,11 +46,11 @@ def _send(task: Task, arguments: tuple[int | str, ...], queue: str | None) -> No
         logger.warning("The broker refused a message, which will be sent again: %s", error)
 
 
-def broker_fault() -> str:
-    """Why the broker cannot be reached, or nothing."""
+def broker_fault(retries: int = 0) -> str:
+    """Return why the broker cannot be reached, or nothing."""
     try:
         with app.connection_for_write() as connection:
-            connection.ensure_connection(max_retries=0)
+            connection.ensure_connection(max_retries=retries, interval_start=0.5, interval_step=0)
     except Exception as error:
         return str(error)
     return ""

@@ -107,7 +107,9 @@ def test_a_run_goes_from_the_form_to_a_ranked_row(site, api, provider, page):
     [ranked] = api.rows("/leaderboard", origin="generated_here")
     usage = ranked["usage"]
     assert (usage["input_tokens"], usage["output_tokens"]) == (16400, 8200)
-    assert (ranked["rank"] > 1, usage["cost_usd"]) == (True, pytest.approx(164 * COST))
+    assert usage["cost_usd"] == pytest.approx(164 * COST)
+    ahead = [other for other in api.rows("/leaderboard") if other["pass_at_k"]["1"] > 0.5 + 1e-9]
+    assert ranked["rank"] == 1 + len(ahead)
     assert provider.numbers_asked == list(range(164))
 
 
@@ -126,7 +128,9 @@ def test_after_a_kill_only_the_requests_in_flight_are_asked_again(site, api, pro
     provider.behave = lambda request: None
     provider.answering.set()
     run = stopped(api, key)
-    assert (run["status"], run["uncertain_requests"], stored >= 37) == ("done", 4, True)
+    assert (run["status"], run["uncertain_requests"]) == ("done", 4)
+    answered = {request.number for request in provider.requests[:stored]}
+    assert answered.isdisjoint(request.number for request in provider.requests[stored + 4 :])
     assert Counter(Counter(provider.numbers_asked).values()) == {1: 160, 2: 4}
 
 

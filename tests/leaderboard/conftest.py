@@ -178,7 +178,8 @@ def scored(name, passes, *, n=1, benchmark="humaneval", submission=None, owner=N
         }
         for task_id, passed in counts.items()
     }
-    publishing.publish_tallies(evaluation, tallies, {})
+    failing = {task_id: n - passed for task_id, passed in counts.items() if passed < n}
+    publishing.publish_tallies(evaluation, tallies, {}, {"wrong_value": failing} if failing else {})
     while screening := measures.claim_next(measures.SCREENING):
         measures.finish(screening)
     submission.refresh_from_db()

@@ -6,6 +6,7 @@ import re
 import pytest
 from django.db import transaction
 from django.test import Client
+from django.urls import URLResolver, get_resolver
 
 from leaderboard.accounts import tokens
 from leaderboard.accounts.models import Token
@@ -15,7 +16,6 @@ from leaderboard.benchmarks.models import StoredBenchmark
 from leaderboard.submissions.models import Submission
 from leaderboard.submissions.reading import read_draft
 from tests.leaderboard.conftest import draft_of, scored, solving, started_run, submit
-from tests.releases.interfaces import every_route
 from tests.support.files import answers, jsonl
 from tests.support.marks import tiers
 
@@ -134,6 +134,12 @@ ROUTES = {
     "api/v1/submissions/<id>/retry": {"POST": ("401 404 409 409", "401 403 409 409")},
     "api/v1/submissions/<id>/results": {"GET": READ},
 }
+
+
+def every_route(resolver=None, prefix=""):
+    for entry in (resolver or get_resolver()).url_patterns:
+        route = prefix + str(entry.pattern)
+        yield from every_route(entry, route) if isinstance(entry, URLResolver) else [route]
 
 
 def test_every_route_is_known():

@@ -1,5 +1,4 @@
 import re
-from urllib.parse import urlsplit
 
 import pytest
 from django.contrib import admin
@@ -116,7 +115,7 @@ def test_closed_sign_up(client, settings):
 
 
 def test_a_password_is_reset_by_mail(client, settings, mailoutbox):
-    settings.SENDS_EMAIL, settings.PUBLIC_URL = True, urlsplit("https://board.example.org")
+    settings.SENDS_EMAIL, settings.PUBLIC_URL = True, "https://board.example.org"
     User.objects.create_user("ada", "ada@example.org", "forgotten")
     replies = [
         client.post("/accounts/reset/", {"email": address}, follow=True).text

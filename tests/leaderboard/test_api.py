@@ -9,7 +9,8 @@ from django.test import Client
 from leaderboard.accounts import tokens
 from leaderboard.catalogue import reported
 from leaderboard.configuration.allowances import quotas
-from leaderboard.submissions import intake, tasks
+from leaderboard.serving import tasks
+from leaderboard.submissions import intake
 from leaderboard.submissions.models import Upload
 from tests.leaderboard.conftest import scored, solving
 from tests.support.files import answers, jsonl

@@ -1,6 +1,7 @@
 import hashlib
 import io
 import zipfile
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -16,7 +17,7 @@ from leaderboard.catalogue.models import ReportedScore
 from leaderboard.judging.models import Evaluation
 from leaderboard.maintenance import sweeper
 from leaderboard.rankings.board import build_board
-from leaderboard.submissions import tasks
+from leaderboard.serving import tasks
 from leaderboard.submissions.models import Submission, Upload
 from tests.support.file_server import serving
 from tests.support.marks import SWEEP, SWEEP_IN_CI, tiers
@@ -34,7 +35,8 @@ def test_the_snapshot_alone_ranks_every_entry(benchmark):
     snapshot.load()
     snapshot.load()
     rows = build_board(benchmark, 1).rows
-    assert len(rows) == sum(each.benchmark == "humaneval" for each in entries().values()) >= 40
+    assert len(rows) == sum(each.benchmark == "humaneval" for each in entries().values())
+    assert len(rows) == 43
     others = [
         len(build_board(BENCHMARKS[f"humaneval-{name}"], 1).rows) for name in ("next", "x-cpp")
     ]
@@ -74,21 +76,27 @@ def marks_for(key):
 
 def fresh_and_shipped(key, benchmark):
     runs = snapshot.take()[key], snapshot.read()[key]
-    pair = [[row for row in rows if row["benchmark"] == benchmark.name] for rows in runs]
-    for row in (*pair[0], *pair[1]):
-        either_way = (
-            WITHOUT_RETURN if row["cleaner_version"] else WITHOUT_RETURN | AT_THE_TIME_LIMIT
-        )
-        left_out = either_way.get(key, [])
-        tallies = enumerate(row["tallies"].split())
-        row["tallies"] = {number: tally for number, tally in tallies if number not in left_out}
-        row["causes"] = {
-            (cause, word)
-            for cause, words in row["causes"].items()
-            for word in words.split()
-            if int(word.partition("x")[0]) not in left_out
-        }
-    return pair
+    return [
+        [without_chance(key, row) for row in rows if row["benchmark"] == benchmark.name]
+        for rows in runs
+    ]
+
+
+def without_chance(key, row):
+    """Return a snapshot's row with each pair of verdicts that chance decides between made one."""
+    alike = dict.fromkeys(WITHOUT_RETURN.get(key, []), ("runtime_error", "wrong_answer"))
+    if not row["cleaner_version"]:
+        alike |= dict.fromkeys(AT_THE_TIME_LIMIT.get(key, []), ("timeout", "passed"))
+    tallies = list(map(Counter, snapshot.unpack(row["tallies"], row["benchmark"]).values()))
+    for number, (one, other) in alike.items():
+        tallies[number][other] += tallies[number].pop(one, 0)
+    causes = {
+        (cause, word)
+        for cause, words in row["causes"].items()
+        for word in words.split()
+        if int(word.partition("x")[0]) not in alike
+    }
+    return row | {"tallies": tallies, "causes": causes}
 
 
 @pytest.mark.parametrize(
@@ -163,7 +171,8 @@ def test_a_snapshot_row_links_its_source_and_only_staff_may_fetch(client, admin_
     url = Submission.objects.get(source="gpt-4o").get_absolute_url()
     page = client.get(f"{url}answers/HumanEval/0").text
     assert entries()["gpt-4o"].source.commit in page
-    assert ("Fetch<" in page, client.post(f"{url}fetch/").status_code) == (False, 403)
+    assert "Fetch<" not in page
+    assert client.post(f"{url}fetch/").status_code == 403
     assert "Fetch<" in admin_client.get(f"{url}answers/HumanEval/0").text
     assert admin_client.post(f"{url}fetch/").status_code == 302
 
@@ -204,7 +213,9 @@ def test_with_no_network_one_line_says_what_was_not_fetched(tmp_path, monkeypatc
     monkeypatch.setenv("LEADERBOARD_HOME", str(tmp_path))
     line = fetch_entries(entries().values())
     assert f"snapshot scores: {len(entries()) - 2}." in line
-    assert ("LEADERBOARD_MIRROR" in line, "\n" in line, Upload.objects.count()) == (True, False, 2)
+    assert "LEADERBOARD_MIRROR" in line
+    assert "\n" not in line
+    assert Upload.objects.count() == 2
 
 
 def test_a_folder_is_taken_from_its_commits_archive(tmp_path, monkeypatch):
@@ -227,7 +238,8 @@ def test_a_folder_is_taken_from_its_commits_archive(tmp_path, monkeypatch):
 def test_a_deleted_snapshot_row_is_not_brought_back_by_its_file(queued_first):
     snapshot.load()
     entry = entries()["granite-4.0-350m"]
-    fetch_entries([entry] * queued_first)
+    if queued_first:
+        fetch_entries([entry])
     Submission.objects.get(source=entry.key).delete()
     fetch_entries([entry])
     for upload in Upload.objects.all():

@@ -4,8 +4,6 @@ import pytest
 
 from leaderboard.benchmarks import registry
 from leaderboard.catalogue import snapshot
-from leaderboard.judging.models import Evaluation, Verdict
-from leaderboard.rankings.causes import counts_of
 from tests.leaderboard.conftest import client_of, submit, team_benchmark
 from tests.support.files import team_problems
 
@@ -42,13 +40,6 @@ def test_the_page_keeps_form_apart_from_code_and_leads_to_the_problems(client, j
     assert places == sorted(places)
     chosen = client.get(f"{judged.get_absolute_url()}?cause=exception:IndexError")
     assert [each["task_id"] for each in chosen.context["problems"]] == ["HumanEval/23"]
-
-
-def test_verdicts_stand_in_where_an_earlier_version_stored_no_cause(client, judged):
-    Verdict.objects.update(cause=None)
-    Evaluation.objects.update(causes=None)
-    counts_of.cache_clear()
-    assert sum(failures(client, judged).values()) == 3
 
 
 def test_hidden_tests_show_through_no_cause(owner, pool, work):

@@ -5,7 +5,7 @@ import pytest
 from leaderboard.catalogue import snapshot
 from leaderboard.catalogue.entries import entries
 from leaderboard.catalogue.fetching import fetch_entries
-from leaderboard.submissions import tasks
+from leaderboard.serving import tasks
 from leaderboard.submissions.models import Submission, Upload
 from tests.leaderboard.conftest import submit
 from tests.support.files import answers

@@ -19,6 +19,52 @@ _TARGET = r"""action="\{% url '([\w-]+)'"""
 # What these hold says that a request came, and not what it did.
 _BOOKKEEPING = {"sending", "attemptcount", "session", "notice", "publicchange"}
 
+_LOG_IN, _NOT_FOUND = (200, "<h1>Log in</h1>"), (404, "There is no such page")
+_NOT_YOURS = (403, "That is not yours to do")
+# The status and words that a stale form gets, by what happened meanwhile.
+_ANSWERS = {
+    "delete_subject": _NOT_FOUND,
+    "end_session": _LOG_IN,
+    "change_password": _LOG_IN,
+    "take_the_name": (200, "That name is taken."),
+    "take_the_benchmarks_name": (200, "That name is taken."),
+    "take_the_permission": _NOT_YOURS,
+    "add_checkpoint": (200, "because its checkpoints changed"),
+    "edit_elsewhere": (409, "because “Notes” changed"),
+    "make_private": (409, "because “Visibility” changed"),
+    "remove_the_provider": (200, "has removed this provider"),
+    "cancel_the_run": (200, "there is nothing to cancel"),
+    "resume_with_another_cap": (200, "because its cap and its token limit changed"),
+    "add_a_member": (409, "because “Members” changed"),
+    "add_a_version": (409, "because “New problems file” changed"),
+    "ask_for_another_package": (200, "because the newest version changed"),
+    "submit_to_it": (409, "because the number of its submissions changed"),
+}
+_ON_A_PUBLIC_PAGE = ("edit", "withdraw", "cancel", "go on", "delete", "fetch", "fetch for a sample")
+_ON_A_PRIVATE_PAGE = (
+    "confirm the steps",
+    "share a series",
+    "delete a series",
+    "withdraw from outside a team",
+    "manage a benchmark",
+    "use the sound problems",
+    "delete a benchmark",
+)
+_ANSWERS_OF_ONE_FORM = {
+    **{(name, "end_session"): _NOT_YOURS for name in _ON_A_PUBLIC_PAGE},
+    **{(name, "end_session"): _NOT_FOUND for name in _ON_A_PRIVATE_PAGE},
+    ("log out", "end_session"): (200, "Log in</a>"),
+    ("log in", "change_password"): (200, "enter a correct username and password"),
+    ("use a link", "change_password"): (403, "This link has been used, or has expired"),
+    ("withdraw", "make_private"): (200, "it was already off the leaderboard"),
+    ("rejudge everything", "delete_subject"): (200, "0 submissions queued"),
+    ("review", "edit_elsewhere"): (200, "because its notes and its visibility changed"),
+    ("review", "make_private"): (200, "because its visibility changed"),
+    ("start a run", "remove_the_provider"): (200, "LEADERBOARD_PROVIDER_"),
+    ("resume a run", "take_the_permission"): (200, "no longer allowed to run models"),
+    ("use the sound problems", "add_a_version"): (200, "because the newest version changed"),
+}
+
 
 @pytest.fixture
 def scene(work, pool, settings):
@@ -65,12 +111,12 @@ def test_a_form_that_is_sent_twice_does_its_work_once_and_reports_success(scene,
     # In a double click, the second request leaves before the first has set any cookie.
     scene.client.cookies["csrftoken"] = csrf_cookie
     second = form.send(**case.typed)
-    assert before != after_first == effects(scene)
+    assert after_first != before
+    assert effects(scene) == after_first
     assert (first.status_code, second.status_code) == (200, 200)
     assert second.request["PATH_INFO"] == first.request["PATH_INFO"]
-    assert notices(second, "success") == notices(first, "success")
+    assert notices(second) == notices(first)
     assert notices(second, "errorlist") == []
-    assert notices(second, "error", "warning") == notices(first, "error", "warning")
 
 
 @pytest.mark.parametrize(
@@ -84,7 +130,11 @@ def test_a_form_from_a_stale_page_changes_nothing(scene, name, meanwhile):
     before = everything_stored()
     page = form.send(**case.typed)
     assert everything_stored() == before
-    assert page.status_code in (200, 403, 404, 409)
+    status, words = (
+        _ANSWERS_OF_ONE_FORM.get((name, meanwhile.__name__)) or _ANSWERS[meanwhile.__name__]
+    )
+    assert page.status_code == status
+    assert words in page.text
 
 
 def test_every_case_says_how_it_can_go_stale():

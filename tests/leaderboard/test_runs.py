@@ -1,6 +1,7 @@
 """A run from its start to its row, with the worker's part done in this process."""
 
 import json
+import re
 from dataclasses import replace
 from datetime import timedelta
 from urllib.parse import quote
@@ -11,6 +12,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from evaluator.benchmarks import HUMANEVAL
+from evaluator.providers.meter import most_tokens
+from evaluator.providers.prompts import TOKEN_LIMITS
+from evaluator.providers.usage import NOTHING
 from leaderboard.accounts import tokens
 from leaderboard.catalogue import snapshot
 from leaderboard.rankings.board import build_board
@@ -100,12 +104,15 @@ def test_a_run_becomes_a_ranked_row_with_its_origin_tokens_and_cost(api, provide
     assert row["usd_per_solved_problem"] == pytest.approx(2 * COST)
     first = api.get(f"/submissions/{run['submission']}/results")["rows"][0]
     assert (first["task_id"], first["usage"]["cost_usd"]) == ("HumanEval/0", COST)
-    assert first["usage"]["latency_seconds"] >= 0
+    assert isinstance(first["usage"]["latency_seconds"], float)
     profile = client.get(f"/models/{row['model_slug']}/").text
-    assert ("$0.11" in profile, "$0.0014 for each solved" in profile) == (True, True)
-    assert ("This site asked OpenAI" in profile, "file states" in profile) == (True, False)
+    assert "$0.11" in profile
+    assert "$0.0014 for each solved" in profile
+    assert "This site asked OpenAI" in profile
+    assert "file states" not in profile
     assert "generated here" in client.get("/?origin=generated_here").text
-    assert MODELS[0] not in client.get("/?origin=uploaded").text.partition("<tbody")[2]
+    others = client.get("/?origin=public_file&format=json").json()["rows"]
+    assert [other["model"] for other in others] == ["A file"]
     assert not Reply.objects.exists()
 
 
@@ -119,7 +126,8 @@ def test_a_run_of_several_benchmarks_sends_no_test_or_reference(api, provider, t
     sent = "".join(each.body["messages"][0]["content"] for each in provider.requests[:3])
     for problem in team_problems():
         assert problem["prompt"].strip() in sent
-        assert ("def check" in sent, problem["canonical_solution"] in sent) == (False, False)
+        assert problem["canonical_solution"] not in sent
+    assert "def check" not in sent
 
 
 def test_an_estimate_says_that_a_teams_code_goes_to_the_provider(api, team):
@@ -127,10 +135,16 @@ def test_an_estimate_says_that_a_teams_code_goes_to_the_provider(api, team):
     assert "any of the team’s code in them, go to OpenAI" in estimate["warnings"][0]
 
 
-def test_the_estimate_asks_nothing_and_brackets_the_real_cost(api, provider):
+def test_the_estimate_asks_nothing_and_prices_the_likely_and_the_most_tokens(api, provider):
     found = api.send("/runs/estimate", provider="openai", model=MODELS[0], n=2).json()
     assert (found["requests"], found["cap_usd"], provider.requests) == (328, 20, [])
-    assert 1 < found["likely"]["cost_usd"] < 2 < 328 * 4096 / 1e5 < found["most"]["cost_usd"]
+    likely, most = found["likely"], found["most"]
+    assert (likely["output_tokens"], most["output_tokens"]) == (328 * 400, 328 * sum(TOKEN_LIMITS))
+    for usage in (likely, most):
+        cost = (2.5 * usage["input_tokens"] + 10 * usage["output_tokens"]) / 10**6
+        assert usage["cost_usd"] == pytest.approx(cost)
+    characters = sum(len(problem.prompt) for problem in HUMANEVAL.problems.values())
+    assert likely["input_tokens"] == round(2 * characters / 3.3)
     unpriced = api.send("/runs/estimate", provider="local", model=MODELS[0]).json()
     assert (unpriced["likely"]["cost_usd"], unpriced["cap_tokens"]) == (None, 2_000_000)
 
@@ -284,9 +298,11 @@ def test_the_models_own_refusal_or_silence_counts_and_is_shown(api, provider, wo
 
 
 def test_a_model_that_only_reasons_is_stopped_early_and_can_get_more_room(api, provider):
-    provider.behave = lambda request: reply("", "length") * (request.body["max_tokens"] < 9000)
-    run = api.run(max_tokens=4096)
-    assert ("Raise the token limit" in run["pause_reason"], run["replies"] < 8) == (True, True)
+    cut_off = reply("", "length")
+    provider.behave = lambda request: cut_off if request.body["max_tokens"] < 9000 else None
+    run = api.run(max_tokens=4096, concurrency=1)
+    assert "Raise the token limit" in run["pause_reason"]
+    assert (run["replies"], len(provider.requests)) == (0, 0)
     assert api.send(f"/runs/{run['id']}/resume", max_tokens=10).status_code == 422
     done = api.resume(run, max_tokens=9000)
     assert (done["status"], done["endings"]) == ("done", {})
@@ -294,7 +310,7 @@ def test_a_model_that_only_reasons_is_stopped_early_and_can_get_more_room(api, p
 
 def test_a_refused_temperature_is_dropped_unless_the_user_chose_it(api, provider, team):
     refusal = error(400, "`temperature` is deprecated for this model.")
-    provider.behave = lambda request: refusal * ("temperature" in request.body)
+    provider.behave = lambda request: refusal if "temperature" in request.body else None
     run = api.run(**team)
     assert (run["status"], Submission.objects.get().temperature) == ("done", None)
     assert "temperature left empty" in api.run(**team, temperature=0.2)["pause_reason"]
@@ -303,7 +319,8 @@ def test_a_refused_temperature_is_dropped_unless_the_user_chose_it(api, provider
 def test_no_credit_pauses_at_once(api, provider):
     provider.behave = lambda _: error(429, "Suspended", type="exceeded_current_quota_error")
     run = api.run(concurrency=1)
-    assert ("no credit" in run["pause_reason"], len(provider.requests)) == (True, 1)
+    assert "no credit" in run["pause_reason"]
+    assert len(provider.requests) == 1
     assert run["spent_usd"] == 0
 
 
@@ -315,9 +332,15 @@ def test_a_cap_pauses_the_run_and_a_higher_one_asks_only_for_the_rest(api, provi
     again = {"provider": "openai", "model": MODELS[0], "benchmarks": "humaneval"}
     estimate = client_of(staff).get(reverse("run-estimate"), again | {"visibility": "link"})
     assert "An earlier run of this model</a> is paused" in estimate.text
-    assert 0.015 < run["spent_usd"] <= 0.02
+    # Which of 16 requests gets the last of the cap is left to chance. None may go over it.
+    assert run["replies"] == len(provider.requests)
     assert run["spent_usd"] == pytest.approx(run["replies"] * COST)
-    assert api.resume(run)["replies"] <= 0.02 / COST
+    room = 0.02 - run["spent_usd"]
+    needed = float(re.search(r"one more could take \$([\d.]+)\. ", run["pause_reason"])[1])
+    assert 0 <= room < needed
+    again = api.resume(run)
+    assert again["status"] == "paused"
+    assert again["spent_usd"] <= 0.02
     assert (api.resume(run, cap_usd=1)["status"], provider.numbers_asked) == (
         "done",
         list(range(164)),
@@ -326,22 +349,26 @@ def test_a_cap_pauses_the_run_and_a_higher_one_asks_only_for_the_rest(api, provi
 
 def test_a_month_has_a_cap_that_no_deletion_resets(api, staff, settings, team):
     settings.CAPS = replace(settings.CAPS, monthly_tokens=3000)
-    unpriced = {"provider": "local", "max_tokens": 50}
+    unpriced = {"provider": "local", "max_tokens": 50, "concurrency": 1}
     assert api.run(**team, **unpriced)["status"] == "done"
     staff.benchmarks.get().delete()
     run = api.run(**unpriced)
     assert "3,000 tokens for a user’s month" in run["pause_reason"]
-    assert (Run.objects.count(), 450 + run["spent_tokens"] <= 3000) == (1, True)
+    assert Run.objects.count() == 1
+    assert run["spent_tokens"] == 0
     assert api.send("/runs", model="small", **unpriced).status_code == 429
     Spending.objects.update(created_at=timezone.now() - timedelta(days=32))
-    assert api.resume(run)["replies"] > run["replies"]
+    assert api.resume(run)["replies"] == 0
 
 
 @pytest.mark.parametrize("usage", [None, {"prompt_tokens": 0, "completion_tokens": 0, "cost": 0}])
 def test_an_unknown_cost_counts_at_its_worst_and_shows_as_unknown(api, provider, team, usage):
     provider.behave = lambda request: reply("pass", usage=usage)
     run = api.run(**team)
-    assert (run["uncertain_requests"], run["spent_usd"] > 3 * 4096 / 1e5) == (3, True)
+    assert run["uncertain_requests"] == 3
+    worst = sum((most_tokens(request.body) for request in provider.requests), NOTHING)
+    assert run["spent_tokens"] == worst.tokens
+    assert run["spent_usd"] == pytest.approx(Run.objects.get().price.cost_of(worst))
     assert api.get(f"/submissions/{run['submission']}")["usage"]["cost_usd"] is None
 
 

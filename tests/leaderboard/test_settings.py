@@ -52,6 +52,8 @@ def test_only_the_plain_embedded_site_turns_review_off_by_itself(load, variables
         ({"email_url": "smtp://mail.example.org"}, "set LEADERBOARD_URL too"),
         ({"email_url": "mail.example.org"}, "smtp\\+starttls://"),
         ({"DATABASE_URL": "mysql://db.example.org"}, "postgresql://"),
+        ({"DATABASE_URL": "postgresql://me:pass/word@db.example.org/name"}, "Percent-encode"),
+        ({"review": "perhaps"}, "1 or 0"),
         ({"CELERY_BROKER_URL": "amqp://redis.example.org"}, "redis://"),
         ({"CELERY_BROKER_URL": "redis://redis.example.org/jobs"}, "a database's number"),
     ],
@@ -59,6 +61,14 @@ def test_only_the_plain_embedded_site_turns_review_off_by_itself(load, variables
 def test_a_bad_setting_comes_with_its_remedy(load, variables, remedy):
     with pytest.raises(ImproperlyConfigured, match=remedy):
         load(**variables)
+
+
+def test_the_database_comes_from_one_address(load):
+    url = "postgres://me:p%40ss@db.example.org:6432/board?sslmode=require&connect_timeout=3"
+    found = load(DATABASE_URL=url)["DATABASES"]["default"]
+    parts = [found[name] for name in ("USER", "PASSWORD", "HOST", "PORT", "NAME")]
+    assert parts == ["me", "p@ss", "db.example.org", "6432", "board"]
+    assert (found["OPTIONS"]["sslmode"], found["OPTIONS"]["connect_timeout"]) == ("require", "3")
 
 
 def test_the_mail_server_comes_from_one_address(load):

@@ -7,7 +7,7 @@ from evaluator.benchmarks import HUMANEVAL
 from evaluator.files.limits import FileLimits
 from leaderboard.catalogue import snapshot
 from leaderboard.catalogue.entries import TEMPLATE, entries
-from leaderboard.submissions import tasks
+from leaderboard.serving import tasks
 from leaderboard.submissions.models import Model, Submission, Upload
 from leaderboard.submissions.reading import read_draft
 from tests.leaderboard.conftest import draft_of

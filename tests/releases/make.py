@@ -10,7 +10,9 @@ from contextlib import closing
 from pathlib import Path
 
 from evaluator import __version__
+from tests.releases import manual
 from tests.support.api import Api
+from tests.support.files import PROJECT
 from tests.support.site import Site
 
 # The fields that every later version must return unchanged. Versions and measures may change.
@@ -29,8 +31,8 @@ def _lasting(value, is_data=False):
     return list(map(_lasting, value)) if isinstance(value, list) else value
 
 
-def _shell(site, module, code):
-    done = site.manage("shell", "-v0", "-c", f"from tests.releases.{module} import *; {code}")
+def _shell(site, code):
+    done = site.manage("shell", "-v0", "-c", f"from tests.releases.contents import *; {code}")
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -38,7 +40,7 @@ def _shell(site, module, code):
 def fill(site, folder):
     """Fills a site that is not running, and backs it up into the folder."""
     assert site.manage("prepare").returncode == 0
-    known = json.loads(_shell(site, "contents", "fill()"))
+    known = json.loads(_shell(site, "fill()"))
     assert site.manage("backup", folder / "backup.zip").returncode == 0
     return known
 
@@ -68,8 +70,8 @@ def main():
         (made := Path(scratch, "made")).mkdir()
         site = Site(Path(scratch), LEADERBOARD_OFFLINE="1", LEADERBOARD_MIRROR="")
         known = fill(site, made)
-        listed = _shell(site, "interfaces", "print(*sorted(interfaces()), sep='\\n')")
-        (made / "interfaces.txt").write_text(listed)
+        shown = manual.shown_in(manual.read(PROJECT))
+        (made / "manual.json").write_text(json.dumps(shown, indent=1) + "\n")
         with closing(sqlite3.connect(path := site.home / "leaderboard.sqlite3")) as database:
             database.execute("vacuum")
         (made / "leaderboard.sqlite3.gz").write_bytes(gzip.compress(path.read_bytes()))

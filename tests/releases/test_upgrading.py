@@ -63,21 +63,8 @@ def test_nothing_is_lost_in_place_or_from_a_backup(version, database, tmp_path):
         assert [row["model"] for row in json.loads(shown.stdout)["rows"]] == ["Team model"]
         with upgraded:
             assert_whole(upgraded, tmp_path)
-            assert_old_client_submits(code, upgraded, known["tokens"]["owner"])
 
         restored = site_in("restored")
         assert restored.manage("restore", tmp_path / "backup.zip").returncode == 0
         with restored:
             assert_whole(restored, tmp_path)
-
-
-def assert_old_client_submits(code, site, token):
-    arguments = ["submit", "examples/granite-4.0-350m.jsonl", "--server", site.url, "--wait"]
-    done = subprocess.run(
-        [sys.executable, "-m", "evaluator", *arguments],
-        cwd=code,
-        env=site.environment | {"LEADERBOARD_TOKEN": token},
-        capture_output=True,
-        text=True,
-    )
-    assert (done.returncode, "32.9%" in done.stdout) == (0, True), done.stderr

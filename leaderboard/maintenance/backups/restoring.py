@@ -22,7 +22,7 @@ _ROWS_PER_WRITE, _BYTES_PER_WRITE = 2000, 8 * 2**20
 
 
 def restore_backup(path: Path) -> int:
-    """Returns the number of rows."""
+    """Restore the backup, migrate it, and return the number of rows."""
     try:
         with zipfile.ZipFile(path) as archive:
             manifest = json.loads(archive.read(layout.MANIFEST))

@@ -15,6 +15,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
 from django.utils import timezone
 
+from evaluator.home import replacing
 from leaderboard.maintenance.backups import layout
 
 _ALIAS = "backup"
@@ -23,15 +24,14 @@ _ROWS_PER_FETCH = 25
 
 
 def write_backup(path: Path) -> int:
-    """Returns the number of rows. The file appears only when whole, and only its owner reads it."""
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".backup-") as folder:
-        draft = Path(folder, "backup.zip")
-        draft.touch(mode=0o600)
+    """Write a backup that only its owner can read, and return the number of rows."""
+    scratch = tempfile.TemporaryDirectory(dir=path.parent, prefix=".backup-")
+    with scratch as folder, replacing(path) as draft:
+        draft.touch(mode=0o600, exist_ok=False)
         with draft.open("wb") as file, _one_moment(Path(folder)):
             rows = _write(file)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
     return rows
 
 

@@ -17,12 +17,12 @@ def _kept(benchmark: Benchmark | None, k: int) -> dict[str, object]:
 
 
 def kept_query(benchmark: Benchmark | None, k: int) -> str:
-    """What carries a reader's benchmark and k to another page."""
+    """Return the query that carries a reader's benchmark and k to another page."""
     return f"?{urlencode(_kept(benchmark, k))}" if benchmark or k > 1 else ""
 
 
 def compare_link(submissions: Iterable[Submission], benchmark: Benchmark, k: int) -> str:
-    query = _kept(benchmark, k) | {"s": [each.key for each in submissions]}
+    query = _kept(benchmark, k) | {"s": [submission.key for submission in submissions]}
     return f"{reverse('compare')}?{urlencode(query, doseq=True)}"
 
 

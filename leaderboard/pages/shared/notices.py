@@ -24,9 +24,9 @@ def site_notices(request: HttpRequest) -> dict[str, object]:
 
 
 def _login_query(request: HttpRequest) -> str:
-    """Brings a visitor back to this page after logging in."""
+    """Return the query that brings a visitor back to this page after logging in."""
     is_account_page = request.path.startswith(reverse("account"))
     back = request.GET.get("next", "") if is_account_page else request.get_full_path()
-    return (
-        f"?{urlencode({'next': back})}" if request.method == "GET" and back not in ("", "/") else ""
-    )
+    if request.method != "GET" or back in ("", "/"):
+        return ""
+    return f"?{urlencode({'next': back})}"

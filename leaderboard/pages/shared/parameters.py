@@ -1,18 +1,18 @@
 """What the address asks for. A value that makes no sense falls back, or is not found."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
-from django.shortcuts import get_object_or_404
 
 from evaluator.benchmarks import Benchmark
 from evaluator.statistics.pass_at_k import usual_ks
 from leaderboard.benchmarks import registry
 from leaderboard.benchmarks.files import with_texts
-from leaderboard.submissions.models import Submission
+from leaderboard.rankings.board import Board, Row
+from leaderboard.rankings.results import Result
 
 _PAGE_SIZE = 50
 
@@ -44,19 +44,20 @@ def benchmark_named(request: HttpRequest, name: str) -> Benchmark:
     return with_texts(benchmark)
 
 
-def wants_as_submitted(request: HttpRequest) -> bool:
-    """A misspelt mode is not found, since falling back would give other verdicts in silence."""
-    if (mode := request.GET.get("mode", "")) not in ("", "cleaned", "as_submitted"):
+def in_chosen_mode(request: HttpRequest, result: Result) -> Result | None:
+    """Return the result as cleaned or as submitted. A misspelt mode is not found."""
+    mode = request.GET.get("mode") or "cleaned"
+    if mode not in ("cleaned", "as_submitted"):
         raise Http404
-    return mode == "as_submitted"
+    return result if mode == "cleaned" else result.as_submitted
 
 
-def visible_submission(request: HttpRequest, key: str) -> Submission:
-    visible = Submission.objects.open_to(request.user).select_related("model", "owner", "upload")
-    return get_object_or_404(visible, key=key)
+def ticked_rows(request: HttpRequest, board: Board) -> dict[str, Row]:
+    """Return the ticked rows by their submissions' keys, in the order in which they were ticked."""
+    return {key: board.by_key[key] for key in request.GET.getlist("s") if key in board.by_key}
 
 
-def own_or_visible_submission(request: HttpRequest, key: str) -> Submission:
-    """For a page that shows nothing of its benchmark, which its owner may have had to leave."""
-    visible = Submission.objects.own_or_open_to(request.user)
-    return get_object_or_404(visible.select_related("model", "owner", "upload"), key=key)
+def ticked_elsewhere(ticked: dict[str, Row], shown: Iterable[object]) -> list[Row]:
+    """Return those with no row on this page, which need a hidden field to stay ticked."""
+    here = {entry.submission.key for entry in shown if isinstance(entry, Row)}
+    return [row for key, row in ticked.items() if key not in here]

@@ -18,7 +18,7 @@ SCRIPT = f"vendor/plotly-{version('plotly')}.min.js"
 
 @cache
 def _storage() -> FileSystemStorage:
-    """A copy with a gzipped twin, which WhiteNoise sends instead: 1.4 MB rather than 4.7."""
+    """Copy the script, with a gzipped twin that WhiteNoise sends: 1.4 MB rather than 4.7."""
     folder = settings.HOME / "cache" / "static"
     if not (folder / f"{SCRIPT}.gz").exists():
         script = (package_folder("plotly") / "package_data" / "plotly.min.js").read_bytes()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.http import HttpRequest
 
+from evaluator.statistics.pass_at_k import Tally
 from leaderboard.catalogue.failures import failure_of
 from leaderboard.catalogue.licensing import may_show_code
 from leaderboard.pages.shared.links import answers_link
@@ -19,8 +20,7 @@ _LINE_KINDS = {"+": "added", "-": "removed", "@": "gap"}
 @dataclass(frozen=True)
 class ShownAnswer:
     contender: Contender
-    tally: list[tuple[str, int]]
-    samples: int
+    tally: Tally
     # None for a score from the snapshot, which has only the failing call.
     answer: Answer | None
     failure: object
@@ -46,27 +46,26 @@ class Difference:
 
 
 def answers_to(request: HttpRequest, compared: Comparison, task_id: str) -> list[ShownAnswer]:
-    """Where the problem separates them, a model that ever solves it is shown solving it."""
-    separates = not all(each.solves(task_id) for each in compared.contenders)
+    """Return an answer of each. Where some never solve it, the others are shown solving it."""
+    separates = not all(task_id in contender.solved for contender in compared.contenders)
     return [
-        _shown(request, each, task_id, compared.k, shows_a_pass=separates and each.solves(task_id))
-        for each in compared.contenders
+        _shown(request, contender, task_id, compared.k, prefers_a_pass=separates)
+        for contender in compared.contenders
     ]
 
 
 def _shown(
-    request: HttpRequest, contender: Contender, task_id: str, k: int, *, shows_a_pass: bool
+    request: HttpRequest, contender: Contender, task_id: str, k: int, *, prefers_a_pass: bool
 ) -> ShownAnswer:
     evaluation, tally = contender.result.evaluation, contender.scores.tallies[task_id]
-    answer = find_answer(evaluation, task_id, verdict_kind="passed" if shows_a_pass else "")
-    from_snapshot = None if contender.solves(task_id) else failure_of(evaluation, task_id)
+    answer = find_answer(evaluation, task_id, verdict_kind="passed" if prefers_a_pass else "")
+    from_snapshot = None if task_id in contender.solved else failure_of(evaluation, task_id)
     url = answers_link(evaluation, k)(task_id)
     if answer:
         url += f"{'&' if '?' in url else '?'}sample={answer.number}"
     return ShownAnswer(
         contender,
-        list(tally.items()),
-        sum(tally.values()),
+        tally,
         answer,
         answer.verdict.detail if answer else from_snapshot,
         may_show_code(contender.result.submission, request.user),
@@ -75,13 +74,13 @@ def _shown(
 
 
 def difference_among(shown: list[ShownAnswer]) -> Difference | None:
-    """From the first failing answer to the first passing one, if both have code to show."""
-    readable = [each for each in shown if each.code and each.code.count("\n") < _MOST_LINES]
-    failing = next((each for each in readable if not each.passed), None)
-    passing = next((each for each in readable if each.passed), None)
+    """Return the change from the first failing answer to the first passing one, if it has code."""
+    readable = [answer for answer in shown if answer.code and answer.code.count("\n") < _MOST_LINES]
+    failing = next((answer for answer in readable if not answer.passed), None)
+    passing = next((answer for answer in readable if answer.passed), None)
     if not (failing and passing):
         return None
-    before, after = (each.code.strip("\n").splitlines() for each in (failing, passing))
+    before, after = (answer.code.strip("\n").splitlines() for answer in (failing, passing))
     changes = list(difflib.unified_diff(before, after, lineterm=""))[3:]  # Without its heading.
     lines = [
         (_LINE_KINDS.get(line[0], ""), "⋯" if line[0] == "@" else line[:500]) for line in changes

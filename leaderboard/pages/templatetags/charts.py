@@ -62,6 +62,6 @@ _CAPTIONS = {
 
 @register.inclusion_tag("parts/chart.html")
 def chart(name: str, figure: Figure | None) -> dict[str, object]:
-    """Shows nothing where there is no figure."""
+    """Show a figure under its question, or nothing if there is none."""
     question, how_to_read = _CAPTIONS[name]
     return {"name": name, "figure": figure, "question": question, "help": how_to_read}

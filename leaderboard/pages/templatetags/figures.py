@@ -8,19 +8,22 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from evaluator.benchmarks import Benchmark
 from evaluator.files import limits
 from evaluator.measures.quality import Finding
 from evaluator.providers.wording import cost, spending
 from evaluator.sandbox.verdicts import Verdict
 from evaluator.statistics import wording
 from evaluator.statistics.intervals import Estimate
+from evaluator.statistics.pass_at_k import Tally
+from evaluator.statistics.power import size_in_words
 from evaluator.text import counted
 from leaderboard.catalogue.licensing import entry_of
 from leaderboard.pages.shared import highlighting, plotly_script
 from leaderboard.rankings import figures
 from leaderboard.rankings.board import Row
 from leaderboard.rankings.charts.colours import colour_of
-from leaderboard.rankings.measures import efficiency_of, exposure, is_being_timed, source_of
+from leaderboard.rankings.measures import exposure
 from leaderboard.rankings.scores import Scores
 from leaderboard.submissions.models import Model, Submission
 
@@ -41,9 +44,8 @@ register.filter("cost", cost)
 register.filter("spending", spending)
 register.filter("model_url", Row.model_url)
 register.filter("tries", figures.tries)
-register.filter("efficiency", efficiency_of)
-register.filter("is_being_timed", is_being_timed)
-register.filter("source", source_of)
+register.filter("exactly", figures.exactly)
+register.filter("pass_at", Scores.at)
 
 
 @register.filter
@@ -55,7 +57,7 @@ def model_facts(model: Model) -> str:
 
 @register.filter
 def row_facts(submission: Submission) -> str:
-    """The model's, and who produced these answers."""
+    """Return the model's facts, and who produced these answers."""
     origin = submission.origin.label.lower()
     if submission.asked:
         origin += f", through {submission.asked['provider_title']}"
@@ -63,19 +65,22 @@ def row_facts(submission: Submission) -> str:
 
 
 @register.filter
+def fitness(benchmark: Benchmark) -> dict[str, object]:
+    """Return what a team's benchmark can be trusted to show, and its limits."""
+    problems = list(benchmark.problems.values())
+    if not problems:  # Deleted just now.
+        return {}
+    return {
+        "size": size_in_words(len(problems)),
+        "sharing": len([problem for problem in problems if problem.shares_process]),
+        "cpu_seconds": max(problem.limits.cpu_seconds for problem in problems),
+        "memory_bytes": max(problem.limits.memory_bytes for problem in problems),
+    }
+
+
+@register.filter
 def count_of(things: Sized, noun: str) -> str:
     return counted(len(things), noun)
-
-
-@register.filter
-def exactly(number: float | None) -> str:
-    """With no rounding, and no trailing zeros."""
-    return "" if number is None else f"{number:g}"
-
-
-@register.filter
-def pass_at(scores: Scores, k: int) -> Estimate:
-    return scores.at(k)
 
 
 @register.filter
@@ -103,6 +108,12 @@ def verdict_badge(kind: str) -> SafeString:
     return format_html('<span class="verdict {}">{}</span>', kind, Verdict(kind).label)
 
 
+@register.inclusion_tag("parts/tally.html")
+def tally_badges(tally: Tally, samples: int = 0) -> dict[str, object]:
+    """Show a problem's verdicts, with their counts if it has, or had, several samples."""
+    return {"tally": tally.items(), "samples": samples or sum(tally.values())}
+
+
 @register.filter
 def verdict_label(kind: str) -> str:
     return Verdict(kind).label
@@ -127,20 +138,17 @@ def code_block(
     after: str = "",
     findings: Sequence[Finding] = (),
 ) -> dict[str, object]:
-    """`after` is the part of the program above this one, for the line numbers."""
+    """Show code or text. `after` is the part of the program above it, for the line numbers."""
     language = getattr(context.get("benchmark"), "language", "python") if is_code else "text"
     skipped = after.count("\n")
     line = (highlighting.failing_line(traceback) or 0) - skipped
+    notes = [
+        (finding.line - skipped, f"{finding.family_title}: {finding.message} ({finding.rule})")
+        for finding in findings
+    ]
     return {
         "skipped": skipped,
-        "markup": highlighting.as_html(
-            code,
-            language=language,
-            marked_line=line,
-            notes=[
-                (f.line - skipped, f"{f.family_title}: {f.message} ({f.rule})") for f in findings
-            ],
-        ),
+        "markup": highlighting.as_html(code, language=language, marked_line=line, notes=notes),
         "label": label,
         "is_code": is_code,
         "hidden": max(0, len(code) - highlighting.SHOWN_CHARACTERS),

@@ -34,13 +34,13 @@ def problem_links(task_ids: Iterable[str], url_prefix: str) -> SafeString:
 
 @register.simple_tag
 def problem_tiles(problems: Iterable[Mapping[str, Any]]) -> SafeString:
-    """For each problem: a link to its answers, with its function and the count of each verdict."""
+    """Draw each problem as a link to its answers, with its function and its tally."""
 
     def verdicts(problem: Mapping[str, Any]) -> str:
         return " ".join(
             f'<span class="verdict {kind}">{Verdict(kind).label}'
-            f"{f' {count:,}' if problem['samples'] > 1 else ''}</span>"
-            for kind, count in problem["tally"]
+            f"{f' {count:,}' if problem['tally'].total() > 1 else ''}</span>"
+            for kind, count in problem["tally"].most_common()
         )
 
     return SafeString(

@@ -7,8 +7,7 @@ import plotly.graph_objects as go
 
 from evaluator.sandbox.verdicts import Verdict
 from leaderboard.rankings.charts.colours import VERDICT_COLOURS
-from leaderboard.rankings.charts.drawing import Figure, figure, label, row_axis
-from leaderboard.rankings.comparison import Comparison
+from leaderboard.rankings.charts.drawing import Figure, axis, figure, label, row_axis
 from leaderboard.rankings.scores import Scores
 
 # Failures stand out, as they do in the board's strips.
@@ -28,7 +27,7 @@ def _problem_axis(task_ids: list[str]) -> dict[str, Any]:
 
 
 def verdicts_by_problem(scores: Scores, link: Callable[[str], str]) -> Figure:
-    """Passes stand above the line and failures hang below it, so colour is not the only sign."""
+    """Draw passes above the line and failures below it, so that colour is not the only sign."""
     task_ids = list(scores.tallies)
     traces = []
     for verdict, _ in scores.verdict_counts:
@@ -73,7 +72,9 @@ def heat_map(
     task_ids: list[str],
     link: Callable[[str], str],
     row_height: int = 34,
-) -> Figure:
+) -> Figure | None:
+    if not (rows and task_ids):
+        return None
     rates = [scores.per_problem() for _, scores in rows]
     cells = go.Heatmap(
         x=[label(task_id.rpartition("/")[2]) for task_id in task_ids],
@@ -88,20 +89,10 @@ def heat_map(
     drawn = figure(
         [cells],
         90 + row_height * len(rows),
-        xaxis={
-            "title": {"text": "Problem"},
-            "type": "category",
-            "autotickangles": [0, 90],
-            "showgrid": False,
-        },
+        xaxis=axis("Problem", type="category", autotickangles=[0, 90], showgrid=False),
         yaxis=row_axis([name for name, _ in rows]),
         meta={"links": [link(task_id) for task_id in task_ids]},
     )
     # Added afterwards, since Plotly would check each of thousands of cells.
     drawn["data"][0]["z"] = [[round(rate[task_id], 3) for task_id in task_ids] for rate in rates]
     return drawn
-
-
-def comparison_heat_map(comparison: Comparison, link: Callable[[str], str]) -> Figure:
-    rows = [(each.label, each.scores) for each in comparison.contenders]
-    return heat_map(rows, comparison.differing, link)

@@ -4,11 +4,11 @@ import zlib
 
 from evaluator.sandbox.verdicts import Verdict
 
-GREY = "#8b939e"
+GREY, BLUE, ORANGE = "#8b939e", "#3b74d9", "#e08a1e"
 # The same as the stylesheet's. Blue against orange stays apart for most kinds of colour blindness.
 VERDICT_COLOURS = {
-    Verdict.PASSED: "#3b74d9",
-    Verdict.WRONG_ANSWER: "#e08a1e",
+    Verdict.PASSED: BLUE,
+    Verdict.WRONG_ANSWER: ORANGE,
     Verdict.RUNTIME_ERROR: "#c8452d",
     Verdict.SYNTAX_ERROR: "#9a5fb5",
     Verdict.NO_CODE: GREY,

@@ -6,6 +6,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from evaluator.statistics.intervals import Estimate
 from leaderboard.rankings.charts.colours import GREY
 
 Figure = dict[str, Any]
@@ -15,12 +16,12 @@ _LABEL_CHARACTERS, _MOST_LABELS = 28, 60
 
 
 def label(text: str) -> str:
-    """Plotly reads a subset of HTML in labels, and would show `&quot;` as it is."""
+    """Escape text for Plotly, which reads some HTML but would show `&quot;` as it is."""
     return html.escape(text, quote=False)
 
 
 def short_label(text: str) -> str:
-    """Shortened in the middle, since names tend to differ at their ends."""
+    """Shorten a name in the middle, since names tend to differ at their ends."""
     half = _LABEL_CHARACTERS // 2
     is_long = len(text) > _LABEL_CHARACTERS
     return label(f"{text[: half - 1]}…{text[-half:]}" if is_long else text)
@@ -37,12 +38,12 @@ def figure(traces: list[Any], height: int, **layout: Any) -> Figure:
 
 
 def point_labels(points: Sequence[tuple[str, Any, float]]) -> dict[str, Any]:
-    """From each point's name, x and y, the most important first. charts.js finds each a place."""
+    """Pass each point's name, x and y to charts.js, which places them in this order."""
     return {"labels": [[short_label(name), x, y] for name, x, y in points[:_MOST_LABELS]]}
 
 
 def row_axis(names: list[str]) -> dict[str, Any]:
-    """By position, since two rows may have one name."""
+    """Return an axis that goes by position, since two rows may have one name."""
     return {
         "tickvals": list(range(len(names))),
         "ticktext": [short_label(name) for name in names],
@@ -52,11 +53,18 @@ def row_axis(names: list[str]) -> dict[str, Any]:
     }
 
 
-def error_bars(ends: list[tuple[float, float, float]]) -> dict[str, Any]:
-    """From each mark's value, and the low and high ends of its interval."""
+def axis(title: str, **options: Any) -> dict[str, Any]:
+    return {"title": {"text": title}, **options}
+
+
+def in_percent(score: Estimate) -> Estimate:
+    return Estimate(100 * score.value, 100 * score.low, 100 * score.high)
+
+
+def error_bars(estimates: list[Estimate]) -> dict[str, Any]:
     return {
-        "array": [high - value for value, _, high in ends],
-        "arrayminus": [value - low for value, low, _ in ends],
+        "array": [estimate.high - estimate.value for estimate in estimates],
+        "arrayminus": [estimate.value - estimate.low for estimate in estimates],
         "color": GREY,
         "thickness": 1.2,
         "width": 0,

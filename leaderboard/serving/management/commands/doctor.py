@@ -1,14 +1,12 @@
 import sys
 from typing import Any
 
-from django.core.management import BaseCommand
-
 from evaluator.cli.main import main
+from leaderboard.serving.command import SiteCommand
 
 
-class Command(BaseCommand):
+class Command(SiteCommand):
     help = "Says what this machine can judge, and how to fix what it cannot."
-    requires_system_checks: list[str] = []
 
     def handle(self, *args: Any, **options: Any) -> None:
         sys.exit(main(["doctor"]))

@@ -1,15 +1,16 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 
 from leaderboard.catalogue.entries import entries
 from leaderboard.catalogue.fetching import fetch_entries
 from leaderboard.maintenance import schema
 from leaderboard.serving import startup
+from leaderboard.serving.command import SiteCommand
 
 
-class Command(BaseCommand):
+class Command(SiteCommand):
     help = "Fetches the catalogue's files, and queues them to be judged here."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -22,8 +23,7 @@ class Command(BaseCommand):
             )
         schema.migrate()
         startup.fill()
-        if shortfall := fetch_entries(
-            [entries()[key] for key in keys or entries()], again=bool(keys)
-        ):
+        wanted = [entries()[key] for key in keys or entries()]
+        if shortfall := fetch_entries(wanted, again=bool(keys)):
             raise CommandError(shortfall)
         self.stdout.write("Queued. A running site judges them after its users' own work.")

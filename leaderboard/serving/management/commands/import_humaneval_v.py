@@ -3,7 +3,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 
 from evaluator.benchmarks import humaneval_v
 from evaluator.errors import CannotJudge, EvaluatorError
@@ -12,9 +12,10 @@ from evaluator.sandbox.selftest import open_pool
 from leaderboard.benchmarks import checking, versions
 from leaderboard.benchmarks.models import Version
 from leaderboard.maintenance import schema
+from leaderboard.serving.command import SiteCommand
 
 
-class Command(BaseCommand):
+class Command(SiteCommand):
     help = "Imports HumanEval-V from its Parquet file, and checks its problems."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -41,7 +42,7 @@ class Command(BaseCommand):
             raise CommandError(version.error)
         for task_id, fault in version.faults:
             self.stdout.write(f"Erratum, {task_id}: {fault}")
-        later = " A worker will check them." * (version.state == Version.State.WAITING)
-        self.stdout.write(
-            f"Imported {version.problem_count} problems, version {version.label}.{later}"
-        )
+        news = f"Imported {version.problem_count} problems, version {version.label}."
+        if version.state == Version.State.WAITING:
+            news += " A worker will check them."
+        self.stdout.write(news)

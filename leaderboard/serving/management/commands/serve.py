@@ -4,18 +4,21 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand
 
-from evaluator.sandbox.pool import usable_cores
+from leaderboard.configuration import variables
 from leaderboard.maintenance import sweeper
 from leaderboard.runs import offers, providers
 from leaderboard.serving import processes, startup
-from leaderboard.serving.options import add_address, add_workers
+from leaderboard.serving.command import (
+    WEB_PROCESSES,
+    SiteCommand,
+    add_address,
+    add_workers,
+)
 
 
-class Command(BaseCommand):
+class Command(SiteCommand):
     help = "Runs the whole site: gunicorn, Celery workers and the sweeper."
-    requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_address(parser)
@@ -38,7 +41,7 @@ class Command(BaseCommand):
             ]
             self.stdout.write("\n" + "".join(f"  {line}\n" for line in lines if line) + "\n")
             self.stdout.flush()
-            web = processes.web_server(listener, min(usable_cores(), 4))
+            web = processes.web_server(listener, WEB_PROCESSES)
             services = [web, *processes.celery_workers(workers), processes.sweeper()]
             if provider_names:
                 services.append(processes.run_worker())
@@ -46,12 +49,14 @@ class Command(BaseCommand):
 
 
 def _address(host: str, port: int) -> str:
-    """Also lets the web server answer to the name that is returned."""
+    """Return the site's address, and let the web server answer to its name."""
     if settings.PUBLIC_URL:
-        return str(settings.PUBLIC_URL.geturl())
+        return str(settings.PUBLIC_URL)
     everywhere = host in ("0.0.0.0", "::", "")
-    name = socket.gethostname() if everywhere else f"[{host}]" if ":" in host else host
+    name = f"[{host}]" if ":" in host else host
+    if everywhere:
+        name = socket.gethostname()
     # The children read this, and so know that the site is public and needs review and quotas.
-    allowed = os.environ.get("LEADERBOARD_ALLOWED_HOSTS", "")
+    allowed = variables.text("LEADERBOARD_ALLOWED_HOSTS")
     os.environ["LEADERBOARD_ALLOWED_HOSTS"] = f"{allowed} {'*' if everywhere else name}"
     return f"http://{name}:{port}"

@@ -4,15 +4,13 @@ import time
 from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
-from django.core.management import BaseCommand
-
 from leaderboard.maintenance import sweeper
 from leaderboard.serving import startup
+from leaderboard.serving.command import SiteCommand
 
 
-class Command(BaseCommand):
+class Command(SiteCommand):
     help = "Runs only the sweeper, which takes up what a crash left behind."
-    requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--beside-serve", action="store_true", help=SUPPRESS)
@@ -22,7 +20,6 @@ class Command(BaseCommand):
             signal.signal(number, lambda *_: sys.exit())
         if not beside_serve:
             startup.join_site("sweeper")
-            startup.check_broker()
         while True:
             sweeper.sweep_and_survive()
             time.sleep(sweeper.INTERVAL_SECONDS)

@@ -3,29 +3,27 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 
 from evaluator.cli.options import positive_integer
-from evaluator.sandbox.pool import usable_cores
 from leaderboard.configuration import variables
 from leaderboard.configuration.home import KEY_REMEDY
 from leaderboard.configuration.logs import event
 from leaderboard.serving import processes, startup
-from leaderboard.serving.options import add_address
+from leaderboard.serving.command import WEB_PROCESSES, SiteCommand, add_address
 
 logger = logging.getLogger(__name__)
 
 
-class Command(BaseCommand):
+class Command(SiteCommand):
     help = "Runs only the web server, for a site on PostgreSQL and Redis."
-    requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_address(parser)
         parser.add_argument(
             "--processes",
             type=positive_integer,
-            default=min(usable_cores(), 4),
+            default=WEB_PROCESSES,
             help="each with four threads (default: one per core, up to four)",
         )
 
@@ -40,7 +38,6 @@ class Command(BaseCommand):
                 f"`web` needs LEADERBOARD_SECRET_KEY, the same on every web host. {KEY_REMEDY}"
             )
         startup.join_site("web")
-        startup.check_broker()
         with startup.listen(host, port) as listener:
             port = listener.getsockname()[1]
             logger.info("Listening on %s port %s", host, port, extra=event("started", port=port))

@@ -1,13 +1,14 @@
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 
 from evaluator.benchmarks import BENCHMARKS, judged_on
 from leaderboard.catalogue import failures, snapshot
 from leaderboard.catalogue.entries import entries
+from leaderboard.serving.command import SiteCommand
 
 
-class Command(BaseCommand):
+class Command(SiteCommand):
     help = "Writes the project's snapshot from this site's own evaluations of the catalogue."
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -1,0 +1,43 @@
+"""Guards and answers that the views of several pages use."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required, user_passes_test
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.utils.html import format_html
+from django.views.decorators.http import require_POST
+
+from leaderboard.submissions.managing import news_of_attempt
+from leaderboard.submissions.models import Submission
+
+View = Callable[..., HttpResponse]
+
+
+def users_post(view: View) -> View:
+    """Allow only a user's POST. Logging in does not lead back, since there is no page to get."""
+    return require_POST(login_required(view, redirect_field_name=None))
+
+
+def _is_staff_or_refused(user: Any) -> bool:
+    if user.is_authenticated and not user.is_staff:
+        raise PermissionDenied
+    return bool(user.is_staff)
+
+
+staff_only = user_passes_test(_is_staff_or_refused)
+
+
+def finished() -> HttpResponse:
+    """Tell static/js/live.js, which polls a part of a page, to load the whole page again."""
+    return HttpResponse(status=205)
+
+
+def tell_of_attempt(request: HttpRequest, earlier: Submission | None) -> None:
+    """Say that an earlier attempt has taken a row on the board, if one has."""
+    if earlier:
+        text = '{} To take the model off, withdraw <a href="{}">that one</a> too.'
+        news = format_html(text, news_of_attempt(earlier), earlier.get_absolute_url())
+        messages.warning(request, news)
