@@ -14,17 +14,17 @@ from evaluator.benchmarks.humaneval import SHA256
 from evaluator.benchmarks.problem_rows import COLUMNS, as_written, check_places, check_rows
 from evaluator.benchmarks.team_problems import Row, problem_from, problems_from
 from evaluator.benchmarks.team_settings import TeamSettings
+from evaluator.cleanup.code_text import has_code
 from evaluator.errors import BadInput
 from evaluator.files import names
+from evaluator.files import rows as file_rows
 from evaluator.files.limits import FileLimits
-from evaluator.samples.formats import record
-from evaluator.samples.opening import rows_in
+from evaluator.files.opening import Passes
 
 MAX_BYTES = 64 * 2**20
 # One line may hold a whole project.
 _LIMITS = FileLimits(file_bytes=MAX_BYTES, unpacked_bytes=MAX_BYTES, sample_bytes=MAX_BYTES)
 _COLUMNS_BY_PLAIN_NAME = {names.plain(name): name for name in COLUMNS}
-_MAX_FAULTS = 10
 # A place in the file, and the fields of the row there.
 Placed = tuple[str, dict[str, Any]]
 
@@ -40,7 +40,7 @@ def from_file(content: bytes, title: str) -> Benchmark:
 
 
 def from_prompts(content: bytes) -> Benchmark:
-    """Problems that can be answered but not judged, as a site gives those with hidden tests."""
+    """Reads problems that can be answered but not judged, as a site gives them without tests."""
     no_tests = {"test": "def check(candidate): raise NotImplementedError"}
     found = _rows_in(content)
     rows = check_rows((place, row | no_tests) for place, row in found if not _is_settings(row))
@@ -59,7 +59,7 @@ def unpacked(content: bytes, limit: int) -> bytes:
 
 
 def read(content: bytes, most: int = 100_000) -> tuple[TeamSettings, list[Row]]:
-    """Raises BadInput with the first few faults."""
+    """Returns the settings and the problems. Raises BadInput with the first few faults."""
     found = list(islice(_rows_in(content), most + 2))
     settings = _settings_among([(place, row) for place, row in found if _is_settings(row)])
     problems = [(place, row) for place, row in found if not _is_settings(row)]
@@ -79,21 +79,28 @@ def as_lines(settings: TeamSettings, rows: Iterable[Row]) -> Iterator[str]:
 
 
 def _rows_in(content: bytes) -> Iterator[Placed]:
-    row_keys = frozenset({"prompt", team_settings.KEY})
-    context = record.Context(HUMANEVAL, _LIMITS, "", record.Findings(), row_keys=row_keys)
-    faults = []
-    for found in rows_in(io.BytesIO(content), context):
-        if isinstance(found, record.Fault):
-            faults.append(str(found))
-        elif isinstance(found, record.Row):
-            yield from ((found.place, _with_usual_names(row)) for row in _problems_in(found))
-        if len(faults) == _MAX_FAULTS:
-            break
-    if faults:
-        raise BadInput(faults)
+    clues = file_rows.Clues(
+        is_id=lambda value: value in HUMANEVAL.task_ids,
+        is_number=lambda value: isinstance(value, (int, str)) and str(value).isdecimal(),
+        holds_code=_holds_problem,
+        row_keys=("prompt", team_settings.KEY),
+    )
+    file = Passes(io.BytesIO(content), file_rows.Context(_LIMITS, clues))
+    for row in file.rows():
+        yield from ((row.place, _with_usual_names(fields)) for fields in _problems_in(row))
+    if file.faults:
+        raise BadInput(file.faults)
 
 
-def _problems_in(row: record.Row) -> list[dict[str, Any]]:
+def _holds_problem(value: object) -> bool:
+    if isinstance(value, list):
+        return any(map(_holds_problem, value[:3]))
+    if isinstance(value, dict):
+        return "prompt" in _with_usual_names(value)
+    return isinstance(value, str) and has_code(value)
+
+
+def _problems_in(row: file_rows.Row) -> list[dict[str, Any]]:
     """Returns the row's fields. In an object of problems, each key is the id of its value."""
     keyed = {row.around[names.KEY]: row.fields} if names.KEY in row.around else row.fields
     if all(isinstance(value, dict) and "prompt" in value for value in keyed.values()):

@@ -1,11 +1,19 @@
-"""How much a samples file may hold. Each limit can be set by an environment variable."""
+"""How much a file may hold, and how much time it may cost. The environment can set each limit."""
 
+import math
 import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from evaluator.errors import BadInput
 
 MEGABYTE = 2**20
+# Beyond the limit on samples, for the rows and files that are left out.
+SPARE_ROWS = 10_000
+# Several times what reading a sample takes.
+_SECONDS_PER_SAMPLE, _SECONDS_PER_BYTE = 1e-3, 1e-8
 _VARIABLES = {
     "file_bytes": ("LEADERBOARD_MAX_UPLOAD_MB", MEGABYTE),
     "unpacked_bytes": ("LEADERBOARD_MAX_UNPACKED_MB", MEGABYTE),
@@ -56,11 +64,41 @@ class FileLimits:
         )
 
 
+class WorkMeter:
+    """Limits this thread's CPU time while it is `running`. Each sample earns a little more."""
+
+    def __init__(self, limits: FileLimits) -> None:
+        self.limits = limits
+        self.byte_count = 0
+        self._bytes_at_last_sample = 0
+        self._deadline = math.inf
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        self._deadline = time.thread_time() + self.limits.idle_seconds
+        try:
+            yield
+        finally:
+            self._deadline = math.inf
+
+    def allow(self, seconds: float) -> None:
+        self._deadline += seconds
+
+    def allow_for_sample(self) -> None:
+        size = min(self.byte_count - self._bytes_at_last_sample, self.limits.row_characters)
+        self._deadline += _SECONDS_PER_SAMPLE + _SECONDS_PER_BYTE * size
+        self._bytes_at_last_sample = self.byte_count
+
+    def check(self, seconds_ahead: float = 0) -> None:
+        """Raises OverLimit if the time is used up, or will be by work that cannot be stopped."""
+        if self._deadline < math.inf and time.thread_time() + seconds_ahead > self._deadline:
+            raise self.limits.refusal("idle_seconds")
+
+
 def size(count: int) -> str:
-    unit, name = next(
-        pair for pair in ((2**30, "GB"), (2**20, "MB"), (0, "KB")) if count >= pair[0]
-    )
-    return f"{count / (unit or 1024):.4g} {name}"
+    if count >= 2**30:
+        return f"{count / 2**30:.4g} GB"
+    return f"{count / MEGABYTE:.4g} MB" if count >= MEGABYTE else f"{count / 1024:.4g} KB"
 
 
 def limits_from_environment() -> FileLimits:

@@ -1,1 +1,1 @@
-"""Reads files of samples, and finds the code in a reply."""
+"""From a file's rows to its samples."""

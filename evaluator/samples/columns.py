@@ -1,19 +1,21 @@
 """A row's columns. A column is a path of keys, which passes through any lists on its way."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from evaluator.files.names import NO_HINT, answer_rank, is_retry, plain
+from evaluator.cleanup import code_text
+from evaluator.files.names import NO_HINT, answer_rank, is_label, plain
 from evaluator.samples import replies
 
 Column = tuple[str, ...]
 
 _MAX_COLUMNS, _MAX_DEPTH, _TEXTS_KEPT = 300, 8, 3
-# Room for a checkpoint's whole path.
-_MAX_LABEL_LENGTH = 400
 _ABSENT = object()
+_OTHER_TURNS = "the model's other turns in conversations, beside its last with code"
+_VERDICTS = 'texts such as "pass" after a reply, which were taken for verdicts on it'
 _VERDICT = re.compile(r"(?:passed|failed|pass|fail|timed out|timeout|correct|wrong)(?::.*)?", re.I)
 
 
@@ -21,15 +23,20 @@ def name_of(column: Column) -> str:
     return ".".join(column)
 
 
+def last_key(column: Column) -> str:
+    """Returns "model" for a column such as ("config", "model") or ("config.model",)."""
+    return column[-1].rpartition(".")[2]
+
+
 def _as_list(value: object) -> object:
-    """An object keyed "0", "1" and so on is a list."""
+    """Returns an object that is keyed "0", "1" and so on as a list, and anything else as it is."""
     if isinstance(value, dict) and value and all(key.isdecimal() for key in value):
         return list(value.values())
     return value
 
 
 def _without_verdict(items: list[Any]) -> list[Any]:
-    """What another tool said of a reply, as in [reply, {"result": "passed"}], is no sample."""
+    """Drops what another tool said of a reply, as in [reply, {"result": "passed"}]."""
     if not items or not isinstance(items[0], str):
         return items
     if len(items) == 2 and isinstance(items[1], str) and _VERDICT.fullmatch(items[1][:200]):
@@ -43,18 +50,19 @@ def _could_be_reply(item: object) -> bool:
     return isinstance(item, (str, list))
 
 
-@dataclass
 class Cells:
     """A row laid flat, for choosing among its columns."""
 
-    # Short values that stand outside any list, as an id or a label does.
-    scalars: dict[Column, str | int | float] = field(default_factory=dict)
-    # The first few texts of each column. A null gives the column and no text.
-    texts: dict[Column, list[str]] = field(default_factory=dict)
-    # Columns that hold a model's messages, as a provider gives them.
-    messages: set[Column] = field(default_factory=set)
+    def __init__(self, fields: dict[str, Any]) -> None:
+        # Short values that stand outside any list, as an id or a label does.
+        self.scalars: dict[Column, str | int | float] = {}
+        # The first few texts of each column. A null gives the column and no text.
+        self.texts: dict[Column, list[str]] = {}
+        # Columns that hold a model's messages, as a provider gives them.
+        self.messages: set[Column] = set()
+        self.add(fields)
 
-    def add(self, value: object, column: Column = (), *, is_in_list: bool = False) -> None:
+    def add(self, value: Any, column: Column = (), *, is_in_list: bool = False) -> None:
         if len(self.texts) + len(self.scalars) > _MAX_COLUMNS or len(column) > _MAX_DEPTH:
             return
         if column and (turns := replies.model_turns(value)) is not None:
@@ -76,8 +84,8 @@ class Cells:
         else:
             if isinstance(value, str):
                 self._add_text(column, value)
-            if not is_in_list and (is_scalar(value) or (value is True and is_retry(column[-1]))):
-                self.scalars[column] = value  # type: ignore[assignment]
+            if not is_in_list and is_label(column[-1], value):
+                self.scalars[column] = value
 
     def _add_text(self, column: Column, text: str) -> None:
         texts = self.texts.setdefault(column, [])
@@ -85,16 +93,10 @@ class Cells:
             texts.append(text)
 
 
-def is_scalar(value: object) -> bool:
-    if isinstance(value, str):
-        return 0 < len(value) <= _MAX_LABEL_LENGTH and "\n" not in value.strip()
-    return isinstance(value, (int, float)) and not isinstance(value, bool)
-
-
-def cells_of(fields: Mapping[str, Any]) -> Cells:
-    cells = Cells()
-    cells.add(dict(fields))
-    return cells
+def holds_code(value: object) -> bool:
+    """Whether there is code anywhere in the value."""
+    texts = Cells({"": value}).texts.values()
+    return any(code_text.has_code(code_text.clipped(text)) for column in texts for text in column)
 
 
 def _field(fields: Mapping[str, Any], key: str) -> Any:
@@ -104,7 +106,7 @@ def _field(fields: Mapping[str, Any], key: str) -> Any:
 
 
 def value_at(fields: Mapping[str, Any], column: Column) -> Any:
-    """For a column that passes through no list. None if the row lacks it."""
+    """Returns the value in a column that passes through no list, or None if the row lacks it."""
     value: Any = fields
     for key in column:
         value = _field(value, key) if isinstance(value, dict) else None
@@ -119,11 +121,9 @@ class Replies:
     texts: list[str | None] = field(default_factory=list)
     # Why each of the requests that failed did so.
     failures: list[str] = field(default_factory=list)
-    # The model's turns in a conversation, other than its answer.
-    other_turns: int = 0
     has_other_type: bool = False
-    # Texts such as "pass" beside a reply, which were taken for another tool's verdict on it.
-    verdicts: int = 0
+    # By reason, how many texts beside the replies were taken for no samples.
+    left_out: dict[str, int] = field(default_factory=lambda: defaultdict(int))
 
     @property
     def is_absent(self) -> bool:
@@ -133,13 +133,14 @@ class Replies:
         if value is None or (isinstance(value, str) and not rest):
             self.texts.append(value)
         elif not rest and (turns := replies.model_turns(value)) is not None:
-            if replies.is_conversation(value) and turns:
-                self.other_turns += len(turns) - 1
+            if replies.is_conversation(value) and len(turns) > 1:
+                self.left_out[_OTHER_TURNS] += len(turns) - 1
                 turns = [replies.answer_among(turns)]
             self.texts += turns or [None]
         elif isinstance(items := _as_list(value), list):
             kept = _without_verdict(items)
-            self.verdicts += len(kept) < len(items) == 2 and isinstance(items[1], str)
+            if len(items) == 2 and len(kept) == 1 and isinstance(items[1], str):
+                self.left_out[_VERDICTS] += 1
             for item in kept or [None]:
                 self.add(item, rest, is_in_list=bool(items))
         elif isinstance(value, dict) and rest:
@@ -167,3 +168,7 @@ def replies_at(fields: Mapping[str, Any], column: Column) -> Replies:
     if (value := _field(fields, column[0])) is not _ABSENT:
         found.add(value, column[1:])
     return found
+
+
+def first_texts(fields: Mapping[str, Any], wanted: list[Column]) -> list[str]:
+    return [text for column in wanted for text in replies_at(fields, column).texts[:1] if text]

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from functools import lru_cache
 from itertools import pairwise
 
-from evaluator.benchmarks import Problem
-from evaluator.cleanup.code_text import DOCUMENTATION, WORD, parameters_in
+from evaluator.benchmarks import Benchmark, Problem
+from evaluator.cleanup.code_text import DOCUMENTATION, WORD, clipped
 
 _ASSERTION = re.compile(r"\bassert[ (.]|AssertionError\(")
 _DEFINITION = re.compile(
@@ -21,7 +21,7 @@ _MARKUP = re.compile(r"```|</?think>|<\||^[A-Z][a-z']+ [a-z]+ [a-z]+ [a-z]+", re
 
 
 def has_markup(text: str) -> bool:
-    """Fences, reasoning or prose, which a raw reply has and an extract of it lacks."""
+    """Whether it has fences, reasoning or prose, which a raw reply has and an extract lacks."""
     return bool(_MARKUP.search(text))
 
 
@@ -34,9 +34,12 @@ def _given_lines(prompt: str, instruction: str) -> frozenset[str]:
     return lines_of(f"{prompt}\n{instruction}")
 
 
-def own_part(text: str, problem: Problem | None, boilerplate: Collection[str] = ()) -> str:
-    """The text without its documentation, the lines that a model was given, and `boilerplate`."""
+def own_part(text: str, problem: Problem | None, boilerplate: Collection[str]) -> str:
+    """Returns the text without documentation, the lines that a model was given, or boilerplate."""
     given = _given_lines(problem.prompt, problem.instruction) if problem else frozenset()
+    defines_it = problem is not None and problem.entry_point in defined_functions(text)
+    if problem and defines_it and not holds_prompt(text, problem):
+        boilerplate = ()  # It is an answer, and a poor model may give every function the same body.
     lines = DOCUMENTATION.sub("", text).split("\n")
     return "\n".join(
         line for line in lines if line.strip() not in given and line.strip() not in boilerplate
@@ -44,7 +47,7 @@ def own_part(text: str, problem: Problem | None, boilerplate: Collection[str] = 
 
 
 def word_pairs(text: str) -> set[tuple[str, str]]:
-    """What stays the same in code when its layout and quotes change."""
+    """Returns each two words in a row, which stay the same when layout and quotes change."""
     words = (WORD.findall(line) for line in text.split("\n"))
     return {pair for line in words for pair in pairwise(line)}
 
@@ -61,33 +64,51 @@ def holds_prompt(text: str, problem: Problem) -> bool:
     return bool(lines) and 2 * sum(line in text for line in lines) >= len(lines)
 
 
-def rewrites_function(text: str, problem: Problem) -> bool:
-    """Whether it defines the problem's function, and not by quoting the prompt."""
-    return problem.entry_point in defined_functions(text) and not holds_prompt(text, problem)
+def is_reference(text: str, problem: Problem, benchmark: Benchmark, *, any_header: bool) -> bool:
+    """Whether it is a reference solution: with wrong ids, perhaps another problem's."""
+    if benchmark.hides_tests or not problem.reference:  # Likeness to a hidden one would leak it.
+        return False
+    code = _without_spaces(text).removeprefix("```python").removesuffix("```")
+    ends_as_own = code.endswith(_without_spaces(problem.reference))
+    return (any_header and ends_as_own) or code in _references(benchmark)
 
 
-def without_spaces(text: str) -> str:
+@lru_cache(maxsize=16)
+def _references(benchmark: Benchmark) -> set[str]:
+    problems = [problem for problem in benchmark.outline.values() if problem.reference]
+    whole = {_without_spaces(problem.prompt + problem.reference) for problem in problems}
+    return whole | {_without_spaces(problem.reference) for problem in problems}
+
+
+def _without_spaces(text: str) -> str:
     return "".join(text.split())
 
 
-def is_reference(text: str, problem: Problem, *, with_any_header: bool) -> bool:
-    reference = without_spaces(problem.reference)
-    code = without_spaces(text).removeprefix("```python").removesuffix("```")
-    if not reference or not code.endswith(reference):
-        return False
-    return with_any_header or code.removesuffix(reference) in ("", without_spaces(problem.prompt))
-
-
 def defined_functions(text: str) -> list[str]:
-    """Those at the margin. A body that continues the prompt defines none: the rest is run-on."""
+    """Returns the functions at the margin, or none for a body, after which the rest is run-on."""
     if _STARTS_AS_BODY.match(text):
         return []
     return ["".join(groups) for groups in _DEFINITION.findall(text)]
 
 
-def uses_parameters(text: str, problem: Problem) -> bool:
-    return not parameters_of(problem).isdisjoint(WORD.findall(text))
+def functions_in(text: str, benchmark: Benchmark) -> list[str]:
+    """Returns the functions that a text defines, or the entry point that it is."""
+    is_entry_point = text in problems_by_entry_point(benchmark)
+    return [text] if is_entry_point else defined_functions(clipped(text))
 
 
-def parameters_of(problem: Problem) -> frozenset[str]:
-    return parameters_in(problem.prompt, problem.entry_point)
+def plainly_fits(text: str, problem: Problem) -> bool:
+    return text == problem.entry_point or f"def {problem.entry_point}(" in text
+
+
+def problems_by_entry_point(benchmark: Benchmark) -> dict[str, list[str]]:
+    return _by_entry_point(benchmark, benchmark.is_loaded)
+
+
+@lru_cache(maxsize=64)
+def _by_entry_point(benchmark: Benchmark, _is_loaded: bool) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for problem in benchmark.outline.values():
+        if problem.entry_point:
+            found.setdefault(problem.entry_point, []).append(problem.task_id)
+    return found

@@ -13,23 +13,23 @@ from evaluator.benchmarks import (
     humaneval_x,
 )
 from evaluator.errors import BadInput
+from evaluator.files.rows import Row
 from evaluator.languages.names import LANGUAGES
 from evaluator.samples import task_ids
-from evaluator.samples.formats.record import Row
 
 _TARGET_IN_NAME = re.compile(rf"[-_]to[-_]({'|'.join(LANGUAGES)}|javascript)(?![a-z])")
-_TITLES = "|".join(re.escape(each.title) for each in LANGUAGES.values())
-_TARGET_IN_PROMPT = re.compile(rf"^({_TITLES}):$", re.MULTILINE)
-_BY_TITLE = {each.title: name for name, each in LANGUAGES.items()}
+_BY_TITLE = {language.title: name for name, language in LANGUAGES.items()}
+_TARGET_IN_PROMPT = re.compile(rf"^({'|'.join(map(re.escape, _BY_TITLE))}):$", re.MULTILINE)
 
 
 class OtherBenchmark(BadInput):
     """The file may be sound, but answers one of these and not the benchmark that it was read as."""
 
-    def __init__(self, message: str, names: Sequence[str], *, are_teams_own: bool = False) -> None:
-        super().__init__(message)
-        self.are_teams_own = are_teams_own
-        self.names = list(names)
+    def __init__(
+        self, reason: str, remedy: str, names: Sequence[str], *, are_teams_own: bool = False
+    ) -> None:
+        super().__init__(f"{reason} {remedy}")
+        self.reason, self.names, self.are_teams_own = reason, list(names), are_teams_own
 
 
 def title_of(name: str) -> str:
@@ -40,7 +40,7 @@ def title_of(name: str) -> str:
 def answered_by(
     row: Row, task_id: object, prompts: list[str], benchmark: Benchmark, file_name: str
 ) -> list[str]:
-    """The benchmarks that the row shows that it answers. Empty if it shows nothing."""
+    """Returns the benchmarks that the row shows that it answers, or none if it shows nothing."""
     if benchmark.is_teams_own:
         return []
     stated = str(row.fields.get("benchmark"))  # As `generate` writes it.
@@ -77,30 +77,27 @@ def _x_track(language: str, benchmark: Benchmark, prompt: str, file_name: str) -
 
 def mismatch(names: list[str], benchmark: Benchmark) -> OtherBenchmark:
     if len(names) > 1:
-        listed = ", ".join(names)
-        return OtherBenchmark(f"The file answers HumanEval-V. Choose its setting: {listed}.", names)
-    title = title_of(names[0])
-    remedy = f"Choose {names[0]} as its benchmark."
-    other = BENCHMARKS.get(names[0])
-    if (
-        other
-        and other.family == benchmark.family == humaneval_x.FAMILY
-        and not other.translates_from
-    ):
+        remedy = f"Choose its setting: {', '.join(names)}."
+        return OtherBenchmark("The file answers HumanEval-V.", remedy, names)
+    remedy, other = f"Choose {names[0]} as its benchmark.", BENCHMARKS.get(names[0])
+    are_both_x = other and {other.family, benchmark.family} == {humaneval_x.FAMILY}
+    if other and are_both_x and not other.translates_from:
         translation = humaneval_x.name_of(benchmark.language, other.language)
-        remedy += f" For a translation, choose {translation}." * (translation in BENCHMARKS)
-    return OtherBenchmark(f"The file answers {title}, not {benchmark.title}. {remedy}", names)
+        if translation in BENCHMARKS:
+            remedy += f" For a translation, choose {translation}."
+    reason = f"The file answers {title_of(names[0])}, not {benchmark.title}."
+    return OtherBenchmark(reason, remedy, names)
 
 
 def doubt_about(answered: Collection[str]) -> str:
-    """For a file that has HumanEval's ids and no prompts, and whose benchmark nobody named."""
+    """Returns a note if HumanEval's ids may be HumanEvalNext's, or asks if it has all of those."""
     if not set(answered) <= set(HUMANEVAL_NEXT.task_ids):
         return ""
     names = [HUMANEVAL.name, HUMANEVAL_NEXT.name]
     if len(answered) == len(HUMANEVAL_NEXT.task_ids):
-        raise OtherBenchmark(
+        reason = (
             "The file has problems 0 to 81: all of HumanEvalNext, or half of HumanEval, which has "
-            f"the same ids. Choose {' or '.join(names)} as its benchmark.",
-            names,
+            "the same ids."
         )
+        raise OtherBenchmark(reason, f"Choose {' or '.join(names)} as its benchmark.", names)
     return f"Read as HumanEval. HumanEvalNext has the same ids: for that, choose {names[1]}."

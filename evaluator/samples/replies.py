@@ -51,7 +51,9 @@ def _speaker(value: object) -> str | None:
     role = value.get("role", value.get("from") if "value" in value else None)
     if role is None and isinstance(kind := value.get("type"), str) and kind in _ROLE_TYPES:
         role = kind
-    return role.lower() if isinstance(role, str) else "model" if "parts" in value else None
+    if isinstance(role, str):
+        return role.lower()
+    return "model" if "parts" in value else None
 
 
 def _is_part(value: object) -> bool:
@@ -60,10 +62,10 @@ def _is_part(value: object) -> bool:
 
 
 def _text_of(value: object) -> str:
-    """Of a message or its parts, without the reasoning."""
+    """Returns the text of a message or of its parts, without the reasoning."""
     if isinstance(value, list):
         text = "".join(map(_text_of, value))
-        calls = [each for each in value if _is_part(each) and each["type"] == "tool_use"]
+        calls = [part for part in value if _is_part(part) and part["type"] == "tool_use"]
         return text if not calls or _has_code(text) else text + _code_in_tool_call(calls[-1])
     if not isinstance(value, dict):
         return value if isinstance(value, str) else ""
@@ -78,13 +80,13 @@ def _has_code(text: object) -> bool:
 
 
 def _code_in_tool_call(call: dict[str, Any]) -> str:
-    """For a model that was told to hand in its answer through a tool."""
+    """Returns the code that a model handed in through a tool."""
     arguments = call["input"].values() if isinstance(call.get("input"), dict) else ()
     return next((f"\n{text}" for text in arguments if _has_code(text)), "")
 
 
 def _with_named_roles(value: object) -> object:
-    """A conversation may be written as pairs: [["user", "..."], ["assistant", "..."]]."""
+    """Turns a conversation of pairs, [["user", "..."], ["assistant", "..."]], into messages."""
     if not isinstance(value, list) or not value:
         return value
     is_pairs = all(isinstance(pair, list) and len(pair) == 2 for pair in value)
@@ -94,25 +96,25 @@ def _with_named_roles(value: object) -> object:
 
 
 def model_turns(value: object) -> list[str] | None:
-    """What the model said in a message, its parts or a conversation. None for anything else."""
+    """Returns what the model said in a message, its parts or a conversation, or else None."""
     value = _with_named_roles(value)
     messages = value if isinstance(value, list) else [value]
     if not messages or not isinstance(messages[0], dict):
         return None
     if all(map(_speaker, messages)):
-        return [_text_of(each) for each in messages if _speaker(each) in _MODEL_ROLES]
+        return [_text_of(message) for message in messages if _speaker(message) in _MODEL_ROLES]
     if isinstance(value, list) and all(map(_is_part, value)):
         return [_text_of(value)]
     return None
 
 
 def is_conversation(value: object) -> bool:
-    """A list of the model's messages alone is one of several samples."""
-    return isinstance(value, list) and any(_speaker(each) not in _MODEL_ROLES for each in value)
+    """Whether others speak in it too. A list of the model's messages alone is several samples."""
+    return isinstance(value, list) and any(_speaker(turn) not in _MODEL_ROLES for turn in value)
 
 
 def answer_among(turns: list[str]) -> str:
-    """The last turn that holds code, since "You are welcome!" may follow it."""
+    """Returns the last turn that holds code, since "You are welcome!" may follow it."""
     return next(filter(_has_code, reversed(turns)), turns[-1] if turns else "")
 
 
@@ -138,7 +140,7 @@ def is_clients_error(text: str, finish_reason: str) -> bool:
 
 
 def request_failure(fields: Mapping[str, Any], *, has_blank_reply: bool, depth: int = 3) -> str:
-    """Why the provider gave no reply, if the row says that it failed.
+    """Returns why the provider gave no reply, if the row says that it failed.
 
     An "error" may instead be what another judge made of a reply with no code, which is a sample.
     """

@@ -1,5 +1,6 @@
-"""A file or folder of samples, opened by its path."""
+"""Opens samples, given as a path or as rows, and checks them from end to end."""
 
+import os
 import sys
 import tempfile
 from collections import Counter
@@ -8,27 +9,26 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from evaluator.benchmarks import Benchmark
 from evaluator.errors import BadInput, DataUnavailable
+from evaluator.files.archives import open_folder
 from evaluator.files.limits import limits_from_environment
-from evaluator.samples.archives import open_folder
-from evaluator.samples.formats.record import Findings
-from evaluator.samples.formats.source_files import SUFFIXES
-from evaluator.samples.id_check import OTHER_PROBLEMS
-from evaluator.samples.opening import DATA_SUFFIXES
+from evaluator.files.members import DATA_SUFFIXES, SOURCE_SUFFIXES
+from evaluator.samples.findings import Findings
+from evaluator.samples.in_memory import plain_rows
 from evaluator.samples.reading import Reading
 from evaluator.samples.recognising import OtherBenchmark
 from evaluator.samples.sample import Sample
 from evaluator.text import printable
 
-_SAMPLE_SUFFIXES = (*SUFFIXES, *DATA_SUFFIXES, ".gz")
+_SAMPLE_SUFFIXES = (*SOURCE_SUFFIXES, *DATA_SUFFIXES, ".gz")
 
 
 @dataclass(frozen=True)
 class Source:
-    """A file that has been checked from end to end, and can be read again."""
+    """Samples that have been checked from end to end, and can be read again."""
 
     benchmark: Benchmark
     samples: Callable[[], Iterable[Sample]]
@@ -39,7 +39,7 @@ class Source:
 
 @contextmanager
 def open_source(
-    path: str,
+    samples: str | os.PathLike[str] | Iterable[Any],
     benchmark: Benchmark,
     field: str = "",
     follow: Callable[[str], Benchmark] | None = None,
@@ -47,48 +47,55 @@ def open_source(
     id_field: str = "",
     select: str = "",
 ) -> Iterator[Source]:
-    """With `follow`, the benchmark is only a guess, and gives way to one that the file shows."""
+    """Opens a file, a folder, "-" for the standard input, or rows in memory.
+
+    With `follow`, the benchmark is only a guess, and gives way to one that the samples show.
+    """
+    read = partial(Reading, field=field, id_field=id_field, select=select, has_problem_flag=True)
+    if not isinstance(samples, (str, os.PathLike)):
+        rows = plain_rows(samples, limits_from_environment())
+        yield _checked(partial(read, rows), benchmark, follow)
+        return
+    path = os.fspath(samples)
     with ExitStack() as stack:
         try:
-            file = _open(path, stack)
-            read = partial(Reading, file, name=path, field=field, id_field=id_field, select=select)
-            try:
-                source = _checked(read, benchmark, is_guess=bool(follow))
-            except OtherBenchmark as other:
-                if not follow or benchmark.name in other.names:
-                    raise
-                source = _checked(read, follow(other.names[0]), is_guess=False)
-                others = ", ".join(other.names[1:])
-                source.findings.note(
-                    f"Read as {source.benchmark.title}."
-                    + f" Other settings are {others}." * bool(others)
-                )
+            source = _checked(partial(read, _open(path, stack), name=path), benchmark, follow)
         except OSError as error:
             raise BadInput(f"{path} cannot be read: {error.strerror}.") from error
         except BadInput as error:
-            with_flag = f"{OTHER_PROBLEMS[:-1]}, or name their --problem-file."
-            faults = (fault.replace(OTHER_PROBLEMS, with_flag) for fault in error.faults)
-            raise BadInput([f"{path}: {fault}" for fault in faults]) from error
+            raise BadInput([f"{path}: {fault}" for fault in error.faults]) from error
         yield source
 
 
-def _checked(read: Callable[..., Reading], benchmark: Benchmark, *, is_guess: bool) -> Source:
+def _checked(
+    read: Callable[..., Reading], benchmark: Benchmark, follow: Callable[[str], Benchmark] | None
+) -> Source:
     if not benchmark.extends:
         with suppress(DataUnavailable):  # Judging will say so, after any fault of the file's.
             benchmark.problems  # noqa: B018  The ids are checked against them.
-    reading = read(benchmark, is_guess=is_guess)
-    uses_numpy = bool(sum("numpy" in sample.text for sample in reading))
-    return Source(
-        benchmark, lambda: reading, reading.findings, reading.samples_per_problem, uses_numpy
-    )
+    reading, uses_numpy = read(benchmark, is_guess=bool(follow)), False
+    try:
+        for sample in reading:
+            uses_numpy = uses_numpy or "numpy" in sample.text
+    except OtherBenchmark as other:
+        if not follow or benchmark.name in other.names:
+            raise
+        name, *settings = other.names
+        source = _checked(read, follow(name), None)
+        others = f" Other settings are {', '.join(settings)}." if settings else ""
+        source.findings.note(f"Read as {source.benchmark.title}.{others}")
+        return source
+    counts = reading.samples_per_problem
+    return Source(benchmark, lambda: reading, reading.findings, counts, uses_numpy)
 
 
 def open_as_one_file(path: str, stack: ExitStack) -> IO[bytes]:
-    """A folder becomes a zip, with the same bytes for the same files."""
+    """Opens a file, or packs a folder as a zip, with the same bytes for the same files."""
     import zipfile
 
     try:
-        if not isinstance(opened := _open(path, stack), Path):
+        opened = _open(path, stack)
+        if not isinstance(opened, Path):
             return opened
         folder = open_folder(opened, limits_from_environment())
         # Only what could be samples: whatever else lies in the folder is not the site's to see.
@@ -96,9 +103,8 @@ def open_as_one_file(path: str, stack: ExitStack) -> IO[bytes]:
         packed = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         with zipfile.ZipFile(packed, "w") as archive:
             for name, file in folder.open_each(wanted):
-                archive.writestr(
-                    zipfile.ZipInfo(printable(name)), file.read(), zipfile.ZIP_DEFLATED
-                )
+                member = zipfile.ZipInfo(printable(name))
+                archive.writestr(member, file.read(), zipfile.ZIP_DEFLATED)
         return packed
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}.") from error

@@ -7,7 +7,8 @@ from evaluator.benchmarks import HUMANEVAL, Benchmark
 from evaluator.languages.names import LANGUAGES
 
 # By the prefixes of HumanEval-X's ids.
-_X_LANGUAGES = {each.prefix.lower(): name for name, each in LANGUAGES.items()} | {"rust": "rust"}
+_X_LANGUAGES = {language.prefix.lower(): name for name, language in LANGUAGES.items()}
+_X_LANGUAGES["rust"] = "rust"
 _NUMBERED = re.compile(r"([a-z_ +-]{0,30}?)[\s/\\_:#-]*(\d{1,9})(?:\.0+)?", re.ASCII)
 # A batch needs a different id for each request, such as `run1-HumanEval/7-sample-2`.
 _WITHIN_LONGER_ID = re.compile(
@@ -24,7 +25,8 @@ def _parts(written: object) -> tuple[str, int] | None:
         return None
     if isinstance(written, int):
         return "", written
-    return _parts_of_text(text) if len(text := str(written)) <= MAX_LENGTH else None
+    text = str(written)
+    return _parts_of_text(text) if len(text) <= MAX_LENGTH else None
 
 
 @lru_cache(maxsize=4096)
@@ -48,7 +50,7 @@ def _index(benchmark: Benchmark) -> dict[tuple[str, int], str]:
 
 
 def resolve(written: object, benchmark: Benchmark) -> str | None:
-    """`HumanEval_0`, `humaneval/0` and plain `0` are all HumanEval/0."""
+    """Returns the task_id that is meant: `HumanEval_0`, `humaneval/0` and `0` are HumanEval/0."""
     if isinstance(written, str) and written in benchmark.outline:
         return written
     parts = _parts(written)
@@ -56,7 +58,7 @@ def resolve(written: object, benchmark: Benchmark) -> str | None:
 
 
 def around_problem(written: object) -> str:
-    """What a longer id says besides its problem: "base--2" for `base-HumanEval-7-2`."""
+    """Returns what a longer id says besides its problem: "base--2" for `base-HumanEval-7-2`."""
     text = written.strip().lower() if isinstance(written, str) else ""
     found = _WITHIN_LONGER_ID.fullmatch(text) if len(text) <= MAX_LENGTH else None
     return text[: found.start(1)] + text[found.end(2) :] if found else ""
@@ -72,16 +74,20 @@ def is_v_id(written: object) -> bool:
 
 
 def bare_number(written: object) -> int | None:
-    """For `7` or `task_7`, which could count anything."""
+    """Returns the number of an id such as `7` or `task_7`, which could count anything."""
     parts = _parts(written)
     return parts[1] if parts and parts[0] in _VAGUE_PREFIXES else None
+
+
+def is_number(written: object) -> bool:
+    return bare_number(written) is not None
 
 
 def is_explicit(written: object, benchmark: Benchmark) -> bool:
     """Whether it can only be a problem's id, of this benchmark or of another that is built in."""
     if not isinstance(written, str) or len(written) > MAX_LENGTH:
         return False
-    if bare_number(written) is not None:
+    if is_number(written):
         return written in benchmark.outline and not written.isdecimal()
     return bool(
         resolve(written, benchmark)
@@ -89,13 +95,3 @@ def is_explicit(written: object, benchmark: Benchmark) -> bool:
         or is_v_id(written)
         or resolve(written, HUMANEVAL)
     )
-
-
-def if_from_one(problem_count: int) -> dict[int, int]:
-    """From each number to the true one, where the problems were numbered from 1."""
-    return {number + 1: number for number in range(problem_count)}
-
-
-def if_sorted_as_text(problem_count: int) -> dict[int, int]:
-    """The same, where they were sorted as text (0, 1, 10, 100) and then numbered."""
-    return dict(enumerate(sorted(range(problem_count), key=str)))

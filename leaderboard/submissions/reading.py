@@ -46,7 +46,7 @@ def _read(lease: Lease[Upload]) -> bool:
         storage.open_draft(upload, before_chunk=lease.write),
         with_texts(registry.declaration_of(benchmark)),
         is_guess=upload.is_guess,
-        teams_own=[each for each in known.values() if each.is_teams_own and upload.is_guess],
+        teams_own=[team for team in known.values() if team.is_teams_own and upload.is_guess],
         name=upload.file_name,
         field=upload.field,
         id_field=upload.id_field,
@@ -65,6 +65,8 @@ def _read(lease: Lease[Upload]) -> bool:
             return _read(lease)
         faults = [registry.V_NOT_IMPORTED] if names and not choices else error.faults
         findings = _storable(reading) | {"benchmark_choices": choices}
+        if isinstance(error, OtherBenchmark):
+            findings["benchmark_reason"] = error.reason
         if choices or reading.findings.question:
             lease.release(
                 state=State.QUESTION, faults=faults, findings=findings, settled_at=timezone.now()
@@ -99,7 +101,7 @@ def _write_all_or_none(lease: Lease[Upload], reading: Reading) -> None:
 
 
 def _storable(reading: Reading) -> dict[str, object]:
-    """Databases refuse NUL and lone surrogates, and a file's names may hold either."""
+    """Returns the findings without NUL or lone surrogates, which databases refuse."""
     found = asdict(reading.findings)
     if question := found["question"]:  # A list, since PostgreSQL keeps no order of keys.
         choices = question["choices"].items()
@@ -108,7 +110,7 @@ def _storable(reading: Reading) -> dict[str, object]:
         "field": printable(found["field"]),
         "id_field": printable(found["id_field"]),
         "how_read": printable(reading.findings.how_read),
-        "notes": [printable(each) for each in found["notes"] or ()],
+        "notes": [printable(note) for note in found["notes"]],
     }
 
 
@@ -117,15 +119,15 @@ def _write_samples(lease: Lease[Upload], reading: Reading) -> None:
     rows = (
         Sample(
             upload=upload,
-            position=at,
-            task_id=one.task_id,
-            text=one.text,
-            imports=one.imports,
-            length=len(one.text) + len(one.imports),
-            usage=one.usage.as_record() if one.usage else None,
-            ending=finish_reason_in(one.fields.get("finish_reason")) or "",
+            position=position,
+            task_id=sample.task_id,
+            text=sample.text,
+            imports=sample.imports,
+            length=len(sample.text) + len(sample.imports),
+            usage=sample.usage.as_record() if sample.usage else None,
+            ending=finish_reason_in(sample.fields.get("finish_reason")) or "",
         )
-        for at, one in enumerate(reading)
+        for position, sample in enumerate(reading)
     )
     room, stored = allowance.room_left(upload.owner) + upload.stored_bytes, 0
     usage, rows_with_cost = NOTHING, 0
@@ -133,7 +135,8 @@ def _write_samples(lease: Lease[Upload], reading: Reading) -> None:
         if usage:  # Once nothing of the sum is known, no further row can change that.
             usage = sum((Usage.from_record(row.usage) for row in group), usage)
         rows_with_cost += sum("cost_usd" in (row.usage or ()) for row in group)
-        if (stored := stored + sum(row.length for row in group)) > room:
+        stored += sum(row.length for row in group)
+        if stored > room:
             raise BadInput(allowance.no_room())
         with transaction.atomic():
             lease.write()

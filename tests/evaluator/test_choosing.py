@@ -22,7 +22,7 @@ def function(problem, value="None"):
     return f"def {problem.entry_point}(*given):\n    result = {value}\n    return result\n"
 
 
-PAIRS = [(each.task_id, function(each)) for each in PROBLEMS]
+PAIRS = [(problem.task_id, function(problem)) for problem in PROBLEMS]
 ROWS = [{"task_id": task_id, "completion": text} for task_id, text in PAIRS]
 
 
@@ -91,15 +91,20 @@ def test_what_the_benchmark_gives_is_never_the_answer(held):
         }[held]
 
     rows = [
-        {"task_id": each.task_id, "solution": given(each), "x": function(each)} for each in PROBLEMS
+        {"task_id": problem.task_id, "solution": given(problem), "x": function(problem)}
+        for problem in PROBLEMS
     ]
     assert read(jsonl(rows)) == PAIRS
 
 
 def test_a_file_of_problems_alone_is_refused():
     rows = [
-        {"task_id": each.task_id, "prompt": each.prompt, "canonical_solution": each.reference}
-        for each in PROBLEMS
+        {
+            "task_id": problem.task_id,
+            "prompt": problem.prompt,
+            "canonical_solution": problem.reference,
+        }
+        for problem in PROBLEMS
     ]
     assert '"canonical_solution" holds reference solutions' in faults(jsonl(rows))[0]
 
@@ -114,8 +119,12 @@ def test_what_was_chosen_is_said():
 
 def test_two_columns_of_different_code_are_a_question():
     rows = [
-        {"task_id": each.task_id, "before": function(each), "after": function(each, "sum(given)")}
-        for each in PROBLEMS
+        {
+            "task_id": problem.task_id,
+            "before": function(problem),
+            "after": function(problem, "sum(given)"),
+        }
+        for problem in PROBLEMS
     ]
     asked = question(jsonl(rows))
     assert (asked.option, list(asked.choices)) == ("field", ["before", "after"])
@@ -147,13 +156,13 @@ def test_ids_that_the_answers_contradict_are_refused(number_of, cause, spell):
 
 
 def test_bodies_that_are_numbered_from_1_are_known_by_their_parameters():
-    rows = [{"id": n + 1, "completion": each.reference} for n, each in enumerate(PROBLEMS)]
+    rows = [{"id": n + 1, "completion": problem.reference} for n, problem in enumerate(PROBLEMS)]
     assert "numbered from 1" in faults(jsonl(rows))[0]
 
 
 def test_one_stray_answer_is_only_a_wrong_answer():
     rows = [*ROWS, {"task_id": "HumanEval/100", "completion": PAIRS[0][1]}]
-    assert (len(read(jsonl(rows))), findings(jsonl(rows)).notes) == (31, None)
+    assert (len(read(jsonl(rows))), findings(jsonl(rows)).notes) == (31, [])
 
 
 @pytest.mark.parametrize(
@@ -180,7 +189,9 @@ def test_a_models_empty_reply_is_a_sample():
 
 
 def two_models():
-    second = [{"task_id": each.task_id, "completion": function(each, "1")} for each in PROBLEMS]
+    second = [
+        {"task_id": problem.task_id, "completion": function(problem, "1")} for problem in PROBLEMS
+    ]
     return [row | {"model": "small"} for row in ROWS] + [row | {"model": "large"} for row in second]
 
 
@@ -219,9 +230,9 @@ def test_another_data_sets_rows_are_left_out_with_a_word():
 
 def lm_eval_log(second_value):
     return jsonl(
-        {"doc": {"task_id": each.task_id}, "resps": [[function(each, value)]], "filter": name}
+        {"doc": {"task_id": problem.task_id}, "resps": [[function(problem, value)]], "filter": name}
         for name, value in (("first", "None"), ("second", second_value))
-        for each in PROBLEMS
+        for problem in PROBLEMS
     )
 
 
@@ -261,8 +272,8 @@ def test_a_damaged_parquet_file_is_told_so():
 def test_bodies_in_another_order_are_known_by_their_parameters():
     problems = list(HUMANEVAL.problems.values())
     rows = [
-        {"task_id": f"HumanEval/{n * 37 % 164}", "completion": each.reference}
-        for n, each in enumerate(problems)
+        {"task_id": f"HumanEval/{n * 37 % 164}", "completion": problem.reference}
+        for n, problem in enumerate(problems)
     ]
     assert "in another order" in faults(jsonl(rows))[0]
 

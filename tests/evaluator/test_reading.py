@@ -163,14 +163,14 @@ def test_a_folder(tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text, encoding="utf-8-sig")
     found = Reading(tmp_path / "run", HUMANEVAL)
-    assert [(each.task_id, each.text) for each in found] == PAIRS
+    assert [(sample.task_id, sample.text) for sample in found] == PAIRS
     assert found.findings.model == "run"
 
 
 @pytest.mark.parametrize("name", ["inspect.eval", "inspect.json"])
 def test_logs_that_inspect_wrote(name):
     found = reading((PROJECT / "tests" / "data" / name).read_bytes())
-    texts = sorted((each.task_id, each.text[:13]) for each in found)
+    texts = sorted((sample.task_id, sample.text[:13]) for sample in found)
     assert (
         texts == [("HumanEval/23", "    return 0\n")] * 2 + [("HumanEval/53", "Here is the f")] * 2
     )
@@ -184,7 +184,7 @@ def test_logs_that_inspect_wrote(name):
 
 def test_a_list_of_lists_is_trusted_only_if_its_order_can_be():
     assert read(dumped([["a", "b"]] * 164))[-1] == ("HumanEval/163", "b")
-    prompts = [[each.prompt + "    pass"] for each in HUMANEVAL.problems.values()]
+    prompts = [[problem.prompt + "    pass"] for problem in HUMANEVAL.problems.values()]
     assert len(read(dumped(prompts[:5]))) == 5
     for wrong in ([["a"]] * 163, prompts + prompts[:1]):
         assert "order cannot be trusted" in faults(dumped(wrong))[0]
@@ -333,7 +333,7 @@ def test_no_json_crashes_a_reader(value):
 
 
 def test_every_real_file_is_recognised_with_no_options():
-    for entry in (each for each in ENTRIES if "n_per_problem" in each):
+    for entry in (entry for entry in ENTRIES if "n_per_problem" in entry):
         content = real_file(entry["name"]).read_bytes()
         if entry["benchmark"] == "HumanEval":
             problems = 5 if entry["name"] == "inspect-log" else 164

@@ -45,20 +45,20 @@ def test_source_files_show_their_language():
 
 
 def test_a_translation_takes_the_ids_of_either_language():
-    rows = [{"task_id": each, "generation": "x"} for each in ("CPP/3", "Go/4")]
+    rows = [{"task_id": task_id, "generation": "x"} for task_id in ("CPP/3", "Go/4")]
     samples, _ = read(jsonl(rows), BENCHMARKS["humaneval-x-go-from-cpp"])
-    assert [each.task_id for each in samples] == ["Go/3", "Go/4"]
+    assert [sample.task_id for sample in samples] == ["Go/3", "Go/4"]
 
 
 def test_a_file_of_several_languages_offers_the_choice():
-    content = jsonl({"task_id": each, "generation": each} for each in ("CPP/3", "Go/4"))
+    content = jsonl({"task_id": task_id, "generation": task_id} for task_id in ("CPP/3", "Go/4"))
     with pytest.raises(BadInput, match=r"\(--select\): C\+\+ .*; Go "):
         read(content, is_guess=True)
     with pytest.raises(OtherBenchmark, match="Choose humaneval-x-go "):
         read(content, is_guess=True, select="Go")
     for select in ("", "Go"):
         samples, findings = read(content, BENCHMARKS["humaneval-x-go"], select=select)
-        assert [each.task_id for each in samples] == ["Go/4"]
+        assert [sample.task_id for sample in samples] == ["Go/4"]
         assert findings.skipped == {"rows that do not answer HumanEval-X Go": 1}
 
 
@@ -79,7 +79,7 @@ def test_next_is_never_told_from_humaneval_in_silence():
 
 def test_only_next_takes_a_rows_imports():
     row = jsonl([{"task_id": 3, "completion": "x", "imports": "import re"}])
-    assert [read(row, each)[0][0].imports for each in (HUMANEVAL, HUMANEVAL_NEXT)] == [
+    assert [read(row, benchmark)[0][0].imports for benchmark in (HUMANEVAL, HUMANEVAL_NEXT)] == [
         "",
         "import re",
     ]
@@ -88,7 +88,7 @@ def test_only_next_takes_a_rows_imports():
 def test_v_predictions_with_one_qid_are_merged():
     benchmark = humaneval_v.from_file(parquet(own_v_tasks()))
     rows = [{"qid": "q2-2", "prompt": "p", "predictions": ["a", "b"]}] * 2
-    assert [each.text for each in read(json.dumps(rows).encode(), benchmark)[0]] == list("abab")
+    assert [sample.text for sample in read(json.dumps(rows).encode(), benchmark)[0]] == list("abab")
 
 
 @pytest.mark.parametrize(

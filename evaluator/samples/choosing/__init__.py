@@ -1,6 +1,6 @@
 """Chooses, once for a file and by content, which rows to take and where their ids and answers are.
 
-    survey ──▶ ids, answers ──▶ runs ──▶ a Plan, by which `reading` then takes the samples
+    survey ──▶ layouts (ids, answers) ──▶ census ──▶ runs, retries ──▶ a Plan
 
 Nothing here runs an answer or looks at a problem's tests.
 """

@@ -1,158 +1,123 @@
 """How to read one section of a file: where its rows have their ids, answers and labels."""
 
-from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
-
 from evaluator.benchmarks import Benchmark
 from evaluator.errors import BadInput
 from evaluator.files import names
-from evaluator.samples import columns, task_ids
-from evaluator.samples.choosing import answers, ids
-from evaluator.samples.choosing.answers import AnswerChoice
-from evaluator.samples.choosing.evidence import problems_by_entry_point
-from evaluator.samples.choosing.profiles import Profile, profiles_of
+from evaluator.files.rows import Row
+from evaluator.samples import columns, contents, task_ids
+from evaluator.samples.choosing import ids
+from evaluator.samples.choosing.answers import choose_answer_columns
+from evaluator.samples.choosing.profiles import Holds, Profile, profiles_of
 from evaluator.samples.choosing.questions import Unclear
 from evaluator.samples.choosing.survey import Section
-from evaluator.samples.columns import Cells, Column
+from evaluator.samples.columns import Column
 
 _MAX_LABELS, _MAX_LABEL_VALUES = 8, 30
 
 
-@dataclass
 class Layout:
-    section: Section
-    id_columns: list[Column] = field(default_factory=list)
-    answers: AnswerChoice | None = None
-    # Why it has no id or no answers. That stops the reading only if its rows are wanted.
-    refusal: BadInput | None = None
-    has_code: bool = False
-    # Columns that say which problem a row is about: its prompt and its entry point.
-    prompt_columns: list[Column] = field(default_factory=list)
-    entry_point_columns: list[Column] = field(default_factory=list)
-    # Columns with few values, any of which may tell one run from another.
-    label_columns: list[Column] = field(default_factory=list)
-    temperature_columns: list[Column] = field(default_factory=list)
-    # Columns of small numbers, any of which may count the tries at a problem.
-    counter_columns: list[Column] = field(default_factory=list)
-    # What stands above each run, where every source file holds several.
-    heading_of_runs: str = ""
-    # As with `baseline-HumanEval-7` and `tuned-HumanEval-7`.
-    has_runs_in_ids: bool = False
+    def __init__(self, section: Section, benchmark: Benchmark, field: str, id_field: str) -> None:
+        self.section, self.benchmark = section, benchmark
+        self.is_source_files = (names.FILE_CONTENT,) in section.rows[0].texts
+        # What stands above each run, where every source file holds several.
+        self.heading_of_runs = ""
+        # Why it has no id or no answers. That stops the reading only if its rows are wanted.
+        self.refusal: BadInput | None = None
+        self.id_columns: list[Column] = []
+        self.answer_columns: list[Column] = []
+        try:
+            self.id_columns = ids.choose_id_columns(section, benchmark, id_field)
+        except BadInput as refusal:
+            self.refusal = refusal
+        profiles = profiles_of(section, self.id_columns, benchmark)
+        self.has_code = any(profile.holds_answers for profile in profiles)
+        if isinstance(self.refusal, Unclear) and self.has_code:
+            raise self.refusal
+        try:
+            if not self.id_columns:
+                raise self.refusal or ids.no_ids(section, benchmark, id_field)
+            place = section.first_place
+            self.answer_columns, self.notes = choose_answer_columns(profiles, field, place)
+        except BadInput as refusal:
+            self.refusal = refusal
+        self.has_samples = bool(self.id_columns) and (not self.refusal or self.has_code)
+        self._choose_other_columns(profiles)
 
-    @property
-    def has_samples(self) -> bool:
-        return bool(self.id_columns) and (self.answers is not None or self.has_code)
+    def _choose_other_columns(self, profiles: list[Profile]) -> None:
+        taken = self.id_columns + self.answer_columns
+        texts = [profile for profile in profiles if profile.column not in taken and profile.texts]
+        scalars = {
+            column: set(cells.values())
+            for column, cells in self.section.scalars.items()
+            if column not in taken and column != ids.POSITION
+        }
+        # Columns that say which problem a row is about.
+        self.prompt_columns = [profile.column for profile in texts if _is_prompt(profile)][:2]
+        self.entry_point_columns = [
+            profile.column for profile in texts if _is_entry_point(profile, self.benchmark)
+        ][:1]
+        # Columns with few values, any of which may tell one run from another.
+        self.label_columns = _labels_among(scalars)
+        # Columns of small numbers, any of which may count the tries at a problem.
+        self.counter_columns = [
+            column for column in scalars if set(map(names.count_in, scalars[column])) & {0, 1}
+        ][:_MAX_LABELS]
+        self.temperature_columns = [
+            column for column in scalars if names.plain(columns.last_key(column)) == "temperature"
+        ]
+        # Each surveyed row's id, and whether those are as `base-HumanEval-7` and `new-HumanEval-7`.
+        self.surveyed_ids = [
+            row.scalars.get(column) for column in self.id_columns[:1] for row in self.section.rows
+        ]
+        run_count = len(set(map(_run_in_id, self.surveyed_ids)))
+        self.has_runs_in_ids = 1 < run_count <= _MAX_LABEL_VALUES
 
-    @cached_property
-    def is_source_files(self) -> bool:
-        return (names.FILE_CONTENT,) in self.section.rows[0].texts
-
-    def id_in(self, fields: Mapping[str, Any]) -> object:
-        values = (columns.value_at(fields, column) for column in self.id_columns)
+    def id_in(self, row: Row) -> object:
+        values = (columns.value_at(row.everything, column) for column in self.id_columns)
         return next((value for value in values if value is not None and value != ""), None)
 
-    def labels_in(self, fields: Mapping[str, Any]) -> tuple[tuple[str, str], ...]:
-        values = ((column, columns.value_at(fields, column)) for column in self.label_columns)
-        return tuple(
-            (columns.name_of(column), str(value))
-            for column, value in values
-            if columns.is_scalar(value)
-        )
+    def problem_of(self, row: Row) -> str:
+        """Returns the row's task_id, or its id as written if that names no problem."""
+        written = self.id_in(row)
+        return task_ids.resolve(written, self.benchmark) or f"{written!s:.100}"
+
+    def labels_in(self, row: Row) -> tuple[tuple[Column, str], ...]:
+        values = {column: columns.value_at(row.everything, column) for column in self.label_columns}
+        labels = {key: str(value) for key, value in values.items() if names.is_label("", value)}
+        if self.has_runs_in_ids:
+            labels[names.WORDS_IN_ID,] = _run_in_id(self.id_in(row))
+        return tuple(labels.items())
 
 
-def layout_of(section: Section, benchmark: Benchmark, field: str, id_field: str) -> Layout:
-    layout = Layout(section)
-    unclear_ids = None
-    try:
-        layout.id_columns = ids.choose_id_columns(section, benchmark, id_field)
-    except Unclear as question:
-        unclear_ids = question
-    rows = []
-    for cells in section.rows:
-        written = next(
-            (cells.scalars[each] for each in layout.id_columns if each in cells.scalars), None
-        )
-        rows.append((cells, benchmark.outline.get(task_ids.resolve(written, benchmark) or "")))
-    # Rows of another data set say nothing of which column holds code.
-    rows = [row for row in rows if row[1]] or rows
-    profiles = [
-        each
-        for each in profiles_of(rows, benchmark)
-        if each.column not in layout.id_columns and each.column != (names.MEMBER,)
-        if not each.holds_numbers
-    ]
-    layout.has_code = any(each.rows_with_code and not each.holds for each in profiles)
-    if unclear_ids and layout.has_code:
-        raise unclear_ids
-    if not layout.id_columns:
-        layout.refusal = unclear_ids or ids.no_ids(section, benchmark, id_field)
-        return layout
-    try:
-        layout.answers = answers.choose_answer_columns(profiles, field, section.first_place)
-    except BadInput as refusal:
-        layout.refusal = refusal
-    taken = layout.answers.columns if layout.answers else []
-    others = [each for each in profiles if each.column not in taken and each.texts]
-    layout.prompt_columns = [each.column for each in others if _is_prompt(each)][:2]
-    layout.entry_point_columns = [
-        each.column for each in others if _is_entry_point(each, benchmark)
-    ][:1]
-    scalars = _scalars_of(section.rows, without=[*layout.id_columns, *taken])
-    layout.label_columns = _labels_among(scalars)
-    layout.counter_columns = [
-        column
-        for column, values in scalars.items()
-        if column != ids.POSITION and {names.count_in(value) for value in values} & {0, 1}
-    ][:_MAX_LABELS]
-    runs = {run_in_id(cells.scalars.get(layout.id_columns[0])) for cells in section.rows}
-    layout.has_runs_in_ids = 1 < len(runs) <= _MAX_LABEL_VALUES
-    layout.temperature_columns = [
-        each for each in scalars if names.plain(each[-1].rpartition(".")[2]) == "temperature"
-    ]
-    return layout
-
-
-def run_in_id(written: object) -> str:
+def _run_in_id(written: object) -> str:
     return names.words_that_name_a_run(task_ids.around_problem(written))
 
 
 def _is_prompt(profile: Profile) -> bool:
-    """By its content, or by its name: with wrong ids, it is not the given problems' prompt."""
+    """Goes by its name too, since with wrong ids it does not hold the given problems' prompts."""
     is_named_so = "prompt" in names.plain(profile.column[-1])
-    return profile.holds == "prompts" or (is_named_so and not profile.holds)
+    return profile.holds is Holds.PROMPTS or (is_named_so and not profile.holds)
 
 
 def _is_entry_point(profile: Profile, benchmark: Benchmark) -> bool:
-    known = problems_by_entry_point(benchmark)
-    count = sum(texts[0] in known for texts in profile.texts.values())
+    known, texts = contents.problems_by_entry_point(benchmark), profile.first_texts
+    is_mostly_known = 2 * sum(text in known for text in texts) > len(texts)
     is_named_so = names.plain(profile.column[-1]) == "entrypoint"
-    varies = len({texts[0] for texts in profile.texts.values()}) > 1
-    return is_named_so or (varies and 2 * count > len(profile.texts))
+    return is_named_so or (is_mostly_known and len(set(texts)) > 1)
 
 
-def _scalars_of(rows: list[Cells], without: list[Column]) -> dict[Column, set[object]]:
-    found: dict[Column, set[object]] = defaultdict(set)
-    for cells in rows:
-        for column, value in cells.scalars.items():
-            if column not in without:
-                found[column].add(value)
-    return found
-
-
-def _labels_among(scalars: dict[Column, set[object]]) -> list[Column]:
+def _labels_among(scalars: dict[Column, set[str | int | float]]) -> list[Column]:
     named, unnamed = [], []
     for column, values in scalars.items():
-        name = column[-1].rpartition(".")[2]
+        name = columns.last_key(column)
         if names.is_model(name) or names.is_data_set(name) or name in (names.RUN_FOLDER, "filter"):
             named.append(column)
         elif 1 < len(values) <= _MAX_LABEL_VALUES and not names.is_outcome_or_repeat(name):
             is_setting = names.plain(name) in ("temperature", "temp", "step")
-            is_words = not any(names.only_counts_repeats(str(value)) for value in values)
-            if is_setting or (is_words and all(isinstance(value, str) for value in values)):
+            is_words = all(
+                isinstance(value, str) and not names.only_counts_repeats(value) for value in values
+            )
+            if (is_setting or is_words) and name != names.MEMBER:
                 unnamed.append(column)
-    unnamed = [column for column in unnamed if column != (names.MEMBER,)]
     unnamed.sort(key=lambda column: len(scalars[column]))
     return [*named[:_MAX_LABELS], *unnamed[:_MAX_LABELS]]

@@ -2,50 +2,59 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from enum import StrEnum
+from functools import cached_property, partial
 
 from evaluator.benchmarks import Benchmark, Problem
 from evaluator.cleanup import code_text
 from evaluator.files import names
-from evaluator.samples import contents
+from evaluator.samples import contents, task_ids
+from evaluator.samples.choosing.survey import Section
 from evaluator.samples.columns import Cells, Column
 
 _NEARLY_ALL = 0.9
 _NUMBER = re.compile(r"\W{0,3}\d[\d\W]*(?:e[+-]?\d+|m?s)?|true|false|nan|n/a", re.IGNORECASE)
 # With fewer problems, a line that all their rows share may be chance.
 _ENOUGH_FOR_BOILERPLATE, _ENOUGH_FOR_REFERENCES = 5, 10
+# Raw replies have fences or prose in at least this many more of their rows than an extract has.
+_MORE_MARKUP = 0.1
 
 
-@dataclass
+class Holds(StrEnum):
+    """What a column may hold in place of answers."""
+
+    TESTS = "tests"
+    REFERENCES = "reference solutions"
+    PROMPTS = "prompts"
+
+
 class Profile:
-    column: Column
-    is_message: bool = False
-    # Every problem's, without white space. Empty where they are hidden.
-    references: frozenset[str] = frozenset()
-    # By the row's number, where the column is not blank.
-    texts: dict[int, list[str]] = field(default_factory=dict)
-    problems: dict[int, Problem | None] = field(default_factory=dict)
+    def __init__(
+        self, column: Column, rows: list[tuple[Cells, Problem | None]], benchmark: Benchmark
+    ) -> None:
+        self.column, self._benchmark = column, benchmark
+        # By the row's number, where the column is not blank.
+        self.texts = {
+            number: cells.texts[column]
+            for number, (cells, _) in enumerate(rows)
+            if any(map(str.strip, cells.texts.get(column, ())))
+        }
+        self.problems = {number: rows[number][1] for number in self.texts}
+        self.first_texts = [texts[0] for texts in self.texts.values()]
+        self.is_named_as_other = names.is_not_answer(column[-1])
+        self.rank = names.answer_rank(column[-1])
+        if any(column in cells.messages for cells, _ in rows) and not self.is_named_as_other:
+            self.rank = names.RAW_REPLY
+        self.has_answers_name = self.rank < names.NO_HINT
+        self.has_usual_name = self.rank <= names.USUAL_ANSWER
 
     @property
-    def rank(self) -> int:
-        """By name, from `names.RAW_REPLY` to `names.NO_HINT`."""
-        if self.is_named_as_other:
-            return names.NO_HINT
-        return names.RAW_REPLY if self.is_message else names.answer_rank(self.column[-1])
-
-    @property
-    def is_named_as_other(self) -> bool:
-        return names.is_not_answer(self.column[-1])
-
-    @property
-    def holds_numbers(self) -> bool:
-        """As a table's count of tokens does, which is text in a CSV file."""
-        return _nearly_all([bool(_NUMBER.fullmatch(texts[0])) for texts in self.texts.values()])
+    def holds_answers(self) -> bool:
+        return self.rows_with_code > 0 and not self.holds
 
     @cached_property
     def own_parts(self) -> dict[int, str]:
-        """Without the prompt, or the instructions and examples that every row repeats."""
+        """Each row's text without the prompt, or the instructions that every row repeats."""
         by_problem = {
             problem.task_id: contents.lines_of(self.texts[number][0])
             for number, problem in self.problems.items()
@@ -54,12 +63,7 @@ class Profile:
         counts = Counter(line for lines in by_problem.values() for line in lines)
         often = max(_ENOUGH_FOR_BOILERPLATE, _NEARLY_ALL * len(by_problem))
         boilerplate = {line for line, count in counts.items() if count >= often}
-
-        def own_part(text: str, problem: Problem | None) -> str:
-            # A poor model may give every function the same body.
-            is_answer = problem and contents.rewrites_function(text, problem)
-            return contents.own_part(text, problem, () if is_answer else boilerplate)
-
+        own_part = partial(contents.own_part, boilerplate=boilerplate)
         return {
             number: "\n".join(own_part(text, self.problems[number]) for text in texts)
             for number, texts in self.texts.items()
@@ -74,26 +78,19 @@ class Profile:
         return sum(map(contents.has_markup, self.own_parts.values())) / max(len(self.texts), 1)
 
     @cached_property
-    def holds(self) -> str:
-        """What it holds in place of answers: "tests", "reference solutions", "prompts" or none."""
-        pairs = [(texts[0], self.problems[number]) for number, texts in self.texts.items()]
+    def holds(self) -> Holds | None:
+        pairs = list(zip(self.first_texts, self.problems.values(), strict=True))
         known = [(text, problem) for text, problem in pairs if problem]
         if _nearly_all([contents.is_tests(*pair) for pair in pairs]):
-            return "tests"
+            return Holds.TESTS
         is_many = len({problem.task_id for _, problem in known}) >= _ENOUGH_FOR_REFERENCES
-        if self.references and _nearly_all(
-            [
-                contents.is_reference(text, problem, with_any_header=is_many)
-                # With wrong ids, it is another problem's.
-                or contents.without_spaces(text) in self.references
-                for text, problem in known
-            ]
-        ):
-            return "reference solutions"
+        is_reference = partial(contents.is_reference, benchmark=self._benchmark, any_header=is_many)
+        if _nearly_all([is_reference(*pair) for pair in known]):
+            return Holds.REFERENCES
         has_little_code = self.rows_with_code <= (1 - _NEARLY_ALL) * len(pairs)
         if has_little_code and _nearly_all([contents.holds_prompt(*pair) for pair in known]):
-            return "prompts"
-        return ""
+            return Holds.PROMPTS
+        return None
 
     def contains(self, other: "Profile") -> bool:
         """Whether the other's code is this one's again, as a harness's extract of a reply is."""
@@ -108,6 +105,16 @@ class Profile:
             found.append(len(theirs & ours) >= 0.9 * len(theirs))
         return sum(found) >= 0.95 * len(found)
 
+    def is_extract_of(self, source: "Profile") -> bool:
+        """Whether it is the code that a harness took from the replies in `source`."""
+        if self.equals(source):
+            return len(self.texts) < len(source.texts) and self.rank >= source.rank
+        if not source.contains(self):
+            return False
+        has_less_markup = source.markup_share > self.markup_share + _MORE_MARKUP
+        has_more_markup = self.markup_share > source.markup_share + _MORE_MARKUP
+        return has_less_markup or (source.rank < self.rank and not has_more_markup)
+
     def equals(self, other: "Profile") -> bool:
         shared = self.texts.keys() & other.texts.keys()
         return all(self.texts[number] == other.texts[number] for number in shared)
@@ -117,25 +124,19 @@ def _nearly_all(found: list[bool]) -> bool:
     return bool(found) and sum(found) >= _NEARLY_ALL * len(found)
 
 
-@lru_cache(maxsize=16)
-def _references_of(benchmark: Benchmark, _is_loaded: bool) -> frozenset[str]:
-    if benchmark.hides_tests:  # Likeness to a hidden reference would leak it.
-        return frozenset()
-    return frozenset(
-        contents.without_spaces(text)
-        for problem in benchmark.outline.values()
-        if problem.reference
-        for text in (problem.reference, problem.prompt + problem.reference)
-    )
-
-
-def profiles_of(rows: list[tuple[Cells, Problem | None]], benchmark: Benchmark) -> list[Profile]:
-    found: dict[Column, Profile] = {}
-    references = _references_of(benchmark, benchmark.is_loaded)
-    for number, (cells, problem) in enumerate(rows):
-        for column, texts in cells.texts.items():
-            profile = found.setdefault(column, Profile(column, references=references))
-            profile.is_message |= column in cells.messages
-            if any(map(str.strip, texts)):
-                profile.texts[number], profile.problems[number] = texts, problem
-    return list(found.values())
+def profiles_of(section: Section, id_columns: list[Column], benchmark: Benchmark) -> list[Profile]:
+    """Returns a profile of each column that holds text, other than ids and numbers."""
+    rows = []
+    for cells in section.rows:
+        written = next((cells.scalars[key] for key in id_columns if key in cells.scalars), None)
+        rows.append((cells, benchmark.outline.get(task_ids.resolve(written, benchmark) or "")))
+    # Rows of another data set say nothing of which column holds code.
+    rows = [(cells, problem) for cells, problem in rows if problem] or rows
+    found = dict.fromkeys(column for cells, _ in rows for column in cells.texts)
+    ignored = [*id_columns, (names.MEMBER,)]
+    profiles = [Profile(column, rows, benchmark) for column in found if column not in ignored]
+    return [
+        profile
+        for profile in profiles
+        if not _nearly_all([bool(_NUMBER.fullmatch(text)) for text in profile.first_texts])
+    ]

@@ -6,7 +6,7 @@ from evaluator.errors import BadInput
 from evaluator.files.names import plain
 from evaluator.samples import columns
 from evaluator.samples.columns import Column
-from evaluator.samples.formats.record import Question
+from evaluator.samples.findings import Question
 from evaluator.text import printable
 
 MAX_CHOICES = 50
@@ -24,17 +24,22 @@ class Unclear(BadInput):
         usual_text, remedy = _TEXTS[option]
         offered = dict(list(choices.items())[:MAX_CHOICES])
         self.question = Question(option, text or usual_text, offered)
-        listed = [
-            f"{name} ({about})" if option == "select" else name for name, about in offered.items()
-        ]
-        more = [f"and {len(choices) - len(offered):,} more"] if len(choices) > len(offered) else []
-        separator = "; " if option == "select" else ", "
+        listed, separator = list(offered), ", "
+        if option == "select":
+            listed, separator = [f"{name} ({about})" for name, about in offered.items()], "; "
+        if len(choices) > MAX_CHOICES:
+            listed.append(f"and {len(choices) - MAX_CHOICES:,} more")
         flag = "--" + option.replace("_", "-")
-        super().__init__(f"{reason} {remedy} ({flag}): {separator.join(listed + more)}.")
+        super().__init__(f"{reason} {remedy} ({flag}): {separator.join(listed)}.")
+
+
+def which_column(option: str, reason: str, examples: dict[Column, str]) -> Unclear:
+    choices = {choice_name(columns.name_of(key)): excerpt(text) for key, text in examples.items()}
+    return Unclear(option, reason, choices)
 
 
 def choice_name(text: str) -> str:
-    """Short and printable, so that it can be typed, stored and sent back."""
+    """Makes a name short and printable, so that it can be typed, stored and sent back."""
     return " ".join(printable(text[-100:]).split())[-100:]
 
 
@@ -48,11 +53,14 @@ def quoted(chosen: Iterable[Column]) -> str:
 
 
 def columns_called(name: str, known: Iterable[Column]) -> list[Column]:
-    """Those that the user means: by the whole path, by its start, or by its last key."""
+    """Returns the columns that a name means: as their whole path, its start, or its last key."""
     known, wanted = list(known), plain(name)
     tests = (
         lambda column: choice_name(columns.name_of(column)) == name,
         lambda column: any(plain("".join(column[:end])) == wanted for end in range(1, 9)),
         lambda column: plain(column[-1]) == wanted,
     )
-    return next((found for test in tests if (found := list(filter(test, known)))), [])
+    for test in tests:
+        if found := list(filter(test, known)):
+            return found
+    return []

@@ -2,33 +2,23 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from evaluator.benchmarks import Benchmark
 from evaluator.files import names
 from evaluator.samples.choosing import questions
-from evaluator.samples.choosing.census import OWN, Group, GroupKey
-from evaluator.samples.choosing.layouts import Layout
+from evaluator.samples.choosing.census import OWN, Group
+from evaluator.samples.columns import Column, last_key, name_of
+from evaluator.samples.findings import Findings
 from evaluator.text import counted
 
 ALL = "all"
 # Fewer rows than this with an unknown kind of id are slips, and not another data set.
 _MIN_DATA_SET_ROWS = 3
 _MIN_PROBLEMS_FOR_A_PATTERN = 3
-# What a group has in a column, or as its section or kind, by which runs differ.
-Divider = Callable[[Group], str]
-
-
-@dataclass
-class Selection:
-    # Why each group that is not taken was left out.
-    left_out: dict[GroupKey, str] = field(default_factory=dict)
-    name: str = ""
-    model: str = ""
-    notes: list[str] = field(default_factory=list)
-
-    def leave_out(self, groups: Iterable[Group], reason: str) -> None:
-        self.left_out |= {group.key: reason for group in groups}
+_RUN_FOLDER = (names.RUN_FOLDER,)
+# Groups, by what they have in something that may tell runs apart.
+_Parts = dict[str, list[Group]]
 
 
 @dataclass
@@ -41,210 +31,173 @@ class _Run:
         return questions.choice_name(", ".join(dict.fromkeys(self.values)))
 
     @property
-    def models(self) -> list[str]:
-        """By the first column that names any."""
-        for label in _label_names(self.groups):
-            if _is_model(label) or label == names.RUN_FOLDER:
-                return sorted({group.label(label) for group in self.groups} - {""})
-        return []
-
-    @property
     def about(self) -> str:
-        models, problems = self.models, _rows_by_problem(self.groups)
+        models, problems = _models_of(self.groups), _rows_by_problem(self.groups)
         who = counted(len(models), "model") if len(models) > 1 else "".join(models)
         size = f"{counted(problems.total(), 'row')} for {counted(len(problems), 'problem')}"
         return f"{questions.excerpt(who)}, {size}" if who and who not in self.name else size
 
     def is_called(self, text: str) -> bool:
-        called = [*self.values, *(self.models if len(self.models) == 1 else ())]
-        called += [each.rpartition("/")[2] for each in called]
-        return text.casefold() in {each.casefold() for each in called}
+        models = _models_of(self.groups)
+        called = [*self.values, *models] if len(models) == 1 else [*self.values]
+        called += [name.rpartition("/")[2] for name in called]
+        return text.casefold() in map(str.casefold, called)
 
 
-def select_run(
-    groups: list[Group],
-    layouts: dict[str, Layout],
-    benchmark: Benchmark,
-    select: str,
-    *,
-    is_guess: bool,
-) -> Selection:
-    """Raises Unclear where several runs remain."""
-    selection = Selection()
-    _leave_out_other_data_sets(groups, selection)
-    _leave_out_stray_files(groups, layouts, selection)
-    groups = [group for group in groups if group.key not in selection.left_out]
-    kinds = {group.key.kind.name for group in groups if group.key.kind.is_known}
-    if OWN in kinds and len(kinds) > 1 and not is_guess:
-        others = [each for each in groups if each.key.kind.is_known and each.key.kind.name != OWN]
-        selection.leave_out(others, f"rows that do not answer {benchmark.title}")
-        groups = [group for group in groups if group.key not in selection.left_out]
-    # A row with a faulty id is reported wherever it stands.
-    if not (known := [group for group in groups if group.key.kind.is_known]):
-        return selection
-    runs = _runs_of(known, _dividers(known, benchmark))
-    taken = _chosen(runs, select, benchmark, selection)
-    for run in runs:
-        if run not in taken and run.groups[0].key not in selection.left_out:
-            selection.leave_out(run.groups, "rows of the file's other runs")
-    whole = _Run((), [group for run in taken for group in run.groups])
-    if len(whole.models) == 1:
-        selection.model = whole.models[0]
-    elif whole.models:
-        selection.notes.append(
-            f"The samples of {len(whole.models):,} models or folders count as one's."
-        )
-    sections = list(dict.fromkeys(group.key.section for group in whole.groups))
+def select_run(groups: list[Group], findings: Findings, select: str, is_guess: bool) -> None:
+    """Marks the groups that are left out. Raises Unclear where several runs remain."""
+    benchmark = groups[0].layout.benchmark
+    _leave_out_other_data_sets(groups)
+    _leave_out_stray_files(groups)
+    # The groups with faulty ids stay, so that each such row is reported wherever it stands.
+    known = [group for group in groups if group.is_known and not group.left_out]
+    if not is_guess and any(group.kind == OWN for group in known):
+        others = [group for group in known if group.kind != OWN]
+        _leave_out(others, f"rows that do not answer {benchmark.title}")
+        known = [group for group in known if group.kind == OWN]
+    if not known:
+        return
+    findings.selection = _choose(_runs_of(known, benchmark), select, benchmark)
+    taken = [group for group in known if not group.left_out]
+    models = _models_of(taken)
+    if len(models) == 1:
+        findings.learn(model=models[0])
+    elif models:
+        findings.note(f"The samples of {len(models):,} models or folders count as one's.")
+    sections = list(dict.fromkeys(group.section for group in taken))
     if len(sections) > 1:
         listed = ", ".join(f'"{name or "the top level":.60}"' for name in sections[:3])
         more = f" and {len(sections) - 3:,} more" if len(sections) > 3 else ""
-        selection.notes.append(f"The samples under {listed}{more} were read as one run.")
-    return selection
+        findings.note(f"The samples under {listed}{more} were read as one run.")
 
 
-def _chosen(
-    runs: list[_Run], select: str, benchmark: Benchmark, selection: Selection
-) -> list[_Run]:
+def _choose(runs: list[_Run], select: str, benchmark: Benchmark) -> str:
+    """Leaves out the runs that are not wanted, and returns the name of the user's choice."""
     choices = {run.name: run.about for run in runs if run.name}
     choices[ALL] = "every row, as one model's samples"
-    if select:
-        meant = [run for run in runs if run.name == select]
-        meant = meant or [run for run in runs if run.is_called(select)]
-        if len(meant) == 1:
-            selection.name = meant[0].name or select
-            return meant
-        if select == ALL or _names_what_was_settled(select, runs, benchmark):
-            selection.name = select
-            return runs
-        reason = f'The file has {"several runs" if meant else "no run"} called "{select:.60}".'
-        raise questions.Unclear("select", reason, choices)
-    if len({sum(group.digest for group in run.groups) for run in runs}) > 1:
-        raise questions.Unclear("select", f"The file holds {len(runs):,} runs.", choices)
-    for run in runs[1:]:
-        selection.leave_out(
-            run.groups, f'rows that repeat the replies of "{runs[0].name}", under "{run.name}"'
-        )
-    return runs[:1]
+    if not select:
+        if len({sum(group.digest for group in run.groups) for run in runs}) > 1:
+            raise questions.Unclear("select", f"The file holds {len(runs):,} runs.", choices)
+        for run in runs[1:]:
+            reason = f'rows that repeat the replies of "{runs[0].name}", under "{run.name}"'
+            _leave_out(run.groups, reason)
+        return ""
+    meant = [run for run in runs if run.name == select]
+    meant = meant or [run for run in runs if run.is_called(select)]
+    if len(meant) == 1:
+        for run in runs:
+            if run is not meant[0]:
+                _leave_out(run.groups, "rows of the file's other runs")
+        return meant[0].name or select
+    # The user may have chosen what needed no choosing, such as the file's only known data set.
+    labels = {value for group in runs[0].groups for value in group.labels.values()}
+    is_settled = len(runs) == 1 and select in {*labels, benchmark.language_title, benchmark.title}
+    if select == ALL or is_settled:
+        return select
+    reason = f'The file has {"several runs" if meant else "no run"} called "{select:.60}".'
+    raise questions.Unclear("select", reason, choices)
 
 
-def _names_what_was_settled(select: str, runs: list[_Run], benchmark: Benchmark) -> bool:
-    """Whether the user chose what needed no choosing, such as the file's only known data set."""
-    values = {value for run in runs for group in run.groups for _, value in group.key.labels}
-    return len(runs) == 1 and select in {*values, benchmark.language_title, benchmark.title}
-
-
-def _runs_of(groups: list[Group], dividers: list[Divider]) -> list[_Run]:
-    found: dict[tuple[str, ...], list[Group]] = defaultdict(list)
-    for group in groups:
-        found[tuple(divider(group) or "none" for divider in dividers)].append(group)
-    return [_Run(values, members) for values, members in found.items()]
-
-
-def _dividers(groups: list[Group], benchmark: Benchmark) -> list[Divider]:
-    """What tells the runs apart. Each is added only if it divides them further."""
+def _runs_of(groups: list[Group], benchmark: Benchmark) -> list[_Run]:
+    """Divides the groups by each thing in turn that tells runs apart."""
     own_title = benchmark.language_title if benchmark.track else benchmark.title
-    found: list[Divider] = []
+    runs = [_Run((), groups)]
 
-    def add(divider: Divider, test: Callable[[list[list[Group]]], bool]) -> None:
-        splits = (
-            [part.groups for part in _runs_of(run.groups, [divider])]
-            for run in _runs_of(groups, found)
-        )
-        if any(len(parts) > 1 and test(parts) for parts in splits):
-            found.append(divider)
+    def divide(value_of: Callable[[Group], str], are_runs: Callable[[_Parts], bool]) -> None:
+        splits = [_grouped(run.groups, value_of) for run in runs]
+        if any(len(parts) > 1 and are_runs(parts) for parts in splits):
+            runs[:] = [
+                _Run((*run.values, value or "none"), part)
+                for run, parts in zip(runs, splits, strict=True)
+                for value, part in parts.items()
+            ]
 
-    def label(name: str) -> Divider:
-        return lambda group: group.label(name)
+    def by(column: Column) -> Callable[[Group], str]:
+        return lambda group: group.label(column)
 
-    labels = _label_names(groups)
-    add(lambda group: group.key.kind.name or own_title, bool)
-    add(label(names.RUN_FOLDER), _share_problems)
-    add(lambda group: group.key.section, _share_problems)
-    for name in labels:
-        if names.is_data_set(name.rpartition(".")[2]):
+    labels = _labels_of(groups)
+    divide(lambda group: group.kind or own_title, bool)
+    divide(by(_RUN_FOLDER), _share_problems)
+    divide(lambda group: group.section, _share_problems)
+    for column in labels:
+        if names.is_data_set(last_key(column)):
             # Data sets called "humaneval" and "humaneval_second_half" may be one run.
-            is_all_ours = all("humaneval" in names.plain(group.label(name)) for group in groups)
-            add(label(name), _share_problems if is_all_ours else bool)
-        elif name == "filter":  # lm-evaluation-harness writes each row again for every filter.
-            add(label(name), _share_problems)
-    for name in sorted(labels, key=lambda name: not _is_model(name)):
-        add(label(name), _are_whole_runs)
-    is_divided = bool(found)
-    for name in filter(_is_model, labels):
-        # Within one policy's run, a router may have chosen a model for each problem.
-        # A failed request names no model, and is no other model's.
-        def differ(parts: list[list[Group]], name: str = name) -> bool:
-            named = [part for part in parts if part[0].label(name)]
-            return len(named) > 1 and (not is_divided or _share_problems(named))
+            is_ours = all("humaneval" in names.plain(group.label(column)) for group in groups)
+            divide(by(column), _share_problems if is_ours else bool)
+        elif column == ("filter",):  # lm-evaluation-harness writes each row again for every filter.
+            divide(by(column), _share_problems)
+    for column in sorted(labels, key=lambda column: not _is_model(column)):
+        divide(by(column), _are_whole_runs)
+    is_divided = len(runs) > 1
 
-        add(label(name), differ)
-    return found
+    def are_other_models(parts: _Parts) -> bool:
+        # A failed request names no model. Within one policy's run, a router may choose models.
+        named = {model: part for model, part in parts.items() if model}
+        return len(named) > 1 and (not is_divided or _share_problems(named))
+
+    for column in filter(_is_model, labels):
+        divide(by(column), are_other_models)
+    return sorted(runs, key=lambda run: groups.index(run.groups[0]))
 
 
-def _share_problems(parts: list[list[Group]]) -> bool:
-    problems = [_rows_by_problem(part) for part in parts]
+def _share_problems(parts: _Parts) -> bool:
+    problems = [_rows_by_problem(part) for part in parts.values()]
     return sum(map(len, problems)) > len(set[str]().union(*problems))
 
 
-def _are_whole_runs(parts: list[list[Group]]) -> bool:
-    """Whether the parts answer the same problems, each equally often.
-
-    That tells a column of runs from one of verdicts, whose parts are uneven.
-    """
-    problems = [_rows_by_problem(part) for part in parts]
+def _are_whole_runs(parts: _Parts) -> bool:
+    """Whether the parts answer the same problems, each equally often, as verdicts' would not."""
+    problems = [_rows_by_problem(part) for part in parts.values()]
     in_all = len(set[str]().union(*problems))
     if in_all < _MIN_PROBLEMS_FOR_A_PATTERN or not _share_problems(parts):
         return False
-    usual_counts = [Counter(each.values()).most_common(1)[0][1] for each in problems]
-    is_even = all(usual == len(each) for usual, each in zip(usual_counts, problems, strict=True))
-    whole_runs = sum(usual >= 0.9 * in_all for usual in usual_counts)
-    is_labelled = all(part[0].key.labels for part in parts)
+    # For each part, how many of its problems have each number of rows.
+    spreads = [Counter(counts.values()) for counts in problems]
+    whole_runs = sum(max(spread.values()) >= 0.9 * in_all for spread in spreads)
+    is_even = all(len(spread) == 1 for spread in spreads)
+    is_labelled = all(part[0].labels for part in parts.values())
     return whole_runs > 1 or (whole_runs == 1 and is_even and is_labelled and in_all > 20)
 
 
-def _leave_out_other_data_sets(groups: list[Group], selection: Selection) -> None:
-    by_data_set: dict[str, list[Group]] = defaultdict(list)
-    by_prefix: dict[str, list[Group]] = defaultdict(list)
-    if not any(group.key.kind.is_known for group in groups):
+def _leave_out_other_data_sets(groups: list[Group]) -> None:
+    if not any(group.is_known for group in groups):
         return
+    data_sets = _grouped(groups, lambda group: group.section)
     for group in groups:
-        for name, value in group.key.labels:
-            if names.is_data_set(name.rpartition(".")[2]):
-                by_data_set[value].append(group)
-        by_data_set[group.key.section].append(group)
-        if group.key.kind.name != OWN:
-            by_prefix[group.key.kind.name].append(group)
-    for name, members in (*by_data_set.items(), *by_prefix.items()):
-        is_foreign = not any(each.key.kind.is_known for each in members)
+        for column, value in group.labels.items():
+            if names.is_data_set(last_key(column)):
+                data_sets[value].append(group)
+    kinds = _grouped((group for group in groups if group.kind != OWN), lambda group: group.kind)
+    for name, members in (*data_sets.items(), *kinds.items()):
+        is_foreign = not any(group.is_known for group in members)
         if is_foreign and _rows_by_problem(members).total() >= _MIN_DATA_SET_ROWS:
-            selection.leave_out(members, f'rows of another data set, "{name:.60}"')
+            _leave_out(members, f'rows of another data set, "{name:.60}"')
 
 
-def _leave_out_stray_files(
-    groups: list[Group], layouts: dict[str, Layout], selection: Selection
-) -> None:
-    """Source files beside the run: its prompts, tests or logs, or a few of its answers again."""
-    by_section: dict[str, list[Group]] = defaultdict(list)
-    for group in groups:
-        by_section[group.key.section].append(group)
-    sound = [
-        name for name in by_section if (found := layouts[name].answers) and found.holds_answers
-    ]
-    answered = {problem for name in sound for problem in _rows_by_problem(by_section[name])}
-    in_data = {
-        problem
-        for name in sound
-        if not layouts[name].is_source_files
-        for problem in _rows_by_problem(by_section[name])
-    }
-    for name, members in by_section.items():
+def _leave_out_stray_files(groups: list[Group]) -> None:
+    """Leaves out source files beside the run: prompts, tests, logs, or a few answers again."""
+    sound = [group for group in groups if group.layout.has_code and not group.layout.refusal]
+    sound_sections, answered = {group.section for group in sound}, _rows_by_problem(sound).keys()
+    in_data = _rows_by_problem(group for group in sound if not group.layout.is_source_files).keys()
+    sources = (group for group in groups if group.layout.is_source_files)
+    for name, members in _grouped(sources, lambda group: group.section).items():
         problems = _rows_by_problem(members).keys()
-        if not layouts[name].is_source_files:
-            continue
-        if name not in sound and 2 * len(problems & answered) > len(problems):
-            selection.leave_out(members, f'files like "{name:.60}", which hold no answers')
+        if name not in sound_sections and 2 * len(problems & answered) > len(problems):
+            _leave_out(members, f'files like "{name:.60}", which hold no answers')
         elif problems <= in_data and 4 * len(problems) <= len(in_data):
-            selection.leave_out(members, "source files beside the run's data file")
+            _leave_out(members, "source files beside the run's data file")
+
+
+def _leave_out(groups: list[Group], reason: str) -> None:
+    for group in groups:
+        group.left_out = reason
+
+
+def _grouped(groups: Iterable[Group], value_of: Callable[[Group], str]) -> _Parts:
+    parts: _Parts = defaultdict(list)
+    for group in groups:
+        parts[value_of(group)].append(group)
+    return parts
 
 
 def _rows_by_problem(groups: Iterable[Group]) -> Counter[str]:
@@ -254,10 +207,19 @@ def _rows_by_problem(groups: Iterable[Group]) -> Counter[str]:
     return found
 
 
-def _label_names(groups: list[Group]) -> list[str]:
-    labels = dict.fromkeys(name for group in groups for name, _ in group.key.labels)
-    return sorted(labels, key=lambda name: (name == names.RUN_FOLDER, name.count(".")))
+def _models_of(groups: list[Group]) -> list[str]:
+    """Returns the models in the first column that names any."""
+    for column in _labels_of(groups):
+        if _is_model(column) or column == _RUN_FOLDER:
+            return sorted({group.label(column) for group in groups} - {""})
+    return []
 
 
-def _is_model(label: str) -> bool:
-    return names.is_model(label.rpartition(".")[2])
+def _labels_of(groups: list[Group]) -> list[Column]:
+    """Returns the groups' label columns, the outermost first."""
+    found = dict.fromkeys(column for group in groups for column in group.labels)
+    return sorted(found, key=lambda column: (column == _RUN_FOLDER, name_of(column).count(".")))
+
+
+def _is_model(column: Column) -> bool:
+    return names.is_model(last_key(column))

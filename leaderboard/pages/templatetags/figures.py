@@ -84,11 +84,6 @@ def count_of(things: Sized, noun: str) -> str:
 
 
 @register.filter
-def before(text: str, mark: str) -> str:
-    return text.partition(mark)[0]
-
-
-@register.filter
 def duration(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 1 else f"{1000 * seconds:.1f} ms"
 
