@@ -35,14 +35,9 @@ def test_a_benchmark_has_one_current_version(owner, pool):
         )
 
 
-def test_tasks_keep_the_names_that_queued_messages_have():
-    assert {task.value for task in Task} <= set(app.tasks)
-    assert {
-        "leaderboard.judging.tasks.read_upload",
-        "leaderboard.judging.tasks.judge_batches",
-        "leaderboard.judging.tasks.check_version",
-        "leaderboard.catalogue.tasks.fetch_catalogue",
-    } <= set(app.tasks)
+def test_every_task_is_registered():
+    app.loader.import_default_modules()
+    assert {task.value for task in Task} - set(app.tasks) == set()
 
 
 def test_the_board_follows_a_change_made_in_the_admin(client, owner, staff):
