@@ -43,10 +43,10 @@ class IdCheck:
         self._benchmark, self._advice = benchmark, advice_on_other_problems
         self._numbers = {task_id: number for number, task_id in enumerate(benchmark.outline)}
         # Other ways in which rows may be numbered, each from a given number to the true one.
-        numbers = range(len(self._numbers))
+        count = len(self._numbers)
         self._numberings = {
-            _FROM_ONE.format(title=benchmark.title): dict(enumerate(numbers, start=1)),
-            _AS_TEXT: dict(enumerate(sorted(numbers, key=str))),
+            _FROM_ONE.format(title=benchmark.title): task_ids.if_from_one(count),
+            _AS_TEXT: task_ids.if_sorted_as_text(count),
         }
         self._row_count = 0
         # Rows that name another problem's function, by the given number and that problem's.

@@ -95,3 +95,13 @@ def is_explicit(written: object, benchmark: Benchmark) -> bool:
         or is_v_id(written)
         or resolve(written, HUMANEVAL)
     )
+
+
+def if_from_one(problem_count: int) -> dict[int, int]:
+    """Map each number to the true one, where the problems were numbered from 1."""
+    return dict(enumerate(range(problem_count), start=1))
+
+
+def if_sorted_as_text(problem_count: int) -> dict[int, int]:
+    """Map each number to the true one, where the problems were in the order 0, 1, 10, 100."""
+    return dict(enumerate(sorted(range(problem_count), key=str)))

@@ -58,11 +58,11 @@ def download_prompts(request: HttpRequest) -> HttpResponse:
     rows = [
         {
             "task_id": problem.task_id,
-            "prompt": problem.instruction or problem.prompt,
+            "prompt": problem.shown,
             "entry_point": problem.entry_point,
         }
         for problem in benchmark.outline.values()
-        if problem.prompt
+        if problem.shown
     ]
     if not rows:
         raise Http404

@@ -63,7 +63,7 @@ class Plan:
         read = 0.0
         for benchmark in self.benchmarks:
             for problem in benchmark.outline.values():
-                characters = len(problem.instruction or problem.prompt) or _USUAL_PROMPT_CHARACTERS
+                characters = len(problem.shown) or _USUAL_PROMPT_CHARACTERS
                 read += characters / _CHARACTERS_IN_A_TOKEN
                 if problem.diagram:
                     read += _USUAL_TOKENS_FOR_AN_IMAGE

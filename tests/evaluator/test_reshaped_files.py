@@ -100,3 +100,12 @@ def test_a_reshaped_file_gives_the_same_samples_or_names_the_cause(name, data):
         assert Counter(found) == Counter(pairs)
     else:
         assert numbering in refusal, json.dumps(rows[0])
+
+
+@pytest.mark.parametrize("numbering", ["numbered from 1", "sorted as text"])
+def test_wrong_numbers_are_named_whatever_their_column_is_called(numbering):
+    rows = [
+        {"result": WRONG_NUMBERINGS[numbering](int(task_id.partition("/")[2])), "data": text}
+        for task_id, text in reversed(pairs_of("granite-4.0-350m"))
+    ]
+    assert numbering in outcome(jsonl(rows))[1]

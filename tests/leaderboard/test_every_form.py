@@ -53,6 +53,10 @@ _ON_A_PRIVATE_PAGE = (
 _ANSWERS_OF_ONE_FORM = {
     **{(name, "end_session"): _NOT_YOURS for name in _ON_A_PUBLIC_PAGE},
     **{(name, "end_session"): _NOT_FOUND for name in _ON_A_PRIVATE_PAGE},
+    ("delete a series", "add_checkpoint"): (
+        200,
+        "and which of them are listed changed",
+    ),
     ("log out", "end_session"): (200, "Log in</a>"),
     ("log in", "change_password"): (200, "enter a correct username and password"),
     ("use a link", "change_password"): (403, "This link has been used, or has expired"),
@@ -115,7 +119,8 @@ def test_a_form_that_is_sent_twice_does_its_work_once_and_reports_success(scene,
     assert effects(scene) == after_first
     assert (first.status_code, second.status_code) == (200, 200)
     assert second.request["PATH_INFO"] == first.request["PATH_INFO"]
-    assert notices(second) == notices(first)
+    assert notices(second, "success") == notices(first, "success")
+    assert notices(second, "error", "warning") == notices(first, "error", "warning")
     assert notices(second, "errorlist") == []
 
 

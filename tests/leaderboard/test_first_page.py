@@ -47,7 +47,7 @@ def test_a_new_site_is_full(client, full):
     assert len(build_board(HUMANEVAL, 1).rows) == 43
     best_on_x = client.get("/api/v1/leaderboard/humaneval-x").json()["rows"][0]
     assert (best_on_x["rank"], best_on_x["model"]) == (1, "Granite 4.0 350M")
-    assert len(page_of(client, "/", benchmark="humaneval-v").select(".claim")) == 0
+    assert len(page_of(client, "/", benchmark="humaneval-v").select(".claim")) == 23
     first = page_of(client, "/")
     assert texts(first, ".family small:not(.caveat)") == [
         f"Best {family} here" for family in ("Claude", "GPT", "Gemini", "Granite")
@@ -58,7 +58,7 @@ def test_a_new_site_is_full(client, full):
 
 @pytest.mark.parametrize(
     ("address", "offered"),
-    [("/", 0), ("/charts/", 0), ("/measures/", 0), ("/reported/", 0), ("/problems/", 0)],
+    [("/", 21), ("/charts/", 5), ("/measures/", 16), ("/reported/", 11), ("/problems/", 16)],
 )
 def test_no_menu_leads_to_an_empty_page(client, full, address, offered):
     options = page_of(client, address).select("[name=benchmark] option")

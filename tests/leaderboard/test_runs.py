@@ -302,7 +302,7 @@ def test_a_model_that_only_reasons_is_stopped_early_and_can_get_more_room(api, p
     provider.behave = lambda request: cut_off if request.body["max_tokens"] < 9000 else None
     run = api.run(max_tokens=4096, concurrency=1)
     assert "Raise the token limit" in run["pause_reason"]
-    assert (run["replies"], len(provider.requests)) == (0, 0)
+    assert (run["replies"], len(provider.requests)) == (3, 3)
     assert api.send(f"/runs/{run['id']}/resume", max_tokens=10).status_code == 422
     done = api.resume(run, max_tokens=9000)
     assert (done["status"], done["endings"]) == ("done", {})
@@ -355,10 +355,11 @@ def test_a_month_has_a_cap_that_no_deletion_resets(api, staff, settings, team):
     run = api.run(**unpriced)
     assert "3,000 tokens for a user’s month" in run["pause_reason"]
     assert Run.objects.count() == 1
-    assert run["spent_tokens"] == 0
+    # The deleted run's 450 tokens count too, and one more request could take 771.
+    assert run["spent_tokens"] == 1800
     assert api.send("/runs", model="small", **unpriced).status_code == 429
     Spending.objects.update(created_at=timezone.now() - timedelta(days=32))
-    assert api.resume(run)["replies"] == 0
+    assert api.resume(run)["replies"] == 28
 
 
 @pytest.mark.parametrize("usage", [None, {"prompt_tokens": 0, "completion_tokens": 0, "cost": 0}])

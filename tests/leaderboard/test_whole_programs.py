@@ -87,3 +87,8 @@ def test_a_run_is_ranked_on_its_board(client, staff, work):
     assert row["pass_at_k"] == {"1": 0.5}
     assert MODELS[0] in client.get("/?benchmark=lengths").text
     assert "Halve a length." in client.get("/problems/Lengths/1?benchmark=lengths").text
+
+
+def test_its_prompts_can_be_downloaded(client):
+    lines = client.get("/upload/prompts.jsonl?benchmark=lengths").text.splitlines()
+    assert [json.loads(line)["prompt"] for line in lines] == [row["description"] for row in ROWS]

@@ -100,7 +100,9 @@ def test_its_commands_options_and_settings_are_still_there():
         for _, program, arguments in manual.commands_in(session):
             manual.parse(program, arguments)
     assert set(released("options")) - manual.options_today() == set()
-    assert set(released("settings")) - SETTINGS.keys() == set()
+    # These two are patterns, in which NAME stands for a provider.
+    patterns = {"LEADERBOARD_PROVIDER_NAME_URL", "LEADERBOARD_PROVIDER_NAME_KEY"}
+    assert set(released("settings")) - SETTINGS.keys() == patterns
 
 
 @pytest.mark.drill

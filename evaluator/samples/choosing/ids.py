@@ -1,7 +1,7 @@
 """Which column names each row's problem."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import chain
 
 from evaluator.benchmarks import Benchmark
@@ -43,6 +43,7 @@ def choose_id_columns(section: Section, benchmark: Benchmark, id_field: str) -> 
         (varying if len(varying) == 1 else _best_fitting(pool, section, benchmark))
         or [column for column in pool if column in explicit]
         or _best_fitting(by_position, section, benchmark)
+        or _wrongly_numbered(pool, section, benchmark)
         or named_in_pool
         or sorted(named, key=lambda column: -names.id_rank(column[-1]))[:1]
         or (by_position if all((names.VALUE,) in row.texts for row in section.rows) else [])
@@ -61,7 +62,22 @@ def choose_id_columns(section: Section, benchmark: Benchmark, id_field: str) -> 
     return [chosen, *stand_ins]
 
 
-def _best_fitting(pool: list[Column], section: Section, benchmark: Benchmark) -> list[Column]:
+def _wrongly_numbered(pool: list[Column], section: Section, benchmark: Benchmark) -> list[Column]:
+    """Returns the columns that fit once renumbered, so that the check of the ids can say so."""
+    count = len(benchmark.outline)
+    return [
+        column
+        for renumbering in (task_ids.if_from_one(count), task_ids.if_sorted_as_text(count))
+        for column in _best_fitting(pool, section, benchmark, renumbering)
+    ]
+
+
+def _best_fitting(
+    pool: list[Column],
+    section: Section,
+    benchmark: Benchmark,
+    renumbering: Mapping[int, int] | None = None,
+) -> list[Column]:
     """Returns the columns by which most rows fit their problems."""
     if not pool:
         return []
@@ -75,7 +91,10 @@ def _best_fitting(pool: list[Column], section: Section, benchmark: Benchmark) ->
             continue
         rows_with_evidence += 1
         for column in pool:
-            task_id = task_ids.resolve(row.scalars.get(column), benchmark)
+            written = row.scalars.get(column)
+            if renumbering and (number := task_ids.bare_number(written)) is not None:
+                written = renumbering.get(number)
+            task_id = task_ids.resolve(written, benchmark)
             if problem := benchmark.outline.get(task_id or ""):
                 parameters = code_text.parameters_in(problem.prompt, problem.entry_point)
                 if problem.entry_point in functions or not parameters.isdisjoint(words):
