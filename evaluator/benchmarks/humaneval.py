@@ -44,7 +44,7 @@ def _load() -> list[Problem]:
 
 
 def with_enough_time(problem: Problem, number: int) -> Problem:
-    """Returns it with a limit so far above its right answers that no machine's speed decides."""
+    """Return it with a limit so far above its right answers that no machine's speed decides."""
     if number not in _CPU_SECONDS:
         return problem
     seconds = _CPU_SECONDS[number]

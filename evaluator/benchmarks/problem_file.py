@@ -40,7 +40,7 @@ def from_file(content: bytes, title: str) -> Benchmark:
 
 
 def from_prompts(content: bytes) -> Benchmark:
-    """Reads problems that can be answered but not judged, as a site gives them without tests."""
+    """Read problems that can be answered but not judged, as a site gives them without tests."""
     no_tests = {"test": "def check(candidate): raise NotImplementedError"}
     found = _rows_in(content)
     rows = check_rows((place, row | no_tests) for place, row in found if not _is_settings(row))
@@ -59,7 +59,7 @@ def unpacked(content: bytes, limit: int) -> bytes:
 
 
 def read(content: bytes, most: int = 100_000) -> tuple[TeamSettings, list[Row]]:
-    """Returns the settings and the problems. Raises BadInput with the first few faults."""
+    """Return the settings and the problems. Raise BadInput with the first few faults."""
     found = list(islice(_rows_in(content), most + 2))
     settings = _settings_among([(place, row) for place, row in found if _is_settings(row)])
     problems = [(place, row) for place, row in found if not _is_settings(row)]
@@ -101,7 +101,7 @@ def _holds_problem(value: object) -> bool:
 
 
 def _problems_in(row: file_rows.Row) -> list[dict[str, Any]]:
-    """Returns the row's fields. In an object of problems, each key is the id of its value."""
+    """Return the row's fields. In an object of problems, each key is the id of its value."""
     keyed = {row.around[names.KEY]: row.fields} if names.KEY in row.around else row.fields
     if all(isinstance(value, dict) and "prompt" in value for value in keyed.values()):
         return [{**value, "task_id": value.get("task_id") or key} for key, value in keyed.items()]

@@ -68,7 +68,7 @@ def problem_from(
 
 
 def _with_final_newline(prompt: str, reference: str) -> str:
-    """Leaves it as it is if it ends in an indentation, or its reference ends its last line."""
+    """Leave it as it is if it ends in an indentation, or its reference ends its last line."""
     if not prompt.rpartition("\n")[2].strip():
         return prompt
     is_ended_by_reference = parsed(prompt + reference) and not parsed(f"{prompt}\n{reference}")

@@ -107,7 +107,7 @@ def contents_of(files: StoredFiles) -> dict[str, bytes]:
 
 
 def stored(content: bytes) -> Any:
-    """Returns it as text, unless it is none, or JSON's escapes would make that the larger form."""
+    """Return it as text, unless it is none, or JSON's escapes would make that the larger form."""
     try:
         text = content.decode()
     except UnicodeDecodeError:

@@ -42,7 +42,7 @@ def without_markers(text: str) -> str:
 
 
 def split_at_markers(text: str, known_names: frozenset[str]) -> list[str]:
-    """Returns Python in parts. Each marker is a part of its own."""
+    """Return Python in parts. Each marker is a part of its own."""
     code = without_strings(text)
     # `table[SIZE]` and `a**b**c` are no markers, since the code or the prompt has those names.
     names = known_names | code_text.words_in("".join(_LINE_OF_CODE.findall(_MARKER.sub("", code))))

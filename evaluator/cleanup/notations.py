@@ -26,7 +26,7 @@ _BYTES_OF_SIGNS = {256 + number: byte for number, byte in enumerate(_INVISIBLE_B
 
 
 def decoded(text: str, steps: set[str]) -> str:
-    """Returns a reply, in any language, as its model wrote it."""
+    """Return a reply, in any language, as its model wrote it."""
     plain = _COLOUR_OR_CDATA.sub("", _detokenised(text))
     if len(plain) < _MAX_CHARACTERS:
         plain = _with_plain_spaces(_unescaped(_unprinted(plain.lstrip("\ufeff"))))
@@ -52,7 +52,7 @@ def _detokenised(text: str) -> str:
 
 
 def _unprinted(text: str) -> str:
-    """Returns the last text with code in a printed string, list, message or client's object."""
+    """Return the last text with code in a printed string, list, message or client's object."""
     is_printed = re.match(r"""\s*+(?:[\w.]*+[(\[{]|\w++=|b?["'])""", text)
     if not is_printed or code_text.has_code(_FIELD.sub('""', text)):
         return text

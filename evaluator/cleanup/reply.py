@@ -116,7 +116,7 @@ def _blocks_of(text: str, task: Task, steps: set[str]) -> list[Block]:
 
 
 def _parts_of(block: Block, task: Task, steps: set[str]) -> list[Block]:
-    """Returns the block as plain code, in several parts if it has markers."""
+    """Return the block as plain code, in several parts if it has markers."""
 
     def plain(part: Block) -> Block:
         code = notations.as_plain_code(part.text, task.header)

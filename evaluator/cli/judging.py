@@ -28,7 +28,7 @@ def open_samples(
         id_field=options.id_field,
         select=select,
     ) as source:
-        for note in source.findings.notes or ():
+        for note in source.findings.notes:
             say(f"note: {note}")
         yield source
 

@@ -21,7 +21,7 @@ def say(text: str) -> None:
 def progress(
     total: int, description: str, *, in_logs: bool = False
 ) -> Iterator[Callable[[], None]]:
-    """Gives the function that counts one step. With `in_logs`, a log gets a line at each tenth."""
+    """Yield the function that counts one step. With `in_logs`, a log gets a line at each tenth."""
     if not sys.stderr.isatty():
         steps = count(1)
 

@@ -12,7 +12,7 @@ _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 def decoded(content: bytes, place: str = "The file") -> str:
-    """Returns the text, with its line ends as they are. Raises BadInput, which names `place`."""
+    """Return the text, with its line ends as they are. Raise BadInput, which names `place`."""
     try:
         return content.decode(json.detect_encoding(content))
     except UnicodeError:

@@ -32,13 +32,13 @@ class Header:
 
 
 def find_header(head: str, clues: Clues) -> Header | None:
-    """Returns the likeliest header in the start of a text, or None if the text is no table."""
+    """Return the likeliest header in the start of a text, or None if the text is no table."""
     headers = [header for delimiter in _DELIMITERS for header in _headers(head, delimiter, clues)]
     return max(headers, key=lambda header: header.likelihood, default=None)
 
 
 def _headers(head: str, delimiter: str, clues: Clues) -> list[Header]:
-    """Returns the records that name no problem and hold no code, with rows of their width below."""
+    """Return the records that name no problem and hold no code, with rows of their width below."""
     first_lines = head.split("\n", _HEADER_WITHIN)[:_HEADER_WITHIN]
     is_spaced = any(line.startswith('"') and f'"{delimiter} "' in line for line in first_lines)
     lines = io.StringIO(head, newline="")
@@ -98,7 +98,7 @@ def read(text: Text, header: Header, context: Context) -> Found:
 
 
 def _records(text: Text, header: Header, limits: FileLimits) -> Iterator[tuple[str, list[str]]]:
-    """Yields each record's place and cells, and refuses one that is over the limit for a row."""
+    """Yield each record's place and cells, and refuse one that is over the limit for a row."""
     limit = limits.row_characters
     csv.field_size_limit(max(csv.field_size_limit(), limit))
     place, room = "Line 1", limit
@@ -124,7 +124,7 @@ def _records(text: Text, header: Header, limits: FileLimits) -> Iterator[tuple[s
 
 
 def _parsed(cell: str, limits: FileLimits) -> Any:
-    """Returns the list of replies, or provider's response, that pandas wrote there as text."""
+    """Return the list of replies, or provider's response, that pandas wrote there as text."""
     is_list = cell.startswith(('["', "['", "[{", '[["', "[['")) and cell.endswith("]")
     is_response = cell.startswith("{") and "choices" in cell and cell.endswith("}")
     if (is_list or is_response) and len(cell) < _MAX_LITERAL_CHARACTERS:

@@ -39,7 +39,7 @@ class _Scope:
     section: str = ""
 
     def read_object(self, node: Node, format_name: str) -> Found:
-        """Reads one row, a table of columns, or an object that has rows inside."""
+        """Read one row, a table of columns, or an object that has rows inside."""
         value, clues = node.value, self.context.clues
         is_inspect_log = inspect_logs.is_header(value.get("eval"))
         if shapes.is_plain_row(value, clues):
@@ -66,7 +66,7 @@ class _Scope:
             yield from scope._read_entry(item, format_name)
 
     def _read_entry(self, node: Node, format_name: str) -> Found:
-        """Reads one item of a list, or what an object has under a problem's id."""
+        """Read one item of a list, or what an object has under a problem's id."""
         value, clues, is_keyed = node.value, self.context.clues, names.KEY in self.around
         if isinstance(value, dict):
             yield from self.read_object(node, format_name)
@@ -80,7 +80,7 @@ class _Scope:
             yield self._with({names.VALUE: value})._row(node.place, {}, format_name)
 
     def _read_fields(self, node: Node) -> Found:
-        """Reads an object whose fields are problems' entries, sections of rows, or settings."""
+        """Read an object whose fields are problems' entries, sections of rows, or settings."""
         clues, children = self.context.clues, node.children()
         scope = self._with(shapes.settings_in(node.value, clues))
         has_problems = any(shapes.is_problem_key(key, clues) for key in islice(node.value, 50))

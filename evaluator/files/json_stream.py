@@ -28,7 +28,7 @@ class Node:
     is_entered: bool = False
 
     def children(self) -> Iterator[tuple[Any, "Node"]]:
-        """Yields each key or position, with its node, which is valid until the next."""
+        """Yield each key or position, with its node, which is valid until the next."""
         self.is_entered = True
         pairs = self.value.items() if isinstance(self.value, dict) else enumerate(self.value)
         return self.children_in_text or ((key, Node(self.place, value)) for key, value in pairs)
@@ -43,7 +43,7 @@ class JsonStream:
         self._dropped_columns = 0
 
     def documents(self) -> Iterator[Node | Fault]:
-        """Yields the text's one array, or else each of its objects."""
+        """Yield the text's one array, or else each of its objects."""
         if self._next_character() == "[":
             yield Node(self._place, [], is_whole=False, children_in_text=self._children(1))
             if self._next_character():
@@ -63,7 +63,7 @@ class JsonStream:
                 self._take(",")
 
     def value(self) -> Any:
-        """Reads the next value whole."""
+        """Read the next value whole."""
         node, end = self._next_node(1)
         if not node.is_whole:
             raise self._limits.row_refusal(node.place)
@@ -97,7 +97,7 @@ class JsonStream:
         return key
 
     def _next_node(self, depth: int) -> tuple[Node, int]:
-        """Returns the next value, left unread, and where it ends in the buffer if it is whole."""
+        """Return the next value, left unread, and where it ends in the buffer if it is whole."""
         opener = self._next_character()
         if parsed := self._parse():
             return Node(self._place, parsed[0], True, self._children(depth)), parsed[1]
@@ -113,7 +113,7 @@ class JsonStream:
                 pass
 
     def _parse(self) -> tuple[Any, int] | None:
-        """Returns the next value and its end, or None if it is over the limit for one row."""
+        """Return the next value and its end, or None if it is over the limit for one row."""
         while True:
             try:
                 value, end = _decode(self._buffer, self._at)
@@ -170,7 +170,7 @@ class JsonStream:
         return at - line_break if line_break >= 0 else self._dropped_columns + at + 1
 
     def _next_character(self) -> str:
-        """Moves past white space, and returns the character there, or nothing at the end."""
+        """Move past white space, and return the character there, or nothing at the end."""
         while True:
             if len(self._buffer) - self._at < _AHEAD:
                 self._fill(_AHEAD)

@@ -90,7 +90,7 @@ class WorkMeter:
         self._bytes_at_last_sample = self.byte_count
 
     def check(self, seconds_ahead: float = 0) -> None:
-        """Raises OverLimit if the time is used up, or will be by work that cannot be stopped."""
+        """Raise OverLimit if the time is used up, or will be by work that cannot be stopped."""
         if self._deadline < math.inf and time.thread_time() + seconds_ahead > self._deadline:
             raise self.limits.refusal("idle_seconds")
 

@@ -48,7 +48,7 @@ def read(archive: Archive, context: Context) -> Found:
 
 
 def _read_data(name: str, file: IO[bytes], context: Context, *, is_alone: bool) -> Found:
-    """Yields a data file's rows. Beside others, one that gives no row is skipped, and no fault."""
+    """Yield a data file's rows. Beside others, one that gives no row is skipped, and no fault."""
     place = f"{name:.120}"
     around, member, may_skip = {names.MEMBER: name}, place, not is_alone
     path = context.clues.read_path(name.removesuffix(".gz"))
@@ -78,7 +78,7 @@ def _read_data(name: str, file: IO[bytes], context: Context, *, is_alone: bool) 
 
 
 def _sample_files(archive: Archive, context: Context, *, is_beside_data: bool) -> set[str]:
-    """Returns the names of the source files that are samples, as far as their paths tell."""
+    """Return the names of the source files that are samples, as far as their paths tell."""
     found, explicit = set(), set()
     for name in archive.names:
         if not name.lower().endswith(SOURCE_SUFFIXES):

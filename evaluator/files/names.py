@@ -41,7 +41,7 @@ _REPEAT_VALUE = re.compile(
 
 
 def plain(name: str) -> str:
-    """Returns the name's letters and digits, so that `Task ID` and `task_id` are one column."""
+    """Return the name's letters and digits, so that `Task ID` and `task_id` are one column."""
     return _parsed(name[:100])[0]
 
 
@@ -85,7 +85,7 @@ def is_not_answer(name: str) -> bool:
 
 
 def id_rank(name: str) -> int:
-    """Returns 2 if it says that it numbers the problems, 1 if it numbers something, or else 0."""
+    """Return 2 if it says that it numbers the problems, 1 if it numbers something, or else 0."""
     words = _words(name)
     if plain(name) != "id" and plain(name) in ID_COLUMNS:
         return 2
@@ -116,7 +116,7 @@ def is_retry(name: str) -> bool:
 
 
 def count_in(value: object) -> int | None:
-    """Returns the small number in a value such as 2, "2.0", "try_2" or true."""
+    """Return the small number in a value such as 2, "2.0", "try_2" or true."""
     text = str(value)[:30].lower()
     if text in ("false", "true"):
         return 1 if text == "true" else 0
@@ -125,7 +125,7 @@ def count_in(value: object) -> int | None:
 
 
 def words_that_name_a_run(text: str) -> str:
-    """Drops the words that count repeats: `llama3_sample_2` gives `llama3`."""
+    """Drop the words that count repeats: `llama3_sample_2` gives `llama3`."""
     words = re.findall(r"[^\W_]+", text)
     naming = (word for word in words if not only_counts_repeats(word))
     return "_".join(word for word in naming if word.lower() not in _REPEAT_WORDS)

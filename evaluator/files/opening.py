@@ -32,7 +32,7 @@ class Passes:
         self.faults: list[str] = []
 
     def rows(self) -> Iterator[Row]:
-        """Yields the rows alone. Each that could be a sample earns the file more time."""
+        """Yield the rows alone. Each that could be a sample earns the file more time."""
         for found in self.everything():
             if isinstance(found, Row):
                 if shapes.could_be_sample(found, self.context.clues):
@@ -61,7 +61,7 @@ class Passes:
 
 
 def _rows_in(source: RowSource, context: Context) -> Found:
-    """Makes one pass, from the start. Raises BadInput where it cannot go on."""
+    """Make one pass, from the start. Raise BadInput where it cannot go on."""
     context.format = ""
     if isinstance(source, Path):
         return members.read(archives.open_folder(source, context.limits), context)

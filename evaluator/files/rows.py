@@ -41,7 +41,7 @@ class Skip:
 def plain_data(
     value: object, convert: Callable[[object], object], limits: FileLimits, depth: int = 0
 ) -> Any:
-    """Returns a copy with only JSON's types, as a row has. `convert` replaces any other value."""
+    """Return a copy with only JSON's types, as a row has. `convert` replaces any other value."""
     if value is None or isinstance(value, (str, int, float)):
         return value
     if depth > limits.nesting:

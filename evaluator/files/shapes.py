@@ -76,7 +76,7 @@ def holds_rows(value: dict[str, Any], clues: Clues) -> bool:
 
 
 def _own_id(value: object, clues: Clues, depth: int = _DEPTH) -> tuple[int, object]:
-    """Returns how surely an object's own fields name a problem, and the id that they give."""
+    """Return how surely an object's own fields name a problem, and the id that they give."""
     best: tuple[int, object] = (0, None)
     if not isinstance(value, dict) or not depth:
         return best
@@ -91,7 +91,7 @@ def _own_id(value: object, clues: Clues, depth: int = _DEPTH) -> tuple[int, obje
 
 
 def _ids_inside(value: object, clues: Clues, depth: int) -> Iterator[tuple[int, object]]:
-    """Yields a rank and an id for each thing inside that could be a row."""
+    """Yield a rank and an id for each thing inside that could be a row."""
     if not depth or clues.model_turns(value) is not None:
         return
     if isinstance(value, list):
@@ -123,7 +123,7 @@ def _is_one_for_each_problem(items: list[Any], clues: Clues) -> bool:
 
 
 def settings_in(fields: dict[str, Any], clues: Clues) -> dict[str, Any]:
-    """Returns the short values of an object that encloses rows, which hold for each of the rows."""
+    """Return the short values of an object that encloses rows, which hold for each of the rows."""
     settings: dict[str, Any] = {}
     for key, value in islice(fields.items(), MAX_SETTINGS):
         if is_problem_key(key, clues):
@@ -137,7 +137,7 @@ def settings_in(fields: dict[str, Any], clues: Clues) -> dict[str, Any]:
 
 
 def as_table(value: dict[str, Any], clues: Clues) -> list[dict[str, Any]] | None:
-    """Returns the rows of an object of whole columns, as pandas and `datasets` write them."""
+    """Return the rows of an object of whole columns, as pandas and `datasets` write them."""
     match value:
         case {"columns": [str(), *_] as header, "data": [list(), *_] as data}:
             if all(isinstance(cells, list) and len(cells) == len(header) for cells in data):
@@ -161,7 +161,7 @@ def as_table(value: dict[str, Any], clues: Clues) -> list[dict[str, Any]] | None
 
 
 def one_for_each_reply(fields: Mapping[str, Any], clues: Clues) -> list[Mapping[str, Any]]:
-    """Splits a row whose list of replies names several models, or counts tries."""
+    """Split a row whose list of replies names several models, or counts tries."""
     for name, items in fields.items():
         if isinstance(items, list) and items and all(isinstance(item, dict) for item in items):
             key = next(filter(names.is_model, islice(items[0], 50)), None)

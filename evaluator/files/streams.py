@@ -44,7 +44,7 @@ def compression_of(head: bytes) -> str:
 
 
 def unpacked(file: IO[bytes], meter: WorkMeter) -> "tuple[io.BufferedReader[Metered], str]":
-    """Returns the content, whose first 64 KB `peek` shows, and the name of any compression."""
+    """Return the content, whose first 64 KB `peek` shows, and the name of any compression."""
     content = io.BufferedReader(Metered(file, meter), 2**16)
     outermost = compression_of(content.peek())
     for _ in range(2):  # A browser may gzip a download again.

@@ -55,7 +55,7 @@ class Builder(ABC):
         """Return a cell that runs the tests, and prints `proof` after the last. Raises Failure."""
 
     def close(self) -> None:  # noqa: B027
-        """Ends a compiler that is kept warm."""
+        """End a compiler that is kept warm."""
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def locate(program: str) -> str:
 
 
 def ask(*command: str, **environment: str) -> str:
-    """Runs a tool outside the sandbox. It is only ever given this project's own code."""
+    """Run a tool outside the sandbox. It is only ever given this project's own code."""
     try:
         done = subprocess.run(
             command,

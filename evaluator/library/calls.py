@@ -1,12 +1,7 @@
 """The two calls. Each is safe from any thread, and in a forked or spawned process."""
 
-import io
-import json
 import os
-import tempfile
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from datetime import date
+from collections.abc import Iterable
 from typing import Any, SupportsIndex
 
 from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark, preparing
@@ -39,19 +34,18 @@ def evaluate(
     id_field: str = "",
     select: str = "",
 ) -> Report:
-    """Judges a file, or rows such as {"task_id": ..., "completion": ...}, as `score` does.
+    """Judge a file, or rows such as {"task_id": ..., "completion": ...}, as `score` does.
 
     Raises BadInput for a fault in the samples or the arguments, and CannotJudge for the machine's.
     """
-    chosen = kept.benchmark_for(benchmark, problem_file and os.fspath(problem_file))  # type: ignore[arg-type]
+    chosen = kept.benchmark_for(benchmark, os.fspath(problem_file) if problem_file else None)
     wanted_ks = _ks(k)
     follow = None if chosen else _named
     choices = {"id_field": id_field, "select": select}
     vetted = kept.ready(chosen)[0].benchmark if chosen and chosen.is_teams_own else None
     with (
-        _as_path(samples) as path,
         without_forks(),
-        open_source(path, chosen or HUMANEVAL, field, follow, **choices) as whole,
+        open_source(samples, chosen or HUMANEVAL, field, follow, **choices) as whole,
     ):
         source = without_left_out(whole, vetted, lambda note: None) if vetted else whole
         ks, warnings = defined_ks(wanted_ks, source)
@@ -77,8 +71,8 @@ def check(
     problem_file: FilePath | None = None,
     as_submitted: bool = False,
 ) -> Result:
-    """Judges one reply, which is text or chat messages. It raises as `evaluate` does."""
-    chosen = kept.benchmark_for(benchmark, problem_file and os.fspath(problem_file))  # type: ignore[arg-type]
+    """Judge one reply, which is text or chat messages. It raises as `evaluate` does."""
+    chosen = kept.benchmark_for(benchmark, os.fspath(problem_file) if problem_file else None)
     if isinstance(task_id, SupportsIndex) and not isinstance(task_id, int):  # numpy's integers.
         task_id = int(task_id)
     if chosen is None:
@@ -117,44 +111,6 @@ def _judged(
     with without_forks():
         attempts = list(attempts_at(samples, ready.benchmark, cleaned=cleaned))
     return thread.judge(attempts), ready
-
-
-@contextmanager
-def _as_path(samples: FilePath | Iterable[Any]) -> Iterator[str]:
-    """Rows become a file, so that they are read by the very same rules."""
-    if isinstance(samples, (str, os.PathLike)):
-        yield os.fspath(samples)
-        return
-    if isinstance(samples, io.IOBase):
-        raise BadInput("Give the file's path, and not an open file.")
-    if hasattr(samples, "to_dict"):  # A pandas data frame, which would iterate its columns' names.
-        samples = samples.to_dict("records")
-    if not isinstance(samples, Iterable) or isinstance(samples, bytes):
-        raise BadInput("The samples must be a path, or rows such as {'task_id', 'completion'}.")
-    with tempfile.NamedTemporaryFile("w", prefix="rows-", suffix=".jsonl") as file:
-        for row in [samples] if isinstance(samples, Mapping) else samples:
-            print(json.dumps(row, default=_as_plain_data), file=file)
-        file.flush()
-        try:
-            yield file.name
-        except BadInput as error:
-            faults = [fault.removeprefix(f"{file.name}: ") for fault in error.faults]
-            raise BadInput(faults) from None
-
-
-def _as_plain_data(value: object) -> object:
-    if isinstance(value, Sample):
-        return {**value.fields, "task_id": value.task_id, "completion": value.text}
-    if isinstance(value, Mapping):
-        return dict(value)
-    if hasattr(value, "tolist"):  # numpy's arrays and numbers.
-        return value.tolist()
-    if hasattr(value, "model_dump"):  # A provider's own objects, such as a chat message.
-        return value.model_dump()
-    if isinstance(value, (date, os.PathLike)) or type(value).__name__ == "NAType":
-        return None  # A time, a path, or pandas' blank: none of them is an answer.
-    kind = type(value).__name__
-    raise BadInput(f"A row holds a value of type {kind}. Make it text, or leave it out.")
 
 
 def _ks(asked: int | Iterable[int] | None) -> list[int] | None:

@@ -45,7 +45,7 @@ class JudgingThread:
         _running.append(self)
 
     def judge(self, attempts: list[Attempt]) -> list[Result]:
-        """Waits for them all. Callers take turns, so a small call gets past a large one."""
+        """Wait for them all. Callers take turns, so a small call gets past a large one."""
         self._arrived.append(request := _Request(attempts))
         try:
             self._wake()

@@ -24,19 +24,19 @@ def name_of(column: Column) -> str:
 
 
 def last_key(column: Column) -> str:
-    """Returns "model" for a column such as ("config", "model") or ("config.model",)."""
+    """Return "model" for a column such as ("config", "model") or ("config.model",)."""
     return column[-1].rpartition(".")[2]
 
 
 def _as_list(value: object) -> object:
-    """Returns an object that is keyed "0", "1" and so on as a list, and anything else as it is."""
+    """Return an object that is keyed "0", "1" and so on as a list, and anything else as it is."""
     if isinstance(value, dict) and value and all(key.isdecimal() for key in value):
         return list(value.values())
     return value
 
 
 def _without_verdict(items: list[Any]) -> list[Any]:
-    """Drops what another tool said of a reply, as in [reply, {"result": "passed"}]."""
+    """Drop what another tool said of a reply, as in [reply, {"result": "passed"}]."""
     if not items or not isinstance(items[0], str):
         return items
     if len(items) == 2 and isinstance(items[1], str) and _VERDICT.fullmatch(items[1][:200]):
@@ -106,7 +106,7 @@ def _field(fields: Mapping[str, Any], key: str) -> Any:
 
 
 def value_at(fields: Mapping[str, Any], column: Column) -> Any:
-    """Returns the value in a column that passes through no list, or None if the row lacks it."""
+    """Return the value in a column that passes through no list, or None if the row lacks it."""
     value: Any = fields
     for key in column:
         value = _field(value, key) if isinstance(value, dict) else None

@@ -35,7 +35,7 @@ def _given_lines(prompt: str, instruction: str) -> frozenset[str]:
 
 
 def own_part(text: str, problem: Problem | None, boilerplate: Collection[str]) -> str:
-    """Returns the text without documentation, the lines that a model was given, or boilerplate."""
+    """Return the text without documentation, the lines that a model was given, or boilerplate."""
     given = _given_lines(problem.prompt, problem.instruction) if problem else frozenset()
     defines_it = problem is not None and problem.entry_point in defined_functions(text)
     if problem and defines_it and not holds_prompt(text, problem):
@@ -47,7 +47,7 @@ def own_part(text: str, problem: Problem | None, boilerplate: Collection[str]) -
 
 
 def word_pairs(text: str) -> set[tuple[str, str]]:
-    """Returns each two words in a row, which stay the same when layout and quotes change."""
+    """Return each two words in a row, which stay the same when layout and quotes change."""
     words = (WORD.findall(line) for line in text.split("\n"))
     return {pair for line in words for pair in pairwise(line)}
 
@@ -85,14 +85,14 @@ def _without_spaces(text: str) -> str:
 
 
 def defined_functions(text: str) -> list[str]:
-    """Returns the functions at the margin, or none for a body, after which the rest is run-on."""
+    """Return the functions at the margin, or none for a body, after which the rest is run-on."""
     if _STARTS_AS_BODY.match(text):
         return []
     return ["".join(groups) for groups in _DEFINITION.findall(text)]
 
 
 def functions_in(text: str, benchmark: Benchmark) -> list[str]:
-    """Returns the functions that a text defines, or the entry point that it is."""
+    """Return the functions that a text defines, or the entry point that it is."""
     is_entry_point = text in problems_by_entry_point(benchmark)
     return [text] if is_entry_point else defined_functions(clipped(text))
 

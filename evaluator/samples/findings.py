@@ -60,7 +60,7 @@ class Findings:
     def learn(
         self, model: object = None, temperature: object = None, prompt_style: object = None
     ) -> None:
-        """Keeps the first usable value that it is given of each."""
+        """Keep the first usable value that it is given of each."""
         self.model = self.model or _as_name(model)
         self.prompt_style = self.prompt_style or _as_name(prompt_style)
         if self.temperature is None and isinstance(temperature, (str, int, float)):

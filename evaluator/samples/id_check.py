@@ -88,7 +88,7 @@ class IdCheck:
                 self._bodies.append(body)
 
     def refusal(self) -> str:
-        """Returns why the ids cannot be believed, or nothing if they can."""
+        """Return why the ids cannot be believed, or nothing if they can."""
         if cause := self._cause_in_functions():
             return (
                 f"{self._misplaced.total():,} of {self._row_count:,} rows answer other problems "
@@ -106,7 +106,7 @@ class IdCheck:
         return ""
 
     def note(self) -> str:
-        """Returns a word on misplaced rows that are too few to doubt the ids."""
+        """Return a word on misplaced rows that are too few to doubt the ids."""
         if len(self._misplaced) < 2 or self._misplaced.total() < 0.02 * self._row_count:
             return ""
         count = counted(self._misplaced.total(), "row")
@@ -130,7 +130,7 @@ class IdCheck:
         return self._by_offset(offset) if shifted >= 0.7 * len(self._misplaced) else _IN_OTHER_ORDER
 
     def _cause_in_bodies(self) -> str:
-        """Returns a cause, if another reading of the ids gives most bodies their problems."""
+        """Return a cause, if another reading of the ids gives most bodies their problems."""
         bodies, row_count = self._bodies, min(self._row_count, _MAX_BODIES)
         are_most_rows = 2 * len(bodies) >= row_count
         readings = {_LAST_NUMBER: [body.last_number for body in bodies]}

@@ -17,7 +17,7 @@ _MODEL_NAME = re.compile(r"[a-z]{3,}\d[a-z]?|\d{1,3}b", re.I)
 
 
 def read_path(name: str, benchmark: Benchmark) -> PathReading | None:
-    """Returns None for a file that is no problem's answer."""
+    """Return None for a file that is no problem's answer."""
     *folders, file_name = name.replace("\\", "/").split("/")
     stem, _, suffix = file_name.rpartition(".")
     parent = folders[-1] if folders else ""
@@ -52,7 +52,7 @@ def read_path(name: str, benchmark: Benchmark) -> PathReading | None:
 
 
 def _without_counts(text: str) -> str:
-    """Drops the digits of `sample3`, but not those of `llama3` or `7b`."""
+    """Drop the digits of `sample3`, but not those of `llama3` or `7b`."""
     kept = []
     for word in re.findall(r"[^\W_]+", text):
         is_model = _MODEL_NAME.fullmatch(word) and not names.only_counts_repeats(word)

@@ -65,7 +65,7 @@ class Reading:
         self._unknown_ids: list[str] = []
 
     def __iter__(self) -> Iterator[Sample]:
-        """Yields the samples. The columns are chosen, and the ids checked, only the first time."""
+        """Yield the samples. The columns are chosen, and the ids checked, only the first time."""
         self.samples_per_problem = Counter()
         try:
             self._plan = self._plan or self._make_plan()
@@ -129,7 +129,7 @@ class Reading:
     def _samples_in(
         self, row: Row, layout: Layout, skips: Skips, id_check: IdCheck
     ) -> list[Sample]:
-        """Returns a sample for each answer in the row. Raises Fault."""
+        """Return a sample for each answer in the row. Raise Fault."""
         written = layout.id_in(row)
         answers = take(row, written, layout, self.findings, skips)
         if not answers:

@@ -40,7 +40,7 @@ def title_of(name: str) -> str:
 def answered_by(
     row: Row, task_id: object, prompts: list[str], benchmark: Benchmark, file_name: str
 ) -> list[str]:
-    """Returns the benchmarks that the row shows that it answers, or none if it shows nothing."""
+    """Return the benchmarks that the row shows that it answers, or none if it shows nothing."""
     if benchmark.is_teams_own:
         return []
     stated = str(row.fields.get("benchmark"))  # As `generate` writes it.
@@ -90,7 +90,7 @@ def mismatch(names: list[str], benchmark: Benchmark) -> OtherBenchmark:
 
 
 def doubt_about(answered: Collection[str]) -> str:
-    """Returns a note if HumanEval's ids may be HumanEvalNext's, or asks if it has all of those."""
+    """Return a note if HumanEval's ids may be HumanEvalNext's, or ask if it has all of those."""
     if not set(answered) <= set(HUMANEVAL_NEXT.task_ids):
         return ""
     names = [HUMANEVAL.name, HUMANEVAL_NEXT.name]

@@ -62,7 +62,7 @@ def _is_part(value: object) -> bool:
 
 
 def _text_of(value: object) -> str:
-    """Returns the text of a message or of its parts, without the reasoning."""
+    """Return the text of a message or of its parts, without the reasoning."""
     if isinstance(value, list):
         text = "".join(map(_text_of, value))
         calls = [part for part in value if _is_part(part) and part["type"] == "tool_use"]
@@ -80,13 +80,13 @@ def _has_code(text: object) -> bool:
 
 
 def _code_in_tool_call(call: dict[str, Any]) -> str:
-    """Returns the code that a model handed in through a tool."""
+    """Return the code that a model handed in through a tool."""
     arguments = call["input"].values() if isinstance(call.get("input"), dict) else ()
     return next((f"\n{text}" for text in arguments if _has_code(text)), "")
 
 
 def _with_named_roles(value: object) -> object:
-    """Turns a conversation of pairs, [["user", "..."], ["assistant", "..."]], into messages."""
+    """Turn a conversation of pairs, [["user", "..."], ["assistant", "..."]], into messages."""
     if not isinstance(value, list) or not value:
         return value
     is_pairs = all(isinstance(pair, list) and len(pair) == 2 for pair in value)
@@ -96,7 +96,7 @@ def _with_named_roles(value: object) -> object:
 
 
 def model_turns(value: object) -> list[str] | None:
-    """Returns what the model said in a message, its parts or a conversation, or else None."""
+    """Return what the model said in a message, its parts or a conversation, or else None."""
     value = _with_named_roles(value)
     messages = value if isinstance(value, list) else [value]
     if not messages or not isinstance(messages[0], dict):
@@ -114,12 +114,12 @@ def is_conversation(value: object) -> bool:
 
 
 def answer_among(turns: list[str]) -> str:
-    """Returns the last turn that holds code, since "You are welcome!" may follow it."""
+    """Return the last turn that holds code, since "You are welcome!" may follow it."""
     return next(filter(_has_code, reversed(turns)), turns[-1] if turns else "")
 
 
 def finish_reasons(value: object, depth: int = 6) -> list[str]:
-    """Returns why each reply in a row ended, wherever its provider or harness says so."""
+    """Return why each reply in a row ended, wherever its provider or harness says so."""
     if isinstance(value, dict):
         for name, stated in value.items():
             if isinstance(stated, str) and stated and names.plain(name).endswith(_FINISH_REASONS):
@@ -140,7 +140,7 @@ def is_clients_error(text: str, finish_reason: str) -> bool:
 
 
 def request_failure(fields: Mapping[str, Any], *, has_blank_reply: bool, depth: int = 3) -> str:
-    """Returns why the provider gave no reply, if the row says that it failed.
+    """Return why the provider gave no reply, if the row says that it failed.
 
     An "error" may instead be what another judge made of a reply with no code, which is a sample.
     """

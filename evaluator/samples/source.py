@@ -47,7 +47,7 @@ def open_source(
     id_field: str = "",
     select: str = "",
 ) -> Iterator[Source]:
-    """Opens a file, a folder, "-" for the standard input, or rows in memory.
+    """Open a file, a folder, "-" for the standard input, or rows in memory.
 
     With `follow`, the benchmark is only a guess, and gives way to one that the samples show.
     """
@@ -90,7 +90,7 @@ def _checked(
 
 
 def open_as_one_file(path: str, stack: ExitStack) -> IO[bytes]:
-    """Opens a file, or packs a folder as a zip, with the same bytes for the same files."""
+    """Open a file, or pack a folder as a zip, with the same bytes for the same files."""
     import zipfile
 
     try:

@@ -14,7 +14,7 @@ _FAILED = "requests that failed, which are missing samples and not wrong answers
 def take(
     row: Row, written_id: object, layout: Layout, findings: Findings, skips: Skips
 ) -> list[tuple[str, str]]:
-    """Returns each answer's text, and why it ended if the row says. Raises Fault."""
+    """Return each answer's text, and why it ended if the row says. Raise Fault."""
     column, found = _replies(row, layout.answer_columns)
     if written_id is None:
         if found.is_absent and not columns.holds_code(row.everything):
@@ -59,7 +59,7 @@ def take(
 
 
 def _replies(row: Row, wanted: list[columns.Column]) -> tuple[columns.Column, columns.Replies]:
-    """Reads the first column, or where that is null or missing, one that stands in for it."""
+    """Read the first column, or where that is null or missing, one that stands in for it."""
     found = columns.replies_at(row.everything, wanted[0])
     if all(text is None for text in found.texts) and not found.failures:
         for column in wanted[1:]:
@@ -70,7 +70,7 @@ def _replies(row: Row, wanted: list[columns.Column]) -> tuple[columns.Column, co
 
 
 def _explain_blank(row: Row, column: columns.Column, found: columns.Replies) -> None:
-    """Makes a row with no text a failed request or an empty reply, or raises Fault."""
+    """Make a row with no text a failed request or an empty reply, or raise Fault."""
     holder, name = columns.value_at(row.everything, column[:1]), quoted([column])
     if failure := replies.request_failure(row.everything, has_blank_reply="" in found.texts):
         found.texts, found.failures = [], [failure]

@@ -50,7 +50,7 @@ def _index(benchmark: Benchmark) -> dict[tuple[str, int], str]:
 
 
 def resolve(written: object, benchmark: Benchmark) -> str | None:
-    """Returns the task_id that is meant: `HumanEval_0`, `humaneval/0` and `0` are HumanEval/0."""
+    """Return the task_id that is meant: `HumanEval_0`, `humaneval/0` and `0` are HumanEval/0."""
     if isinstance(written, str) and written in benchmark.outline:
         return written
     parts = _parts(written)
@@ -58,7 +58,7 @@ def resolve(written: object, benchmark: Benchmark) -> str | None:
 
 
 def around_problem(written: object) -> str:
-    """Returns what a longer id says besides its problem: "base--2" for `base-HumanEval-7-2`."""
+    """Return what a longer id says besides its problem: "base--2" for `base-HumanEval-7-2`."""
     text = written.strip().lower() if isinstance(written, str) else ""
     found = _WITHIN_LONGER_ID.fullmatch(text) if len(text) <= MAX_LENGTH else None
     return text[: found.start(1)] + text[found.end(2) :] if found else ""
@@ -74,7 +74,7 @@ def is_v_id(written: object) -> bool:
 
 
 def bare_number(written: object) -> int | None:
-    """Returns the number of an id such as `7` or `task_7`, which could count anything."""
+    """Return the number of an id such as `7` or `task_7`, which could count anything."""
     parts = _parts(written)
     return parts[1] if parts and parts[0] in _VAGUE_PREFIXES else None
 

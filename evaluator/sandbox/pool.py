@@ -74,7 +74,7 @@ class Pool:
         self._waiting.append(job)
 
     def collect(self) -> list[tuple[Job, Outcome]]:
-        """Runs for a tenth of a second at most, and returns the jobs that ended."""
+        """Run for a tenth of a second at most, and return the jobs that ended."""
         self._dispatch()
         events = select.poll()
         for slot in self._slots:

@@ -72,7 +72,7 @@ def find_runtime() -> Runtime:
 
 
 def shared_libraries(program: str, extensions: Sequence[Path] = ()) -> list[str]:
-    """Asks the dynamic loader, as `ldd` does, but about all the files in one run."""
+    """Ask the dynamic loader, as `ldd` does, but about all the files in one run."""
     # Passed as descriptors, because LD_PRELOAD cannot hold a path with a space in it.
     folders = {file.parent: -1 for file in extensions}
     try:

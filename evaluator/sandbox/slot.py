@@ -112,7 +112,7 @@ class Slot:
         return not self.ready and now - self.since > _START_SECONDS
 
     def close(self) -> str:
-        """Ends every process of the slot. Returns what it wrote while starting."""
+        """End every process of the slot. Return what it wrote while starting."""
         if self.closed:
             return ""
         self.closed = True

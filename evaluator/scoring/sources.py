@@ -14,7 +14,7 @@ from evaluator.text import counted
 
 
 def without_left_out(source: Source, ready: Benchmark, say: Callable[[str], object]) -> Source:
-    """Returns the source without its answers to the problems that vetting left out."""
+    """Return the source without its answers to the problems that vetting left out."""
     counts = source.samples_per_problem
     kept = Counter({task_id: counts[task_id] for task_id in counts if task_id in ready.problems})
     if kept == counts:
@@ -22,8 +22,9 @@ def without_left_out(source: Source, ready: Benchmark, say: Callable[[str], obje
     if not kept:
         raise BadInput("The file answers only problems that were left out for their faults.")
     reason, skipped = "answers to faulty problems", counts.total() - kept.total()
-    source.findings.skipped = (source.findings.skipped or {}) | {reason: skipped}
-    source.findings.note(note := f"Left out {reason}: {skipped:,}.")
+    source.findings.skipped = source.findings.skipped | {reason: skipped}
+    note = f"Left out {reason}: {skipped:,}."
+    source.findings.note(note)
     say(f"note: {note}")
 
     def samples() -> Iterator[Sample]:
@@ -56,6 +57,6 @@ def reading_as_json(source: Source) -> dict[str, Any]:
         "field": findings.field,
         "id_field": findings.id_field,
         "selection": findings.selection,
-        "skipped": findings.skipped or {},
-        "notes": findings.notes or [],
+        "skipped": findings.skipped,
+        "notes": findings.notes,
     }

@@ -32,7 +32,7 @@ def is_here(benchmark: Benchmark) -> bool:
 
 
 def with_texts(benchmark: Benchmark) -> Benchmark:
-    """Loads its problems for a page to show, if their files can be had at once."""
+    """Load its problems for a page to show, if their files can be had at once."""
     is_blank = benchmark.task_ids and not benchmark.is_loaded
     if is_blank and is_here(benchmark):
         with suppress(DataUnavailable):

@@ -71,7 +71,7 @@ def try_example(owner: User) -> Upload | Submission:
 
 
 def fetch_entries(wanted: Iterable[Entry], *, again: bool = False) -> str:
-    """Queues each once. Returns a line on those that could not be had, or nothing.
+    """Queue each once. Return a line on those that could not be had, or nothing.
 
     With `again`, one that was queued before is queued anew unless its upload is still there.
     """

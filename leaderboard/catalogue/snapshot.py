@@ -127,7 +127,7 @@ def write(tallies: Mapping[str, object], measures: list[dict[str, Any]]) -> None
 
 @transaction.atomic
 def load() -> None:
-    """Adds the scores that the site lacks. An entry that staff deleted stays deleted."""
+    """Add the scores that the site lacks. An entry that staff deleted stays deleted."""
     edition = (
         f"snapshot {hashlib.sha256(PATH.read_bytes() + MEASURES_PATH.read_bytes()).hexdigest()}"
     )

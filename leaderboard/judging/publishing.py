@@ -64,7 +64,7 @@ def publish_tallies(
     cleanup_steps: Mapping[str, int],
     causes: Mapping[str, Mapping[str, int]],
 ) -> None:
-    """Makes them the score that pages show, in place of any earlier one."""
+    """Make them the score that pages show, in place of any earlier one."""
     ready = Evaluation.objects.filter(pk=evaluation.pk, status__in=Evaluation.UNFINISHED)
     benchmark = registry.at_version(evaluation.benchmark_id, evaluation.benchmark_version)
     problems = benchmark.outline if benchmark else {}

@@ -48,7 +48,7 @@ def restart_outdated() -> None:
 
 
 def rejudge_outdated() -> None:
-    """Queues a successor for each published score that an upgrade has outdated."""
+    """Queue a successor for each published score that an upgrade has outdated."""
     newer = Evaluation.objects.filter(
         submission=OuterRef("submission"),
         benchmark=OuterRef("benchmark"),
@@ -72,7 +72,7 @@ def rejudge_outdated() -> None:
 
 @transaction.atomic
 def rejudge(submission: Submission) -> bool:
-    """Runs every sample again, with no verdict reused. False if there was nothing to do."""
+    """Run every sample again, with no verdict reused. False if there was nothing to do."""
     if not managing.locked(submission):
         return False
     own = submission.evaluations.defer(*Evaluation.LARGE)

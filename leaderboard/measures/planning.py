@@ -62,7 +62,7 @@ MEASURING: WorkKind[Measure] = WorkKind("taking measure", _unfinished, _give_up,
 
 @receiver(score_published)
 def plan_measures(**_: object) -> None:
-    """Makes a row for each measure that a published score lacks."""
+    """Make a row for each measure that a published score lacks."""
     lacking = _scores().filter(~Exists(Measure.objects.filter(evaluation=OuterRef("pk"))))
     planned = [
         Measure(submission_id=submission, evaluation_id=pk, kind=kind)

@@ -28,7 +28,7 @@ class _Turn:
         self._looked_at = self._saved_at = self._started = time.monotonic()
 
     def time_answers(self, benchmark: Benchmark, pool: Pool) -> None:
-        """Adds to the measure's timings, until all are taken or it must give way."""
+        """Add to the measure's timings, until all are taken or it must give way."""
         measure = self._lease.row
         assert measure.evaluation
         in_set = {"sample__task_id__in": list(timing_set.WORKLOADS)}

@@ -44,7 +44,7 @@ def count_attempt(user: User) -> None:
 
 
 def check_room(user: User, size: int) -> None:
-    """Refuses an upload before it is received, where it could only be refused afterwards."""
+    """Refuse an upload before it is received, where it could only be refused afterwards."""
     check_samples(user, samples=1)
     if size > room_left(user):
         raise LimitReached(no_room())

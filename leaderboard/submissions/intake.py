@@ -101,7 +101,7 @@ def earlier_submission(draft: Upload) -> Submission | None:
 
 @transaction.atomic
 def accept(upload: Upload, details: dict[str, Any]) -> Submission | None:
-    """Makes a ready draft a submission, and queues it. A second call returns the first's.
+    """Make a ready draft a submission, and queue it. A second call returns the first's.
 
     Raises LimitReached, and then leaves the draft as it was.
     """

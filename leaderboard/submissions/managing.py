@@ -81,7 +81,7 @@ def edit(submission: Submission, details: dict[str, Any], editor: User) -> None:
 
 
 def withdraw(submission: Submission) -> bool:
-    """Takes it off the board or out of review, and keeps its link. False if it was in neither."""
+    """Take it off the board or out of review, and keep its link. False if it was in neither."""
     shown = Submission.objects.filter(visibility__in=(Visibility.LISTED, Visibility.REVIEW))
     return bool(shown.filter(pk=submission.pk).update(visibility=Visibility.LINK))
 

@@ -26,7 +26,7 @@ _WRITE_SAMPLES, _WRITE_CHARACTERS = 2000, 4 * 2**20
 
 
 def read_draft(upload_id: int) -> Upload | None:
-    """Returns the draft if it is now ready. Safe to call twice, or from two workers at once."""
+    """Return the draft if it is now ready. Safe to call twice, or from two workers at once."""
     is_next = drafts.next_to_read().filter(pk=upload_id).exists()
     if not is_next or (lease := drafts.READING.claim(upload_id, state=State.READING)) is None:
         return None
@@ -101,7 +101,7 @@ def _write_all_or_none(lease: Lease[Upload], reading: Reading) -> None:
 
 
 def _storable(reading: Reading) -> dict[str, object]:
-    """Returns the findings without NUL or lone surrogates, which databases refuse."""
+    """Return the findings without NUL or lone surrogates, which databases refuse."""
     found = asdict(reading.findings)
     if question := found["question"]:  # A list, since PostgreSQL keeps no order of keys.
         choices = question["choices"].items()

@@ -126,7 +126,7 @@ class Lease(Generic[Row]):
         self._stopped.set()
 
     def check(self) -> None:
-        """Raises LeaseLost if a renewal has failed. It makes no query, so call it often."""
+        """Raise LeaseLost if a renewal has failed. It makes no query, so call it often."""
         if self._is_lost:
             raise LeaseLost
 
@@ -142,11 +142,11 @@ class Lease(Generic[Row]):
         self.write(**changes, attempts=1, last_fault="")
 
     def release(self, **changes: object) -> None:
-        """Ends the lease. Unless the changes finish the work, any worker may go on with it."""
+        """End the lease. Unless the changes finish the work, any worker may go on with it."""
         self.write(**changes, **unclaimed())
 
     def retry(self, fault: str) -> None:
-        """Ends the lease. The attempt counts, and each pause is longer than the last."""
+        """End the lease. The attempt counts, and each pause is longer than the last."""
         again_at = timezone.now() + self.row.attempts * _RETRY_DELAY
         self._update(lease="", claimable_at=again_at, last_fault=fault)
 

@@ -22,7 +22,7 @@ def advance(**_signal_arguments: object) -> None:
 
 
 def fold() -> None:
-    """Keeps the table short, and the sum as it is."""
+    """Keep the table short, and the sum as it is."""
     rows = dict(PublicChange.objects.values_list("pk", "count")[:_ROWS_PER_FOLD])
     if len(rows) < 2:
         return

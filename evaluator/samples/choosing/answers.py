@@ -15,7 +15,7 @@ _ROWS_FOR_CERTAINTY = 10
 def choose_answer_columns(
     profiles: list[Profile], field: str, place: str
 ) -> tuple[list[Column], list[str]]:
-    """Returns the column and any that stand in for it where it is null, and notes for the user.
+    """Return the column and any that stand in for it where it is null, and notes for the user.
 
     Raises BadInput, which is a question where the user could settle it.
     """
@@ -50,7 +50,7 @@ def _could_stand_in(profile: Profile, chosen: Profile) -> bool:
 
 
 def _choose(profiles: list[Profile], place: str) -> tuple[Profile, list[Profile]]:
-    """Returns the answers' column, and any that hold different code but lost by their names."""
+    """Return the answers' column, and any that hold different code but lost by their names."""
     row_count = max((len(profile.texts) for profile in profiles), default=0)
     possible = [
         profile
@@ -94,7 +94,7 @@ def _is_doubtful_reference(profile: Profile) -> bool:
 
 
 def _by_name_alone(profiles: list[Profile], place: str) -> Profile:
-    """Chooses where no column holds a model's code, as in a run of refusals or of references."""
+    """Choose where no column holds a model's code, as in a run of refusals or of references."""
     named = _by_rank(profile for profile in profiles if profile.has_answers_name)
     plain = [profile for profile in named if not profile.holds]
     filled = [profile for profile in plain if profile.texts]

@@ -83,7 +83,7 @@ def key_of(row: Row, layout: Layout) -> GroupKey:
 
 @lru_cache(maxsize=4096)
 def _kind_of(written: object, suffix: str, benchmark: Benchmark) -> tuple[str, bool]:
-    """Returns whose id it is, and whether it names a problem that we know."""
+    """Return whose id it is, and whether it names a problem that we know."""
     language = task_ids.x_language(written) or (suffix if suffix in LANGUAGES else None)
     is_in_own_language = language in (None, benchmark.language, benchmark.translates_from)
     if task_ids.resolve(written, benchmark) and is_in_own_language:

@@ -19,7 +19,7 @@ _MOSTLY = 0.6
 
 
 def choose_id_columns(section: Section, benchmark: Benchmark, id_field: str) -> list[Column]:
-    """Returns the column of ids and any that stand in for it in rows that lack it, or none.
+    """Return the column of ids and any that stand in for it in rows that lack it, or none.
 
     Raises BadInput where there are two, or only an order that cannot be trusted.
     """
@@ -63,7 +63,7 @@ def choose_id_columns(section: Section, benchmark: Benchmark, id_field: str) -> 
 
 
 def _wrongly_numbered(pool: list[Column], section: Section, benchmark: Benchmark) -> list[Column]:
-    """Returns the columns that fit once renumbered, so that the check of the ids can say so."""
+    """Return the columns that fit once renumbered, so that the check of the ids can say so."""
     count = len(benchmark.outline)
     return [
         column
@@ -78,7 +78,7 @@ def _best_fitting(
     benchmark: Benchmark,
     renumbering: Mapping[int, int] | None = None,
 ) -> list[Column]:
-    """Returns the columns by which most rows fit their problems."""
+    """Return the columns by which most rows fit their problems."""
     if not pool:
         return []
     fitting, rows_with_evidence = Counter[Column](), 0
@@ -128,7 +128,7 @@ def _by_name(
 
 
 def _check_order(section: Section, benchmark: Benchmark) -> None:
-    """Refuses a list with no ids, unless it is complete or each entry shows its own problem."""
+    """Refuse a list with no ids, unless it is complete or each entry shows its own problem."""
     problems, count = list(benchmark.outline.values()), section.last_position + 1
     is_shown = count < len(problems) and all(
         any(
@@ -147,7 +147,7 @@ def _check_order(section: Section, benchmark: Benchmark) -> None:
 
 
 def no_ids(section: Section, benchmark: Benchmark, id_field: str) -> BadInput:
-    """Returns the refusal for a section in which no column was found to name the problems."""
+    """Return the refusal for a section in which no column was found to name the problems."""
     reason = f'{section.first_place}: there is no "{id_field or "task_id":.40}".'
     offered = [
         column

@@ -77,7 +77,7 @@ class Layout:
         return next((value for value in values if value is not None and value != ""), None)
 
     def problem_of(self, row: Row) -> str:
-        """Returns the row's task_id, or its id as written if that names no problem."""
+        """Return the row's task_id, or its id as written if that names no problem."""
         written = self.id_in(row)
         return task_ids.resolve(written, self.benchmark) or f"{written!s:.100}"
 

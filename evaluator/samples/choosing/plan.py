@@ -48,7 +48,7 @@ class Plan:
             findings.selection = select
 
     def skip_for(self, row: Row) -> Skip | None:
-        """Returns why the row is left out, if it is."""
+        """Return why the row is left out, if it is."""
         layout = self.layouts[row.section]
         if not layout.has_samples:
             lack = "name no problem" if not layout.id_columns else "hold no answer"
@@ -66,7 +66,7 @@ class Plan:
 def layouts_of(
     passes: Passes, benchmark: Benchmark, field: str, id_field: str
 ) -> dict[str, Layout]:
-    """Chooses the columns of each section. Raises BadInput."""
+    """Choose the columns of each section. Raise BadInput."""
     sections, meter = sections_of(passes.rows()), passes.context.meter
     if not sections:
         raise BadInput(f"The file holds no samples. Each line should look like {EXAMPLE_ROW}.")

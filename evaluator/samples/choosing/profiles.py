@@ -125,7 +125,7 @@ def _nearly_all(found: list[bool]) -> bool:
 
 
 def profiles_of(section: Section, id_columns: list[Column], benchmark: Benchmark) -> list[Profile]:
-    """Returns a profile of each column that holds text, other than ids and numbers."""
+    """Return a profile of each column that holds text, other than ids and numbers."""
     rows = []
     for cells in section.rows:
         written = next((cells.scalars[key] for key in id_columns if key in cells.scalars), None)

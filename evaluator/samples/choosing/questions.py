@@ -39,7 +39,7 @@ def which_column(option: str, reason: str, examples: dict[Column, str]) -> Uncle
 
 
 def choice_name(text: str) -> str:
-    """Makes a name short and printable, so that it can be typed, stored and sent back."""
+    """Make a name short and printable, so that it can be typed, stored and sent back."""
     return " ".join(printable(text[-100:]).split())[-100:]
 
 
@@ -53,7 +53,7 @@ def quoted(chosen: Iterable[Column]) -> str:
 
 
 def columns_called(name: str, known: Iterable[Column]) -> list[Column]:
-    """Returns the columns that a name means: as their whole path, its start, or its last key."""
+    """Return the columns that a name means: as their whole path, its start, or its last key."""
     known, wanted = list(known), plain(name)
     tests = (
         lambda column: choice_name(columns.name_of(column)) == name,

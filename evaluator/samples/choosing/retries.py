@@ -21,13 +21,13 @@ Tries = tuple[Column, dict[str, int]]
 
 
 def split_choice(select: str) -> tuple[str, str]:
-    """Returns the run and the tries that are named, as in "gpt-4o, first tries"."""
+    """Return the run and the tries that are named, as in "gpt-4o, first tries"."""
     found = _CHOICE_AT_END.fullmatch(select)
     return (found[1] or "", found[2]) if found else (select, "")
 
 
 def tries_to_take(groups: Iterable[Group], run: str, choice: str) -> Tries | None:
-    """Returns None if every row is a sample. Raises Unclear for retries that need a choice."""
+    """Return None if every row is a sample. Raise Unclear for retries that need a choice."""
     counts: dict[Column, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for group in groups:
         if group.left_out or not group.is_known or group.kind != OWN:

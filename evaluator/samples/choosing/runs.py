@@ -45,7 +45,7 @@ class _Run:
 
 
 def select_run(groups: list[Group], findings: Findings, select: str, is_guess: bool) -> None:
-    """Marks the groups that are left out. Raises Unclear where several runs remain."""
+    """Mark the groups that are left out. Raise Unclear where several runs remain."""
     benchmark = groups[0].layout.benchmark
     _leave_out_other_data_sets(groups)
     _leave_out_stray_files(groups)
@@ -72,7 +72,7 @@ def select_run(groups: list[Group], findings: Findings, select: str, is_guess: b
 
 
 def _choose(runs: list[_Run], select: str, benchmark: Benchmark) -> str:
-    """Leaves out the runs that are not wanted, and returns the name of the user's choice."""
+    """Leave out the runs that are not wanted, and return the name of the user's choice."""
     choices = {run.name: run.about for run in runs if run.name}
     choices[ALL] = "every row, as one model's samples"
     if not select:
@@ -175,7 +175,7 @@ def _leave_out_other_data_sets(groups: list[Group]) -> None:
 
 
 def _leave_out_stray_files(groups: list[Group]) -> None:
-    """Leaves out source files beside the run: prompts, tests, logs, or a few answers again."""
+    """Leave out source files beside the run: prompts, tests, logs, or a few answers again."""
     sound = [group for group in groups if group.layout.has_code and not group.layout.refusal]
     sound_sections, answered = {group.section for group in sound}, _rows_by_problem(sound).keys()
     in_data = _rows_by_problem(group for group in sound if not group.layout.is_source_files).keys()
@@ -208,7 +208,7 @@ def _rows_by_problem(groups: Iterable[Group]) -> Counter[str]:
 
 
 def _models_of(groups: list[Group]) -> list[str]:
-    """Returns the models in the first column that names any."""
+    """Return the models in the first column that names any."""
     for column in _labels_of(groups):
         if _is_model(column) or column == _RUN_FOLDER:
             return sorted({group.label(column) for group in groups} - {""})
@@ -216,7 +216,7 @@ def _models_of(groups: list[Group]) -> list[str]:
 
 
 def _labels_of(groups: list[Group]) -> list[Column]:
-    """Returns the groups' label columns, the outermost first."""
+    """Return the groups' label columns, the outermost first."""
     found = dict.fromkeys(column for group in groups for column in group.labels)
     return sorted(found, key=lambda column: (column == _RUN_FOLDER, name_of(column).count(".")))
 

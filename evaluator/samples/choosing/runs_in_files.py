@@ -15,7 +15,7 @@ _ENOUGH_FILES = 3
 
 
 def heading_of_runs(texts: list[str], choice: str) -> str:
-    """Returns what heads each run in the files, or nothing if each is one reply.
+    """Return what heads each run in the files, or nothing if each is one reply.
 
     Raises Unclear if their answers could be runs or a reply's drafts, and there is no choice.
     """
@@ -47,14 +47,14 @@ def heading_of_runs(texts: list[str], choice: str) -> str:
 
 
 def split(text: str, heading: str) -> list[str]:
-    """Returns what stands under each such heading, or the whole text if it has none."""
+    """Return what stands under each such heading, or the whole text if it has none."""
     lines = [line for line in _HEADING.finditer(text) if line[1] == heading]
     ends = [*(line.start() for line in lines[1:]), len(text)]
     return [text[line.end() + 1 : end] for line, end in zip(lines, ends, strict=False)] or [text]
 
 
 def _most_answers(parts: list[str]) -> int:
-    """Counts the parts that define one same function, or are bodies. Mere steps do neither."""
+    """Count the parts that define one same function, or are bodies. Mere steps do neither."""
     functions = (
         set(contents.defined_functions(part)) or {""} for part in parts if code_text.has_code(part)
     )

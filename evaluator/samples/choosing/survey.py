@@ -38,7 +38,7 @@ class Section:
         return found
 
     def add(self, row: Row, chance: random.Random, *, has_room: bool) -> int:
-        """Counts the row and perhaps keeps it. Returns how many of its characters were kept."""
+        """Count the row and perhaps keep it. Return how many of its characters were kept."""
         self.row_count += 1
         self.last_position = max(self.last_position, row.around.get(names.POSITION, 0))
         shape = tuple(row.fields)

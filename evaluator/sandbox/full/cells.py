@@ -58,7 +58,7 @@ class WarmProcess:
             preloaded.remove(failed)
 
     def _start(self, setup: dict[str, Any], preloaded: list[str]) -> str:
-        """Returns the name of the package that it died importing, or nothing once it is ready."""
+        """Return the name of the package that it died importing, or nothing once it is ready."""
         self.link, its_link = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with its_link:
             self._process = subprocess.Popen(

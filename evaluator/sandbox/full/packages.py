@@ -56,7 +56,7 @@ def is_installed(requirements: Sequence[str]) -> bool:
 
 
 def install(requirements: Sequence[str]) -> tuple[str, ...]:
-    """Returns the exact version of each, and of all that they need. No package's code runs.
+    """Return the exact version of each, and of all that they need. No package's code runs.
 
     Raises BadInput if one has no wheel, and CannotJudge if the index cannot be reached.
     """

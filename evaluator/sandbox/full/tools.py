@@ -21,7 +21,7 @@ _SH = Path(__file__).resolve().parents[1] / "inside" / "full" / "sh"
 
 @cache
 def installed() -> dict[str, str]:
-    """Returns the file of each tool that the host has, by the tool's name."""
+    """Return the file of each tool that the host has, by the tool's name."""
     paths = {name: shutil.which(name, path=_SYSTEM_PATH) for name in _NAMES.split()}
     files = {name: os.path.realpath(path) for name, path in paths.items() if path}
     return files | {"sh": str(_SH)} if "bash" in files else files
@@ -29,13 +29,13 @@ def installed() -> dict[str, str]:
 
 @cache
 def needed_files() -> list[str]:
-    """Returns the libraries that the tools load, and their locale."""
+    """Return the libraries that the tools load, and their locale."""
     programs = set(installed().values()) - {str(_SH)}
     libraries = {library for program in programs for library in shared_libraries(program)}
     return [*sorted(libraries), _LOCALE]
 
 
 def links_to(python: str) -> dict[str, str]:
-    """Returns the links by which programs expect to find Python and the shell, by their paths."""
+    """Return the links by which programs expect to find Python and the shell, by their paths."""
     links = {f"{OWN_FOLDER}/{name}": python for name in ("python", "python3")}
     return links | {f"/bin/{name}": f"{FOLDER}/{name}" for name in installed()}

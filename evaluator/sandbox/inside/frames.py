@@ -36,7 +36,7 @@ class FrameReader:
         self._buffer = bytearray()
 
     def fill(self) -> bool:
-        """Reads once. False at the end of the stream."""
+        """Read once. False at the end of the stream."""
         try:
             data = os.read(self.descriptor, 65536)
         except ConnectionResetError:  # A socket's other end closed with something unread.

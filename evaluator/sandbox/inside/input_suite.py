@@ -78,7 +78,7 @@ class InputSuite:
         )
 
     def examine(self, child: Child) -> None:
-        """Returns if the sample passes, and raises Failure if it does not."""
+        """Return if the sample passes, and raise Failure if it does not."""
         child.send(frames.pack(frames.CALLS, self._inputs))
         index = 0
 

@@ -131,7 +131,7 @@ class SyscallFilter:
         checked(_prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, self._program, 0, 0), "seccomp")
 
     def load_and_listen(self, seccomp_call: int) -> int | None:
-        """Returns a descriptor on which the filter's questions arrive.
+        """Return a descriptor on which the filter's questions arrive.
 
         Some container runtimes hold the one listener that a process may have. The filter is
         loaded all the same, and the calls that it would have asked about fail.

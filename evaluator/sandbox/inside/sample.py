@@ -67,7 +67,7 @@ _output = _Output()
 
 
 def prepare() -> None:
-    """Runs once, in the warm process."""
+    """Run once, in the warm process."""
     for name in _COMMON_MODULES:
         __import__(name)
     _imitate_official_harness()

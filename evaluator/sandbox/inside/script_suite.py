@@ -75,7 +75,7 @@ class ScriptSuite:
         self._script = compile(self._source, _FILE_NAME, "exec", dont_inherit=True)
 
     def examine(self, child: Child) -> None:
-        """Returns if the sample passes, and raises Failure if it does not."""
+        """Return if the sample passes, and raise Failure if it does not."""
         proxy = _Proxy(child, self.entry_point)
         namespace: dict[str, Any] = {}
         random.seed(0)

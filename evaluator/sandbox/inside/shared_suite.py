@@ -71,7 +71,7 @@ class SharedSuite:
         )
 
     def examine(self, child: Child) -> None:
-        """Returns if the sample passes, and raises Failure if it does not."""
+        """Return if the sample passes, and raise Failure if it does not."""
         child.await_loaded()
         proof = os.urandom(16).hex()
         child.send(frames.pack(frames.TESTS, wire.encode([self._code, proof])))

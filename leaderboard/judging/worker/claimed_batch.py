@@ -97,7 +97,7 @@ class ClaimedBatch:
         return self.is_over or time.monotonic() - self._written_at > _WRITE_SECONDS
 
     def write(self) -> bool:
-        """Stores the new verdicts, and ends the lease after its turn. False if that was lost."""
+        """Store the new verdicts, and end the lease after its turn. False if that was lost."""
         self._written_at = time.monotonic()
         try:
             self._write()

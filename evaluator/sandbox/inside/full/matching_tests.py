@@ -14,7 +14,7 @@ _NUMBER_OR_HASH = re.compile(r"[\da-f]*\d[\da-f]*")
 def match(
     wanted: list[str], collected: list[str], is_marked_to_skip: Callable[[str], bool]
 ) -> tuple[dict[str, str], list[str]]:
-    """Returns the name under which to report each test that is to run, and the names not found."""
+    """Return the name under which to report each test that is to run, and the names not found."""
     names: dict[str, str] = {}
     not_found = []
     collected_by_family = _by_family(collected)

@@ -89,7 +89,7 @@ def mount_itself(original: str, path: str) -> None:
 
 
 def mount_own_proc() -> None:
-    """Shows the cell's own processes, or nothing where the kernel refuses a new /proc."""
+    """Show the cell's own processes, or nothing where the kernel refuses a new /proc."""
     try:
         _mount("proc", "/proc", "proc", _READ_ONLY | _NO_SETUID | _NO_DEVICES | _NO_PROGRAMS)
     except OSError:

@@ -33,7 +33,7 @@ def is_repeat(
 
 
 def _without_type(statement: ast.stmt) -> str:
-    """Returns its text, in which `RATE: int = 2` is `RATE = 2`."""
+    """Return its text, in which `RATE: int = 2` is `RATE = 2`."""
     if isinstance(statement, ast.AnnAssign) and statement.value:
         return f"{ast.unparse(statement.target)} = {ast.unparse(statement.value)}"
     return ast.unparse(statement)
@@ -65,7 +65,7 @@ def _does_nothing(statement: ast.stmt) -> bool:
 
 
 def own_decorators(function: Function, original: Function) -> list[ast.expr]:
-    """Returns those that the project's function lacks. `wraps` and `functools.wraps` are one."""
+    """Return those that the project's function lacks. `wraps` and `functools.wraps` are one."""
 
     def last_name(decorator: ast.expr) -> str:
         return ast.unparse(decorator).partition("(")[0].rpartition(".")[2]
@@ -77,7 +77,7 @@ def own_decorators(function: Function, original: Function) -> list[ast.expr]:
 def own_imports(
     statement: ast.Import | ast.ImportFrom, module: ast.Module, path: str, used: set[str]
 ) -> list[ast.stmt]:
-    """Returns a statement for each name that the project's module does not import alike.
+    """Return a statement for each name that the project's module does not import alike.
 
     One that it does stays the module's, so that a test which replaces it reaches the answer too.
     """
@@ -112,7 +112,7 @@ def _imports_among(nodes: list[ast.stmt] | list[ast.AST]) -> list[str]:
 
 
 def _one_by_one(statement: ast.Import | ast.ImportFrom, used: set[str]) -> list[str]:
-    """Returns a line for each name that it imports. A star stands for those of `used`."""
+    """Return a line for each name that it imports. A star stands for those of `used`."""
     if isinstance(statement, ast.Import):
         return [f"import {ast.unparse(alias)}" for alias in statement.names]
     source = "." * statement.level + (statement.module or "")

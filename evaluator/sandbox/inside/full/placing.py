@@ -68,7 +68,7 @@ def put_in_place(program: str, name: str, place: dict[str, Any]) -> None:
 
 
 def _find(tree: ast.Module, name: str, class_name: str) -> tuple[Function | None, list[ast.stmt]]:
-    """Returns the last function of that name, and all that is in its class."""
+    """Return the last function of that name, and all that is in its class."""
     found: tuple[Function | None, list[ast.stmt]] = None, []
     for node in tree.body:
         members = node.body if isinstance(node, ast.ClassDef) and node.name == class_name else []
@@ -132,7 +132,7 @@ def _is_special(name: str) -> bool:
 def _own_members(
     members: list[ast.stmt], name: str, shown: list[ast.stmt], existing: list[ast.stmt]
 ) -> list[ast.stmt]:
-    """Returns the answer's own methods and constants. The class keeps `__init__` and its like."""
+    """Return the answer's own methods and constants. The class keeps `__init__` and its like."""
     untouchable = {name, *filter(_is_special, bound_by_any(existing))}
     return [
         member
@@ -182,7 +182,7 @@ def _names_to_prefix(helpers: list[ast.stmt], module: ast.Module) -> set[str]:
 def _by_line(
     helpers: list[ast.stmt], module: ast.Module, outer: ast.stmt
 ) -> dict[int, list[ast.stmt]]:
-    """Returns the helpers by the line of the file after which they go.
+    """Return the helpers by the line of the file after which they go.
 
     That is just above the function or its class, unless they need something from further down.
     """
@@ -206,7 +206,7 @@ def _by_line(
 
 
 def _needed_at_once(node: ast.AST) -> set[str]:
-    """Returns the names that are looked up when a statement runs, and not in a later call."""
+    """Return the names that are looked up when a statement runs, and not in a later call."""
     if isinstance(node, ast.Name):
         return {node.id}
     is_function = isinstance(node, Function | ast.Lambda)

@@ -9,7 +9,7 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 def bound_by(node: ast.AST) -> set[str]:
-    """Returns the names that a statement binds in the scope where it stands."""
+    """Return the names that a statement binds in the scope where it stands."""
     match node:
         case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
             return {node.name}
@@ -35,7 +35,7 @@ def names_in(node: ast.AST) -> set[str]:
 
 
 def evaluated_at_definition(definition: Function | ast.Lambda) -> Iterator[ast.AST]:
-    """Yields its decorators, defaults and annotations, which belong to the scope around it."""
+    """Yield its decorators, defaults and annotations, which belong to the scope around it."""
     yield definition.args
     if not isinstance(definition, ast.Lambda):
         yield from definition.decorator_list
