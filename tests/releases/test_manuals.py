@@ -20,9 +20,9 @@ from tests.support.site import Site
 from tests.support.team_project import write_project
 
 MANUALS = [json.loads(path.read_text()) for path in Path(__file__).parent.glob("*/manual.json")]
-# These run for ever, download, or take minutes. Here they are parsed, and other tests run them.
+# These run for ever, download, take minutes or need a new site. Other tests run them.
 ONLY_PARSED = {"serve", "web", "worker", "sweeper", "import_humaneval_v", "fetch_catalogue"}
-ONLY_PARSED |= {"--all-measures"}
+ONLY_PARSED |= {"--all-measures", "restore"}
 STARTS = {
     "humaneval": [sys.executable, "-m", "evaluator"],
     "manage.py": [sys.executable, str(PROJECT / "manage.py")],
@@ -141,9 +141,8 @@ def test_its_routes_answer(reader):
         "runs/ID": f"runs/{run}",
     }
     wait_until(lambda: http.get(f"/runs/{run}").json()["status"] == "done")
-    # What the routes that change something say, once the work has ended. The others say 200.
+    # Other routes say 200. A submission can still be cancelled, since it waits for HumanEval+.
     statuses = {"POST /runs": 202, "POST /submissions": 202, "DELETE /submissions/ID": 204}
-    statuses |= {f"POST /submissions/ID/{action}": 409 for action in ("cancel", "retry")}
     statuses |= {f"POST /runs/ID/{action}": 409 for action in ("cancel", "resume", "judge")}
     bodies = {
         "POST /runs": {"json": wanted},
