@@ -30,4 +30,4 @@ def mail_links(address: str) -> None:
         except OSError as error:
             logger.error("Mail could not be sent. Check LEADERBOARD_EMAIL_URL: %s", error)
 
-    Thread(target=deliver).start()
+    Thread(target=deliver, name="mail").start()

@@ -1,6 +1,7 @@
 """Every form is sent twice, and from a stale page. One that has no case fails the first test."""
 
 import re
+import threading
 from collections import Counter
 
 import pytest
@@ -88,6 +89,9 @@ def everything_stored():
 
 
 def effects(scene):
+    for thread in threading.enumerate():
+        if thread.name == "mail":
+            thread.join()
     return everything_stored(), len(mail.outbox), scene.client.session.get("_auth_user_id")
 
 
