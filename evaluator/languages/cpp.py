@@ -94,7 +94,10 @@ def _explain(errors: str, source: str) -> Failure | None:
     if "std::bad_alloc" in errors:
         return toolchain.out_of_memory()
     thrown = re.search(r"after throwing an instance of '(.*)'(?:\s+what\(\): +(.*))?", errors)
-    return thrown and Failure("runtime_error", ": ".join(filter(None, thrown.groups())))
+    if thrown is None:
+        return None
+    message = ": ".join(filter(None, thrown.groups()))
+    return Failure("runtime_error", message).adding(error=thrown[1])
 
 
 def _probes(canary: str) -> list[Probe]:

@@ -49,7 +49,8 @@ def test_nothing_is_lost_in_place_or_from_a_backup(version, database, tmp_path):
             variables = {"DATABASE_URL": server.new_database(**how)} if server else {}
             return Site(tmp_path / name, command=command, LEADERBOARD_REVIEW="0", **variables)
 
-        old = site_in("old", [sys.executable, str(code / "manage.py")])
+        # In its own folder, since Celery puts the current one first on Python's path.
+        old = site_in("old", ["env", f"--chdir={code}", sys.executable, "manage.py"])
         known = make.fill(old, tmp_path)
         # Copied before the old version starts, and finishes the judging that is under way.
         upgraded = site_in("upgraded", copy_of="site0")

@@ -102,6 +102,19 @@ def test_a_crash_names_its_call_and_no_value(judge, language, body):
 
 
 @pytest.mark.parametrize(
+    ("language", "body", "error"),
+    [
+        ("cpp", 'return stoi("x");', "std::invalid_argument"),
+        ("go", "return n / (n - n)", None),
+        ("java", "return n / (n - n);", "ArithmeticException"),
+        ("js", "return missing", "ReferenceError"),
+    ],
+)
+def test_an_uncaught_exception_is_a_field_of_the_outcome(judge, language, body, error):
+    assert judge(language, closed(language, body)).detail.get("error") == error
+
+
+@pytest.mark.parametrize(
     ("assertion", "expected"),
     [
         ("assert(issame(f(1), {1, 2}))", "{1, 2}"),
