@@ -59,6 +59,12 @@ def listen(host: str, port: int) -> socket.socket:
         ) from None
 
 
+def empty_queue() -> None:
+    """Drop the last start's messages, which may be another version's. The sweeper sends more."""
+    for message in (settings.HOME / "queue").glob("*.msg"):
+        message.unlink(missing_ok=True)
+
+
 def check_broker() -> None:
     if fault := broker_fault(_BROKER_RETRIES):
         advice = "Redis cannot be reached. Check CELERY_BROKER_URL, and its server."

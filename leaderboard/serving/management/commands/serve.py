@@ -30,6 +30,8 @@ class Command(SiteCommand):
             address = _address(host, listener.getsockname()[1])
             print(address, end="", file=lock, flush=True)
             provider_names = list(providers.from_environment())
+            if settings.EMBEDDED_BROKER:
+                startup.empty_queue()
             startup.prepare()
             offers.offer(provider_names)
             if settings.EMBEDDED_BROKER:
