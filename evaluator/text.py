@@ -16,3 +16,8 @@ def not_a_formula(cell: object) -> object:
     """Return a cell of a CSV file in a form that no spreadsheet would run."""
     is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{cell}" if is_formula else cell
+
+
+def listed(names: list[str]) -> str:
+    """Join them as in "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -58,8 +58,8 @@ class Benchmark:
     published_on: date | None = None
     # The benchmark whose problems it rewrites under the same ids. A model must answer it afresh.
     revises: "Benchmark | None" = None
-    # Where its tests need the full sandbox: the packages that its answers and tests may import.
-    workspace: Workspace | None = None
+    # Where its tests need the full sandbox: each set of packages that its problems may import.
+    workspaces: tuple[Workspace, ...] = ()
     # Problems that take any right answer seconds.
     slow_task_ids: tuple[str, ...] = ()
     # By task_id, the fault of each problem that was left out of `problems`.
@@ -76,9 +76,11 @@ class Benchmark:
 
     @property
     def packages(self) -> tuple[str, ...]:
-        if self.workspace is None:
-            return ()
-        return self.workspace.locked.versions if self.workspace.locked else self.workspace.packages
+        sets = (
+            workspace.locked.versions if workspace.locked else workspace.packages
+            for workspace in self.workspaces
+        )
+        return tuple(dict.fromkeys(package for packages in sets for package in packages))
 
     @property
     def family_title(self) -> str:

@@ -5,8 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from evaluator.benchmarks import BENCHMARKS, Benchmark, humaneval_v, problem_file
-from evaluator.benchmarks.vetting import vet
+from evaluator.benchmarks.team_problems import marks_of, with_marks
+from evaluator.benchmarks.vetting import Vetting, vet
 from evaluator.errors import BadInput, about_file
+from evaluator.journal import Journal
 from evaluator.languages.selftest import add_language
 from evaluator.sandbox.full import packages, workspace
 from evaluator.sandbox.pool import Pool
@@ -48,23 +50,30 @@ def chosen_benchmark(name: str | None, path: str | None) -> Benchmark | None:
 
 
 def made_ready(
-    benchmark: Benchmark, pool: Pool, timeout: float | None, say: Callable[[str], object]
+    benchmark: Benchmark,
+    pool: Pool,
+    timeout: float | None,
+    say: Callable[[str], object],
+    journal: Journal | None = None,
 ) -> Benchmark:
-    """Proves its language in the pool, and vets problems that came from a file. `say` gets news."""
+    """Proves its language in the pool, and vets problems that came from a file. `say` gets news.
+
+    A journal keeps what vetting found, for the next time.
+    """
     if timeout:
         benchmark = benchmark.with_time_limit(timeout)
-    problems = benchmark.problems.values()
     add_language(pool, benchmark.language)
-    if benchmark.workspace and not benchmark.workspace.is_installed:
-        workspace.prove()  # There is no use in fetching them for a machine that cannot judge.
-        wanted = ", ".join(benchmark.workspace.packages) or f"{benchmark.title}'s packages"
-        say(f"Installing {wanted}. This happens once.")
-        benchmark.workspace.install(say)
+    for needed in benchmark.workspaces:
+        if not needed.is_installed:
+            workspace.prove()  # There is no use in fetching them for a machine that cannot judge.
+            wanted = ", ".join(needed.packages) or f"{benchmark.title}'s packages"
+            say(f"Installing {wanted}. This happens once.")
+            needed.install(say)
     if benchmark.name in BENCHMARKS:
         return benchmark
-    if benchmark.packages:
-        say(f"note: its packages are {', '.join(packages.install(benchmark.packages))}.")
-    vetting = vet(problems, pool)
+    for needed in benchmark.workspaces:
+        say(f"note: its packages are {', '.join(packages.install(needed.packages))}.")
+    vetting = _vetted(benchmark, pool, journal)
     if vetting.missing_modules:
         lacking = list(vetting.missing_modules)[:_FAULTS_SHOWN]
         raise BadInput([f"{task_id}: {vetting.faults[task_id]}" for task_id in lacking])
@@ -84,3 +93,15 @@ def made_ready(
             "where a determined answer could fake a pass."
         )
     return replace(benchmark.with_problems(sound), left_out=left_out)
+
+
+def _vetted(benchmark: Benchmark, pool: Pool, journal: Journal | None) -> Vetting:
+    key, problems = f"vetting {benchmark.version}", benchmark.problems
+    if journal and (known := journal.get(key)):
+        marked = {task: with_marks(problems[task], known["marks"][task]) for task in problems}
+        return Vetting(marked, known["faults"])
+    vetting = vet(problems.values(), pool)
+    if journal and benchmark.is_teams_own and not vetting.missing_modules:
+        marks = {task_id: marks_of(problem) for task_id, problem in vetting.problems.items()}
+        journal.put(key, {"marks": marks, "faults": vetting.faults})
+    return vetting

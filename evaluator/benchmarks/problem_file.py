@@ -37,8 +37,8 @@ def from_file(content: bytes, title: str) -> Benchmark:
         return HUMANEVAL
     settings, rows = read(content)
     problems = problems_from(rows, settings)
-    workspace = Workspace(settings.packages) if settings.packages else None
-    return Benchmark("custom", title, digest[:12], lambda: problems, workspace=workspace)
+    workspaces = tuple(map(Workspace, filter(None, settings.package_sets)))
+    return Benchmark("custom", title, digest[:12], lambda: problems, workspaces=workspaces)
 
 
 def from_prompts(content: bytes) -> Benchmark:

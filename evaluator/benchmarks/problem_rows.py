@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from evaluator.benchmarks import team_settings
+from evaluator.benchmarks import stored_files
 from evaluator.benchmarks.pytest_suites import defines_check, has_function, has_pytest_tests
 from evaluator.benchmarks.team_problems import Row
 from evaluator.benchmarks.team_settings import TeamSettings
@@ -14,7 +14,7 @@ MAX_CODE_CHARACTERS = 500_000
 _NEEDED = ("task_id", "prompt", "entry_point", "test")
 COLUMNS = (*_NEEDED, "canonical_solution", "topic", "diagram_description")
 # Only in the rows that have them.
-OPTIONAL_COLUMNS = ("files", "path", "class_name", "tests")
+OPTIONAL_COLUMNS = ("files", "project", "path", "class_name", "tests")
 _OWN_FILES = ("solution.py", "test_solution.py")
 _MAX_FAULTS = 10
 
@@ -25,14 +25,16 @@ def as_written(row: Row) -> Row:
 
 def check_places(rows: list[Row], settings: TeamSettings) -> None:
     """Raise BadInput unless the project has each problem's function."""
-    project = team_settings.contents_of(settings.project)
+    projects = {
+        name: stored_files.contents_of(project.files) for name, project in settings.projects.items()
+    }
     for row in rows:
-        if ("path" in row) != bool(project):
+        if ("path" in row) != bool(projects):
             raise BadInput(
-                f'{row["task_id"]}: in a file with a "project", every problem needs a "path" and '
+                f'{row["task_id"]}: in a file with "projects", every problem needs a "path" and '
                 '"tests". In any other, none may have them.'
             )
-        if "path" in row and not _is_in_project(row, project):
+        if "path" in row and not _is_in_project(row, projects.get(row.get("project", ""), {})):
             message = f"the project has no function {row['entry_point']} in {row['path']:.80}."
             raise BadInput(f"{row['task_id']}: {message}")
 
@@ -105,7 +107,7 @@ def _checked_extras(row: Row) -> Row:
         )
     extras: Row = {}
     if row.get("files"):
-        extras["files"] = team_settings.checked_files(row["files"], "files")
+        extras["files"] = stored_files.checked_files(row["files"], "files")
         if taken := [path for path in extras["files"] if path.partition("/")[0] in _OWN_FILES]:
             raise BadInput(f"{taken[0]} is where the answer or its tests go. Rename that file.")
         for path, content in extras["files"].items() if "path" not in row else ():
@@ -114,8 +116,11 @@ def _checked_extras(row: Row) -> Row:
                 raise BadInput(f'the tests in {path} would not be run. Move them into "test".')
     if "path" in row and "tests" in row:
         extras |= {"path": row["path"], "class_name": row.get("class_name", "")}
+        if "project" in row:
+            extras["project"] = row["project"]
         ids = extras["tests"] = row["tests"]
-        texts = [extras["path"], extras["class_name"], *(ids if isinstance(ids, list) else [0])]
+        texts = [extras["path"], extras["class_name"], extras.get("project", "")]
+        texts += ids if isinstance(ids, list) else [None]
         is_text = all(isinstance(text, str) and text.isprintable() for text in texts)
         if not (is_text and ids) or any(test_id.startswith(("-", "@")) for test_id in ids):
             raise BadInput('"path" must be text, and "tests" a list of pytest\'s ids of tests.')

@@ -33,6 +33,7 @@ class PytestSetup:
     class_name: str = ""
     selected: tuple[str, ...] = ()
     import_folders: tuple[str, ...] = (".",)
+    options: tuple[str, ...] = ()
     # The tests that the reference passes. None until it has been run.
     required: tuple[str, ...] | None = None
     # Whether an answer must also pass in another cell than its tests.
@@ -40,7 +41,8 @@ class PytestSetup:
     # Whether the tests stand in the answer's own module, and not in one that imports its names.
     in_one_module: bool = False
     stops_early: bool = False
-    surveys: bool = False
+    # What `build` wants to find out. Its "kind" is one of the sandbox's STUDIES, or "setup script".
+    study: Mapping[str, Any] | None = None
 
     @property
     def could_be_isolated(self) -> bool:
@@ -66,7 +68,8 @@ class PytestSetup:
             is_isolated=self.is_isolated,
             in_one_module=self.in_one_module or bool(_USES_OWN_GLOBALS.search(self.script)),
             stops_early=self.stops_early,
-            surveys=self.surveys,
+            options=list(self.options),
+            study=self.study,
         )
 
 

@@ -8,11 +8,11 @@ import contextlib
 import io
 import re
 import tokenize
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from typing import Any
 
-from evaluator.cleanup.parsing import parsed, with_empty_body
+from evaluator.cleanup.parsing import FILE_NAME, PARSE_ERRORS, parsed, with_empty_body
 
 HIDDEN = "<hidden>"
 # On a name in small letters with underscores. DB_PASSWORD holds one, and PASSWORD_ERROR does not.
@@ -42,6 +42,8 @@ _FORMS = [
 _WORD = re.compile(r"[\w+/=.~-]{12,}")
 # In bits for a character. English words and paths stay below it.
 _RANDOM_FROM = 4.2
+# So many characters of a secret in a row are no accident.
+_TELLING_PART = 8
 
 
 def without_secrets(prompt: str, known: Collection[str] = ()) -> str:
@@ -57,10 +59,37 @@ def without_secrets(prompt: str, known: Collection[str] = ()) -> str:
     return _without_values(b"".join(lines).decode(), values)
 
 
+def text_without_secrets(text: str, known: Collection[str]) -> str:
+    """Hide secrets in an error's message, in which pytest may have shortened one or split it."""
+    for secret in known:
+        parts = {secret[at : at + _TELLING_PART] for at in range(len(secret) - _TELLING_PART + 1)}
+        if parts:
+            text = re.sub(
+                rf"[^\s'\"]*?(?:{'|'.join(map(re.escape, parts))})[^\s'\"]*", HIDDEN, text
+            )
+    return _without(text, {*known, *_by_form(text)})
+
+
 def secrets_in(tree: ast.AST) -> set[str]:
     """Return the values of the code's named secrets that could not also be ordinary words."""
     texts = map(_text_of, _named_secrets(tree))
     return {text for text in texts if len(text) >= 16 or re.search(r"(?=.{6}).*\d", text)}
+
+
+def secrets_of_project(files: Mapping[str, bytes], environment: Mapping[str, str]) -> set[str]:
+    """Return the secrets in a project's modules, and those among its variables.
+
+    A test's made-up password is no secret unless it looks like a real key.
+    """
+    found = set()
+    for path, content in files.items():
+        with contextlib.suppress(*PARSE_ERRORS):
+            own = secrets_in(ast.parse(content, FILE_NAME)) if path.endswith(".py") else set()
+            found |= set(filter(_LIKE_A_KEY.search, own)) if "test" in path else own
+    for name, value in environment.items():
+        is_named_so = _MAY_HOLD_A_SECRET.search(name.lower()) and len(value) >= 6
+        found |= {value} if is_named_so else set(_by_form(value))
+    return found
 
 
 def _start_of(node: ast.expr) -> tuple[int, int]:
@@ -75,12 +104,16 @@ def _without_values(code: str, values: set[str]) -> str:
     for token in reversed(tokens):
         if tokenize.tok_name[token.type] not in ("STRING", "FSTRING_MIDDLE", "COMMENT"):
             continue
-        text, inside = token.string, token.string.rstrip("'\"")
-        for value in sorted({*values, *_by_form(inside)}, key=len, reverse=True):
-            text = re.sub(rf"(?<![A-Za-z]){re.escape(value)}(?![A-Za-z])", HIDDEN, text)
+        text = _without(token.string, {*values, *_by_form(token.string.rstrip("'\""))})
         (first, start), (last, end) = token.start, token.end
         lines[first - 1 : last] = [lines[first - 1][:start] + text + lines[last - 1][end:]]
     return "".join(lines)
+
+
+def _without(text: str, values: set[str]) -> str:
+    for value in sorted(values, key=len, reverse=True):
+        text = re.sub(rf"(?<![A-Za-z]){re.escape(value)}(?![A-Za-z])", HIDDEN, text)
+    return text
 
 
 def _named_secrets(tree: ast.AST) -> Iterator[ast.expr]:

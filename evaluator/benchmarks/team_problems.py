@@ -2,11 +2,11 @@
 
 import ast
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from evaluator.benchmarks import shapes, team_settings
+from evaluator.benchmarks import shapes
 from evaluator.benchmarks.humaneval import script_problem
 from evaluator.benchmarks.problem import Problem
 from evaluator.benchmarks.pytest_suites import (
@@ -15,7 +15,8 @@ from evaluator.benchmarks.pytest_suites import (
     has_pytest_tests,
     script_for_pytest,
 )
-from evaluator.benchmarks.team_settings import TeamSettings
+from evaluator.benchmarks.stored_files import contents_of
+from evaluator.benchmarks.team_settings import StoredProject, TeamSettings
 from evaluator.cleanup.parsing import parsed, with_empty_body
 from evaluator.sandbox.full.workspace import Workspace
 
@@ -25,15 +26,31 @@ _IMPORTED = re.compile(r"^[ \t]*(?:import|from) (\w+)", re.MULTILINE)
 
 
 def problems_from(
-    rows: list[Row], settings: TeamSettings, installed: tuple[str, ...] = ()
+    rows: list[Row], settings: TeamSettings, installed: Sequence[tuple[str, ...]] = ()
 ) -> list[Problem]:
-    """Make the rows into problems. `installed` has the packages' exact versions, once known."""
-    workspace = Workspace(
-        installed or settings.packages,
-        team_settings.contents_of(settings.project),
-        frozenset(name for row in rows for name in _IMPORTED.findall("\n".join(_code_of(row)))),
+    """Make the rows into problems. `installed` has the exact versions of each set of packages."""
+    package_sets = installed or settings.package_sets
+    workspaces = {
+        name: workspace_of(project, packages)
+        for (name, project), packages in zip(settings.projects.items(), package_sets, strict=False)
+    }
+    if not workspaces:
+        code = "\n".join(text for row in rows for text in _code_of(row))
+        workspaces[""] = Workspace(package_sets[0], imported=frozenset(_IMPORTED.findall(code)))
+    return [
+        problem_from(row, settings=settings, workspace=workspaces[row.get("project", "")])
+        for row in rows
+    ]
+
+
+def workspace_of(project: StoredProject, packages: tuple[str, ...]) -> Workspace:
+    modules = (str(text) for path, text in project.files.items() if path.endswith(".py"))
+    return Workspace(
+        packages,
+        contents_of(project.files),
+        frozenset(name for module in modules for name in _IMPORTED.findall(module)),
+        environment=project.environment,
     )
-    return [problem_from(row, settings=settings, workspace=workspace) for row in rows]
 
 
 def _code_of(row: Row) -> list[str]:
@@ -59,10 +76,17 @@ def problem_from(
         topic=row.get("topic", ""),
         pytest_setup=_pytest_setup(row, tests, settings, workspace),
     )
-    if needs_pytest or row.get("uses_pytest"):
-        is_isolated = not row.get("shares_process", True)
-        return with_pytest(problem, required=row.get("required"), is_isolated=is_isolated)
-    if row.get("shares_process"):
+    return with_marks(problem, row | {"uses_pytest": needs_pytest or row.get("uses_pytest")})
+
+
+def with_marks(problem: Problem, marks: Row) -> Problem:
+    """Set the problem up as vetting found that it must be, and as `marks_of` recorded."""
+    if marks.get("in_one_module"):
+        problem = with_tests_in_its_module(problem)
+    if marks.get("uses_pytest"):
+        is_isolated = not marks.get("shares_process", True)
+        return with_pytest(problem, required=marks.get("required"), is_isolated=is_isolated)
+    if marks.get("shares_process"):
         return in_one_process(problem)
     return _with_suite_kind(problem, "both ways")
 
@@ -78,17 +102,18 @@ def _with_final_newline(prompt: str, reference: str) -> str:
 def _pytest_setup(
     row: Row, tests: ast.Module, settings: TeamSettings, workspace: Workspace
 ) -> PytestSetup:
+    project = settings.projects.get(row.get("project", ""), StoredProject())
     return PytestSetup(
         workspace,
         row["entry_point"],
         script=script_for_pytest(row["test"], tests, row["entry_point"]),
         helpers=with_empty_body(row["prompt"]) or "",
-        files=team_settings.contents_of(row.get("files", {})),
+        files=contents_of(row.get("files", {})),
         path=row.get("path", ""),
         class_name=row.get("class_name", ""),
         selected=tuple(row.get("tests", ())),
-        import_folders=settings.import_folders,
-        in_one_module=bool(row.get("in_one_module")),
+        import_folders=project.import_folders,
+        options=project.pytest_options,
     )
 
 

@@ -29,7 +29,7 @@ def benchmark_of_programs(
     slow = declared.get("slow_task_ids", ())
     return Benchmark(
         load=lambda: [_problem(row, workspace, shape, slow) for row in load_rows()],
-        workspace=workspace,
+        workspaces=(workspace,),
         caveat="Its tests share the answer’s process, where a determined answer could fake a pass.",
         **declared,
     )

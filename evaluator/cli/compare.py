@@ -11,6 +11,7 @@ from evaluator.cli.options import add_judging_options, positive_integer
 from evaluator.cli.summary import BELOW_THRESHOLD
 from evaluator.cli.terminal import say
 from evaluator.errors import BadInput, as_bad_input
+from evaluator.providers.wording import cost
 from evaluator.reports import figures, for_papers
 from evaluator.statistics import wording
 from evaluator.statistics.comparison import Comparison, Standing, compare, verdict_on
@@ -79,6 +80,9 @@ def _as_json(places: list[str], comparison: Comparison) -> dict[str, object]:
     files = [
         {
             "file": place,
+            "model": standing.contender.name,
+            "cost_per_reply_usd": standing.contender.cost_usd,
+            "seconds_per_reply": standing.contender.seconds,
             "pass_at_k": {str(comparison.k): standing.score.value},
             "interval": [standing.score.low, standing.score.high],
             "only_solves": standing.only_solves,
@@ -117,7 +121,10 @@ def _as_text(comparison: Comparison) -> list[str]:
             wording.percent, (standing.score.low, standing.score.value, standing.score.high)
         )
         line = f"  pass@{comparison.k} {value:>6}%   95% interval {low} to {high}"
-        lines.append(f"{line}   {standing.contender.name}{'' if is_pair else _against(standing)}")
+        lines.append(
+            f"{line}   {standing.contender.name}{'' if is_pair else _against(standing)}"
+            + _usage(standing)
+        )
     if is_pair and (test := comparison.others[0].test):
         gap = _first_less_second(comparison)
         low, value, high = map(wording.signed_percent, (gap.low, gap.value, gap.high))
@@ -130,6 +137,13 @@ def _as_text(comparison: Comparison) -> list[str]:
         f"Solved only by {standing.contender.name}: {', '.join(standing.only_solves) or 'none'}"
         for standing in comparison.standings
     ]
+
+
+def _usage(standing: Standing) -> str:
+    usd, seconds = standing.contender.cost_usd, standing.contender.seconds
+    known = [cost(usd)] if usd is not None else []
+    known += [f"{seconds:.1f} s"] if seconds is not None else []
+    return f"   {' and '.join(known)} a reply" if known else ""
 
 
 def _against(standing: Standing) -> str:

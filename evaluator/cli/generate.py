@@ -5,14 +5,16 @@ import asyncio
 import json
 import os
 import shlex
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from evaluator.benchmarks import BENCHMARKS, HUMANEVAL, Benchmark, humaneval_x
-from evaluator.benchmarks.preparing import chosen_benchmark
+from evaluator.benchmarks.preparing import chosen_benchmark, made_ready
 from evaluator.benchmarks.problem_file import from_prompts
+from evaluator.cli.generate_again import try_again
 from evaluator.cli.options import add_benchmark_options, positive_integer, share
 from evaluator.cli.terminal import progress, say
 from evaluator.errors import BadInput, CannotJudge, as_bad_input
@@ -21,15 +23,18 @@ from evaluator.providers.addresses import is_exposed
 from evaluator.providers.endpoint import Endpoint
 from evaluator.providers.known import KnownProvider
 from evaluator.providers.model_names import is_same_model
-from evaluator.providers.prices import Price, list_price
+from evaluator.providers.prices import list_price
 from evaluator.providers.prompts import TOKEN_LIMITS, Settings, usual_temperature
 from evaluator.providers.run import Run, still_wanted
 from evaluator.providers.samples_file import CUT_OFF_SUFFIX, SamplesFile, open_samples_file
-from evaluator.providers.server import server_from_environment
+from evaluator.providers.second_try import objection_to
+from evaluator.providers.server import Server, server_from_environment
 from evaluator.providers.wording import spending
+from evaluator.sandbox.pool import usable_cores
+from evaluator.sandbox.selftest import open_pool
 from evaluator.text import counted, printable
 
-_FAILURES_SHOWN = 5
+_FAILURES_SHOWN, _MOST_AT_ONCE = 5, 256
 _RESUME = "Run the same command again to go on."
 
 
@@ -70,6 +75,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         help="of silence from the server (default: 600)",
     )
+    add("--second-try", action="store_true", help="judge, and ask again with each failing test")
     add("--keep-empty", action="store_true", help="save an empty reply as the model's answer")
     add("--extra", type=_object, default={}, metavar="JSON", help="further fields of each request")
     add("--api-key-env", metavar="VARIABLE", help="the name of another variable that holds the key")
@@ -97,54 +103,93 @@ def _object(text: str) -> dict[str, Any]:
 def run(options: argparse.Namespace) -> int:
     if not (address := options.base_url or os.environ.get("OPENAI_BASE_URL")):
         raise BadInput("Name the server with --base-url, such as http://localhost:11434/v1.")
-    patience = {
-        "timeout": options.timeout,
-        "retries": options.retries,
-        "on_long_wait": lambda seconds: say(f"note: waiting {seconds:.0f} s, as the server asks."),
-    }
-    endpoint = coder = Endpoint(server_from_environment(address, options.api_key_env), **patience)
-    benchmark = _benchmark(options)
-    settings = _settings(options, benchmark, endpoint.server.provider)
+    server = server_from_environment(address, options.api_key_env)
+    chosen = _benchmark(options)
+    benchmark = chosen.answered
+    settings = _settings(options, benchmark, server.provider)
+    endpoint = coder = _endpoint(server, settings.model, options)
     if settings.coder_model and options.coder_base_url:
-        coder = Endpoint(server_from_environment(options.coder_base_url, None), **patience)
+        coder_server = server_from_environment(options.coder_base_url, None)
+        coder = _endpoint(coder_server, settings.coder_model, options)
+    elif settings.coder_model:
+        endpoint.price = None  # It serves two models, whose prices differ.
     if any(server.key and is_exposed(server.url) for server in (endpoint.server, coder.server)):
         say("warning: the address is not https, so the key can be read on the way.")
     if benchmark.is_teams_own:
-        say(f"note: the prompts, with any of your code in them, go to {coder.server.url.host}.")
-    problems = list(benchmark.problems.values())[: options.limit]
-    # A temperature that the user chose is never dropped, since the score would pass for its.
-    is_unchosen = options.temperature is None
-    for asked, model in ((coder, settings.coder_model), (endpoint, settings.model)):
-        asked.may_drop_temperature, asked.price = is_unchosen, _price(asked, model)
-        asked.is_token_limit_chosen = options.max_tokens is not None
-    if settings.coder_model and coder is endpoint:
-        endpoint.price = None  # It serves two models, whose prices differ.
-    with open_samples_file(options.out, settings, may_drop_temperature=is_unchosen) as file:
-        if file.served_as:
-            endpoint.served_as[settings.model] = file.served_as
-        if file.outdated_lines:
-            say(
-                f"note: {len(file.outdated_lines):,} of the replies were cut off by a lower token "
-                "limit, or came from a fallback model. "
-                f"They are moved to {options.out}{CUT_OFF_SUFFIX}, and asked for again."
+        host = coder.server.url.host
+        tests = " and the tests that fail" if options.second_try else ""
+        say(f"note: the prompts, with any of your code in them{tests}, go to {host}.")
+    with ExitStack() as stack:
+        if options.second_try:  # Before anything is paid for, in case this machine cannot judge.
+            pool = stack.enter_context(open_pool(usable_cores()))
+            chosen = made_ready(chosen, pool, None, say)
+        # Only a team's prompts change under the same ids.
+        prompts = {
+            task: found.shown
+            for task, found in benchmark.problems.items()
+            if benchmark.is_teams_own
+        }
+        file = stack.enter_context(
+            open_samples_file(
+                options.out, settings, prompts, may_drop_temperature=endpoint.may_drop_temperature
             )
-        wanted = still_wanted(problems, options.n, file.counts)
-        if file.counts:
-            say(f"Going on from {counted(file.counts.total(), 'sample')}; {len(wanted):,} to go.")
-        try:
-            with progress(len(wanted), "Generating", in_logs=True) as advance:
-                work = Run(benchmark, settings, endpoint, coder, file, options.keep_empty, advance)
-                asyncio.run(work.answer(wanted, min(options.concurrency, 256)))
-        except (KeyboardInterrupt, CannotJudge):
-            say(f"{counted(file.counts.total(), 'sample')} saved. {_RESUME}")
-            raise
-    _report(options, work, file)
+        )
+        work = Run(benchmark, settings, endpoint, coder, file, options.keep_empty, lambda: None)
+        _ask(options, work, file)
+        _report(options, work, file)
+        if options.second_try:
+            again = partial(_endpoint, server, settings.model, options)
+            _require_none(
+                try_again(work, file, options.out, chosen, pool, again, _at_once(options))
+            )
+    own = ["--problem-file", options.problem_file] if options.problem_file else []
+    next_step = (
+        ["submit", options.out, "--benchmark", "NAME"]
+        if options.prompts
+        else ["score", options.out, *own]
+    )
+    print(printable(f"Next: humaneval {shlex.join(next_step)}"))
     return 0
 
 
-def _price(endpoint: Endpoint, model: str | None) -> Price | None:
-    provider = endpoint.server.provider
-    return list_price(provider.priced_as, model, date.today()) if provider and model else None
+def _at_once(options: argparse.Namespace) -> int:
+    return int(min(options.concurrency, _MOST_AT_ONCE))
+
+
+def _ask(options: argparse.Namespace, work: Run, file: SamplesFile) -> None:
+    if file.served_as:
+        work.endpoint.served_as[work.settings.model] = file.served_as
+    if file.outdated_lines:
+        say(
+            f"note: {len(file.outdated_lines):,} of the replies were cut off by a lower token "
+            "limit, came from a fallback model, or answer a prompt that has changed. "
+            f"They are moved to {options.out}{CUT_OFF_SUFFIX}, and asked for again."
+        )
+    problems = list(work.benchmark.problems.values())[: options.limit]
+    wanted = still_wanted(problems, options.n, file.counts)
+    if file.counts:
+        say(f"Going on from {counted(file.counts.total(), 'sample')}; {len(wanted):,} to go.")
+    try:
+        with progress(len(wanted), "Generating", in_logs=True) as work.advance:
+            asyncio.run(work.answer(wanted, _at_once(options)))
+    except (KeyboardInterrupt, CannotJudge):
+        say(f"{counted(file.counts.total(), 'sample')} saved. {_RESUME}")
+        raise
+
+
+def _endpoint(server: Server, model: str, options: argparse.Namespace) -> Endpoint:
+    endpoint = Endpoint(
+        server,
+        timeout=options.timeout,
+        retries=options.retries,
+        on_long_wait=lambda seconds: say(f"note: waiting {seconds:.0f} s, as the server asks."),
+    )
+    # A temperature that the user chose is never dropped, since the score would pass for its.
+    endpoint.may_drop_temperature = options.temperature is None
+    endpoint.is_token_limit_chosen = options.max_tokens is not None
+    if server.provider:
+        endpoint.price = list_price(server.provider.priced_as, model, date.today())
+    return endpoint
 
 
 def _benchmark(options: argparse.Namespace) -> Benchmark:
@@ -164,7 +209,7 @@ def _benchmark(options: argparse.Namespace) -> Benchmark:
         for problem in benchmark.problems.values()
     ):
         raise BadInput("GT-T2C needs each diagram's description, which this file lacks.")
-    return benchmark.answered
+    return benchmark
 
 
 def _settings(
@@ -177,6 +222,10 @@ def _settings(
         temperature = None
     if options.mode == "completion" and benchmark.has_diagrams:
         raise BadInput("HumanEval-V needs --mode chat, which can carry a diagram.")
+    if options.second_try and options.prompts:
+        raise BadInput("A second try needs the tests, which --prompts lacks. Use --problem-file.")
+    if options.second_try and (objection := objection_to(benchmark, options.mode, options.n)):
+        raise BadInput(objection)
     if provider and (objection := provider.objection(temperature, options.extra)):
         raise BadInput(objection)
     if temperature == 0 and options.n > 1:
@@ -205,18 +254,14 @@ def _report(options: argparse.Namespace, work: Run, file: SamplesFile) -> None:
     print(printable(f"{options.out} has {counted(file.counts.total(), 'sample')}."))
     if file.counts and (took := spending(file.usage)):
         print(f"They took {took}.")
-    for task_id, reason in work.failures[:_FAILURES_SHOWN]:
-        say(f"{task_id}: {reason}")
-    if work.failures:
-        raise CannotJudge(
-            f"{counted(len(work.failures), 'request')} failed, with nothing saved. {_RESUME}"
-        )
+    _require_none(work.failures)
     if file.has_two_models:
         raise CannotJudge(f"Its first replies came from a fallback model. {_RESUME}")
-    own = ["--problem-file", options.problem_file] if options.problem_file else []
-    next_step = (
-        ["submit", options.out, "--benchmark", "NAME"]
-        if options.prompts
-        else ["score", options.out, *own]
-    )
-    print(printable(f"Next: humaneval {shlex.join(next_step)}"))
+
+
+def _require_none(failures: list[tuple[str, str]]) -> None:
+    for task_id, reason in failures[:_FAILURES_SHOWN]:
+        say(f"{task_id}: {reason}")
+    if failures:
+        requests = counted(len(failures), "request")
+        raise CannotJudge(f"{requests} failed, with nothing saved. {_RESUME}")

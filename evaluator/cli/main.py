@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import Any
 
 from evaluator import __version__
 from evaluator.cli.terminal import say
@@ -20,10 +21,27 @@ _PURPOSES = {
     "generate": "ask a model behind an OpenAI-compatible API for samples",
     "submit": "send a file of samples to a leaderboard site",
     "run": "have a site ask a provider's model for samples, and score them",
-    "build": "turn a Python project that has a pytest suite into a problem file",
+    "trial": "try models on your own code or a benchmark, and write a report that recommends one",
+    "build": "turn Python projects that have tests into a problem file",
     "examples": "copy the example files into a folder",
     "doctor": "say what this machine can judge, and how to fix what it cannot",
 }
+
+
+class _GivenOnce(argparse.Action):
+    """Stores an option's value. argparse's own action would keep only the last of several."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        options: argparse.Namespace,
+        value: Any,
+        name: str | None = None,
+    ) -> None:
+        given = vars(options).setdefault("given", {})
+        if given.setdefault(self.dest, value) != value:
+            parser.error(f"{name} is given twice, with different values. Give it once.")
+        setattr(options, self.dest, value)
 
 
 def build_parser(commands: Sequence[str] = tuple(_PURPOSES)) -> argparse.ArgumentParser:
@@ -37,6 +55,7 @@ def build_parser(commands: Sequence[str] = tuple(_PURPOSES)) -> argparse.Argumen
     subcommands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, purpose in _PURPOSES.items():
         subparser = subcommands.add_parser(name, help=purpose, description=purpose)
+        subparser.register("action", None, _GivenOnce)
         if name in commands:
             module = import_module(f"evaluator.cli.{name}")
             module.add_options(subparser)

@@ -1,6 +1,7 @@
 """Output for a person at a terminal."""
 
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -10,6 +11,7 @@ from typing import TypeVar
 from evaluator.text import printable
 
 Item = TypeVar("Item")
+_SECONDS_BETWEEN_LINES = 10
 
 
 def say(text: str) -> None:
@@ -38,6 +40,27 @@ def progress(
     columns = (description, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         yield partial(bar.advance, bar.add_task("", total=total))
+
+
+@contextmanager
+def status_line() -> Iterator[Callable[[str], None]]:
+    """Yield the function that shows what is being done. A log gets a line every ten seconds."""
+    if not sys.stderr.isatty():
+        due = 0.0
+
+        def log(text: str) -> None:
+            nonlocal due
+            if time.monotonic() >= due:
+                due = time.monotonic() + _SECONDS_BETWEEN_LINES
+                say(text)
+
+        yield log
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    with Console(stderr=True).status("") as status:
+        yield lambda text: status.update(Text(printable(text)))
 
 
 def with_progress(items: Iterable[Item], total: int, description: str) -> Iterator[Item]:

@@ -1,208 +1,281 @@
-"""Finds which tests exercise each function, and keeps the functions that those tests pin down."""
+"""From projects' folders to one problem file."""
 
+import hashlib
+import math
 import random
 from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 
-from evaluator.benchmarks import team_settings
-from evaluator.benchmarks.problem_rows import check_rows
+from evaluator import __version__
+from evaluator.benchmarks import problem_file
 from evaluator.benchmarks.pytest_suites import PytestSetup
-from evaluator.benchmarks.team_problems import Row, problems_from
+from evaluator.benchmarks.team_problems import Row, workspace_of
 from evaluator.benchmarks.team_settings import TeamSettings
-from evaluator.errors import BadInput
-from evaluator.projects.folder import Project
-from evaluator.projects.functions import SourceFunction, functions_in
-from evaluator.projects.mutations import mutations_of
-from evaluator.sandbox.full.workspace import Workspace
-from evaluator.sandbox.inside import wire
-from evaluator.sandbox.jobs import Job, Limits
+from evaluator.errors import BadInput, CannotJudge
+from evaluator.journal import Journal
+from evaluator.projects import folder, running
+from evaluator.projects.checking import Check, Checker, Fate
+from evaluator.projects.functions import SourceFunction, functions_in, modules_in
+from evaluator.projects.running import Project, module_of
+from evaluator.projects.suite_report import SuiteReport, report_on
+from evaluator.projects.survey import DOCTEST_OPTION, Survey, survey_of
+from evaluator.sandbox.jobs import Job
 from evaluator.sandbox.pool import Pool
-from evaluator.sandbox.verdicts import Outcome
+from evaluator.sandbox.verdicts import Verdict
+from evaluator.statistics.power import USEFUL_SIZE
 
-_WHOLE_SUITE = Limits(cpu_seconds=900, wall_seconds=1800)
-# What one problem's tests may be, so that a sample is judged in a moment.
-_MOST_TESTS, _SECONDS_OF_TESTS = 40, 1.0
-_REPEATS = 2
-# Functions are checked this many at a time, so that a limit on their number saves work.
-_FUNCTIONS_AT_ONCE = 8
+# A sample's limit is at least this many times what the real body needs.
+_MARGIN_OF_TIME = 3
 
 
-@dataclass
-class Survey:
-    """One run of the whole suite."""
+@dataclass(frozen=True)
+class Choices:
+    """What a user may add to what the projects say of themselves."""
 
-    # Of each test that passed.
-    seconds: dict[str, float] = field(default_factory=dict)
-    # By test, each "path:name" that it calls.
-    calls: dict[str, list[str]] = field(default_factory=dict)
-    failed: list[str] = field(default_factory=list)
-    # Why the run as a whole did not pass, if it did not.
-    fault: str = ""
+    packages: tuple[str, ...] = ()
+    environment: Mapping[str, str] = field(default_factory=dict)
+    # Where the tests are, from a project's top folder.
+    tests: tuple[str, ...] = ()
+    limit: int | None = None
+    cpu_seconds: int | None = None
+    memory_mb: int | None = None
+
+
+@dataclass(frozen=True)
+class Candidate:
+    task_id: str
+    function: SourceFunction
+    checker: Checker
+    # Its fate's key in the journal.
+    key: str
 
 
 @dataclass
 class Built:
     settings: TeamSettings
-    survey: Survey
+    suites: list[SuiteReport] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)
     # By reason, the functions that are not problems.
     left_out: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    # By task_id and then by test, why that test does not judge the problem.
+    tests_left_out: dict[str, dict[str, str]] = field(default_factory=dict)
     # The paths of modules that are not valid Python here.
     unreadable: list[str] = field(default_factory=list)
 
-
-def build(
-    project: Project,
-    settings: TeamSettings,
-    pool: Pool,
-    *,
-    tests: tuple[str, ...] = (),
-    most: int | None = None,
-    on_progress: Callable[[int, int], object] = lambda done, total: None,
-) -> Built:
-    """Make problems of a project's functions. `tests` are paths for pytest, if it needs any."""
-    stored = {path: team_settings.stored(content) for path, content in project.files.items()}
-    settings = replace(settings, project=stored, import_folders=project.import_folders)
-    TeamSettings.from_record(settings.as_record())  # Before any test runs, and not after them all.
-    built = Built(settings, _survey(project, settings, tests, pool))
-    candidates = _candidates(project, built)
-    if most:  # From all over the project, and the same ones each time.
-        random.Random(0).shuffle(candidates)
-    for start in range(0, len(candidates), _FUNCTIONS_AT_ONCE):
-        on_progress(start, len(candidates))
-        group = candidates[start : start + _FUNCTIONS_AT_ONCE]
-        reasons = [""] * len(group) if len(built.rows) == most else _faults(group, settings, pool)
-        for (_, row), reason in zip(group, reasons, strict=True):
-            if reason or len(built.rows) == most:
-                built.left_out[reason or "there were enough problems"].append(row["task_id"])
-            else:
-                built.rows.append(row)
-    return built
-
-
-def _survey(project: Project, settings: TeamSettings, tests: tuple[str, ...], pool: Pool) -> Survey:
-    workspace, survey = Workspace(settings.packages, project.files), Survey()
-
-    def note(reports: bytes) -> None:
-        for report in wire.decode(reports):
-            if report["event"] == "calls":
-                survey.calls[report["name"]] = report["functions"]
-            elif report["outcome"] == "passed":
-                survey.seconds[report["name"]] = report["seconds"]
-
-    setup = PytestSetup(
-        workspace, "", selected=tests, import_folders=settings.import_folders, surveys=True
-    )
-    [outcome] = pool.run_all([Job("", setup.suite(note), _WHOLE_SUITE)])
-    survey.failed = [test["name"] for test in outcome.tests if test["outcome"] == "failed"]
-    survey.fault = outcome.detail.get("message", "").partition("\n")[0]
-    if not survey.seconds:
-        raise BadInput(
-            f"None of the project's tests passes in the sandbox. {survey.fault.rstrip('.')}. Name "
-            "the packages that they need with --package, or their folder with --tests."
-        )
-    return survey
-
-
-def _candidates(project: Project, built: Built) -> list[tuple[SourceFunction, Row]]:
-    callers = defaultdict(list)
-    for test in built.survey.seconds:
-        for called in built.survey.calls.get(test, ()):
-            callers[called].append(test)
-    found = []
-    for function in functions_in(project.files, built.unreadable.append):
-        module = function.path.removeprefix("src/").removesuffix(".py").removesuffix("/__init__")
-        task_id = f"{module.replace('/', '.')}/{function.qualified_name}"
-        tests = callers[f"{function.path}:{function.qualified_name}"]
-        chosen = _closest_tests(function, tests, built.survey)
-        if reason := _why_unfit(function, task_id, tests, chosen):
-            built.left_out[reason].append(task_id)
-        else:
-            found.append((function, _row(function, task_id, chosen)))
-    return found
-
-
-def _why_unfit(function: SourceFunction, task_id: str, tests: list[str], chosen: list[str]) -> str:
-    if not function.is_documented:
-        return "it has no docstring"
-    if not tests:
-        return "no passing test calls it"
-    if function.node.name == "__init__":
-        return "the prompts of its class's other methods show its body"
-    if not chosen:
-        return "its tests are too slow"
-    if not (function.has_body_of_its_own and mutations_of(function.node)):
-        return "it is too simple"
-    try:
-        check_rows([(task_id, _row(function, task_id, chosen))])
-    except BadInput:
-        return "no prompt could be made for it"
-    return ""
-
-
-def _closest_tests(function: SourceFunction, tests: list[str], survey: Survey) -> list[str]:
-    """Choose its tests: first those named for it, and then those that call the least else."""
-    name = function.node.name.replace("_", "").casefold()
-
-    def distance(test: str) -> tuple[bool, int]:
-        return name not in test.replace("_", "").casefold(), len(survey.calls[test])
-
-    chosen, seconds = set[str](), 0.0
-    for test in sorted(filter(str.isprintable, tests), key=distance):
-        if len(chosen) < _MOST_TESTS and seconds + survey.seconds[test] <= _SECONDS_OF_TESTS:
-            chosen.add(test)
-            seconds += survey.seconds[test]
-    return [test for test in tests if test in chosen]
-
-
-def _row(function: SourceFunction, task_id: str, tests: list[str]) -> Row:
-    return {
-        "task_id": task_id,
-        "prompt": function.prompt,
-        "entry_point": function.node.name,
-        "canonical_solution": function.reference,
-        "test": "",
-        "topic": task_id.partition("/")[0],
-        "path": function.path,
-        "class_name": function.class_name,
-        "tests": tests,
-    }
-
-
-def _faults(
-    group: list[tuple[SourceFunction, Row]], settings: TeamSettings, pool: Pool
-) -> list[str]:
-    """Return, for each function, why it would make a bad problem, or nothing."""
-    problems = problems_from([row for _, row in group], settings)
-    setups = [
-        replace(problem.pytest_setup, required=problem.pytest_setup.selected, stops_early=True)
-        for problem in problems
-        if problem.pytest_setup
-    ]
-    reasons = [""] * len(group)
-
-    def run(programs: list[tuple[int, str, Limits]]) -> list[Outcome]:
-        return pool.run_all(
-            [Job(code, setups[at].suite(), limits) for at, code, limits in programs]
-        )
-
-    real = [(at, problem.reference_program, problem.limits) for at, problem in enumerate(problems)]
-    outcomes, wrong = run(real * _REPEATS), []
-    for at, problem in enumerate(problems):
-        own = outcomes[at :: len(problems)]
-        if not all(outcome.passed for outcome in own):
-            is_flaky = any(outcome.passed for outcome in own)
-            reasons[at] = (
-                f"its tests {'pass only sometimes' if is_flaky else 'fail when run alone'}"
+    def as_file(self) -> bytes:
+        content = "".join(problem_file.as_lines(self.settings, self.rows)).encode()
+        if len(content) > problem_file.MAX_BYTES:
+            raise BadInput(
+                f"The problem file would be over the limit of {problem_file.MAX_BYTES >> 20} MB. "
+                "Give --limit, or make a copy of the project with less data."
             )
-            continue
-        # A slip often makes a loop endless, and there is no need to wait long for that.
-        seconds = min(1 + 3 * own[0].cpu_seconds, problem.limits.cpu_seconds)
-        limits = replace(problem.limits, cpu_seconds=seconds, wall_seconds=5 * seconds)
-        slips = [("the body is empty", problem.prompt), *mutations_of(group[at][0].node)]
-        wrong += [(slip, (at, code, limits)) for slip, code in slips]
-    for (slip, (at, _, _)), outcome in zip(wrong, run([job for _, job in wrong]), strict=True):
-        if outcome.passed:
-            reasons[at] = reasons[at] or f"its tests still pass when {slip}"
-    return reasons
+        return content
+
+
+class Builder:
+    def __init__(
+        self, choices: Choices, pool: Pool, journal: Journal, say: Callable[[str], object]
+    ) -> None:
+        self._choices, self._pool, self._journal, self._say = choices, pool, journal, say
+        limits = {"cpu_seconds": choices.cpu_seconds, "memory_mb": choices.memory_mb}
+        self._built = Built(TeamSettings.from_record(limits))
+        self._limits = self._built.settings.limits(uses_pytest=True)
+        self._candidates: list[Candidate] = []
+        self._top_modules: set[str] = set()
+
+    def add_projects(self, paths: Sequence[Path], without: Sequence[Path]) -> None:
+        """Install what each needs, and run its tests. `without` is left out of their files."""
+        folders = [folder.read(path, without) for path in paths]
+        for wanted in self._choices.tests:
+            if not any(_tests_in(found, [wanted]) for found in folders):
+                raise BadInput(f"No project has {wanted}. Give --tests a path from its top folder.")
+        for found in folders:
+            self._note_left_out_files(found)
+            project = running.made_ready(
+                found,
+                self._pool,
+                self._say,
+                packages=self._choices.packages,
+                environment=self._choices.environment,
+            )
+            if project.name in self._built.settings.projects:
+                raise BadInput(f"Two of the projects are called {project.name}. Name each once.")
+            self._add(project)
+            TeamSettings.from_record(self._built.settings.as_record())
+
+    def build(self, on_function: Callable[[str, int, int], object]) -> Built:
+        """Check the functions. `on_function` gets each one's id, its number, and their count."""
+        shuffled = random.Random(0).sample(self._candidates, len(self._candidates))
+        # With a limit, they come from all over the projects, and are the same ones each time.
+        in_turn = shuffled if self._choices.limit else self._candidates
+        with_substance = [found for found in in_turn if not found.function.is_one_statement]
+        one_statement = [found for found in shuffled if found.function.is_one_statement]
+        limit = self._choices.limit or len(in_turn)
+        fates: dict[str, Fate] = {}
+
+        def announce(task_id: str) -> None:
+            on_function(task_id, len(fates) + 1, len(in_turn))
+
+        self._check(with_substance, limit, fates, announce)
+        self._check(one_statement, self._choices.limit or USEFUL_SIZE, fates, announce)
+        return self._finished(fates)
+
+    def _note_left_out_files(self, found: folder.Folder) -> None:
+        if found.ignored:
+            more = f" and {len(found.ignored) - 5:,} more" if len(found.ignored) > 5 else ""
+            self._say(
+                f"note: git ignores {', '.join(found.ignored[:5])}{more}, so they are left out."
+            )
+        if found.too_large:
+            self._say(f"warning: files over 1 MB were left out: {', '.join(found.too_large[:10])}.")
+
+    def _add(self, project: Project) -> None:
+        stored, built = project.stored, self._built
+        if project.packages.unpinned:
+            names = ", ".join(project.packages.unpinned)
+            self._say(
+                f"note: the versions that it names of {names} cannot be had, so others are used."
+            )
+        for name, reason in project.packages.left_out.items():
+            self._say(f"warning: {name} is not installed: {reason}.")
+        setup = PytestSetup(
+            workspace_of(stored, stored.packages),
+            "",
+            selected=_tests_in(project.folder, self._choices.tests),
+            import_folders=stored.import_folders,
+            options=stored.pytest_options,
+        )
+        key = hashlib.sha256(
+            f"{__version__} {setup.suite().key} {self._limits}".encode()
+        ).hexdigest()
+        survey = self._survey(project, setup, key)
+        if survey.extra_doctests:
+            stored = replace(stored, pytest_options=(*stored.pytest_options, DOCTEST_OPTION))
+        built.settings.projects[project.name] = stored
+
+        modules = modules_in(project.folder.files)
+        built.unreadable += [
+            path for path in project.folder.files if path.endswith(".py") and path not in modules
+        ]
+        checker = Checker(
+            project, modules, survey, replace(setup, options=stored.pytest_options), self._limits
+        )
+        own = {
+            module_of(path, stored.import_folders): module
+            for path, module in modules.items()
+            if not module.is_for_tests
+        }
+        tests = {test.get("source") for test in survey.passed.values()}
+        for name, module in own.items():
+            # Two projects may each have a module such as `utils`.
+            prefix = f"{project.name}." if name in self._top_modules else ""
+            for function in functions_in(module):
+                task_id = f"{prefix}{name}/{function.qualified_name}"
+                if function.place in tests or function.node.name.startswith("test_"):
+                    continue
+                if reason := checker.why_unfit(function):
+                    built.left_out[reason].append(task_id)
+                else:
+                    self._candidates.append(
+                        Candidate(task_id, function, checker, f"{key} {task_id}")
+                    )
+        self._top_modules |= own.keys()
+
+    def _survey(self, project: Project, setup: PytestSetup, key: str) -> Survey:
+        if known := self._journal.get(key):
+            survey = Survey(**known)
+        else:
+            self._say(
+                f"Running the tests of {project.name} in the sandbox, to see what each calls."
+            )
+            survey = survey_of(setup, self._limits.memory_bytes, self._pool)
+        report = report_on(project, survey)
+        if not survey.passed:
+            causes = [line.strip() for line in report.lines[1:]]
+            none_found = "pytest finds none. Name their folder with --tests."
+            raise BadInput(
+                [
+                    f"None of the tests of {project.name} passes in the sandbox.",
+                    *(causes or [none_found]),
+                ]
+            )
+        if not known:
+            self._journal.put(key, asdict(survey))
+        for line in report.lines:
+            self._say(line)
+        self._built.suites.append(report)
+        return survey
+
+    def _check(
+        self,
+        candidates: list[Candidate],
+        enough: int,
+        fates: dict[str, Fate],
+        announce: Callable[[str], object],
+    ) -> None:
+        """Check them in turn, until there are enough problems."""
+        waiting = iter(candidates)
+        running: dict[Job, tuple[Candidate, Check]] = {}
+
+        def go_on(candidate: Candidate, check: Check) -> None:
+            if check.fate:
+                fates[candidate.task_id] = check.fate
+                self._journal.put(candidate.key, asdict(check.fate))
+            else:
+                running[job := check.job] = candidate, check
+                self._pool.submit(job)
+
+        def has_room() -> bool:
+            kept = sum(fate.row is not None for fate in fates.values())
+            return self._pool.wants_more and kept + len(running) < enough
+
+        while True:
+            while has_room() and (candidate := next(waiting, None)):
+                if known := self._journal.get(candidate.key):
+                    fates[candidate.task_id] = Fate(**known)
+                else:
+                    announce(candidate.task_id)
+                    go_on(
+                        candidate, Check(candidate.checker, candidate.function, candidate.task_id)
+                    )
+            if not running:
+                return
+            for job, outcome in self._pool.collect():
+                if outcome.verdict is Verdict.JUDGE_ERROR:
+                    raise CannotJudge(f"The sandbox gave no verdict. {outcome.detail['message']}")
+                candidate, check = running.pop(job)
+                check.take(outcome)
+                go_on(candidate, check)
+
+    def _finished(self, fates: dict[str, Fate]) -> Built:
+        built, needed = self._built, 0.0
+        for candidate in self._candidates:
+            unchecked = "there were enough problems"
+            if candidate.function.is_one_statement:
+                unchecked = "it is one statement, and there were enough problems"
+            fate = fates.get(candidate.task_id, Fate(reason=unchecked))
+            seconds = _MARGIN_OF_TIME * fate.cpu_seconds
+            if fate.row is None:
+                built.left_out[fate.reason].append(candidate.task_id)
+            elif seconds > (
+                self._choices.cpu_seconds or _MARGIN_OF_TIME * self._limits.cpu_seconds
+            ):
+                built.left_out[
+                    "its tests need too much of a sample's time, which --cpu-seconds sets"
+                ].append(candidate.task_id)
+            else:
+                built.rows.append(fate.row)
+                needed = max(needed, seconds)
+                if fate.tests_left_out:
+                    built.tests_left_out[candidate.task_id] = fate.tests_left_out
+        if needed > self._limits.cpu_seconds:
+            built.settings = replace(built.settings, cpu_seconds=math.ceil(needed))
+        return built
+
+
+def _tests_in(found: folder.Folder, paths: Sequence[str]) -> tuple[str, ...]:
+    return tuple(
+        path for path in paths if any(Path(name).is_relative_to(path) for name in found.files)
+    )

@@ -15,6 +15,13 @@ _ADVISED_TEMPERATURES = {
     r"gemini-[3-9]": 1.0,
     r"qwen-?3(?!.*(?:coder|instruct))|qwq|deepseek-r1": 0.6,
 }
+# The mode of a chat model that is shown its answer and a test that this failed.
+SECOND_TRY = "second try"
+_PROMPT_STYLES = {
+    "chat": "chat, zero-shot",
+    "completion": "completion",
+    SECOND_TRY: "chat, second try",
+}
 Body = dict[str, Any]
 # OpenAI takes four at most. Clean-up removes whatever else a base model runs on with.
 _STOPS = {
@@ -42,7 +49,7 @@ class Settings:
 
     @property
     def prompt_style(self) -> str:
-        return "completion" if self.mode == "completion" else "chat, zero-shot"
+        return _PROMPT_STYLES[self.mode]
 
     def body(self, message: Message, stop: list[str]) -> Body:
         """Return a request's body. It never has `n`, which Anthropic and Ollama do not take."""

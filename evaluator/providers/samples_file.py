@@ -1,9 +1,10 @@
 """The file that a run appends to, and that a later run takes up."""
 
+import hashlib
 import json
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
 from typing import IO, Any
@@ -21,9 +22,16 @@ CUT_OFF_SUFFIX = ".cut-off"
 
 class SamplesFile:
     def __init__(
-        self, file: IO[bytes], settings: Settings, *, may_drop_temperature: bool = False
+        self,
+        file: IO[bytes],
+        settings: Settings,
+        prompts: Mapping[str, str],
+        *,
+        may_drop_temperature: bool = False,
     ) -> None:
+        """`prompts` has, by task_id, each prompt that may have changed since an earlier run."""
         self._file, self._settings = file, settings
+        self._digests = {task_id: _digest_of(prompt) for task_id, prompt in prompts.items()}
         self._may_drop_temperature = may_drop_temperature
         self.counts: Counter[str] = Counter()
         self.cut_off = 0
@@ -32,8 +40,8 @@ class SamplesFile:
         self.usage = NOTHING
         # It has replies of a fallback model, and of the model that was asked for.
         self.has_two_models = False
-        # The numbers of the lines that a lower token limit cut off, or a fallback model wrote.
-        # They are not counted.
+        # The numbers of the lines that a lower token limit cut off, a fallback model wrote, or
+        # that answer an earlier prompt. They are not counted.
         self.outdated_lines: set[int] = set()
         self._take_up()
         if self.has_two_models:  # That shows only once it has been read, so read it again.
@@ -43,6 +51,13 @@ class SamplesFile:
 
     async def keep(self, task_id: str, reply: Reply, settings: Settings) -> None:
         self._write(task_id, reply, settings)
+
+    def close(self) -> None:
+        self._file.close()
+
+    def rows(self) -> list[dict[str, Any]]:
+        self._file.seek(0)
+        return list(map(json.loads, self._file))
 
     def move_outdated(self, path: str, successor: IO[bytes]) -> None:
         """Move outdated rows aside. `successor` gets the rest, and then takes the file's place."""
@@ -61,6 +76,8 @@ class SamplesFile:
             row["served_as"] = served_as
             if not is_same_model(settings.model, served_as):
                 row |= {"model": served_as, "asked_for": settings.model}
+        if task_id in self._digests:
+            row["prompt_digest"] = self._digests[task_id]
         row |= reply.usage.as_record()
         self._file.write(json.dumps(row).encode() + b"\n")
         self._file.flush()
@@ -111,15 +128,21 @@ class SamplesFile:
                     "Use the same settings to go on with it, or choose another --out."
                 )
         is_from_fallback = self.has_two_models and "asked_for" in row
-        if is_from_fallback or (had_lower_limit and row["finish_reason"] == "length"):
+        was_cut_off = had_lower_limit and row["finish_reason"] == "length"
+        digests = {row.get("prompt_digest"), self._digests.get(row["task_id"])} - {None}
+        if is_from_fallback or was_cut_off or len(digests) > 1:
             self.outdated_lines.add(number)
         else:
             self._count(row)
 
 
+def _digest_of(prompt: str) -> str:
+    return hashlib.sha256(prompt.encode(errors="replace")).hexdigest()[:16]
+
+
 @contextmanager
 def open_samples_file(
-    path: str, settings: Settings, *, may_drop_temperature: bool = False
+    path: str, settings: Settings, prompts: Mapping[str, str], *, may_drop_temperature: bool = False
 ) -> Iterator[SamplesFile]:
     def locked(name: str, mode: str) -> IO[bytes]:
         file = stack.enter_context(open(name, mode))  # noqa: SIM115
@@ -132,10 +155,10 @@ def open_samples_file(
     try:
         with ExitStack() as stack:
             samples = SamplesFile(
-                locked(path, "a+b"), settings, may_drop_temperature=may_drop_temperature
+                locked(path, "a+b"), settings, prompts, may_drop_temperature=may_drop_temperature
             )
             if samples.outdated_lines:
-                samples.move_outdated(os.path.realpath(path), locked(f"{path}.part", "wb"))
+                samples.move_outdated(os.path.realpath(path), locked(f"{path}.part", "w+b"))
             yield samples
     except BlockingIOError:
         raise BadInput(f"Another run is writing {path}.") from None

@@ -6,6 +6,7 @@ import re
 
 from evaluator import __version__
 from evaluator.benchmarks import Benchmark
+from evaluator.providers.wording import cost
 from evaluator.statistics import wording
 from evaluator.statistics.comparison import Comparison, Standing
 from evaluator.text import counted, not_a_formula, printable
@@ -56,9 +57,18 @@ def _limits(benchmark: Benchmark, task_ids: list[str], *, cleaned: bool) -> str:
     return usual
 
 
-def _headings(comparison: Comparison) -> list[str]:
+def _rows(comparison: Comparison) -> list[list[str]]:
+    """Return the headings, and a row for each contender. Cost and time show if any has them."""
     first = "Checkpoint" if comparison.steps else "Model"
-    return [first, f"pass@{comparison.k} (%)", "95% interval", "Difference", "p"]
+    headings = [first, f"pass@{comparison.k} (%)", "95% interval", "Difference", "p"]
+    rows = [headings, *map(_cells, comparison.standings)]
+    contenders = [standing.contender for standing in comparison.standings]
+    costs = ["" if one.cost_usd is None else cost(one.cost_usd) for one in contenders]
+    times = ["" if one.seconds is None else f"{one.seconds:.1f}" for one in contenders]
+    for column in (["Cost a reply", *costs], ["Seconds a reply", *times]):
+        if any(column[1:]):
+            rows = [[*row, cell] for row, cell in zip(rows, column, strict=True)]
+    return rows
 
 
 def _cells(standing: Standing) -> list[str]:
@@ -76,9 +86,11 @@ def as_markdown(comparison: Comparison, method: str) -> str:
     def plain(text: str) -> str:
         return re.sub(r"([\\`*_|<>\[\]&~$])", r"\\\1", text)
 
-    rows = [_headings(comparison), *map(_cells, comparison.standings)]
+    rows = _rows(comparison)
     lines = [f"| {' | '.join(map(plain, row))} |" for row in rows]
-    return "\n".join([lines[0], "|---|--:|--:|--:|--:|", *lines[1:], "", plain(method)])
+    return "\n".join(
+        [lines[0], "|---|" + "--:|" * (len(rows[0]) - 1), *lines[1:], "", plain(method)]
+    )
 
 
 def as_latex(comparison: Comparison, method: str) -> str:
@@ -87,9 +99,14 @@ def as_latex(comparison: Comparison, method: str) -> str:
     def plain(text: str) -> str:
         return "".join(_LATEX.get(character, character) for character in text)
 
-    rows = [_headings(comparison), *map(_cells, comparison.standings)]
+    rows = _rows(comparison)
     heading, *body = (" & ".join(map(plain, row)) + r" \\" for row in rows)
-    top = [r"\begin{table}", r"\centering", r"\begin{tabular}{lrrrr}", r"\toprule"]
+    top = [
+        r"\begin{table}",
+        r"\centering",
+        rf"\begin{{tabular}}{{l{'r' * (len(rows[0]) - 1)}}}",
+        r"\toprule",
+    ]
     end = [r"\bottomrule", r"\end{tabular}", rf"\caption{{{plain(method)}}}", r"\end{table}"]
     return "\n".join([*top, heading, r"\midrule", *body, *end])
 
@@ -98,7 +115,17 @@ def as_csv(comparison: Comparison, method: str) -> str:
     """Return unrounded shares. Every row has the method, so the file stays one plain table."""
     writer = csv.writer(text := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     scores = ["model", "k", "score", "interval_low", "interval_high"]
-    writer.writerow([*scores, "difference", "p_value", "method", "signs"])
+    writer.writerow(
+        [
+            *scores,
+            "difference",
+            "p_value",
+            "method",
+            "signs",
+            "cost_per_reply_usd",
+            "seconds_per_reply",
+        ]
+    )
     for standing in comparison.standings:
         test = (
             [standing.test.difference.value, standing.test.p_value] if standing.test else ["", ""]
@@ -106,7 +133,8 @@ def as_csv(comparison: Comparison, method: str) -> str:
         score = [standing.score.value, standing.score.low, standing.score.high]
         name = not_a_formula(printable(standing.contender.name))
         signs = "; ".join(standing.contender.signs)
-        writer.writerow([name, comparison.k, *score, *test, not_a_formula(method), signs])
+        usage = [standing.contender.cost_usd, standing.contender.seconds]
+        writer.writerow([name, comparison.k, *score, *test, not_a_formula(method), signs, *usage])
     return text.getvalue().rstrip("\n")
 
 

@@ -25,6 +25,16 @@ class Contender:
     # What a reader of its score must know, in a few words for each thing.
     signs: tuple[str, ...] = ()
     is_understated: bool = False
+    # Of one reply on average, where every reply states it.
+    cost_usd: float | None = None
+    seconds: float | None = None
+
+    def with_totals(self, cost_usd: float | None, seconds: float | None) -> "Contender":
+        """Return it with what all of its replies together cost and took."""
+        count = sum(tally.total() for tally in self.tallies.values()) or 1
+        return replace(
+            self, cost_usd=cost_usd and cost_usd / count, seconds=seconds and seconds / count
+        )
 
     @property
     def name_with_signs(self) -> str:

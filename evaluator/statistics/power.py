@@ -17,6 +17,15 @@ def detectable_lead(problems: int) -> float | None:
     return lead if lead <= 1 else None
 
 
+def problems_to_find(lead: float, disagreement: float) -> int:
+    """Return how many problems usually show that lead, if the models disagree on that share."""
+    return math.ceil(_QUANTILES**2 * max(disagreement, lead) / lead**2)
+
+
+# About 160.
+USEFUL_SIZE = round(problems_to_find(_USEFUL_LEAD, _USUAL_DISAGREEMENT), -1)
+
+
 def size_in_words(problems: int) -> str:
     if (lead := detectable_lead(problems)) is None:
         size = counted(problems, "problem")
@@ -27,6 +36,5 @@ def size_in_words(problems: int) -> str:
             "from noise."
         )
     if lead is None or lead > _USEFUL_LEAD:
-        needed = math.ceil(_QUANTILES**2 * max(_USUAL_DISAGREEMENT, _USEFUL_LEAD) / _USEFUL_LEAD**2)
-        text += f" A lead of {100 * _USEFUL_LEAD:.0f} points needs about {round(needed, -1):,}."
+        text += f" A lead of {100 * _USEFUL_LEAD:.0f} points needs about {USEFUL_SIZE:,}."
     return text

@@ -59,7 +59,8 @@ def check(version_id: int, pool: Pool) -> None:
 def _prepare_sandbox(version: Version) -> None:
     if any(problem.suite.workspace for problem in registry.problems_of(version)):
         workspace.prove()
-    version.installed = " ".join(packages.install(version.packages))
+    installed = map(packages.install, version.team_settings.package_sets)
+    version.installed = "\n".join(map(" ".join, installed))
 
 
 def _vet(lease: Lease[Version], pool: Pool) -> None:

@@ -130,7 +130,7 @@ class Version(Leased):
     rows = models.JSONField(help_text="In HumanEval's format.")
     settings = models.JSONField(default=dict, help_text="As `TeamSettings.as_record` gives them.")
     packages = models.JSONField(default=list, help_text="As its file names them.")
-    installed = models.TextField(blank=True, help_text="Their exact versions, space-separated.")
+    installed = models.TextField(blank=True, help_text="Exact versions, in a line for each set.")
     needs_full_sandbox = models.BooleanField(
         default=False, help_text="It may use the full sandbox."
     )

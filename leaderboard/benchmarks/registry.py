@@ -151,7 +151,11 @@ def takes_answers(benchmark: Benchmark) -> bool:
 def problems_of(version: Version) -> list[Problem]:
     if version.benchmark.name == humaneval_v.FAMILY:
         return [humaneval_v.problem_from(row) for row in version.rows]
-    return problems_from(version.rows, version.team_settings, tuple(version.installed.split()))
+    return problems_from(version.rows, version.team_settings, _package_sets(version.installed))
+
+
+def _package_sets(installed: str) -> list[tuple[str, ...]]:
+    return [tuple(line.split()) for line in installed.split("\n")] if installed else []
 
 
 def _with_stored(stored: QuerySet[StoredBenchmark]) -> dict[str, Benchmark]:
@@ -183,6 +187,7 @@ def _made(
         return [
             humaneval_v.benchmark(setting, label, count, load) for setting in humaneval_v.SETTINGS
         ]
+    workspaces = map(Workspace, _package_sets(installed) or [()])
     return [
         Benchmark(
             name,
@@ -192,7 +197,7 @@ def _made(
             about=about,
             hides_tests=hides_tests,
             group="Teams’ own",
-            workspace=Workspace(tuple(installed.split())) if needs_full_sandbox else None,
+            workspaces=tuple(workspaces) if needs_full_sandbox else (),
         )
     ]
 

@@ -44,14 +44,14 @@ def add(
         if shown.digest == digest:
             return None
     number = own.count() + 1
-    is_approved = set(settings.packages) <= set(benchmark.approved_packages)
+    is_approved = set(settings.all_packages) <= set(benchmark.approved_packages)
     version = benchmark.versions.create(
         number=number,
         label=label or f"{number}-{digest[:8]}",
         digest=digest,
         rows=rows,
         settings=record,
-        packages=list(settings.packages),
+        packages=settings.all_packages,
         state=State.WAITING if is_approved else State.UNAPPROVED,
         problem_count=len(rows),
         hides_tests=hides_tests,

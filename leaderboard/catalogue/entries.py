@@ -54,7 +54,7 @@ class Entry:
 
     @property
     def needs_packages(self) -> bool:
-        return BENCHMARKS[self.benchmark].workspace is not None
+        return bool(BENCHMARKS[self.benchmark].workspaces)
 
     def without_damaged_rows(self, content: bytes) -> bytes:
         if not self.damaged:

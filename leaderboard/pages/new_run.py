@@ -8,12 +8,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
+from evaluator.providers.estimates import USUAL_OUTPUT_TOKENS
 from leaderboard.accounts.models import User
 from leaderboard.accounts.rate_limits import LimitReached
 from leaderboard.accounts.views import signed_in
 from leaderboard.benchmarks import registry
 from leaderboard.forms import seen
-from leaderboard.runs import caps, control, planning
+from leaderboard.runs import caps, control
 from leaderboard.runs.forms import USUAL, RunForm
 
 _SETTINGS = "n temperature max_tokens reasoning_effort mode concurrency cap_usd cap_tokens notes"
@@ -87,6 +88,6 @@ def estimate(request: HttpRequest) -> HttpResponse:
         "stopped_twin": control.stopped_twin_of(plan),
         "seen": seen.seal(facts),
         "is_unlisted": listed and run.model_name not in listed,
-        "usual_output": min(planning.USUAL_OUTPUT_TOKENS, run.max_tokens),
+        "usual_output": min(USUAL_OUTPUT_TOKENS, run.max_tokens),
     }
     return render(request, "runs/estimate.html", context, status=409 if refusal else 200)

@@ -101,7 +101,11 @@ class Result:
     def as_contender(self, name: str) -> Contender:
         tallies = {task: Counter(tally) for task, tally in self.scores.tallies.items()}
         signs = tuple(sign.label for sign in self.signs)
-        return Contender(name, tallies, signs=signs, is_understated=self.is_understated)
+        contender = Contender(name, tallies, signs=signs, is_understated=self.is_understated)
+        if self.submission.benchmark_id != self.benchmark.answered.name:  # It answers more.
+            return contender
+        usage = self.submission.total_usage
+        return contender.with_totals(usage.cost_usd, usage.latency_seconds)
 
 
 def published(benchmark: Benchmark) -> QuerySet[Evaluation]:

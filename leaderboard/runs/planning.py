@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from evaluator.benchmarks import Benchmark
 from evaluator.providers import prompts
+from evaluator.providers.estimates import USUAL_PROMPT_CHARACTERS, likely_usage
 from evaluator.providers.known import KNOWN_PROVIDERS
 from evaluator.providers.meter import most_tokens
 from evaluator.providers.prices import Price, list_price
@@ -18,12 +19,6 @@ from leaderboard.catalogue.entries import Entry, entries
 from leaderboard.runs import caps
 from leaderboard.runs.models import Run
 from leaderboard.submissions.models import Model
-
-# What an answer with a little prose takes, from a model that does not reason first.
-USUAL_OUTPUT_TOKENS = 400
-_CHARACTERS_IN_A_TOKEN, _USUAL_TOKENS_FOR_AN_IMAGE = 3.3, 1000
-# For a benchmark whose prompts this host has yet to download.
-_USUAL_PROMPT_CHARACTERS = 700
 
 
 @dataclass(frozen=True)
@@ -52,7 +47,7 @@ class Plan:
         for benchmark in self.benchmarks:
             settings = settings_for(self.run, benchmark)
             for problem in benchmark.outline.values():
-                message = "." * _USUAL_PROMPT_CHARACTERS
+                message = "." * USUAL_PROMPT_CHARACTERS
                 if problem.shown:
                     message = prompts.request(problem, self.run.mode)  # type: ignore[assignment]
                 found.append(most_tokens(settings.body(message, [])))
@@ -60,15 +55,8 @@ class Plan:
 
     @property
     def likely(self) -> Usage:
-        read = 0.0
-        for benchmark in self.benchmarks:
-            for problem in benchmark.outline.values():
-                characters = len(problem.shown) or _USUAL_PROMPT_CHARACTERS
-                read += characters / _CHARACTERS_IN_A_TOKEN
-                if problem.diagram:
-                    read += _USUAL_TOKENS_FOR_AN_IMAGE
-        written = self.requests * min(USUAL_OUTPUT_TOKENS, self.run.max_tokens)
-        return self._priced(round(read * self.run.n), written)
+        problems = [problem for found in self.benchmarks for problem in found.outline.values()]
+        return likely_usage(problems * self.run.n, self.run.price, self.run.max_tokens)
 
     @property
     def most(self) -> Usage:

@@ -5,13 +5,13 @@ import re
 
 from django.core.exceptions import ImproperlyConfigured
 
+from evaluator.errors import BadInput
 from evaluator.providers.endpoint import Endpoint
 from evaluator.providers.faults import Advice
-from evaluator.providers.known import KNOWN_PROVIDERS
 from evaluator.providers.meter import Meter
-from evaluator.providers.server import Server, api_address
+from evaluator.providers.named import PREFIX, server_named
+from evaluator.providers.server import Server
 
-PREFIX = "LEADERBOARD_PROVIDER_"
 _VARIABLE = re.compile(rf"{PREFIX}([A-Z0-9][A-Z0-9_]{{0,39}})_(?:URL|KEY)")
 _RETRIES = 6
 _ADVICE = Advice(
@@ -42,22 +42,8 @@ def from_environment() -> dict[str, Server]:
     return {name: _server(name) for name in sorted(names)}
 
 
-def _variable(name: str, part: str) -> str:
-    return f"{PREFIX}{name.upper()}_{part}"
-
-
 def _server(name: str) -> Server:
-    address, key = (os.environ.get(_variable(name, part), "").strip() for part in ("URL", "KEY"))
-    if not address and name not in KNOWN_PROVIDERS:
-        raise ImproperlyConfigured(
-            f"{_variable(name, 'KEY')} needs {_variable(name, 'URL')} too. Only "
-            f"{', '.join(KNOWN_PROVIDERS).upper()} have a known address."
-        )
-    if (url := api_address(address or KNOWN_PROVIDERS[name].address)) is None:
-        raise ImproperlyConfigured(
-            f"{_variable(name, 'URL')} must be like http://localhost:11434/v1, with no password "
-            f"or key in it. A key goes in {_variable(name, 'KEY')}."
-        )
-    if not (key.isascii() and key.isprintable()):
-        raise ImproperlyConfigured(f"{_variable(name, 'KEY')} holds characters that no key has.")
-    return Server(url, key, _variable(name, "KEY"), KNOWN_PROVIDERS.get(name))
+    try:
+        return server_named(name)
+    except BadInput as error:
+        raise ImproperlyConfigured(str(error)) from None

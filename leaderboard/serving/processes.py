@@ -16,8 +16,8 @@ from django.core.management import CommandError
 from django.db import connection
 
 import leaderboard
+from evaluator.providers import named
 from evaluator.sandbox.inside.kernel import adopt_orphans, die_with_parent
-from leaderboard.runs import providers
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ class Service:
     stop_signal: signal.Signals
     descriptors: tuple[int, ...] = ()
     # The starts of the names of the variables that it must not inherit.
-    withheld: tuple[str, ...] = (providers.PREFIX,)
+    withheld: tuple[str, ...] = (named.PREFIX,)
     _process: subprocess.Popen[bytes] | None = None
     _deaths: list[float] = field(default_factory=list)
 
@@ -117,7 +117,7 @@ def _celery_worker(queue: str, processes: int) -> Service:
     arguments += ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     # A worker holds nothing that the database lacks, so there is nothing to wait for.
     return Service(
-        f"{queue} worker", arguments, signal.SIGKILL, withheld=(providers.PREFIX, *_WEB_SECRETS)
+        f"{queue} worker", arguments, signal.SIGKILL, withheld=(named.PREFIX, *_WEB_SECRETS)
     )
 
 

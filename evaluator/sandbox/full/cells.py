@@ -70,6 +70,7 @@ class WarmProcess:
                 pass_fds=[its_link.fileno()],
             )
         needed = {"filters": setup["filters"], "has_project": bool(setup["project"])}
+        needed["environment"] = setup["project_environment"]
         importing = ""
         with suppress(ConnectionError):
             self.link.send(wire.encode(needed | {"preloaded": preloaded}))

@@ -29,7 +29,9 @@ _ORDINARY_ORDER: dict[str, Any] = {
     "options": [],
     "import_folders": ["."],
     "stops_early": False,
-    "surveys": False,
+    # In a project, the files or folders in which pytest looks for tests.
+    "paths": [],
+    "study": None,
 }
 
 
@@ -59,8 +61,8 @@ class _Controller:
                 run = self._with_examiner
             ending, result = run(program, suite, Limits(**limits))
         report = job_loop.report_of(result.failure, ending.cpu_seconds, ending.peak_memory_bytes)
-        if suite.get("surveys"):
-            report["prepared"] = wire.encode([event for event in ending.reports if "name" in event])
+        if suite.get("study"):
+            report["prepared"] = wire.encode(ending.reports)
         return report | {"tests": result.tests}
 
     def _with_examiner(
@@ -107,19 +109,16 @@ class _Controller:
     def _in_project(
         self, program: str, suite: dict[str, Any], limits: Limits
     ) -> tuple[CellReport, Finding]:
-        shared = {name: suite[name] for name in ("import_folders", "entry_point")}
-        # pytest takes seconds to compile a large file of tests, and keeps the result beside it.
+        shared = {name: suite[name] for name in ("import_folders", "entry_point", "options")}
         paths = list(dict.fromkeys(test.partition("::")[0] for test in suite["selected"]))
-        if new := sorted(set(paths) - self._compiled):
-            options = ["--collect-only", *new]
-            self._run(_SETTING_UP, shared | {"project": "itself", "options": options})
+        # pytest takes seconds to compile a large file of tests, and keeps the result beside it.
+        if suite["place"] and (new := sorted(set(paths) - self._compiled)):
+            options = [*suite["options"], "--collect-only"]
+            self._run(_SETTING_UP, shared | {"project": "itself", "options": options, "paths": new})
             self._compiled.update(new)
-        order = shared | {name: suite[name] for name in ("place", "required", "selected", "files")}
-        order |= {name: suite.get(name, False) for name in ("stops_early", "surveys")}
-        options = ["--continue-on-collection-errors", *paths]
-        return self._run(
-            limits, order | {"project": "copy", "program": program, "options": options}
-        )
+        own = ("place", "required", "selected", "files", "stops_early", "study")
+        order = shared | {name: suite[name] for name in own}
+        return self._run(limits, order | {"project": "copy", "program": program, "paths": paths})
 
     def _run(
         self, limits: Limits, tests: dict[str, Any], answer: dict[str, Any] | None = None

@@ -18,11 +18,19 @@ from evaluator.home import data_folder
 if TYPE_CHECKING:
     from importlib.metadata import Distribution
 
-MAX_PACKAGES = 30
+MAX_PACKAGES = 300
 _INSTALL_SECONDS = 900
 _PIP = ["install", "--only-binary=:all:", "--no-input", "--disable-pip-version-check", "--quiet"]
 _NOT_FOUND = re.compile(r"No matching distribution found for (\S+)|(conflicting dependencies)")
 _UNREACHABLE = re.compile("Retrying|Could not fetch URL")
+
+
+class CannotInstall(BadInput):
+    """One of the packages has no wheel, or their versions conflict."""
+
+    def __init__(self, message: str, without_wheel: str = "") -> None:
+        super().__init__(message)
+        self.without_wheel = without_wheel
 
 
 def _checked_one(text: object) -> str:
@@ -54,7 +62,7 @@ def folder_for(requirements: Sequence[str]) -> Path:
 def install(requirements: Sequence[str]) -> tuple[str, ...]:
     """Return the exact version of each, and of all that they need. No package's code runs.
 
-    Raises BadInput if one has no wheel, and CannotJudge if the index cannot be reached.
+    Raises CannotInstall, or CannotJudge if the index cannot be reached.
     """
     if not requirements:
         return ()
@@ -70,6 +78,12 @@ def install(requirements: Sequence[str]) -> tuple[str, ...]:
     return _versions_in(folder)
 
 
+def try_to_resolve(requirements: Sequence[str]) -> None:
+    """Raise what `install` would, but install nothing."""
+    with tempfile.TemporaryDirectory() as scratch:
+        _run_pip(list(map(_checked_one, requirements)), Path(scratch, "packages"), "--dry-run")
+
+
 def _put(draft: Path, folder: Path) -> None:
     try:
         draft.rename(folder)
@@ -78,8 +92,9 @@ def _put(draft: Path, folder: Path) -> None:
             raise
 
 
-def _run_pip(requirements: list[str], target: Path) -> None:
-    command = [sys.executable, "-m", "pip", *_PIP, f"--target={target}", "--", *requirements]
+def _run_pip(requirements: list[str], target: Path, *options: str) -> None:
+    command = [sys.executable, "-m", "pip", *_PIP, *options, f"--target={target}"]
+    command += ["--", *requirements]
     try:
         done = subprocess.run(
             command,
@@ -98,11 +113,14 @@ def _run_pip(requirements: list[str], target: Path) -> None:
     # pip's own words may hold the address of a private index, so they are not passed on.
     if (found := _NOT_FOUND.search(done.stderr)) and not _UNREACHABLE.search(done.stderr):
         if found[2]:
-            raise BadInput("The versions of the benchmark's packages conflict with each other.")
+            raise CannotInstall(
+                "The versions of the benchmark's packages conflict with each other."
+            )
         python = ".".join(map(str, sys.version_info[:2]))
-        raise BadInput(
+        raise CannotInstall(
             f"The package {found[1]} has no wheel for Python {python} on this machine. Check its "
-            "name and version."
+            "name and version.",
+            without_wheel=found[1],
         )
     raise CannotJudge(
         "The benchmark's packages could not be installed. Check that `pip download "

@@ -61,12 +61,16 @@ class Workspace:
     imported: frozenset[str] = frozenset()
     # In place of `packages`. All of `imported` is then loaded, submodules too.
     locked: LockedPackages | None = None
+    # A project's own variables. They are set inside the sandbox, and so cannot steer bubblewrap.
+    environment: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def key(self) -> str:
         digest = hashlib.sha256((self.locked.key if self.locked else repr(self.packages)).encode())
         for path, content in sorted(self.project.items()):
             digest.update(f"{path}\0{len(content)}\0".encode() + content)
+        for variable in sorted(self.environment.items()):
+            digest.update(repr(variable).encode())
         return digest.hexdigest()
 
     @property
@@ -108,6 +112,7 @@ class Workspace:
             "environment": environment,
             "filters": full_filters(),
             "project": dict(self.project),
+            "project_environment": dict(self.environment),
             "preloaded": sorted(preloaded),
         }
         command = controller_command("evaluator.sandbox.full.controller")

@@ -26,8 +26,8 @@ class Workspaces:
 
     def has(self, benchmark: Benchmark) -> bool:
         """Whether its sandbox is ready. If samples wait for it, it is made in the background."""
-        workspace = benchmark.workspace
-        if workspace is None or workspace.key in self._ready:
+        missing = (needed for needed in benchmark.workspaces if needed.key not in self._ready)
+        if (workspace := next(missing, None)) is None:
             self.faults.pop(benchmark.name, None)
             return True
         is_due = time.monotonic() >= self._try_at.get(workspace.key, 0)

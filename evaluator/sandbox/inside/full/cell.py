@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from .. import frames, kernel, wire
-from . import examining, isolated, namespaces, placing, pytest_run
+from . import commands, examining, isolated, namespaces, placing, pytest_run
 
 WORK, PROJECT = "/tmp/work", "/project"
 DISK_BYTES, MOST_FILES, MOST_OPEN_FILES = 256 * 2**20, 20_000, 512
@@ -65,6 +65,8 @@ def _write(files: dict[str, bytes]) -> None:
         path = Path(WORK, name)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
+        if content.startswith(b"#!"):
+            path.chmod(0o755)
 
 
 def _work(
@@ -91,6 +93,8 @@ def _work(
         elif order["role"] == "examiner":
             assert other_cell
             examining.examine(channel, other_cell, order)
+        elif order["role"] == "files":
+            commands.write_all()
         elif order["role"] == "tests":
             if order["place"]:
                 placing.put_in_place(order.pop("program"), order["entry_point"], order["place"])

@@ -22,14 +22,21 @@ from _pytest.fixtures import FixtureFunctionDefinition, FixtureManager
 
 from .. import equality
 from ..shared_suite import CheckComparedValues
-from . import isolated
+from . import commands, isolated, setup_script
+from .absent_plugins import AbsentPlugins
 from .printing import BoundedOutput
+from .probing import Prober
 from .reporting import TESTS_FILE, Reporter
 from .surveying import Surveyor
 
-_OPTIONS = ["-qq", "--no-header", "--no-summary", "--tb=no", "--capture=sys", "-o", "addopts="]
+_OPTIONS = ["-qq", "--no-header", "--no-summary", "--tb=no", "--capture=sys"]
 _OPTIONS += ["--rootdir=/tmp/work", "--basetemp=/tmp/pytest", "-o", "cache_dir=/tmp/pytest-cache"]
-_OPTIONS += ["-p", "no:faulthandler", "-p", "no:doctest", "-p", "no:junitxml", "-p", "no:pastebin"]
+_OPTIONS += ["-p", "no:faulthandler", "-p", "no:junitxml", "-p", "no:pastebin"]
+_OPTIONS_ALONE = [*_OPTIONS, "-o", "addopts=", "-p", "no:doctest"]
+_OPTIONS_IN_PROJECT = [*_OPTIONS, "--continue-on-collection-errors", "--maxfail=0"]
+_OPTIONS_IN_PROJECT += ["-o", "required_plugins=", "-o", "minversion="]
+# The plug-ins by which `build` learns about a project.
+STUDIES = {"survey": Surveyor, "probe": Prober}
 _STEERS_PYTEST = re.compile(
     r"__|pytest(mark|_)|(set_?up|tear_?down)_?(module|function)", re.IGNORECASE
 )
@@ -54,7 +61,7 @@ def prepare(*, has_project: bool) -> None:
         _prepared.append(config := configuring.get_config())
         _look_for_no_fixtures_in(config.pluginmanager.get_plugins())
         return
-    config = configuring._prepareconfig(_OPTIONS)
+    config = configuring._prepareconfig(_OPTIONS_ALONE)
     _prepared.append(session := pytest.Session.from_config(config))
     config._do_configure()
     config.hook.pytest_sessionstart(session=session)
@@ -92,14 +99,16 @@ def run(channel: socket.socket, order: dict[str, Any], answer: socket.socket | N
     sys.dont_write_bytecode = order["project"] != "itself"
     reporter = _reporter = Reporter(channel, order)
     try:
-        if order["project"]:
+        if order["study"] and order["study"]["kind"] == "setup script":
+            reporter.send("setup script", **setup_script.declarations())
+        elif order["project"]:
             _run_in_project(_prepared[0], order, reporter)
         else:
             _load_answer_before_tests(order, answer, reporter)
             if order["files"].keys().isdisjoint(_SETTINGS_FILES):
                 _run_alone(_prepared[0], reporter)
             else:  # The session that is ready has not read them.
-                config = configuring._prepareconfig([*_OPTIONS, TESTS_FILE], [reporter])
+                config = configuring._prepareconfig([*_OPTIONS_ALONE, TESTS_FILE], [reporter])
                 config.hook.pytest_cmdline_main(config=config)
     except BaseException as error:
         reporter.could_not_start(getattr(error, "cause", error))
@@ -107,13 +116,16 @@ def run(channel: socket.socket, order: dict[str, Any], answer: socket.socket | N
 
 def _run_in_project(config: pytest.Config, order: dict[str, Any], reporter: Reporter) -> None:
     _forget_modules_in(order["import_folders"])
+    os.environ["PATH"] += os.pathsep + commands.FOLDER
     plugins = config.pluginmanager
+    plugins.register(AbsentPlugins(config))
     config = plugins.hook.pytest_cmdline_parse(
-        pluginmanager=plugins, args=[*_OPTIONS, *order["options"]]
+        pluginmanager=plugins, args=[*_OPTIONS_IN_PROJECT, *order["options"], *order["paths"]]
     )
+    config.args = order["paths"] or config.args  # The project's own options may name more.
     plugins.register(reporter)
-    if order["surveys"]:
-        plugins.register(Surveyor(reporter))
+    if order["study"]:
+        plugins.register(STUDIES[order["study"]["kind"]](reporter, order))
     config.hook.pytest_cmdline_main(config=config)
 
 

@@ -1,5 +1,6 @@
 """A pytest plug-in that tells the controller how each test ends, as soon as it does."""
 
+import doctest
 import json
 import linecache
 import os
@@ -11,6 +12,7 @@ from typing import Any, NoReturn
 
 import pytest
 from _pytest import skipping
+from _pytest.doctest import MultipleDoctestFailures
 
 from .. import equality, frames
 from . import matching_tests
@@ -30,7 +32,7 @@ class Reporter:
         self._names: dict[str, str] = {}
         self._stops_early, self._has_project = order["stops_early"], bool(order["project"])
         self._answer_path = os.path.abspath(order["place"]["path"] if order["place"] else FILE_NAME)
-        self._canary = order["canary"]
+        self.canary = order["canary"]
         self._process = os.getpid()
         self._result: dict[str, Any] = {}
         self._tools = _state_of_tools()
@@ -47,8 +49,8 @@ class Reporter:
         self.send(event)
         os._exit(0)
 
-    def could_not_start(self, error: BaseException) -> None:
-        self.send("broken", **self._describe(error))
+    def could_not_start(self, error: BaseException, path: str = "") -> None:
+        self.send("broken", path=path, **self._describe(error))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makeitem(self, collector: Any, name: str, obj: object) -> list[Any] | None:
@@ -59,11 +61,11 @@ class Reporter:
         if isinstance(node, pytest.Collector) and call.excinfo:
             error = call.excinfo.value
             is_wrapped = isinstance(error, pytest.Collector.CollectError) and error.__cause__
-            self.could_not_start(error.__cause__ if is_wrapped else error)  # type: ignore[arg-type]
+            self.could_not_start(error.__cause__ if is_wrapped else error, node.nodeid)  # type: ignore[arg-type]
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.skipped:
-            self.send("module skipped", message=_reason_for_skip(report))
+            self.send("module skipped", path=report.nodeid, message=_reason_for_skip(report))
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, session: pytest.Session, items: list[Any]) -> None:
@@ -76,11 +78,11 @@ class Reporter:
             items[:] = [item for name, item in by_name.items() if name in self._names]
         self.send("collected", names=[self.name_of(item.nodeid) for item in items] + not_found)
         # An answer that makes pytest pass every test makes it pass this one too.
-        items.append(pytest.Function.from_parent(session, name=self._canary, callobj=_fail))
+        items.append(pytest.Function.from_parent(session, name=self.canary, callobj=_fail))
 
     def name_of(self, node_id: str) -> str:
-        if node_id.endswith(self._canary):
-            return str(self._canary)
+        if node_id.endswith(self.canary):
+            return str(self.canary)
         name = node_id if self._has_project else node_id.partition("::")[2]
         return self._names.get(name, name)
 
@@ -94,7 +96,7 @@ class Reporter:
         report = yield
         result = self._result
         # What a module or a session set up is torn down after the last test, which is ours.
-        if item.name == self._canary and call.when == "teardown" and call.excinfo:
+        if item.name == self.canary and call.when == "teardown" and call.excinfo:
             self.send("teardown failed", **self._describe(call.excinfo.value))
         result["seconds"] += report.duration
         if report.failed and result["outcome"] != "failed":
@@ -123,6 +125,14 @@ class Reporter:
         os._exit(0)
 
     def _describe(self, error: BaseException) -> dict[str, Any]:
+        if isinstance(error, MultipleDoctestFailures):
+            return self._describe(error.failures[0])
+        if isinstance(error, doctest.UnexpectedException):
+            return self._describe(error.exc_info[1]) | {"assertion": error.example.source[:300]}
+        if isinstance(error, doctest.DocTestFailure):
+            said = f"Expected {error.example.want.strip()}, but got {error.got.strip()}"
+            described = {"message": said[:_MAX_MESSAGE], "assertion": error.example.source[:300]}
+            return described | {"is_check": True}
         try:
             said = str(error)[:_MAX_MESSAGE]
         except BaseException:

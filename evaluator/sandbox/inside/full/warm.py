@@ -34,6 +34,7 @@ def main(link_descriptor: int) -> NoReturn:
     kernel.SyscallFilter(setup["filters"]["warm"]).load()
     pytest_run.prepare(has_project=setup["has_project"])
     os.dup2(1, 2)  # Until here it reached the host, to explain a failure to start.
+    os.environ.update(setup["environment"])
     for name in setup["preloaded"]:
         # If this fails, the controller starts another warm process that leaves it out.
         link.send(name.encode())

@@ -1,0 +1,81 @@
+"""Says what a trial would send to whom, and what that would cost, and asks once."""
+
+import argparse
+import math
+import sys
+
+from evaluator.benchmarks import Problem
+from evaluator.cli.terminal import say
+from evaluator.errors import BadInput
+from evaluator.providers.addresses import is_exposed
+from evaluator.providers.estimates import USUAL_OUTPUT_TOKENS, likely_usage
+from evaluator.providers.prompts import TOKEN_LIMITS
+from evaluator.providers.wording import cost
+from evaluator.text import counted
+from evaluator.trials.entries import Entry, Model
+
+# The usual cap, as a multiple of the estimate, which leaves room for a model that reasons.
+_ROOM = 5
+
+
+def agree_to_cost(entries: list[Entry], options: argparse.Namespace, spent: float) -> float:
+    """Return the cap. Raises BadInput unless the user agrees, or there is nothing to send."""
+    models = {entry.model.label: entry.model for entry in entries}
+    lines, estimate = [], 0.0
+    for label, model in models.items():
+        own = [entry for entry in entries if entry.model.label == label]
+        first = [problem for entry in own for problem in entry.wanted(second_tries=False)]
+        second = []
+        if options.second_try:
+            second = [
+                *first,
+                *(found for entry in own for found in entry.wanted(second_tries=True)),
+            ]
+        if first or second:
+            line, usd = _line_for(model, first, second)
+            lines.append(line)
+            estimate += usd
+    cap: float = math.ceil(spent + max(1, _ROOM * estimate)) if options.cap is None else options.cap
+    if not lines:
+        return cap
+    for line in ["", "This will send:", *lines, *_notes(entries, options, spent, estimate, cap)]:
+        say(line)
+    if not options.yes:
+        print("Go on? [y/N] ", end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise BadInput("Nothing was sent. To agree without being asked, add --yes.")
+    return cap
+
+
+def _line_for(model: Model, first: list[Problem], second: list[Problem]) -> tuple[str, float]:
+    usage = likely_usage([*first, *second], model.price, model.max_tokens or TOKEN_LIMITS[-1])
+    what = counted(len(first), "prompt")
+    if second:
+        what += f" and up to {len(second):,} second {'try' if len(second) == 1 else 'tries'}"
+    amount = f"about {cost(usage.cost_usd)}"
+    if usage.cost_usd is None:
+        amount = f"about {usage.tokens:,} tokens, at a price that is not known"
+    line = f"  {what} to {model.label} at {model.server.url.host}, for {amount}"
+    if model.server.key and is_exposed(model.server.url):
+        line += ". That address is not https, so the key can be read on the way"
+    return line, usage.cost_usd or 0
+
+
+def _notes(
+    entries: list[Entry], options: argparse.Namespace, spent: float, estimate: float, cap: float
+) -> list[str]:
+    notes = []
+    if any(entry.source.benchmark.is_teams_own for entry in entries):
+        notes.append("The prompts hold parts of your code, and some of your tests.")
+        if options.second_try:
+            notes.append("A second try also holds the test that failed, and its error.")
+    if estimate:
+        notes.append(
+            f"That is about {cost(estimate)}, at {USUAL_OUTPUT_TOKENS} tokens a reply. A model "
+            "that reasons takes several times that."
+        )
+    so_far = f", of which {cost(spent)} is spent" if spent else ""
+    notes.append(f"The trial stops at its cap of {cost(cap)}{so_far}.")
+    if any(entry.model.price is None for entry in entries):
+        notes.append("A model with no price counts only if its server states costs. See --price.")
+    return notes

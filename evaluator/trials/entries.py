@@ -1,0 +1,151 @@
+"""One model's work on one benchmark: its files of replies, what they lack, and their results."""
+
+import json
+import random
+import re
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+from urllib.parse import quote
+
+from evaluator.benchmarks import Benchmark, Problem
+from evaluator.home import write_atomically
+from evaluator.journal import Journal
+from evaluator.providers.endpoint import Endpoint
+from evaluator.providers.faults import Advice
+from evaluator.providers.meter import Meter
+from evaluator.providers.prices import Price
+from evaluator.providers.prompts import SECOND_TRY, TOKEN_LIMITS, Settings, usual_temperature
+from evaluator.providers.run import Run, still_wanted
+from evaluator.providers.samples_file import SamplesFile, open_samples_file
+from evaluator.providers.server import Server
+from evaluator.sandbox.pool import Pool
+from evaluator.scoring.results import Result
+from evaluator.trials.judging import SECOND_TRY_SUFFIX, first_replies, results_of, to_ask_again
+
+_SILENCE_SECONDS, _RETRIES = 600, 6
+_ADVICE = Advice(
+    not_found="Check the model's name.",
+    temperature="",
+    token_limit="Raise --max-tokens.",
+    empty_reply="",
+    no_key="Set LEADERBOARD_PROVIDER_NAME_KEY.",
+)
+
+
+@dataclass(frozen=True)
+class Model:
+    # As the user wrote it: PROVIDER/NAME.
+    label: str
+    server: Server
+    price: Price | None
+    # None if a reply may take what it needs.
+    max_tokens: int | None
+
+    @property
+    def name(self) -> str:
+        return self.label.partition("/")[2]
+
+
+@dataclass(frozen=True)
+class Source:
+    # The name of its files in the trial's folder.
+    name: str
+    benchmark: Benchmark
+
+
+class Entry:
+    def __init__(self, model: Model, source: Source, folder: Path, files: ExitStack) -> None:
+        """`files` keeps its files open, and so locked against another trial."""
+        self.model, self.source, self._files = model, source, files
+        # One with further tests, such as HumanEval+, is answered as the one that it extends.
+        self._asked = source.benchmark.answered
+        own_folder = folder / "answers" / quote(re.sub("/", "--", model.label), safe="")
+        own_folder.mkdir(parents=True, exist_ok=True)
+        self._path = own_folder / f"{source.name}.jsonl"
+        temperature = usual_temperature(model.name, 1)
+        limit = model.max_tokens or TOKEN_LIMITS[-1]
+        self._settings = Settings(
+            model.name, self._asked.name, "chat", temperature, None, limit, {}
+        )
+        # Shuffled, so that a trial which stops early has tried every module.
+        problems = [self._asked.problems[task_id] for task_id in source.benchmark.problems]
+        self._problems = random.Random(0).sample(problems, len(problems))
+        self._first = self._open(
+            "", self._settings, {found.task_id: found.shown for found in problems}
+        )
+        self._second: SamplesFile | None = None
+        self.results: dict[str, Result] = {}
+        self.second_results: dict[str, Result] = {}
+        # A task_id, and why the provider gave no reply to it.
+        self.failures: list[tuple[str, str]] = []
+
+    @property
+    def reply_count(self) -> int:
+        return self._first.counts.total() + (self._second.counts.total() if self._second else 0)
+
+    def wanted(self, *, second_tries: bool) -> list[Problem]:
+        """Return what is still to be asked. Second tries are known once the first are judged."""
+        if not second_tries:
+            return still_wanted(self._problems, 1, self._first.counts)
+        again = to_ask_again(self.results, self._asked)
+        return still_wanted(again, 1, self._second_file().counts)
+
+    async def ask(
+        self, meter: Meter, concurrency: int, advance: Callable[[], object], *, second_tries: bool
+    ) -> None:
+        file, settings = self._first, self._settings
+        if second_tries:
+            file, settings = self._second_file(), replace(settings, mode=SECOND_TRY)
+        endpoint = Endpoint(
+            self.model.server,
+            timeout=_SILENCE_SECONDS,
+            retries=_RETRIES,
+            meter=meter,
+            advice=_ADVICE,
+        )
+        endpoint.price, endpoint.may_drop_temperature = self.model.price, True
+        endpoint.is_token_limit_chosen = self.model.max_tokens is not None
+        if self._first.served_as:
+            endpoint.served_as[settings.model] = self._first.served_as
+        run = Run(
+            self._asked,
+            settings,
+            endpoint,
+            endpoint,
+            file,
+            True,
+            advance,
+            self.failures,
+            stops_if_mostly_reasoning=True,
+        )
+        await run.answer(self.wanted(second_tries=second_tries), concurrency)
+
+    def judge(self, pool: Pool, journal: Journal, advance: Callable[[], object]) -> None:
+        """Judge its replies, and write the first tries' results as `score --out` would."""
+        benchmark = self.source.benchmark
+        self.results = results_of(self._first.rows(), benchmark, pool, journal, advance)
+        if self._second:
+            self.second_results = results_of(self._second.rows(), benchmark, pool, journal, advance)
+        rows = (found.row | {"judged_on": benchmark.name} for found in self.results.values())
+        content = "".join(json.dumps(row) + "\n" for row in rows).encode()
+        write_atomically(
+            self._path.parents[2] / "results" / self._path.parent.name / self._path.name, content
+        )
+
+    def _second_file(self) -> SamplesFile:
+        """Open it anew, since what its rows must answer depends on the first tries so far."""
+        if self._second:
+            self._second.close()
+        settings = replace(self._settings, mode=SECOND_TRY)
+        self._second = self._open(
+            SECOND_TRY_SUFFIX, settings, first_replies(self.results, self._asked)
+        )
+        return self._second
+
+    def _open(self, suffix: str, settings: Settings, prompts: dict[str, str]) -> SamplesFile:
+        path = f"{self._path}{suffix}"
+        return self._files.enter_context(
+            open_samples_file(path, settings, prompts, may_drop_temperature=True)
+        )
