@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -23,6 +23,7 @@ from evaluator.sandbox.full.workspace import Workspace
 Row = dict[str, Any]
 _NO_SETTINGS, _BARE_WORKSPACE = TeamSettings(), Workspace()
 _IMPORTED = re.compile(r"^[ \t]*(?:import|from) (\w+)", re.MULTILINE)
+_IMPORTED_WHOLE = re.compile(r"(?m)^[ \t]*(?:import|from) ([\w.]+)(?: import ([\w, ]+))?")
 
 
 def problems_from(
@@ -48,9 +49,16 @@ def workspace_of(project: StoredProject, packages: tuple[str, ...]) -> Workspace
     return Workspace(
         packages,
         contents_of(project.files),
-        frozenset(name for module in modules for name in _IMPORTED.findall(module)),
+        frozenset(name for module in modules for name in _modules_named_in(module)),
         environment=project.environment,
     )
+
+
+def _modules_named_in(code: str) -> Iterator[str]:
+    """Yield each name that may be a module that the code imports, submodules too."""
+    for module, names in _IMPORTED_WHOLE.findall(code):
+        yield from (module.partition(".")[0], module)
+        yield from (f"{module}.{name}" for name in re.findall(r"\w+", names))
 
 
 def _code_of(row: Row) -> list[str]:

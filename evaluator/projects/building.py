@@ -82,6 +82,7 @@ class Builder:
         limits = {"cpu_seconds": choices.cpu_seconds, "memory_mb": choices.memory_mb}
         self._built = Built(TeamSettings.from_record(limits))
         self._limits = self._built.settings.limits(uses_pytest=True)
+        pool.max_slots = pool.workers  # Each sandbox has to load and compile the project anew.
         self._candidates: list[Candidate] = []
         self._top_modules: set[str] = set()
 

@@ -18,8 +18,11 @@ from evaluator.projects.survey import Survey
 from evaluator.sandbox.jobs import Job, Limits
 from evaluator.sandbox.verdicts import Outcome, Verdict
 
-# What one problem's tests may be, so that a sample is judged in a moment.
-_MOST_TESTS, _MOST_FILES, _SECONDS_OF_TESTS = 100, 6, 1.0
+# So that a sample is judged in a moment: how many tests a problem may have, and their seconds. Tests
+# that reach the function only through other code are added within the lower limits.
+_OWN_TESTS, _OTHER_TESTS = (100, 1.0), (20, 0.15)
+_FEWEST_TESTS, _MOST_FILES, _USUAL_CASES = 4, 6, 25
+_TOO_FEW_TESTS = "it has too few tests to show some and catch hard-coding with the rest"
 _ROOM_FOR_EXAMPLES, _SIZE_OF_A_CASE = 5000, 150
 # How often a function is tried again without the tests that stood in its way.
 _MOST_ROUNDS = 3
@@ -79,16 +82,18 @@ class Checker:
             cases[family] += 1
             distances[test_id] = (
                 cases[family]
-                > _MOST_TESTS // 4,  # So that one test's cases crowd out no other test.
+                > _USUAL_CASES,  # So that one test's cases crowd out no other test.
                 function.place not in test["direct"],
                 name not in family.replace("_", "").casefold(),
                 len(test["functions"]),
             )
         chosen, files, seconds = list[str](), set[str](), 0.0
         for test_id in sorted(distances, key=distances.__getitem__):
+            is_its_own = distances[test_id][1:3] != (True, True)
+            most, allowed = _OWN_TESTS if is_its_own or len(chosen) < _FEWEST_TESTS else _OTHER_TESTS
             with_its_file = files | {test_id.partition("::")[0]}
-            is_quick = seconds + tests[test_id]["seconds"] <= _SECONDS_OF_TESTS
-            if is_quick and len(chosen) < _MOST_TESTS and len(with_its_file) <= _MOST_FILES:
+            is_quick = seconds + tests[test_id]["seconds"] <= allowed
+            if is_quick and len(chosen) < most and len(with_its_file) <= _MOST_FILES:
                 chosen.append(test_id)
                 files, seconds = with_its_file, seconds + tests[test_id]["seconds"]
         return chosen
@@ -126,6 +131,8 @@ class Check:
             self.fate = Fate(reason="it is too long to find out all that its tests demand")
         elif not self._tests:
             self.fate = Fate(reason="its tests are too slow")
+        elif len(self._tests) == 1 and not function.is_documented:
+            self.fate = Fate(reason=_TOO_FEW_TESTS)
 
     @property
     def job(self) -> Job:
@@ -200,9 +207,7 @@ class Check:
             failed = [test["name"] for test in outcome.tests if test["outcome"] != "passed"]
             self._try_without(failed, "its tests pass only sometimes")
         elif found["can_be_hard_coded"]:
-            self.fate = Fate(
-                reason="it has too few tests to show some and catch hard-coding with the rest"
-            )
+            self.fate = Fate(reason=_TOO_FEW_TESTS)
         elif not found["shown"] and not self._function.is_documented:
             self.fate = Fate(reason="it has no docstring, and no test short enough to show")
         else:

@@ -112,9 +112,8 @@ class Outliner:
             for alias in statement.names:
                 full_name = f"{self._source_of(statement, module)}.{alias.name}".strip(".")
                 if full_name in self._by_name:
-                    found[(alias.asname or alias.name).rpartition(".")[2]] = self._by_name[
-                        full_name
-                    ]
+                    last_part = (alias.asname or alias.name).rpartition(".")[2]
+                    found[last_part] = self._by_name[full_name]
         return found
 
     def _find_definitions(

@@ -55,7 +55,9 @@ class WarmProcess:
         preloaded = list(setup["preloaded"])
         # An import that fails leaves parts of its package behind, which only a new process lacks.
         while failed := self._start(setup, preloaded):
-            preloaded.remove(failed)
+            # The later modules of its package are likely to fail too, as Django's do.
+            at, package = preloaded.index(failed), failed.partition(".")[0]
+            preloaded[at:] = [name for name in preloaded[at:] if name.partition(".")[0] != package]
 
     def _start(self, setup: dict[str, Any], preloaded: list[str]) -> str:
         """Return the name of the package that it died importing, or nothing once it is ready."""

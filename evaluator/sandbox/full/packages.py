@@ -22,6 +22,7 @@ MAX_PACKAGES = 300
 _INSTALL_SECONDS = 900
 _PIP = ["install", "--only-binary=:all:", "--no-input", "--disable-pip-version-check", "--quiet"]
 _NOT_FOUND = re.compile(r"No matching distribution found for (\S+)|(conflicting dependencies)")
+_MODULE_FILE = re.compile(r"([\w/]+?)(?:/__init__)?\.py")
 _UNREACHABLE = re.compile("Retrying|Could not fetch URL")
 
 
@@ -140,10 +141,11 @@ def _versions_in(folder: Path) -> tuple[str, ...]:
 
 
 def modules_in(requirements: Sequence[str]) -> set[str]:
-    """Return the top-level modules of those that are installed, other than pytest's plug-ins."""
+    """Return the full names of the modules of those that are installed, other than pytest's plug-ins."""
     installed = _installed_in(folder_for(requirements)) if requirements else []
     libraries = (
         package for package in installed if not package.entry_points.select(group="pytest11")
     )
-    firsts = (path.parts[0] for library in libraries for path in library.files or ())
-    return {name for first in firsts if (name := first.removesuffix(".py")).isidentifier()}
+    paths = (path.as_posix() for library in libraries for path in library.files or ())
+    found = (_MODULE_FILE.fullmatch(path) for path in paths)
+    return {module[1].replace("/", ".") for module in found if module}

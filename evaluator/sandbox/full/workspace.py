@@ -113,7 +113,7 @@ class Workspace:
             "filters": full_filters(),
             "project": dict(self.project),
             "project_environment": dict(self.environment),
-            "preloaded": sorted(preloaded),
+            "preloaded": sorted(preloaded, key=lambda name: (name.count("."), name)),
         }
         command = controller_command("evaluator.sandbox.full.controller")
         return Confinement("bubblewrap", command, setup, BUBBLEWRAP_REMEDY)

@@ -6,6 +6,7 @@ that asks for an example.
 """
 
 import contextlib
+import gc
 import importlib
 import resource
 import sys
@@ -39,6 +40,7 @@ class Prober:
                 self._study["module"], place["path"], place["class_name"], name
             )
             self._runner.set_up_session()
+            gc.freeze()  # Or each fork would copy the memory that its collector looks through.
             self._reporter.send("probed", **self._probe())
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
