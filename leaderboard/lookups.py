@@ -4,9 +4,10 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
+from leaderboard.benchmarks import registry
 from leaderboard.benchmarks.models import StoredBenchmark
 from leaderboard.runs import control
-from leaderboard.runs.models import Run
+from leaderboard.runs.models import Run, Trial
 from leaderboard.submissions import managing
 from leaderboard.submissions.models import Series, Submission
 
@@ -51,6 +52,12 @@ def series(request: HttpRequest, key: str) -> Series:
 
 def run(request: HttpRequest, key: str) -> Run:
     return get_object_or_404(Run.objects.open_to(request.user), key=key)
+
+
+def trial(request: HttpRequest, key: str) -> Trial:
+    trials = Trial.objects.filter(benchmark__in=list(registry.open_to(request.user)))
+    own = trials if request.user.is_staff else trials.filter(owner=request.user.pk or 0)
+    return get_object_or_404(own, key=key)
 
 
 def locked_run(request: HttpRequest, key: str) -> Run:

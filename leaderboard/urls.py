@@ -22,6 +22,7 @@ from leaderboard.pages import (
     series,
     staff,
     submission,
+    trials,
     upload,
 )
 from leaderboard.pages.board import tabs
@@ -71,6 +72,11 @@ urlpatterns = [
     path("runs/<slug:key>/cancel/", runs.cancel, name="cancel-run"),
     path("runs/<slug:key>/resume/", runs.resume, name="resume-run"),
     path("runs/<slug:key>/judge/", runs.judge, name="judge-run"),
+    path("trials/new/", trials.choose, name="new-trial"),
+    path("trials/new/estimate/", trials.estimate, name="trial-estimate"),
+    path("trials/<slug:key>/", trials.trial, name="trial"),
+    path("trials/<slug:key>/progress/", trials.progress, name="trial-progress"),
+    path("trials/<slug:key>/report.html", trials.report, name="trial-report"),
     path("series/new/", series.new_series, name="new-series"),
     path("series/<slug:key>/", series.series, name="series"),
     path("series/<slug:key>/progress/", series.progress, name="series-progress"),

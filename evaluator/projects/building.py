@@ -195,7 +195,9 @@ class Builder:
         report = report_on(project, survey)
         if not survey.passed:
             causes = [line.strip() for line in report.lines[1:]]
-            none_found = "pytest finds none. Name their folder with --tests."
+            none_found = (
+                "pytest finds none. If the project has some, name their folder with --tests."
+            )
             raise BadInput(
                 [
                     f"None of the tests of {project.name} passes in the sandbox.",

@@ -18,8 +18,8 @@ from evaluator.projects.survey import Survey
 from evaluator.sandbox.jobs import Job, Limits
 from evaluator.sandbox.verdicts import Outcome, Verdict
 
-# So that a sample is judged in a moment: how many tests a problem may have, and their seconds. Tests
-# that reach the function only through other code are added within the lower limits.
+# So that a sample is judged in a moment: how many tests a problem may have, and their seconds.
+# Tests that reach the function only through other code are added within the lower limits.
 _OWN_TESTS, _OTHER_TESTS = (100, 1.0), (20, 0.15)
 _FEWEST_TESTS, _MOST_FILES, _USUAL_CASES = 4, 6, 25
 _TOO_FEW_TESTS = "it has too few tests to show some and catch hard-coding with the rest"
@@ -81,8 +81,7 @@ class Checker:
             test, family = tests[test_id], test_id.partition("[")[0]
             cases[family] += 1
             distances[test_id] = (
-                cases[family]
-                > _USUAL_CASES,  # So that one test's cases crowd out no other test.
+                cases[family] > _USUAL_CASES,  # So that one test's cases crowd out no other test.
                 function.place not in test["direct"],
                 name not in family.replace("_", "").casefold(),
                 len(test["functions"]),
@@ -90,7 +89,9 @@ class Checker:
         chosen, files, seconds = list[str](), set[str](), 0.0
         for test_id in sorted(distances, key=distances.__getitem__):
             is_its_own = distances[test_id][1:3] != (True, True)
-            most, allowed = _OWN_TESTS if is_its_own or len(chosen) < _FEWEST_TESTS else _OTHER_TESTS
+            most, allowed = (
+                _OWN_TESTS if is_its_own or len(chosen) < _FEWEST_TESTS else _OTHER_TESTS
+            )
             with_its_file = files | {test_id.partition("::")[0]}
             is_quick = seconds + tests[test_id]["seconds"] <= allowed
             if is_quick and len(chosen) < most and len(with_its_file) <= _MOST_FILES:

@@ -16,6 +16,7 @@ Files = Mapping[str, bytes]
 _REQUIREMENTS_FILE = re.compile(
     r"(?:tests?/|ci/)?(?:[^/]*requirements[^/]*\.txt|req(?:uirement)?s/[^/]*\.txt)"
 )
+_LEFT_TO_SETUP = {"dependencies", "optional-dependencies", "scripts", "entry-points"}
 _INCLUDES_FILE = re.compile(r"(?:-r|--requirement)[ =]*(\S+)")
 
 
@@ -88,7 +89,7 @@ def _read_pyproject(document: dict[str, Any], files: Files, found: Declarations)
     writes = re.search(r"'(?:write_to|version[-_]file)': '([^']+\.py)'", str(tools))
     found.version_file = writes[1] if writes else ""
 
-    is_open = not (about or poetry) or set(about.get("dynamic", ())) - {"version", "readme"}
+    is_open = not (about or poetry) or _LEFT_TO_SETUP & set(about.get("dynamic", ()))
     uses_setuptools = "setup.py" in files or "[options" in _text(files, "setup.cfg")
     if is_open and (uses_setuptools or "setuptools" in tools):
         found.setup_requirements = document.get("build-system", {}).get("requires", [])

@@ -119,7 +119,7 @@ class Outliner:
     def _find_definitions(
         self, module: Module, seen: frozenset[Module] = frozenset()
     ) -> dict[str, Definition]:
-        """Return what the module defines or imports from the project, by the names that it gives."""
+        """Return what the module defines or imports from the project, by its names for them."""
         found = {}
         for statement in self._top_level(module):
             if name := name_of(statement):

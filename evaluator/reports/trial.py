@@ -59,6 +59,16 @@ class Entrant:
         return sum((one.usage for one in tries), NOTHING).cost_usd
 
 
+def settings_in_words(
+    model: str, served_as: str, temperature: float | None, max_tokens: int
+) -> str:
+    parts = ["its own temperature" if temperature is None else f"temperature {temperature:g}"]
+    parts.append(f"up to {max_tokens:,} tokens a reply")
+    if served_as and served_as != model:
+        parts.append(f"answered by {served_as}")
+    return ", ".join(parts)
+
+
 @dataclass(frozen=True)
 class Line:
     """One model's figures, on the problems that all the models answered."""

@@ -95,9 +95,9 @@ class Entry:
     async def ask(
         self, meter: Meter, concurrency: int, advance: Callable[[], object], *, second_tries: bool
     ) -> None:
-        file, settings = self._first, self._settings
-        if second_tries:
-            file, settings = self._second_file(), replace(settings, mode=SECOND_TRY)
+        wanted, file, settings = self.wanted(second_tries=second_tries), self._first, self._settings
+        if second_tries and self._second:
+            file, settings = self._second, replace(settings, mode=SECOND_TRY)
         endpoint = Endpoint(
             self.model.server,
             timeout=_SILENCE_SECONDS,
@@ -120,7 +120,7 @@ class Entry:
             self.failures,
             stops_if_mostly_reasoning=True,
         )
-        await run.answer(self.wanted(second_tries=second_tries), concurrency)
+        await run.answer(wanted, concurrency)
 
     def judge(self, pool: Pool, journal: Journal, advance: Callable[[], object]) -> None:
         """Judge its replies, and write the first tries' results as `score --out` would."""

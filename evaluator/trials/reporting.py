@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from datetime import date
+from typing import Any
 
-from evaluator.providers.model_names import is_same_model
 from evaluator.providers.stated_usage import usage_in
-from evaluator.reports.trial import Entrant, Example, Report, Try
+from evaluator.reports.trial import Entrant, Example, Report, Try, settings_in_words
 from evaluator.scoring.results import Result
 from evaluator.trials.entries import Entry, Source
 
@@ -73,11 +73,6 @@ def _tries(source: Source, results: Mapping[str, Result]) -> dict[str, Try]:
     }
 
 
-def _settings(entry: Entry, row: Mapping[str, object]) -> str:
-    temperature, served_as = row["temperature"], str(row.get("served_as", entry.model.name))
-    parts = ["its own temperature" if temperature is None else f"temperature {temperature:g}"]
-    parts.append(f"up to {row['max_tokens']:,} tokens a reply")
-    if served_as != entry.model.name:
-        verb = "as" if is_same_model(served_as, entry.model.name) else "by another model,"
-        parts.append(f"answered {verb} {served_as}")
-    return ", ".join(parts)
+def _settings(entry: Entry, row: Mapping[str, Any]) -> str:
+    served_as = row.get("served_as", "")
+    return settings_in_words(entry.model.name, served_as, row["temperature"], row["max_tokens"])

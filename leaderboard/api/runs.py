@@ -48,6 +48,7 @@ class Wanted(Limits):
     )
     reasoning_effort: str = ""
     mode: Literal["chat", "completion"] = "chat"
+    second_try: bool = Field(False, description="Show the model a failing test, and ask again.")
     concurrency: int | None = None
     notes: str = ""
 
@@ -72,6 +73,7 @@ class Estimate(Schema):
 
 class PartRow(Schema):
     benchmark: str = Field(alias="benchmark_id")
+    is_second_try: bool
     replies: int = Field(alias="reply_count")
     requests: int = Field(alias="total")
     submission: str | None = Field(

@@ -86,6 +86,7 @@ class Score(Schema):
     samples: int
     complete: bool = Field(description="It covers every problem, and so can be ranked.")
     pass_at_k: dict[str, float] = Field(examples=[{"1": 0.9146}])
+    pass_after_retry: float | None = Field(None, description="If its run had a second try.")
     intervals: dict[str, list[float]] = Field(description="95%, for each k.")
     verdicts: dict[str, int]
     failures: list[FailureGroup] = Field([], description="Each failing sample is in one.")
@@ -113,5 +114,6 @@ def describe_score(result: Result, k: int = 1) -> dict[str, Any]:
         "settings": result.submission.settings_used,
         "signs": result.signs,
         "pass_at_k": result.pass_at_k(k),
+        "pass_after_retry": result.pass_after_retry,
         "intervals": result.intervals(k),
     }

@@ -45,7 +45,8 @@ class BenchmarkForm(forms.Form):
         label="Hide the tests",
         initial=True,
         required=False,
-        help_text="Nobody then sees the tests, the references or why a sample failed.",
+        help_text="Nobody then sees the tests, the references or why a sample failed. A test that "
+        "a prompt shows is not hidden.",
     )
     members = forms.CharField(
         max_length=5000,

@@ -164,6 +164,7 @@ class Verdict(models.Model):
     program = models.ForeignKey(Program, models.PROTECT, null=True, related_name="verdicts")
     cleanup = models.CharField(max_length=200, blank=True, help_text="The steps, space-separated.")
     detail = models.JSONField(default=dict)
+    withheld_detail = models.JSONField(null=True, help_text="Of a hidden test, for a second try.")
     cause = models.CharField(max_length=60, null=True, help_text="If it failed.")  # noqa: DJ001
     tests = models.JSONField(null=True, help_text="As `stored_tests.as_record` gives them.")
     cpu_seconds = models.FloatField()

@@ -85,7 +85,7 @@ def publish_tallies(
             tallies=in_order,
             causes=causes,
             cleanup=cleanup_steps,
-            complete=len(in_order) == len(problems),
+            complete=len(in_order) == len(problems) and not evaluation.submission.second_try_of,
             changes=replaced and rejudging.changes(replaced, evaluation, in_order),
             published=True,
         )

@@ -18,6 +18,8 @@ from leaderboard.runs import caps, control
 from leaderboard.runs.forms import ResumeForm
 from leaderboard.runs.models import Run
 
+_TRIALS_SHOWN = 10
+
 
 def _facts(found: Run) -> seen.Facts:
     return {"its state": found.status, "its cap": found.cap, "its token limit": found.max_tokens}
@@ -47,6 +49,7 @@ def runs(request: HttpRequest) -> HttpResponse:
     page = parameters.chosen_page(request, visible)
     context = {
         "page": page,
+        "trials": user.trials.order_by("-pk")[:_TRIALS_SHOWN],
         "usd_left": caps.monthly_cap(user.pk, has_price=True).left,
         "tokens_left": caps.monthly_cap(user.pk, has_price=False).left,
     }

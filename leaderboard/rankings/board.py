@@ -13,7 +13,7 @@ from evaluator.statistics.ranks import Ranking
 from leaderboard.rankings.listing import Listing, current_listing
 from leaderboard.rankings.results import Result
 from leaderboard.rankings.signs import Sign
-from leaderboard.submissions.models import Model, Submission
+from leaderboard.submissions.models import Model, Submission, Visibility
 
 
 class Band(StrEnum):
@@ -59,6 +59,8 @@ class Row:
 
     def model_url(self, query: str) -> str:
         """Return its model's page, showing this run if the model may have several rows."""
+        if self.submission.visibility != Visibility.LISTED:  # Its model may have no page.
+            return self.submission.get_absolute_url() + query
         url = self.model.get_absolute_url() + query
         if self.submission.asked:
             url += f"{'&' if query else '?'}s={self.submission.key}"

@@ -8,11 +8,12 @@ from cachetools import LRUCache
 from django.db.models import F
 
 from evaluator.benchmarks import Benchmark
+from leaderboard.accounts.models import Visitor
 from leaderboard.benchmarks import registry
 from leaderboard.catalogue.models import ReportedScore
 from leaderboard.judging.models import Evaluation
 from leaderboard.rankings.results import Result, results_of
-from leaderboard.submissions.models import Submission
+from leaderboard.submissions.models import Submission, SubmissionQuerySet, Visibility
 from leaderboard.work import revision
 
 Value = TypeVar("Value")
@@ -59,6 +60,27 @@ class Listing:
             return found
 
         return self.remember(("models", *(benchmark.key for benchmark in benchmarks)), compute)
+
+
+class _WithOwnWork(Listing):
+    """For one request: a team's board, with its viewer's unlisted submissions among the rest."""
+
+    def __init__(self, own: SubmissionQuerySet) -> None:
+        super().__init__(None)
+        self._shown = Submission.objects.listed() | own
+
+    def results(self, benchmark: Benchmark) -> list[Result]:
+        return self.remember(("results", benchmark.key), lambda: results_of(self._shown, benchmark))
+
+
+def listing_for(visitor: Visitor, benchmark: Benchmark) -> Listing:
+    """Return the listing from which that benchmark's board is made for the visitor."""
+    if not (benchmark.is_teams_own and visitor.is_authenticated):
+        return current_listing()
+    own = Submission.objects.filter(owner=visitor, benchmark=benchmark.name, series=None)
+    second_tries = own.filter(asked__has_key="second_try_of")
+    unlisted = own.exclude(visibility=Visibility.LISTED).exclude(pk__in=second_tries)
+    return _WithOwnWork(unlisted) if unlisted.exists() else current_listing()
 
 
 def _answered() -> set[str]:

@@ -66,6 +66,25 @@ class Result:
             return None
         return self.base.at(k).value - self.plus.at(k).value
 
+    @cached_property
+    def second_try(self) -> "Result | None":
+        """Return the result of its run's second tries, once they are judged."""
+        if not self.submission.has_second_try or not self.evaluation.is_main:
+            return None
+        second = Submission.objects.filter(asked__second_try_of=self.submission.key)
+        return next(iter(results_of(second, self.benchmark)), None)
+
+    @property
+    def pass_after_retry(self) -> float | None:
+        """Return the share solved at the first or the second try, if each failure has had one."""
+        if not self.submission.has_second_try or not self.evaluation.is_main:
+            return None
+        first = self.scores.per_problem()
+        second = self.second_try.scores.per_problem() if self.second_try else {}
+        if any(not score and task_id not in second for task_id, score in first.items()):
+            return None
+        return sum(score or second[task_id] for task_id, score in first.items()) / len(first)
+
     @property
     def is_being_timed(self) -> bool:
         return "efficiency" not in self.measures and bool(registry.timed_on(self.benchmark))

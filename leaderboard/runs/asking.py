@@ -3,6 +3,7 @@
 import logging
 import time
 from collections import Counter
+from datetime import timedelta
 
 from asgiref.sync import async_to_sync
 from django.db import transaction
@@ -18,7 +19,7 @@ from evaluator.text import counted
 from leaderboard.accounts.rate_limits import LimitReached
 from leaderboard.benchmarks import files, registry
 from leaderboard.configuration.logs import event
-from leaderboard.runs import caps, control, offers, planning, providers, submitting
+from leaderboard.runs import caps, control, offers, planning, providers, second_tries, submitting
 from leaderboard.runs.models import Part, Provider, Reply, Run
 from leaderboard.runs.records import Records
 from leaderboard.work.leases import Lease
@@ -28,6 +29,7 @@ _FAILURES_KEPT, _MOST_MODELS, _LISTING_SECONDS = 20, 2000, 20
 _LOOK_SECONDS, _STORING_SECONDS = 0.2, 0.5
 # How long a resumed run waits for requests from before it was cancelled, once it has all the rest.
 _STRAGGLER_SECONDS = 20
+_WAIT_FOR_VERDICTS = timedelta(seconds=2)
 
 
 def work_on(run_id: int) -> None:
@@ -38,7 +40,12 @@ def work_on(run_id: int) -> None:
         _take_over(lease)
         suggested_cap = None
         try:
-            missing = sum(_finish(lease, part) for part in run.parts.filter(submitted_count=None))
+            missing = _finish_parts(lease)
+            if run.has_second_try and not missing:
+                if not second_tries.add_parts(run):
+                    lease.postpone(_WAIT_FOR_VERDICTS)
+                    return
+                missing = _finish_parts(lease)
             reason = _why_incomplete(missing)
         except caps.OwnCapReached as error:
             suggested_cap = caps.cap_to_finish(run, error.needed)
@@ -71,6 +78,10 @@ def _why_incomplete(missing: int) -> str:
         f"The provider gave no reply to {counted(missing, 'request')}. That does not count "
         "against the model."
     )
+
+
+def _finish_parts(lease: Lease[Run]) -> int:
+    return sum(_finish(lease, part) for part in lease.row.parts.filter(submitted_count=None))
 
 
 def _finish(lease: Lease[Run], part: Part) -> int:
@@ -106,7 +117,10 @@ def _ask(lease: Lease[Run], part: Part, under_way: Counter[str]) -> None:
         raise CannotJudge(offers.PROVIDER_GONE)
     benchmark = _benchmark_of(part)
     stored = Counter(part.replies.values_list("task_id", flat=True)) + under_way
-    wanted = still_wanted(benchmark.problems.values(), run.n, stored)
+    problems = list(benchmark.problems.values())
+    if part.is_second_try:
+        problems = second_tries.to_ask_again(part, benchmark)
+    wanted = still_wanted(problems, run.n, stored)
     records = Records(lease, part)
     endpoint = providers.endpoint_of(server, caps.LONGEST_SILENCE.total_seconds(), records)
     endpoint.price, endpoint.may_drop_temperature = run.price, not run.is_temperature_chosen

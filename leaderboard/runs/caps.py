@@ -25,6 +25,7 @@ LONGEST_SILENCE = timedelta(minutes=10)
 _MARGIN = 1.25
 # The task_id of a row that is a total, and no longer one request.
 _TOTAL = ""
+_MONTH = "a user’s month"
 NOT_ALLOWED = "Its owner is no longer allowed to run models."
 
 
@@ -42,8 +43,11 @@ class Cap:
     unit: str
     limit: float
     rows: QuerySet[Spending]
-    # Otherwise it is for one run.
-    is_monthly: bool = False
+    subject: str = "this run"
+
+    @property
+    def is_monthly(self) -> bool:
+        return self.subject == _MONTH
 
     def spent_and_in_flight(self) -> tuple[float, float]:
         is_in_flight = Q(in_flight_until__gt=timezone.now())
@@ -69,9 +73,9 @@ def highest_run_cap(*, has_price: bool) -> int:
 def monthly_cap(owner_id: int, *, has_price: bool) -> Cap:
     rows = Spending.objects.filter(owner=owner_id, created_at__gte=_start_of_month())
     if has_price:
-        return Cap("usd", settings.CAPS.monthly_usd, rows, is_monthly=True)
+        return Cap("usd", settings.CAPS.monthly_usd, rows, _MONTH)
     unpriced = rows.filter(has_price=False)
-    return Cap("tokens", settings.CAPS.monthly_tokens, unpriced, is_monthly=True)
+    return Cap("tokens", settings.CAPS.monthly_tokens, unpriced, _MONTH)
 
 
 def _start_of_month() -> datetime:
@@ -81,7 +85,12 @@ def _start_of_month() -> datetime:
 def _caps_of(run: Run) -> list[Cap]:
     has_price = run.has_price
     own_limit = min(run.cap, highest_run_cap(has_price=has_price))
-    own = Cap("usd" if has_price else "tokens", own_limit, run.spending.all())
+    own = Cap(
+        "usd" if has_price else "tokens",
+        own_limit,
+        run.spending_under_its_cap,
+        "this trial" if run.trial_id else "this run",
+    )
     caps = [own, monthly_cap(run.owner_id, has_price=has_price)]
     if not has_price:  # A provider may still state what each request cost.
         caps.append(Cap("usd", settings.CAPS.run_usd, run.spending.all()))
@@ -125,9 +134,8 @@ def _cap_reached(cap: Cap, spent: float, needed: float) -> CannotJudge:
     limit, used, most = (
         in_words(amount, has_price=has_price) for amount in (cap.limit, spent, needed)
     )
-    subject = "a user’s month" if cap.is_monthly else "this run"
     message = (
-        f"The cap of {limit} for {subject} is reached: the requests so far took {used}, and "
+        f"The cap of {limit} for {cap.subject} is reached: the requests so far took {used}, and "
         f"one more could take {most}."
     )
     if not cap.is_monthly and cap.limit < highest_run_cap(has_price=has_price):

@@ -33,6 +33,8 @@ _CHOSEN = (
     "is_token_limit_chosen",
     "reasoning_effort",
     "cap",
+    "has_second_try",
+    "trial_id",
 )
 
 

@@ -11,7 +11,7 @@ from leaderboard.accounts.models import User
 from leaderboard.accounts.text_fields import NameField, NotesField
 from leaderboard.benchmarks import registry
 from leaderboard.benchmarks.files import with_texts
-from leaderboard.runs import caps, planning
+from leaderboard.runs import caps, planning, second_tries
 from leaderboard.runs.models import Provider, Run
 from leaderboard.submissions.forms import visibility_choices
 
@@ -73,6 +73,12 @@ class RunForm(_WithCap):
         choices=visibility_choices,
         widget=forms.RadioSelect,
         error_messages={"required": "Choose who may see it."},
+    )
+    second_try = forms.BooleanField(
+        label="Give it a second try",
+        required=False,
+        help_text="After a failure, the model is shown the failing test and asked again. That "
+        "score stands beside pass@1, and is not ranked.",
     )
     n = forms.IntegerField(
         label="Answers to each problem",
@@ -154,6 +160,10 @@ class RunForm(_WithCap):
             benchmark.has_diagrams for benchmark in plan.benchmarks
         ):
             self.add_error("mode", "Only a chat prompt can carry a diagram.")
+        for benchmark in plan.benchmarks if run.has_second_try else ():
+            if objection := second_tries.objection(run, benchmark):
+                self.add_error("second_try", objection)
+                break
         if plan.requests > MAX_REQUESTS:
             message = f"That is {plan.requests:,} requests, and a run may make {MAX_REQUESTS:,}."
             self.add_error("n", message)
@@ -175,6 +185,7 @@ class RunForm(_WithCap):
             **{name: typed[name] for name in as_typed},
             owner=self._owner,
             model_name=typed["model"],
+            has_second_try=typed["second_try"],
             prompt_version=prompts.PROMPT_VERSION,
             temperature=temperature,
             is_temperature_chosen=typed["temperature"] is not None,

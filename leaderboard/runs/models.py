@@ -59,6 +59,21 @@ class Spent:
     uncertain_requests: int
 
 
+class Trial(models.Model):
+    """Runs of several models on one benchmark, which share a cap and end in one report."""
+
+    key = models.SlugField(unique=True, default=new_key, editable=False)
+    owner = models.ForeignKey(User, models.CASCADE, related_name="trials")
+    benchmark = benchmark_field()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Trial on {registry.title_of(self.benchmark_id)}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("trial", args=[self.key])
+
+
 class RunQuerySet(models.QuerySet["Run"]):
     def open_to(self, visitor: Visitor) -> "RunQuerySet":
         runs = self.select_related("owner")
@@ -87,6 +102,8 @@ class Run(Leased):
     served_as = models.CharField(max_length=100, blank=True, help_text="As its replies name it.")
     visibility = models.CharField(max_length=10, choices=Visibility)
     notes = models.TextField(blank=True)
+    trial = models.ForeignKey(Trial, models.SET_NULL, null=True, related_name="runs")
+    has_second_try = models.BooleanField(default=False, help_text="A failure is asked about again.")
 
     prompt_version = models.PositiveSmallIntegerField()
     mode = models.CharField(max_length=10)
@@ -124,6 +141,12 @@ class Run(Leased):
     @property
     def provider_title(self) -> str:
         return provider_title(self.provider)
+
+    @property
+    def spending_under_its_cap(self) -> "models.QuerySet[Spending]":
+        if self.trial_id is None:
+            return self.spending.all()
+        return Spending.objects.filter(run__trial=self.trial_id, has_price=self.has_price)
 
     @property
     def answering_model(self) -> str:
@@ -203,6 +226,9 @@ class Part(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="parts")
     benchmark = benchmark_field()
     benchmark_version = models.CharField(max_length=40)
+    is_second_try = models.BooleanField(
+        default=False, help_text="It has only what failed at first."
+    )
     total = models.PositiveIntegerField(help_text="The replies that it needs.")
     failures = models.JSONField(default=dict, help_text="By task_id, why a reply is missing.")
     # Once this is set its replies are the submission's samples, and are no longer kept here.
@@ -213,10 +239,13 @@ class Part(models.Model):
 
     class Meta:
         ordering = ["pk"]
-        constraints = [models.UniqueConstraint(fields=["run", "benchmark"], name="one_part")]
+        constraints = [
+            models.UniqueConstraint(fields=["run", "benchmark", "is_second_try"], name="one_part")
+        ]
 
     def __str__(self) -> str:
-        return registry.title_of(self.benchmark_id)
+        title = registry.title_of(self.benchmark_id)
+        return f"{title}, second try" if self.is_second_try else title
 
     @cached_property
     def kept_replies(self) -> dict[str, int]:
@@ -289,3 +318,4 @@ def _delete_runs(instance: StoredBenchmark, **_: object) -> None:
     list(Run.objects.filter(pk__in=parts.values("run")).select_for_update().order_by("pk"))
     parts.delete()
     Run.objects.filter(parts=None).delete()
+    Trial.objects.filter(benchmark=instance.name).delete()

@@ -29,9 +29,12 @@ class Plan:
 
     @property
     def warnings(self) -> list[str]:
+        tests = "Its solutions do not, nor any test that a prompt does not show."
+        if self.run.has_second_try:
+            tests = "So does each test that an answer fails, even if the tests are hidden."
         return [
             f"The prompts of {benchmark.title}, with any of the team’s code in them, go to "
-            f"{self.run.provider_title}. Its tests and solutions do not."
+            f"{self.run.provider_title}. {tests}"
             for benchmark in self.benchmarks
             if benchmark.is_teams_own
         ]
@@ -56,7 +59,9 @@ class Plan:
     @property
     def likely(self) -> Usage:
         problems = [problem for found in self.benchmarks for problem in found.outline.values()]
-        return likely_usage(problems * self.run.n, self.run.price, self.run.max_tokens)
+        second_tries = problems[::2] if self.run.has_second_try else []  # If half of them fail.
+        asked = problems * self.run.n + second_tries
+        return likely_usage(asked, self.run.price, self.run.max_tokens)
 
     @property
     def most(self) -> Usage:
@@ -64,7 +69,8 @@ class Plan:
         read = sum(self._worst_requests, NOTHING).input_tokens or 0
         run = self.run
         limits = (run.max_tokens,) if run.is_token_limit_chosen else prompts.TOKEN_LIMITS
-        return self._priced(read * run.n * len(limits), self.requests * sum(limits))
+        tries = 2 if run.has_second_try else 1
+        return self._priced(read * run.n * len(limits) * tries, self.requests * sum(limits) * tries)
 
     @property
     def largest_request(self) -> float:

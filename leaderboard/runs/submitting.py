@@ -1,16 +1,18 @@
 """Makes an ordinary submission from a run's replies to one benchmark."""
 
 from collections import Counter
+from typing import Any
 
 from django.db import transaction
 
 from evaluator.providers.known import KNOWN_PROVIDERS
 from evaluator.providers.usage import NOTHING, Usage
 from leaderboard.benchmarks import registry
+from leaderboard.judging.models import Verdict
 from leaderboard.runs import planning
 from leaderboard.runs.models import Part, Reply, Run
 from leaderboard.submissions import intake
-from leaderboard.submissions.models import Model, Sample, Upload
+from leaderboard.submissions.models import Model, Sample, Upload, Visibility
 from leaderboard.submissions.naming import new_slug
 
 _ROWS_PER_QUERY = 500
@@ -34,7 +36,7 @@ def submit(part: Part) -> None:
         return
     run, upload = Run.objects.get(pk=part.run_id), _as_upload(part)
     endings = Counter(part.replies.exclude(ending="").values_list("ending", flat=True))
-    details = {
+    details: dict[str, Any] = {
         "model_id": _model_of(run).pk,
         "visibility": run.visibility,
         "notes": run.notes,
@@ -52,6 +54,13 @@ def submit(part: Part) -> None:
             "reasoning_effort": run.reasoning_effort,
         },
     }
+    if part.is_second_try:
+        first = run.parts.get(benchmark=part.benchmark_id, is_second_try=False).submission
+        details["asked"]["second_try_of"] = first.key if first else "deleted"
+        details |= {"visibility": Visibility.PRIVATE, "prompt_style": "chat, second try"}
+        Verdict.objects.filter(evaluation__submission=first).update(withheld_detail=None)
+    elif run.has_second_try:
+        details["asked"]["has_second_try"] = True
     part.submission, part.submitted_count = intake.accept(upload, details), upload.sample_count
     part.save(update_fields=["submission", "submitted_count"])
     part.replies.only("pk").delete()

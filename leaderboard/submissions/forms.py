@@ -135,6 +135,9 @@ def form_to_edit(submission: Submission, data: Any = None, **initial: object) ->
     form.explain_visibility_on(submission.benchmark_id)
     if submission.asked:
         form.fields = {name: form.fields[name] for name in EDITABLE_OF_A_RUN}
+        if submission.second_try_of:
+            private = [(Visibility.PRIVATE.value, Visibility.PRIVATE.label)]
+            form.fields["visibility"].choices = private  # type: ignore[attr-defined]
     elif submission.owner is None:  # A series is one user's.
         del form.fields["series"], form.fields["step"]
     return form

@@ -15,6 +15,7 @@ from leaderboard.accounts import notices
 from leaderboard.accounts.models import User
 from leaderboard.benchmarks.models import StoredBenchmark
 from leaderboard.configuration.logs import event
+from leaderboard.forms.seen import Conflict
 from leaderboard.submissions import drafts
 from leaderboard.submissions.models import Model, Series, Submission, Upload, Visibility, new_key
 from leaderboard.submissions.naming import model_named, series_named
@@ -59,6 +60,8 @@ def edit(submission: Submission, details: dict[str, Any], editor: User) -> None:
     row = Submission.objects.filter(pk=submission.pk)
     if before.asked:
         details = {name: details[name] for name in EDITABLE_OF_A_RUN}
+    if before.second_try_of and details["visibility"] != Visibility.PRIVATE:
+        raise Conflict("A second try stays private, since its replies may quote a hidden test.")
     fields = resolve(details, submission.owner, editor, exact=True)
     visibility = fields.pop("visibility")
     is_same = all(getattr(before, name) == value for name, value in fields.items())

@@ -343,7 +343,19 @@ class Submission(models.Model):
             settings.append("completion prompt")
         if self.asked["is_token_limit_chosen"]:
             settings.append(f"up to {self.asked['max_tokens']:,} tokens")
+        if self.second_try_of:
+            settings.append("second try")
         return settings
+
+    @property
+    def has_second_try(self) -> bool:
+        """Whether its run asks again about each answer that fails."""
+        return bool(self.asked and self.asked.get("has_second_try"))
+
+    @property
+    def second_try_of(self) -> str:
+        """The key of the submission whose failures it answers again, if it does."""
+        return str(self.asked.get("second_try_of", "")) if self.asked else ""
 
     @property
     def model_name(self) -> str:

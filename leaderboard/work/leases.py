@@ -142,6 +142,10 @@ class Lease(Generic[Row]):
         """End the lease. Unless the changes finish the work, any worker may go on with it."""
         self.write(**changes, **unclaimed())
 
+    def postpone(self, pause: timedelta) -> None:
+        """End the lease, for work that waits on something else. The attempt does not count."""
+        self.write(**unclaimed() | {"claimable_at": timezone.now() + pause})
+
     def retry(self, fault: str) -> None:
         """End the lease. The attempt counts, and each pause is longer than the last."""
         again_at = timezone.now() + self.row.attempts * _RETRY_DELAY

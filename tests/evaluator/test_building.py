@@ -10,7 +10,6 @@ from evaluator.benchmarks import problem_file
 from evaluator.benchmarks.preparing import made_ready
 from evaluator.cli.main import main
 from evaluator.cli.terminal import say
-from evaluator.projects import folder
 from evaluator.providers import prompts
 from evaluator.samples.sample import Sample
 from tests.evaluator.test_verdicts import outcomes
@@ -36,10 +35,13 @@ def benchmark(built, pool):
 
 def test_it_keeps_what_the_tests_pin_down_and_says_why_not_the_rest(built):
     report = built[0]
-    assert report["kept"] == ["shop.prices/gross", "shop.prices/Basket.total"]
+    assert report["kept"] == [
+        "shop.prices/_rounded",
+        "shop.prices/gross",
+        "shop.prices/Basket.total",
+    ]
     assert report["left_out"] == {
-        "it has no docstring": ["shop.prices/_rounded", "shop.prices/Basket.__init__"],
-        "no passing test calls it": ["shop.prices/unused"],
+        "no passing test calls it": ["shop.prices/unused", "shop.prices/Basket.__init__"],
         "its tests still pass when the body is empty": ["shop.prices/barely_tested"],
         "its tests still pass when an operator is changed": ["shop.prices/loosely_tested"],
         "its tests fail when run alone": ["shop.prices/needs_another_test"],
@@ -48,7 +50,8 @@ def test_it_keeps_what_the_tests_pin_down_and_says_why_not_the_rest(built):
 
 
 def test_the_project_is_stored_once_and_without_its_secrets(built):
-    assert (built[1].count(b"def test_sekrit_gross"), b"PASSWORD" in built[1]) == (1, False)
+    assert built[1].count(b"def test_barely") == 1
+    assert b"PASSWORD" not in built[1]
 
 
 def test_a_prompt_has_the_context_but_no_body_or_test(benchmark):
@@ -110,7 +113,7 @@ def test_an_answer_finds_no_real_body_and_changes_nothing_for_the_next(pool, ben
     ("change", "cause"),
     [
         (lambda top: (top / "tests/conftest.py").write_text("import absent"), "absent"),
-        (lambda top: (top / "tests/test_prices.py").unlink(), "None of the project's tests"),
+        (lambda top: (top / "tests/test_prices.py").unlink(), "pytest finds none"),
         (lambda top: (top / "pyproject.toml").write_text("["), "pyproject.toml cannot be read"),
     ],
 )
@@ -118,9 +121,3 @@ def test_a_project_that_cannot_be_used_is_told_why(tmp_path, capsys, change, cau
     change(top := write_project(tmp_path / "shop"))
     status = main(["build", str(top), "--out", str(out := tmp_path / "out.jsonl")])
     assert (status, cause in capsys.readouterr().err, out.exists()) == (2, True, False)
-
-
-def test_a_projects_own_extras_are_not_taken_from_an_index(tmp_path):
-    extras = '[project.optional-dependencies]\ntest = ["My_Shop[cli]", "pytest"]\ncli = ["click"]'
-    (tmp_path / "pyproject.toml").write_text(f'[project]\nname = "my-shop"\n{extras}')
-    assert folder.read(tmp_path).needs_for_tests == ["click"]

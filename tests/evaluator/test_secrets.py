@@ -31,7 +31,7 @@ def git(top, *arguments):
 
 
 def packed(top):
-    return {path for path in folder.read(top).files if "dist-info" not in path}
+    return set(folder.read(top).files)
 
 
 @pytest.mark.slow

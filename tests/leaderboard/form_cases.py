@@ -111,6 +111,10 @@ class Scene:
         offers.offer(["openai"])
         return "/runs/new/estimate/?provider=openai&model=m&benchmarks=humaneval&visibility=link"
 
+    def trial_estimate(self):
+        offers.offer(["openai"])
+        return "/trials/new/estimate/?models=openai/m+openai/n&benchmark=humaneval"
+
     def run(self):
         self.subject = started_run(self.user)
         return self.subject.get_absolute_url()
@@ -394,6 +398,13 @@ CASES = {
         "",
         "Start the run",
         Scene.estimate,
+        (end_session, remove_the_provider, take_the_permission),
+    ),
+    "start a trial": Case(
+        "trials/estimate.html",
+        "",
+        "Start the trial",
+        Scene.trial_estimate,
         (end_session, remove_the_provider, take_the_permission),
     ),
     "cancel a run": Case(

@@ -13,6 +13,7 @@ from leaderboard.accounts.models import Token
 from leaderboard.api.root import api
 from leaderboard.benchmarks import versions
 from leaderboard.benchmarks.models import StoredBenchmark
+from leaderboard.runs.models import Trial
 from leaderboard.submissions.models import Submission
 from leaderboard.submissions.reading import read_draft
 from tests.leaderboard.conftest import draft_of, scored, solving, started_run, submit
@@ -64,6 +65,11 @@ ROUTES = {
     "upload/<slug:key>/status/": {"GET": "L 404 205 404"},
     "upload/<slug:key>/discard/": {"POST": OWNER_ACTS},
     "runs/": {"GET": USERS},
+    "trials/new/": {"GET": OPEN},
+    "trials/new/estimate/": {"GET": STAFF, "POST": STAFF},
+    "trials/<slug:key>/": {"GET": "L 404 200 200"},
+    "trials/<slug:key>/progress/": {"GET": "L 404 200 200"},
+    "trials/<slug:key>/report.html": {"GET": "L 404 302 302"},
     "runs/new/": {"GET": OPEN},
     "runs/new/estimate/": {"GET": STAFF, "POST": STAFF},
     "runs/<slug:key>/": {"GET": "L 404 200 200"},
@@ -193,10 +199,13 @@ def test_each_route_lets_in_only_whom_it_should(visitors, owner, work, visibilit
     parts |= {"name": "team", "number": 1}
 
     run = started_run(owner, model=SECRET, visibility="private")
+    trial = Trial.objects.create(owner=owner, benchmark_id="humaneval")
+    trial.runs.add(run)
 
     wanted, found = {}, {}
     for route, methods in ROUTES.items():
         subject = draft if route.startswith("upload/") else run if "runs/" in route else own
+        subject = trial if route.startswith("trials/") else subject
         parts["key"] = parts["id"] = (own.series if "series/" in route else subject).key
         url = "/" + re.sub(r"<(?:\w+:)?(\w+)>", lambda name: str(parts[name[1]]), route)
         url += f"?s={own.key}&s={public.key}" if "compare" in route else ""

@@ -73,6 +73,10 @@ def write_project(top):
         "tests/conftest.py": _FIXTURES,
         "tests/test_prices.py": _TESTS,
     }
+    return write_files(top, files)
+
+
+def write_files(top, files):
     for path, content in files.items():
         (top / path).parent.mkdir(parents=True, exist_ok=True)
         (top / path).write_text(content)

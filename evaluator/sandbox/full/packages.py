@@ -141,7 +141,7 @@ def _versions_in(folder: Path) -> tuple[str, ...]:
 
 
 def modules_in(requirements: Sequence[str]) -> set[str]:
-    """Return the full names of the modules of those that are installed, other than pytest's plug-ins."""
+    """Return the full names of their modules, other than those of pytest's plug-ins."""
     installed = _installed_in(folder_for(requirements)) if requirements else []
     libraries = (
         package for package in installed if not package.entry_points.select(group="pytest11")

@@ -52,11 +52,14 @@ class ClaimedBatch:
         )
         self._problems = benchmark.problems if benchmark else {}
         self._hides_tests = bool(benchmark and benchmark.hides_tests)
+        is_asked_again = batch.evaluation.is_main and batch.evaluation.submission.has_second_try
+        self._withholds_detail = self._hides_tests and is_asked_again
         unjudged = self._unjudged()
         self._left = len(unjudged)
         attempts = self._prepare(unjudged)
         keys = {attempt: self._stored_key(attempt) for attempt in attempts}
-        known = _known_outcomes(keys.values()) if batch.evaluation.reuses_verdicts else {}
+        reuses = batch.evaluation.reuses_verdicts and not self._withholds_detail
+        known = _known_outcomes(keys.values()) if reuses else {}
         for attempt, key in keys.items():
             if key in known:
                 self._record(attempt, *known[key], None)
@@ -162,6 +165,8 @@ class ClaimedBatch:
         if program.code is not None:
             digest = hashlib.sha256(program.code.encode(errors="surrogatepass")).hexdigest()
             self._programs[digest] = Program(digest, program.code, program.answer_start)
+        is_wanted = self._withholds_detail and not self.batch.evaluation.is_rejudge
+        withheld_detail = outcome.detail if is_wanted and not outcome.passed else None
         if self._hides_tests:
             # A sample can put a test's inputs in any text, and spell them in its time or memory.
             outcome = Outcome(outcome.verdict, {"limit": "sandbox"} if outcome.was_refused else {})
@@ -173,6 +178,7 @@ class ClaimedBatch:
             cleanup=" ".join(program.steps),
             tests=tests,
             reuse_key=key,
+            withheld_detail=withheld_detail,
         )
 
     def _add(self, sample_id: int, outcome: Outcome, **fields: object) -> None:

@@ -51,7 +51,7 @@ def ranking(request: HttpRequest) -> HttpResponse:
     context |= table_of(view, context["page"], with_bands=is_best_first)
     context |= view.listing.remember(("summary", benchmark.key, view.k), lambda: _summary(view))
     context |= {
-        "menu": ranking_menu(request, view.listing, benchmark.name),
+        "menu": ranking_menu(request, view.public_listing, benchmark.name),
         "outdated": view.filters.narrow(context["outdated"]),
         "partial": view.filters.narrow(map(Row, view.board.partial)),
         "in_progress": _being_judged(benchmark),
@@ -68,7 +68,7 @@ def _summary(view: BoardView) -> dict[str, Any]:
     return {
         "headline": headline_of(view.board, view.k),
         "harder": None if benchmark.extends else registry.companion_of(benchmark),
-        "harder_news": news_of_harder(benchmark, overall(view.listing).board),
+        "harder_news": news_of_harder(benchmark, overall(view.public_listing).board),
         "families": families if len(families) > 1 else {},
         "compare_families": compare_link(best, benchmark, view.k),
         "priced_on": sorted({row.model.priced_on for row in rows if row.model.priced_on}),
@@ -112,7 +112,7 @@ def charts(request: HttpRequest) -> HttpResponse:
     if view.rows:
         key = ("charts", request.GET.urlencode(), benchmark.key)
         context["charts"] = view.listing.remember(key, draw)
-    context["menu"] = benchmark_menu(request, benchmark.name, ranks(view.listing, 2))
+    context["menu"] = benchmark_menu(request, benchmark.name, ranks(view.public_listing, 2))
     return render(request, "board/charts.html", context)
 
 
@@ -134,7 +134,7 @@ def measures(request: HttpRequest) -> HttpResponse:
         }
 
     context |= table_of(view, shown, with_bands=False) | {
-        "menu": benchmark_menu(request, benchmark.name, ranks(view.listing, 1)),
+        "menu": benchmark_menu(request, benchmark.name, ranks(view.public_listing, 1)),
         "being_timed": len([row for row in view.rows if row.result.is_being_timed]),
         "charts": view.listing.remember(("measures", request.GET.urlencode(), benchmark.key), draw),
     }

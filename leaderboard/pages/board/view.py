@@ -16,7 +16,7 @@ from leaderboard.rankings.board import Row, build_board
 from leaderboard.rankings.fields import Entry
 from leaderboard.rankings.figures import tries
 from leaderboard.rankings.filters import IN_THE_MENU, SIZES, Filters, Shown, in_order
-from leaderboard.rankings.listing import current_listing
+from leaderboard.rankings.listing import current_listing, listing_for
 from leaderboard.submissions.models import Origin
 
 
@@ -29,8 +29,10 @@ class BoardView:
         columns_parameter: str = "columns",
         only_reported: bool = False,
     ) -> None:
-        query, self.listing = request.GET, current_listing()
-        self.benchmark = parameters.chosen_benchmark(request)
+        query, self.benchmark = request.GET, parameters.chosen_benchmark(request)
+        self.listing = listing_for(request.user, self.benchmark)
+        # For what concerns other benchmarks.
+        self.public_listing = current_listing() if self.benchmark.is_teams_own else self.listing
         self.sort = query.get("sort", "")
         self.wants_reported = query.get("reported", "") not in ("", "0")
         self.all_claims = self.listing.claims(self.benchmark)

@@ -25,7 +25,7 @@ from leaderboard.rankings.board import Row
 from leaderboard.rankings.charts.colours import colour_of
 from leaderboard.rankings.measures import exposure
 from leaderboard.rankings.scores import Scores
-from leaderboard.submissions.models import Model, Submission
+from leaderboard.submissions.models import Model, Submission, Visibility
 
 register = template.Library()
 register.filter("percent", wording.percent)
@@ -61,7 +61,9 @@ def row_facts(submission: Submission) -> str:
     origin = submission.origin.label.lower()
     if submission.asked:
         origin += f", through {submission.asked['provider_title']}"
-    return " · ".join(filter(None, (model_facts(submission.model), origin)))
+    is_own = submission.visibility != Visibility.LISTED
+    facts = model_facts(submission.model), origin, "only you see this row" if is_own else ""
+    return " · ".join(filter(None, facts))
 
 
 @register.filter

@@ -26,7 +26,7 @@ def declarations() -> dict[str, Any]:
         sys.argv = ["setup.py", "egg_info"]
         runpy.run_path(os.path.abspath("setup.py"), run_name="__main__")
     project = setuptools.Distribution({name: given[name] for name in _ARGUMENTS if name in given})
-    project.parse_config_files()
+    project.parse_config_files(ignore_option_errors=True)
     groups = {name: _lines(needs) for name, needs in (project.extras_require or {}).items()}
     groups["tests_require"] = _lines(given.get("tests_require"))
     entry_points = project.entry_points or {}

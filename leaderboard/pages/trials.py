@@ -1,0 +1,152 @@
+"""Trying several models on one benchmark: the form, its cost, the progress and the report."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import content_disposition_header
+from django.views.decorators.cache import never_cache
+
+from evaluator.benchmarks import Benchmark
+from evaluator.reports.advice import advice_on
+from evaluator.reports.trial import Report
+from leaderboard import lookups
+from leaderboard.accounts.models import User
+from leaderboard.accounts.rate_limits import LimitReached
+from leaderboard.accounts.views import signed_in
+from leaderboard.forms import seen
+from leaderboard.judging.models import Evaluation
+from leaderboard.pages.shared import parameters
+from leaderboard.pages.shared.responses import finished
+from leaderboard.rankings.results import Result, result_of
+from leaderboard.rankings.trial_report import report_on
+from leaderboard.runs import caps, trials
+from leaderboard.runs.models import Run, Trial
+from leaderboard.runs.trials import TrialForm
+
+
+@dataclass(frozen=True)
+class Line:
+    """How far one model of a trial has come."""
+
+    run: Run
+    result: Result | None
+    is_being_judged: bool
+
+    @property
+    def name(self) -> str:
+        return f"{self.run.provider}/{self.run.model_name}"
+
+    @property
+    def is_under_way(self) -> bool:
+        return self.is_being_judged or self.run.status in Run.UNFINISHED
+
+
+def choose(request: HttpRequest) -> HttpResponse:
+    if not (isinstance(request.user, User) and request.user.is_allowed_to_run):
+        return render(request, "trials/new.html")
+    form = TrialForm(request.user, initial=request.GET.dict())
+    return render(request, "trials/new.html", {"form": form})
+
+
+@never_cache
+@login_required
+def estimate(request: HttpRequest) -> HttpResponse:
+    """Show a trial's cost, and start it. Its choices are in the address, so both are of one."""
+    if not signed_in(request).is_allowed_to_run:
+        raise PermissionDenied
+    form = TrialForm(signed_in(request), request.GET)
+    if not form.is_valid():
+        return render(request, "trials/new.html", {"form": form})
+    plans = form.plans
+    facts = {
+        "a price": [plan.run.prices for plan in plans],
+        "the number of requests": plans[0].requests,
+        "the cap": [plan.run.cap for plan in plans],
+    }
+    refusal = seen.what_changed(request, facts)
+    if request.method == "POST" and not refusal:
+        try:
+            return redirect(trials.start(plans))
+        except LimitReached as error:
+            refusal = str(error)
+    own_caps = (caps.in_words(plan.run.cap, has_price=plan.run.has_price) for plan in plans)
+    listed = {provider.name: provider.model_names for provider in form.providers}
+    context = {
+        "plans": plans,
+        "benchmark": plans[0].benchmarks[0],
+        "likely_usd": sum(plan.likely.cost_usd or 0 for plan in plans),
+        "caps": list(dict.fromkeys(own_caps)),
+        "warnings": list(dict.fromkeys(warning for plan in plans for warning in plan.warnings)),
+        "unlisted": [
+            plan.run
+            for plan in plans
+            if listed[plan.run.provider] and plan.run.model_name not in listed[plan.run.provider]
+        ],
+        "refusal": refusal,
+        "seen": seen.seal(facts),
+    }
+    return render(request, "trials/estimate.html", context, status=409 if refusal else 200)
+
+
+def _state(request: HttpRequest, found: Trial) -> dict[str, Any]:
+    benchmark = parameters.benchmark_named(request, found.benchmark_id)
+    lines = [_line(run, benchmark) for run in found.runs.order_by("pk")]
+    is_live = any(line.is_under_way for line in lines)
+    return {"trial": found, "benchmark": benchmark, "lines": lines, "is_live": is_live}
+
+
+def _line(run: Run, benchmark: Benchmark) -> Line:
+    submissions = [part.submission for part in run.all_parts if part.submission_key]
+    unfinished = Evaluation.objects.filter(status__in=Evaluation.UNFINISHED, is_main=True)
+    # Before the result: should a score land in between, the page loads again and shows it.
+    is_being_judged = unfinished.filter(submission__in=submissions).exists()
+    first = run.all_parts[0]
+    result = (
+        result_of(first.submission, benchmark)
+        if first.submission and first.submission_key
+        else None
+    )
+    return Line(run, result, is_being_judged)
+
+
+def _report(state: dict[str, Any]) -> Report | None:
+    lines: list[Line] = state["lines"]
+    results = {line.name: line.result for line in lines if line.result}
+    if state["is_live"] or not results:
+        return None
+    missing = [
+        f"{line.name} is left out, since it has no score." for line in lines if not line.result
+    ]
+    made = report_on(state["benchmark"], results, missing)
+    return made if made.problems else None
+
+
+@never_cache
+@login_required
+def trial(request: HttpRequest, key: str) -> HttpResponse:
+    context = _state(request, lookups.trial(request, key))
+    if made := _report(context):
+        context["sentence"], context["details"] = advice_on(made.recommendation)
+        context["warnings"] = made.all_warnings
+    return render(request, "trials/detail.html", context)
+
+
+@never_cache
+@login_required
+def progress(request: HttpRequest, key: str) -> HttpResponse:
+    state = _state(request, lookups.trial(request, key))
+    return render(request, "trials/progress.html", state) if state["is_live"] else finished()
+
+
+@login_required
+def report(request: HttpRequest, key: str) -> HttpResponse:
+    found = lookups.trial(request, key)
+    if (made := _report(_state(request, found))) is None:
+        return redirect(found)
+    name = f"{found.benchmark_id}-report.html"
+    disposition = content_disposition_header("download" in request.GET, name)
+    return HttpResponse(made.as_html(), headers={"Content-Disposition": disposition})
