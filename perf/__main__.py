@@ -7,6 +7,7 @@ from pathlib import Path
 
 from evaluator.sandbox.pool import usable_cores
 from perf import (
+    building,
     cleaning,
     efficiency,
     harder,
@@ -28,6 +29,7 @@ MEASUREMENTS = {
     "bigcodebench": harder.bigcodebench_hard,
     "languages": languages.against_official,
     "pytest": team_tests.against_pytest,
+    "build": building.against_release,
     "check": library.as_a_reward,
     "upload": upload.upload_to_score,
     "workers": workers.one_against_two,

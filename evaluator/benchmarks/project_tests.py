@@ -1,12 +1,23 @@
-"""The source of a project's test, to show to a model."""
+"""Which of a project's files are for its tests, and a test's source, to show to a model."""
 
 import ast
 import copy
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 
 from evaluator.benchmarks.pytest_suites import Function
 from evaluator.cleanup.parsing import FILE_NAME, PARSE_ERRORS
+
+_IS_FOR_TESTS = re.compile(
+    r"(^|/)(tests?|testing)/|^(docs?|examples?)/"
+    r"|(^|/)(test_[^/]*|[^/]*_test|tests?|conftest|setup|noxfile)\.py$"
+)
+
+
+def is_for_tests(path: str) -> bool:
+    """Whether the module is for tests, examples or building, and so no part of the product."""
+    return bool(_IS_FOR_TESTS.search(path))
 
 
 def definition_at(files: Mapping[str, bytes], path: str, names: list[str]) -> ast.stmt | None:

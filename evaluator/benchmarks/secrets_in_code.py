@@ -12,6 +12,7 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from typing import Any
 
+from evaluator.benchmarks.project_tests import is_for_tests
 from evaluator.cleanup.parsing import FILE_NAME, PARSE_ERRORS, parsed, with_empty_body
 
 HIDDEN = "<hidden>"
@@ -85,10 +86,12 @@ def secrets_of_project(files: Mapping[str, bytes], environment: Mapping[str, str
     for path, content in files.items():
         with contextlib.suppress(*PARSE_ERRORS):
             own = secrets_in(ast.parse(content, FILE_NAME)) if path.endswith(".py") else set()
-            found |= set(filter(_LIKE_A_KEY.search, own)) if "test" in path else own
+            found |= set(filter(_LIKE_A_KEY.search, own)) if is_for_tests(path) else own
     for name, value in environment.items():
-        is_named_so = _MAY_HOLD_A_SECRET.search(name.lower()) and len(value) >= 6
-        found |= {value} if is_named_so else set(_by_form(value))
+        words = name.lower()
+        may_hold_one = _MAY_HOLD_A_SECRET.search(words) or words.endswith(("_pat", "pw", "pwd"))
+        is_secret = _HOLDS_A_SECRET.search(words) or (may_hold_one and not value.isalpha())
+        found |= {value} if is_secret and len(value) >= 3 else set(_by_form(value))
     return found
 
 

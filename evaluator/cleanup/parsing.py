@@ -22,7 +22,7 @@ def parsed(code: str) -> ast.Module | None:
 
 def with_empty_body(prompt: str) -> str | None:
     """Return the prompt as a program that does nothing, or None if no body would complete it."""
-    for ending in ("", "\n    pass", "\n        pass"):
+    for ending in ("", "\n    pass", "\n        pass", "\n\t\tpass"):
         if parsed(prompt + ending):
             return prompt + ending
     return None

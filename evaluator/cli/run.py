@@ -27,6 +27,7 @@ _CHOICES = (
     "n",
     "temperature",
     "reasoning_effort",
+    "second_try",
     "mode",
     "concurrency",
     "notes",
@@ -56,6 +57,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="for a reply (default: as it needs)",
     )
+    add("--second-try", action="store_true", default=None, help="ask again with a failing test")
     add("--reasoning-effort", metavar="LEVEL", help="such as low or high")
     add("--mode", choices=("chat", "completion"), help="default: chat")
     add("--concurrency", type=positive_integer, metavar="N", help="default: 4")
@@ -132,6 +134,9 @@ def _report(client: Client, status: Any, options: argparse.Namespace) -> None:
     status = _until_stopped(client, status["id"])
     lines, submissions, scores = _run_as_text(status), [], {}
     for part in filter(lambda part: part["submission"], status["benchmarks"]):
+        if part.get("is_second_try"):
+            lines += ["", _after_second_try(client, part, status["benchmarks"])]
+            continue
         wanted = _scored_on(part["benchmark"], options.benchmark or [])
         waiting = argparse.Namespace(file="The run", benchmark=wanted, k=1, timeout=_SCORE_SECONDS)
         submissions.append(site.follow(client, part["submission"], waiting, waits=True))
@@ -149,6 +154,17 @@ def _report(client: Client, status: Any, options: argparse.Namespace) -> None:
             f"{why} To go on: humaneval run --resume {status['id']}, with any new --cap-usd, "
             "--cap-tokens or --max-tokens."
         )
+
+
+def _after_second_try(client: Client, part: Any, parts: list[Any]) -> str:
+    name = part["benchmark"]
+    waiting = argparse.Namespace(file="The run", benchmark=name, k=1, timeout=_SCORE_SECONDS)
+    site.follow(client, part["submission"], waiting, waits=True)
+    first = next(other["submission"] for other in parts if other["benchmark"] == name)
+    score = site.score_in(client.get(f"/submissions/{first}"), name)
+    share = score and score["pass_after_retry"]
+    solved = "not known" if share is None else f"{percent(share)}%"
+    return f"After a second try, the share of {name} that it solves is {solved}."
 
 
 def _scored_on(answered: str, asked: list[str]) -> str:

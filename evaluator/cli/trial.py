@@ -96,7 +96,7 @@ def _price(text: str) -> tuple[str, Price]:
 
 
 def run(options: argparse.Namespace) -> int:
-    check_sources(options.sources)
+    check_sources(options)
     models = _models(options)
     with ExitStack() as stack:
         _take_folder(options, stack)
@@ -106,6 +106,9 @@ def run(options: argparse.Namespace) -> int:
         entries = [
             Entry(model, source, options.out, stack) for model in models for source in sources
         ]
+        named = {model.folder_name for model in models}
+        if others := sorted({path.name for path in options.out.glob("answers/*")} - named):
+            say(f"note: the report leaves out {', '.join(others)}, unless --model names them too.")
         budget = Budget(Journal(options.out / ".spending"))
         try:
             stops = _try_models(entries, options, budget, pool, journal)
@@ -121,7 +124,9 @@ def run(options: argparse.Namespace) -> int:
     )
     if report:
         _show(report, options)
-    faults = [f"{label}: {reason}" for label, reason in stops.items()] + _missing(entries, stops)
+    faults = [f"{label}: {reason.rstrip('.')}." for label, reason in stops.items()] + _missing(
+        entries, stops
+    )
     if faults or not report:
         raise CannotJudge(" ".join([*faults, _RESUME]))
     return 0
@@ -137,7 +142,9 @@ def _models(options: argparse.Namespace) -> list[Model]:
         provider, _, name = label.partition("/")
         server = own_server_named(provider)
         listed = server.provider and list_price(server.provider.priced_as, name, date.today())
-        models.append(Model(label, server, prices.get(label, listed), options.max_tokens))
+        models.append(
+            Model(label, server, prices.get(label, listed), label in prices, options.max_tokens)
+        )
     return models
 
 
@@ -161,7 +168,7 @@ def _try_models(
     def judge() -> None:
         with progress(sum(entry.reply_count for entry in entries), "Judging") as advance:
             for entry in entries:
-                entry.judge(pool, journal, advance)
+                entry.judge(pool, journal, advance, second_tries=options.second_try)
 
     def ask(*, second_tries: bool) -> None:
         count = sum(len(entry.wanted(second_tries=second_tries)) for entry in entries)

@@ -9,13 +9,12 @@ from evaluator.cli.terminal import say
 from evaluator.errors import BadInput
 from evaluator.providers.addresses import is_exposed
 from evaluator.providers.estimates import USUAL_OUTPUT_TOKENS, likely_usage
-from evaluator.providers.prompts import TOKEN_LIMITS
 from evaluator.providers.wording import cost
 from evaluator.text import counted
 from evaluator.trials.entries import Entry, Model
 
 # The usual cap, as a multiple of the estimate, which leaves room for a model that reasons.
-_ROOM = 5
+_ROOM, _LEAST_ROOM_USD = 5, 0.5
 
 
 def agree_to_cost(entries: list[Entry], options: argparse.Namespace, spent: float) -> float:
@@ -32,10 +31,16 @@ def agree_to_cost(entries: list[Entry], options: argparse.Namespace, spent: floa
                 *(found for entry in own for found in entry.wanted(second_tries=True)),
             ]
         if first or second:
-            line, usd = _line_for(model, first, second)
+            usual = min(USUAL_OUTPUT_TOKENS, model.max_tokens or USUAL_OUTPUT_TOKENS)
+            reply_tokens = max(entry.tokens_so_far or 0 for entry in own) or usual
+            line, usd = _line_for(model, first, second, reply_tokens)
             lines.append(line)
             estimate += usd
-    cap: float = math.ceil(spent + max(1, _ROOM * estimate)) if options.cap is None else options.cap
+    cap: float = (
+        math.ceil(spent + max(_LEAST_ROOM_USD, _ROOM * estimate))
+        if options.cap is None
+        else options.cap
+    )
     if not lines:
         return cap
     for line in ["", "This will send:", *lines, *_notes(entries, options, spent, estimate, cap)]:
@@ -47,8 +52,10 @@ def agree_to_cost(entries: list[Entry], options: argparse.Namespace, spent: floa
     return cap
 
 
-def _line_for(model: Model, first: list[Problem], second: list[Problem]) -> tuple[str, float]:
-    usage = likely_usage([*first, *second], model.price, model.max_tokens or TOKEN_LIMITS[-1])
+def _line_for(
+    model: Model, first: list[Problem], second: list[Problem], reply_tokens: int
+) -> tuple[str, float]:
+    usage = likely_usage([*first, *second], model.price, reply_tokens)
     what = counted(len(first), "prompt")
     if second:
         what += f" and up to {len(second):,} second {'try' if len(second) == 1 else 'tries'}"
@@ -65,14 +72,17 @@ def _notes(
     entries: list[Entry], options: argparse.Namespace, spent: float, estimate: float, cap: float
 ) -> list[str]:
     notes = []
+    if outdated := sum(entry.outdated_count for entry in entries):
+        notes.append(
+            f"Of those, {outdated:,} were asked before, with another prompt or fewer tokens."
+        )
     if any(entry.source.benchmark.is_teams_own for entry in entries):
         notes.append("The prompts hold parts of your code, and some of your tests.")
         if options.second_try:
             notes.append("A second try also holds the test that failed, and its error.")
     if estimate:
         notes.append(
-            f"That is about {cost(estimate)}, at {USUAL_OUTPUT_TOKENS} tokens a reply. A model "
-            "that reasons takes several times that."
+            f"That is about {cost(estimate)}. A model that reasons can take several times that."
         )
     so_far = f", of which {cost(spent)} is spent" if spent else ""
     notes.append(f"The trial stops at its cap of {cost(cap)}{so_far}.")

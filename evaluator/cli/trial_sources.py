@@ -1,7 +1,9 @@
 """What a trial's sources name: projects to build, problem files and built-in benchmarks."""
 
 import argparse
+import hashlib
 import time
+from datetime import date
 from pathlib import Path
 
 from evaluator.benchmarks import Benchmark, problem_file
@@ -9,7 +11,7 @@ from evaluator.benchmarks.preparing import NAMES_IN_BRIEF, chosen_benchmark, is_
 from evaluator.benchmarks.team_problems import with_pytest
 from evaluator.cli.building import build_projects, summary_of
 from evaluator.cli.terminal import say
-from evaluator.errors import BadInput, as_bad_input
+from evaluator.errors import BadInput, about_file, as_bad_input
 from evaluator.home import write_atomically
 from evaluator.journal import Journal
 from evaluator.sandbox.pool import Pool
@@ -17,10 +19,16 @@ from evaluator.text import listed
 from evaluator.trials.entries import Source
 
 _BUILT = "problems"
+_OPTIONS_FOR_PROJECTS = ("package", "env", "tests", "cpu_seconds", "memory_mb")
 
 
-def check_sources(names: list[str]) -> None:
-    for name in names:
+def check_sources(options: argparse.Namespace) -> None:
+    for_projects = [name for name in _OPTIONS_FOR_PROJECTS if getattr(options, name)]
+    if for_projects and not _projects_among(options.sources):
+        raise BadInput(
+            f"--{for_projects[0].replace('_', '-')} is for a project, and no source is one."
+        )
+    for name in options.sources:
         if not is_known(name) and not Path(name).exists():
             raise BadInput(
                 f"{name} is no project's folder, problem file or benchmark. The benchmarks are "
@@ -28,12 +36,16 @@ def check_sources(names: list[str]) -> None:
             )
 
 
+def _projects_among(names: list[str]) -> list[Path]:
+    return [Path(name) for name in names if not is_known(name) and Path(name).is_dir()]
+
+
 def sources_of(options: argparse.Namespace, pool: Pool, journal: Journal) -> list[Source]:
     """Return them ready to judge on. All the projects make one source."""
     given: list[str] = options.sources
-    projects = [Path(name) for name in given if not is_known(name) and Path(name).is_dir()]
+    projects = _projects_among(given)
     sources = [Source(_BUILT, _built(projects, options, pool, journal))] if projects else []
-    for name in (name for name in given if is_known(name) or not Path(name).is_dir()):
+    for name in (name for name in given if not _projects_among([name])):
         benchmark = chosen_benchmark(name, None) if is_known(name) else chosen_benchmark(None, name)
         assert benchmark
         if benchmark.uses_descriptions:
@@ -48,23 +60,40 @@ def sources_of(options: argparse.Namespace, pool: Pool, journal: Journal) -> lis
 def _built(
     projects: list[Path], options: argparse.Namespace, pool: Pool, journal: Journal
 ) -> Benchmark:
+    """Build the projects, unless this trial has: a new build could change paid-for prompts."""
+    path = options.out / f"{_BUILT}.jsonl"
+    choices = [getattr(options, name) for name in (*_OPTIONS_FOR_PROJECTS, "limit")]
+    asked = hashlib.sha256(ascii([list(map(Path.resolve, projects)), choices]).encode()).hexdigest()
+    earlier = journal.get(_BUILT) or {}
+    if earlier.get("asked") == asked and path.is_file():
+        say(
+            f"note: the problems are those built on {earlier['day']}. To build anew, delete {path}."
+        )
+        title = earlier["title"]
+    else:
+        title = _build_into(path, projects, options, pool, journal)
+        journal.put(_BUILT, {"asked": asked, "title": title, "day": str(date.today())})
+    with about_file(str(path)):
+        benchmark = problem_file.from_file(path.read_bytes(), title)
+    setups = ((problem, problem.pytest_setup) for problem in benchmark.problems.values())
+    # The build has vetted them.
+    vetted = [with_pytest(problem, required=setup.selected) for problem, setup in setups if setup]
+    return benchmark.with_problems(vetted)
+
+
+def _build_into(
+    path: Path, projects: list[Path], options: argparse.Namespace, pool: Pool, journal: Journal
+) -> str:
+    """Write the problem file, and return its title."""
     started = time.monotonic()
     built = build_projects(projects, options, pool, journal)
     for line in summary_of(built, started):
         say(line)
     if not built.rows:
         raise BadInput("No function makes a sound problem.")
-    content, path = built.as_file(), options.out / f"{_BUILT}.jsonl"
     with as_bad_input(f"{path} cannot be written"):
-        write_atomically(path, content)
-    benchmark = problem_file.from_file(content, listed([suite.project for suite in built.suites]))
-    # The build has just vetted them.
-    return benchmark.with_problems(
-        [
-            with_pytest(benchmark.problems[row["task_id"]], required=row["tests"])
-            for row in built.rows
-        ]
-    )
+        write_atomically(path, built.as_file())
+    return listed([suite.project for suite in built.suites])
 
 
 def _first_problems(benchmark: Benchmark, limit: int | None) -> Benchmark:

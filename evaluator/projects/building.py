@@ -148,9 +148,8 @@ class Builder:
             import_folders=stored.import_folders,
             options=stored.pytest_options,
         )
-        key = hashlib.sha256(
-            f"{__version__} {setup.suite().key} {self._limits}".encode()
-        ).hexdigest()
+        facts = f"{__version__} {setup.suite().key} {self._limits}"
+        key = hashlib.sha256(facts.encode()).hexdigest()
         survey = self._survey(project, setup, key)
         if survey.extra_doctests:
             stored = replace(stored, pytest_options=(*stored.pytest_options, DOCTEST_OPTION))
@@ -227,7 +226,7 @@ class Builder:
                 fates[candidate.task_id] = check.fate
                 self._journal.put(candidate.key, asdict(check.fate))
             else:
-                running[job := check.job] = candidate, check
+                running[job := check.next_job()] = candidate, check
                 self._pool.submit(job)
 
         def has_room() -> bool:

@@ -3,6 +3,7 @@
 import ast
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from evaluator.benchmarks.problem_rows import check_rows
 from evaluator.benchmarks.pytest_suites import PytestSetup
@@ -40,6 +41,16 @@ class Fate:
     cpu_seconds: float = 0
     # By id, why a test that calls it does not judge it.
     tests_left_out: dict[str, str] | None = None
+
+
+class _Distance(NamedTuple):
+    """How far a test is from being a function's own. The nearest sorts first."""
+
+    # So that the many cases of one test crowd out no other test.
+    is_a_late_case: bool
+    is_indirect: bool
+    has_another_name: bool
+    functions_called: int
 
 
 class Checker:
@@ -80,18 +91,17 @@ class Checker:
         for test_id in self.tests_by_function[function.place]:
             test, family = tests[test_id], test_id.partition("[")[0]
             cases[family] += 1
-            distances[test_id] = (
-                cases[family] > _USUAL_CASES,  # So that one test's cases crowd out no other test.
-                function.place not in test["direct"],
-                name not in family.replace("_", "").casefold(),
-                len(test["functions"]),
+            distances[test_id] = _Distance(
+                is_a_late_case=cases[family] > _USUAL_CASES,
+                is_indirect=function.place not in test["direct"],
+                has_another_name=name not in family.replace("_", "").casefold(),
+                functions_called=len(test["functions"]),
             )
         chosen, files, seconds = list[str](), set[str](), 0.0
-        for test_id in sorted(distances, key=distances.__getitem__):
-            is_its_own = distances[test_id][1:3] != (True, True)
-            most, allowed = (
-                _OWN_TESTS if is_its_own or len(chosen) < _FEWEST_TESTS else _OTHER_TESTS
-            )
+        for test_id, distance in sorted(distances.items(), key=lambda pair: pair[1]):
+            is_anothers = distance.is_indirect and distance.has_another_name
+            has_enough = len(chosen) >= _FEWEST_TESTS
+            most, allowed = _OTHER_TESTS if is_anothers and has_enough else _OWN_TESTS
             with_its_file = files | {test_id.partition("::")[0]}
             is_quick = seconds + tests[test_id]["seconds"] <= allowed
             if is_quick and len(chosen) < most and len(with_its_file) <= _MOST_FILES:
@@ -117,7 +127,7 @@ def _is_trivial(function: SourceFunction) -> bool:
 
 
 class Check:
-    """One function on its way to a fate. Until it has one, run `job` and `take` the outcome."""
+    """One function's check. Until it has a fate, run `next_job` and `take` the outcome."""
 
     def __init__(self, checker: Checker, function: SourceFunction, task_id: str) -> None:
         self._checker, self._function, self.task_id = checker, function, task_id
@@ -135,8 +145,7 @@ class Check:
         elif len(self._tests) == 1 and not function.is_documented:
             self.fate = Fate(reason=_TOO_FEW_TESTS)
 
-    @property
-    def job(self) -> Job:
+    def next_job(self) -> Job:
         function, checker = self._function, self._checker
         # The function's own examples are in its docstring, which the prompt has anyway.
         own_doctest = f"{function.module.path}::{self._module}.{function.qualified_name}"

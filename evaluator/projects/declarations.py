@@ -17,6 +17,11 @@ _REQUIREMENTS_FILE = re.compile(
     r"(?:tests?/|ci/)?(?:[^/]*requirements[^/]*\.txt|req(?:uirement)?s/[^/]*\.txt)"
 )
 _LEFT_TO_SETUP = {"dependencies", "optional-dependencies", "scripts", "entry-points"}
+_PLAIN_VERSIONS = re.compile(r"(?:(?:[<>]=?|[=!~]=) *\d[\w.*]*(?: *, *|$))+")
+# In the text of pyproject's tools: setuptools' `where` and `package-dir`, Poetry's, and Hatch's.
+_SOURCE_FOLDER = re.compile(
+    r"""'(?:where': \[|package-dir': \{'': |from': )'([\w/-]+)'|'packages': \['([\w/-]+)/\w+'"""
+)
 _INCLUDES_FILE = re.compile(r"(?:-r|--requirement)[ =]*(\S+)")
 
 
@@ -62,7 +67,7 @@ def add_setup_script(found: Declarations, report: Mapping[str, Any]) -> None:
         own = found.groups[extra] if extra else found.requirements
         own += [f"{line}; {marker}" if marker else line for line in requirements]
     found.entry_points = report["entry_points"] or found.entry_points
-    found.source_folder = report["source_folder"]
+    found.source_folder = report["source_folder"] or found.source_folder
 
 
 def _text(files: Files, path: str) -> str:
@@ -87,6 +92,8 @@ def _read_pyproject(document: dict[str, Any], files: Files, found: Declarations)
         lines = (f"{name} = {target}\n" for name, target in targets.items() if type(target) is str)
         found.entry_points += f"[{group}]\n{''.join(lines)}"
     writes = re.search(r"'(?:write_to|version[-_]file)': '([^']+\.py)'", str(tools))
+    if folder := _SOURCE_FOLDER.search(str(tools)):
+        found.source_folder = folder[1] or folder[2]
     found.version_file = writes[1] if writes else ""
 
     is_open = not (about or poetry) or _LEFT_TO_SETUP & set(about.get("dynamic", ()))
@@ -133,12 +140,16 @@ def _from_poetry(name: str, details: dict[str, Any]) -> str:
         parts = found[2].split(".")
         fixed = parts[:1] if found[1] == "^" and parts[0] != "0" else parts[:2]
         versions = f">={found[2]},=={'.'.join(fixed)}.*"
-    elif versions == "*" or "|" in versions:
-        versions = ""
     elif versions[:1].isdigit():
         versions = f"=={versions}"
+    if not _PLAIN_VERSIONS.fullmatch(versions):  # Only Poetry could read it, so any will do.
+        versions = ""
+    python = re.fullmatch(r"([<>]=?) *([\d.]+)", str(details.get("python", "")))
+    conditions = [f"python_version {python[1]} '{python[2]}'"] if python else []
+    conditions += [f"sys_platform == '{details['platform']}'"] if "platform" in details else []
+    conditions += [f"({details['markers']})"] if "markers" in details else []
     extras = f"[{','.join(details['extras'])}]" if details.get("extras") else ""
-    return f"{name}{extras}{versions}"
+    return f"{name}{extras}{versions}; {' and '.join(conditions)}".removesuffix("; ")
 
 
 def _requirements_in(files: Files, text: str, folder: str, seen: set[str]) -> Iterator[str]:

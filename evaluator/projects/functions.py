@@ -8,13 +8,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import decode_source
 
+from evaluator.benchmarks.project_tests import is_for_tests
 from evaluator.benchmarks.pytest_suites import Function
 from evaluator.cleanup.parsing import FILE_NAME, PARSE_ERRORS
-
-_IS_FOR_TESTS = re.compile(
-    r"(^|/)(tests?|testing)/|^(docs?|examples?)/"
-    r"|(^|/)(test_[^/]*|[^/]*_test|tests|conftest|setup|noxfile)\.py$"
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +21,7 @@ class Module:
 
     @property
     def is_for_tests(self) -> bool:
-        return bool(_IS_FOR_TESTS.search(self.path))
+        return is_for_tests(self.path)
 
     def source_of(self, node: ast.stmt) -> str:
         return "".join(self.lines[first_line_of(node) - 1 : node.end_lineno])

@@ -17,7 +17,7 @@ from evaluator.projects.running import module_of
 # In characters. What the real body uses is shown whatever its size.
 _ROOM_FOR_UNUSED, _ROOM_FOR_UNUSED_MEMBERS = 2000, 2500
 _LONGEST_CONSTANT, _LONGEST_INIT, _LONGEST_SUMMARY = 400, 1500, 200
-_MOST_OWNERS = 2
+_MOST_OWNERS, _MOST_CALLED, _FIRST_ITEMS = 2, 8, 3
 Import = ast.Import | ast.ImportFrom
 
 
@@ -57,11 +57,17 @@ class Outliner:
         aliases = (alias for node in self._imports_of(module) for alias in node.names)
         return {alias.asname or alias.name.partition(".")[0] for alias in aliases}
 
-    def outline_for(self, function: SourceFunction) -> Outline:
+    def outline_for(self, function: SourceFunction, called: list[SourceFunction]) -> Outline:
+        """`called` has the functions that it was seen to call, on objects of whatever class."""
         module, used = function.module, names_in(function.node)
         used |= {node.value for node in ast.walk(function.node) if _is_name_in_quotes(node)}  # type: ignore[attr-defined]
         in_reach = self._in_reach(function, used)
         needed = [found for name, found in in_reach.items() if name in used]
+        needed += [
+            Definition(other.module, other.owner)
+            for other in called
+            if other.owner and other.node.name in used
+        ][:_MOST_CALLED]
         if function.owner:
             needed += self._bases_of(Definition(module, function.owner))
         needed += [base for found in needed for base in self._bases_of(found)]
@@ -82,7 +88,13 @@ class Outliner:
         own = ["\n".join(map(ast.unparse, self._imports_of(module))), *by_path.pop(module.path, ())]
         if function.owner:
             outline = _outline(function.owner, used, function.node)
-            own.append(re.sub(r"(?m)^    ", function.indentation, outline))
+            own.append(
+                re.sub(
+                    r"(?m)^(?:    )+",
+                    lambda found: found[0].replace("    ", function.indentation),
+                    outline,
+                )
+            )
         elsewhere = {path: list(outlines) for path, outlines in by_path.items()}
         return Outline(elsewhere, list(filter(None, own)))
 
@@ -260,5 +272,17 @@ def _stub(statement: ast.stmt) -> ast.stmt:
     if isinstance(stub, Function | ast.ClassDef):
         stub.body = [*_summary(stub), ast.Expr(rest)]
     elif isinstance(stub, ast.Assign | ast.AnnAssign) and not _fits(stub, _LONGEST_CONSTANT):
-        stub.value = rest
+        stub.value = _start_of(stub.value)
+        if not _fits(stub, _LONGEST_CONSTANT):
+            stub.value = rest
     return stub
+
+
+def _start_of(value: ast.expr | None) -> ast.expr:
+    """Return the first items of a long table, which show its form."""
+    rest = ast.Constant(...)
+    if isinstance(value, ast.Dict):
+        return ast.Dict([*value.keys[:_FIRST_ITEMS], rest], [*value.values[:_FIRST_ITEMS], rest])
+    if isinstance(value, ast.List | ast.Tuple | ast.Set):
+        return type(value)([*value.elts[:_FIRST_ITEMS], rest])
+    return rest

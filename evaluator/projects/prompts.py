@@ -3,10 +3,11 @@
 import ast
 import re
 import textwrap
+from collections import defaultdict
 from functools import cache
 
 from evaluator.benchmarks.pytest_suites import PROJECT_PROMPT_START
-from evaluator.benchmarks.secrets_in_code import secrets_of_project, without_secrets
+from evaluator.benchmarks.secrets_in_code import HIDDEN, secrets_of_project, without_secrets
 from evaluator.projects.examples import Examples
 from evaluator.projects.functions import Module, SourceFunction, functions_in, names_in
 from evaluator.projects.mutations import EXACT_TEXT, Mutant
@@ -17,6 +18,7 @@ from evaluator.projects.survey import Survey
 _MOST_CALLERS, _LONGEST_CALLER, _MOST_CALLING_LINES = 2, 1500, 4
 # Of the body's characters. A prompt that states more of it has as good as shown it.
 _MOST_STATED = 0.7
+_CHECKS_HIDDEN_VALUE = re.compile(rf"(?m)^# +(?:assert|self\.assert|# With).*{HIDDEN}")
 
 
 class Unfair(Exception):
@@ -30,12 +32,16 @@ class PromptWriter:
         self._callers = survey.callers
         own = (module for module in modules.values() if not module.is_for_tests)
         self._functions = {found.place: found for module in own for found in functions_in(module)}
+        self._called_by: dict[str, list[SourceFunction]] = defaultdict(list)
+        for place in sorted(self._functions.keys() & survey.callers.keys()):
+            for caller in survey.callers[place]:
+                self._called_by[caller].append(self._functions[place])
         secrets = secrets_of_project(project.folder.files, project.stored.environment)
         self._safe = cache(lambda code: without_secrets(code, secrets))
 
     def prompt_for(self, function: SourceFunction, caught: list[Mutant], shown: list[str]) -> str:
         """`caught` has the mutants that its tests fail, and `shown` the tests to show."""
-        outline = self.outliner.outline_for(function)
+        outline = self.outliner.outline_for(function, self._called_by[function.place])
         parts = [
             self._as_comment(f"It can use these, from {path}:", outlines)
             for path, outlines in outline.elsewhere.items()
@@ -47,6 +53,8 @@ class PromptWriter:
         if shown:
             heading = f"These are some of the tests of {name}. It must pass others too."
             notes.append(self._as_comment(heading, self.examples.shown(shown)))
+            if not function.is_documented and _CHECKS_HIDDEN_VALUE.search(notes[-1]):
+                raise Unfair("its tests check what looks like a secret, which no prompt may hold")
         header = self._safe(f"class _:\n{function.header}" if function.owner else function.header)
         header = header.removeprefix("class _:\n")
         if demands := self._demands(function, caught, "\n".join([*parts, *notes, header])):

@@ -165,8 +165,10 @@ def install(chosen: Packages, insisted: Iterable[str], say: Callable[[str], obje
                 chosen.left_out[name] = (
                     "it, or something that it needs, has no wheel for this Python"
                 )
-        if not suspects and not [name for name in reversed(names) if chosen.unpin(name)]:
-            raise error
+        if not suspects:  # Each can be had alone, so their versions conflict.
+            loosened = [name for name in names if chosen.unpin(name)]
+            if not loosened:
+                raise error
 
 
 def _failure_to_install(

@@ -136,6 +136,12 @@ def _without_module(module: str, project: Project) -> str:
         return f"import {module}, but git ignores {ignored[0]}. To keep it, `git add --force` it."
     if any(f"/{top}/" in f"/{file}" for file in project.folder.files) and top != module:
         return f"import {module}, which the project lacks. Nothing is compiled or generated here."
+    if own := [file for file in project.folder.files if re.search(rf"(^|/){top}(/|\.py$)", file)]:
+        folder = own[0].partition(top)[0]
+        return (
+            f"import {top}, which is in {folder}. If that is in a project of its own, build that "
+            "one. Otherwise add it to `pythonpath` in pytest's settings."
+        )
     if top in sys.stdlib_module_names:
         return f"import {module}, which this Python was built without."
     return f"import {module}, which the project does not declare. Name its package with --package."

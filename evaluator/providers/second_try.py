@@ -14,7 +14,7 @@ from evaluator.benchmarks.secrets_in_code import (
 from evaluator.sandbox.full.workspace import Workspace
 from evaluator.sandbox.verdicts import Detail, Verdict
 
-_LONGEST_REPLY, _LONGEST_TEST = 8000, 4000
+_LONGEST_REPLY, _LONGEST_TEST, _SHORTEST_SECRET = 8000, 4000, 8
 _LABELS = {
     "test": "Test",
     "assertion": "Failing line",
@@ -57,15 +57,22 @@ def _failure(problem: Problem, verdict: Verdict, detail: Detail) -> str:
     facts = (f"{label}: {text}" for name, label in _LABELS.items() if (text := detail.get(name)))
     account = "\n".join(facts) or verdict.label
     test = _failing_test(problem, detail.get("test", ""))
-    if problem.pytest_setup:  # An error can quote any value, and a test can hold one.
-        own = dict(problem.pytest_setup.files) | {
-            "code.py": problem.reference_program.encode(),
-            "test.py": problem.test.encode(),
-        }
-        secrets = _secrets_in(problem.pytest_setup.workspace) | secrets_of_project(own, {})
-        account, test = text_without_secrets(account, secrets), without_secrets(test, secrets)
+    account = without_teams_secrets(account, problem)
+    test = without_secrets(test, _secrets_of(problem))
     shown = f"\n\nThe test is:\n\n```python\n{test[:_LONGEST_TEST]}\n```" if test else ""
     return f"It failed.\n\n{account}{shown}"
+
+
+def without_teams_secrets(text: str, problem: Problem) -> str:
+    """Hide the team's secrets in an error's message, which can quote any value."""
+    return text_without_secrets(text, _secrets_of(problem)) if problem.pytest_setup else text
+
+
+def _secrets_of(problem: Problem) -> set[str]:
+    if (setup := problem.pytest_setup) is None:
+        return set()
+    own = {"code.py": problem.reference_program.encode(), "test.py": problem.test.encode()}
+    return _secrets_in(setup.workspace) | secrets_of_project({**setup.files, **own}, {})
 
 
 def _failing_test(problem: Problem, test_id: str) -> str:
@@ -79,4 +86,6 @@ def _failing_test(problem: Problem, test_id: str) -> str:
 
 @lru_cache(maxsize=16)
 def _secrets_in(workspace: Workspace) -> set[str]:
-    return secrets_of_project(workspace.project, workspace.environment)
+    """Count each variable of the user's as a secret, whatever its name, unless it is very short."""
+    values = {value for value in workspace.environment.values() if len(value) >= _SHORTEST_SECRET}
+    return secrets_of_project(workspace.project, workspace.environment) | values

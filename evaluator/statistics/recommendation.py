@@ -14,9 +14,10 @@ class Rival:
     """A model other than the best."""
 
     standing: Standing
-    # As shares: how far it is behind the best, and how far it could be.
+    # As shares: how far it is behind the best, and how far it could be behind or ahead.
     behind: float
     behind_at_most: float
+    ahead_at_most: float
     is_clearly_worse: bool
     is_good_enough: bool
     # How many further problems would usually settle how it stands.
@@ -25,10 +26,6 @@ class Rival:
     @property
     def name(self) -> str:
         return self.standing.contender.name
-
-    @property
-    def is_unsettled(self) -> bool:
-        return not self.is_good_enough and not self.is_clearly_worse
 
 
 @dataclass(frozen=True)
@@ -53,34 +50,42 @@ def recommend(comparison: Comparison, margin: float = USUAL_MARGIN) -> Recommend
     rivals = [_rival(comparison, place, places[0], margin) for place in places[1:]]
     if best.score.value == 0:
         return Recommendation(best, None, rivals, [], margin)
-    cheaper = [rival for rival in rivals if _is_cheaper(rival.standing, best)]
-    good_enough = [rival.standing for rival in cheaper if rival.is_good_enough]
-    chosen = min(good_enough, key=_cost, default=best)
-    open_rivals = [
-        rival
-        for rival in rivals
-        if rival.standing is not chosen
-        if (rival.is_unsettled and _is_cheaper(rival.standing, chosen))
-        or (not rival.is_clearly_worse and not _have_costs(rival.standing, chosen))
-    ]
-    is_decided = bool(good_enough) or not open_rivals
-    return Recommendation(best, chosen if is_decided else None, rivals, open_rivals, margin)
+    cheaper = [rival for rival in rivals if is_cheaper(rival.standing, best)]
+    if good_enough := [rival.standing for rival in cheaper if rival.is_good_enough]:
+        chosen = min(good_enough, key=_cost)
+        close = [rival for rival in rivals if not rival.is_clearly_worse]
+        still_cheaper = [rival for rival in close if is_cheaper(rival.standing, chosen)]
+        return Recommendation(best, chosen, rivals, still_cheaper, margin)
+    open_rivals = [rival for rival in rivals if _could_replace(rival, best, margin)]
+    return Recommendation(best, None if open_rivals else best, rivals, open_rivals, margin)
+
+
+def _could_replace(rival: Rival, best: Standing, margin: float) -> bool:
+    """Whether it could yet turn out to be a better choice than the model with the best score."""
+    if rival.is_clearly_worse:
+        return False
+    if not _have_costs(rival.standing, best) or is_cheaper(rival.standing, best):
+        return True
+    return rival.ahead_at_most > margin
 
 
 def _rival(comparison: Comparison, place: int, best: int, margin: float) -> Rival:
     test, count = comparison.ranking.test(best, place), len(comparison.task_ids)
     gaps = zip(comparison.scores[best], comparison.scores[place], strict=True)
     disagreement = sum((one - other) ** 2 for one, other in gaps) / count
-    behind = test.difference.value
+    standing, behind = comparison.standings[place], test.difference.value
     # It is settled once it is shown either to be behind, or to be within the margin.
-    needed = problems_to_find(max(behind, margin - behind), disagreement)
+    to_show = max(behind, margin - behind)
+    if _cost(standing) >= _cost(comparison.standings[best]) and _have_costs(standing):
+        to_show = margin + behind  # That it is not far ahead.
     return Rival(
-        comparison.standings[place],
+        standing,
         behind,
         test.difference.high,
+        -test.difference.low,
         test.significant,
         test.difference.high <= margin,
-        max(10, round(needed - count, -1)),
+        max(10, round(problems_to_find(to_show, disagreement) - count, -1)),
     )
 
 
@@ -93,5 +98,5 @@ def _have_costs(*standings: Standing) -> bool:
     return all(standing.contender.cost_usd is not None for standing in standings)
 
 
-def _is_cheaper(one: Standing, other: Standing) -> bool:
+def is_cheaper(one: Standing, other: Standing) -> bool:
     return _have_costs(one, other) and _cost(one) < _cost(other)

@@ -2,7 +2,6 @@
 
 import json
 import random
-import re
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -40,12 +39,17 @@ class Model:
     label: str
     server: Server
     price: Price | None
+    is_price_given: bool
     # None if a reply may take what it needs.
     max_tokens: int | None
 
     @property
     def name(self) -> str:
         return self.label.partition("/")[2]
+
+    @property
+    def folder_name(self) -> str:
+        return quote(self.label.replace("/", "--"), safe="")
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,7 @@ class Entry:
         self.model, self.source, self._files = model, source, files
         # One with further tests, such as HumanEval+, is answered as the one that it extends.
         self._asked = source.benchmark.answered
-        own_folder = folder / "answers" / quote(re.sub("/", "--", model.label), safe="")
+        own_folder = folder / "answers" / model.folder_name
         own_folder.mkdir(parents=True, exist_ok=True)
         self._path = own_folder / f"{source.name}.jsonl"
         temperature = usual_temperature(model.name, 1)
@@ -85,12 +89,22 @@ class Entry:
     def reply_count(self) -> int:
         return self._first.counts.total() + (self._second.counts.total() if self._second else 0)
 
+    @property
+    def tokens_so_far(self) -> int | None:
+        """How many tokens its replies have had, on average."""
+        return (self._first.usage.output_tokens or 0) // (self._first.counts.total() or 1) or None
+
+    @property
+    def outdated_count(self) -> int:
+        """How many of its earlier replies answer a prompt that has changed, or were cut off."""
+        return len(self._first.outdated_lines)
+
     def wanted(self, *, second_tries: bool) -> list[Problem]:
         """Return what is still to be asked. Second tries are known once the first are judged."""
         if not second_tries:
             return still_wanted(self._problems, 1, self._first.counts)
-        again = to_ask_again(self.results, self._asked)
-        return still_wanted(again, 1, self._second_file().counts)
+        assert self._second
+        return still_wanted(to_ask_again(self.results, self._asked), 1, self._second.counts)
 
     async def ask(
         self, meter: Meter, concurrency: int, advance: Callable[[], object], *, second_tries: bool
@@ -122,19 +136,22 @@ class Entry:
         )
         await run.answer(wanted, concurrency)
 
-    def judge(self, pool: Pool, journal: Journal, advance: Callable[[], object]) -> None:
+    def judge(
+        self, pool: Pool, journal: Journal, advance: Callable[[], object], *, second_tries: bool
+    ) -> None:
         """Judge its replies, and write the first tries' results as `score --out` would."""
         benchmark = self.source.benchmark
         self.results = results_of(self._first.rows(), benchmark, pool, journal, advance)
-        if self._second:
-            self.second_results = results_of(self._second.rows(), benchmark, pool, journal, advance)
+        if second_tries:
+            rows_again = self._reopen_second_file().rows()
+            self.second_results = results_of(rows_again, benchmark, pool, journal, advance)
         rows = (found.row | {"judged_on": benchmark.name} for found in self.results.values())
         content = "".join(json.dumps(row) + "\n" for row in rows).encode()
         write_atomically(
             self._path.parents[2] / "results" / self._path.parent.name / self._path.name, content
         )
 
-    def _second_file(self) -> SamplesFile:
+    def _reopen_second_file(self) -> SamplesFile:
         """Open it anew, since what its rows must answer depends on the first tries so far."""
         if self._second:
             self._second.close()

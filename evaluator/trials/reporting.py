@@ -1,10 +1,14 @@
 """From a trial's entries to its report."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
+from evaluator.benchmarks import Problem
+from evaluator.providers.second_try import without_teams_secrets
 from evaluator.providers.stated_usage import usage_in
+from evaluator.providers.wording import cost
 from evaluator.reports.trial import Entrant, Example, Report, Try, settings_in_words
 from evaluator.scoring.results import Result
 from evaluator.trials.entries import Entry, Source
@@ -53,26 +57,38 @@ def _entrant(entries: list[Entry], second_try: bool, with_code: bool) -> Entrant
     first: dict[str, Try] = {}
     second: dict[str, Try] = {}
     for entry in entries:
-        first |= _tries(entry.source, entry.results)
-        second |= _tries(entry.source, entry.second_results)
+        first |= _tries(entry, entry.results)
+        second |= _tries(entry, entry.second_results)
     results = [result for entry in entries for result in entry.results.values()]
-    failing = [result for result in results if not result.passed and result.code]
-    examples = [
-        Example(found.task_id, found.sample.text, found.detail.get("message", found.verdict.label))
-        for found in (failing[:_EXAMPLES] if with_code else ())
+    failing = [
+        _example(result, entry.source.benchmark.problems[result.task_id])
+        for entry in (entries if with_code else ())
+        for result in entry.results.values()
+        if not result.passed and result.code
     ]
     label = entries[0].model.label
     settings = _settings(entries[0], results[0].sample.fields) if results else ""
-    return Entrant(label, settings, first, second if second_try else None, examples)
+    return Entrant(label, settings, first, second if second_try else None, failing[:_EXAMPLES])
 
 
-def _tries(source: Source, results: Mapping[str, Result]) -> dict[str, Try]:
-    return {
-        _key(source, task_id): Try(result.cause, usage_in(result.sample.fields))
-        for task_id, result in results.items()
-    }
+def _example(result: Result, problem: Problem) -> Example:
+    message = result.detail.get("message", result.verdict.label)
+    return Example(result.task_id, result.sample.text, without_teams_secrets(message, problem))
+
+
+def _tries(entry: Entry, results: Mapping[str, Result]) -> dict[str, Try]:
+    tries = {}
+    for task_id, result in results.items():
+        usage, price = usage_in(result.sample.fields), entry.model.price
+        if price and usage.tokens and (entry.model.is_price_given or usage.cost_usd is None):
+            usage = replace(usage, cost_usd=price.cost_of(usage))
+        tries[_key(entry.source, task_id)] = Try(result.cause, usage)
+    return tries
 
 
 def _settings(entry: Entry, row: Mapping[str, Any]) -> str:
     served_as = row.get("served_as", "")
-    return settings_in_words(entry.model.name, served_as, row["temperature"], row["max_tokens"])
+    words = settings_in_words(entry.model.name, served_as, row["temperature"], row["max_tokens"])
+    if price := entry.model.price:
+        words += f", at {cost(float(price.input))} in and {cost(float(price.output))} out a million"
+    return words

@@ -229,6 +229,9 @@ class Part(models.Model):
     is_second_try = models.BooleanField(
         default=False, help_text="It has only what failed at first."
     )
+    first_tries = models.JSONField(
+        default=dict, help_text="For a second try, by task_id: a sample's id, verdict and detail."
+    )
     total = models.PositiveIntegerField(help_text="The replies that it needs.")
     failures = models.JSONField(default=dict, help_text="By task_id, why a reply is missing.")
     # Once this is set its replies are the submission's samples, and are no longer kept here.

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from evaluator.benchmarks import Benchmark
 from evaluator.providers import prompts
-from evaluator.providers.estimates import USUAL_PROMPT_CHARACTERS, likely_usage
+from evaluator.providers.estimates import USUAL_OUTPUT_TOKENS, USUAL_PROMPT_CHARACTERS, likely_usage
 from evaluator.providers.known import KNOWN_PROVIDERS
 from evaluator.providers.meter import most_tokens
 from evaluator.providers.prices import Price, list_price
@@ -61,7 +61,7 @@ class Plan:
         problems = [problem for found in self.benchmarks for problem in found.outline.values()]
         second_tries = problems[::2] if self.run.has_second_try else []  # If half of them fail.
         asked = problems * self.run.n + second_tries
-        return likely_usage(asked, self.run.price, self.run.max_tokens)
+        return likely_usage(asked, self.run.price, min(USUAL_OUTPUT_TOKENS, self.run.max_tokens))
 
     @property
     def most(self) -> Usage:

@@ -8,8 +8,9 @@ from evaluator.errors import CannotJudge
 from evaluator.providers import second_try
 from evaluator.sandbox import verdicts
 from leaderboard.benchmarks.models import StoredBenchmark
-from leaderboard.judging.models import Evaluation, Verdict
+from leaderboard.judging.models import Evaluation
 from leaderboard.runs.models import Part, Run
+from leaderboard.submissions.models import Sample
 
 
 def objection(run: Run, benchmark: Benchmark) -> str:
@@ -26,15 +27,33 @@ def objection(run: Run, benchmark: Benchmark) -> str:
 @transaction.atomic
 def add_parts(run: Run) -> bool:
     """Give each judged part that has failures a second part. Return False if any is unjudged."""
-    first_parts = list(run.parts.filter(is_second_try=False))
+    begun = run.parts.filter(is_second_try=True).values("benchmark")
+    first_parts = list(run.parts.filter(is_second_try=False).exclude(benchmark__in=begun))
     if any(_evaluations(part).filter(status__in=Evaluation.UNFINISHED) for part in first_parts):
         return False
     for part in first_parts:
-        if count := _failures(part).count():
-            run.parts.get_or_create(
+        if (scored := _evaluations(part).filter(published=True).first()) is None:
+            raise CannotJudge(
+                f"Its answers to {part} have no score, so it is not known which need a second try. "
+                "Resume their judging, and then this run."
+            )
+        failures = scored.verdicts.exclude(kind=verdicts.Verdict.PASSED).select_related("sample")
+        first_tries = {
+            failure.sample.task_id: [
+                failure.sample_id,
+                failure.kind,
+                failure.withheld_detail or failure.detail,
+            ]
+            for failure in failures
+        }
+        failures.update(withheld_detail=None)
+        if first_tries:
+            run.parts.create(
                 benchmark_id=part.benchmark_id,
+                benchmark_version=part.benchmark_version,
                 is_second_try=True,
-                defaults={"benchmark_version": part.benchmark_version, "total": count},
+                total=len(first_tries),
+                first_tries=first_tries,
             )
     return True
 
@@ -42,18 +61,14 @@ def add_parts(run: Run) -> bool:
 def to_ask_again(part: Part, benchmark: Benchmark) -> list[Problem]:
     if refusal := objection(part.run, benchmark):
         raise CannotJudge(refusal)
-    first = part.run.parts.get(benchmark=part.benchmark_id, is_second_try=False)
-    failures = _failures(first).select_related("sample").order_by("sample__position")
-    if len(failures) != part.total:
-        raise CannotJudge("Its first answers have been deleted or judged anew. Start a new run.")
+    samples = Sample.objects.in_bulk([sample_id for sample_id, _, _ in part.first_tries.values()])
+    if len(samples) < part.total:
+        raise CannotJudge("Its first answers have been deleted, so they can have no second try.")
     return [
         second_try.asked_again(
-            benchmark.problems[failure.sample.task_id],
-            failure.sample.text,
-            verdicts.Verdict(failure.kind),
-            failure.withheld_detail or failure.detail,
+            benchmark.problems[task_id], samples[sample_id].text, verdicts.Verdict(kind), detail
         )
-        for failure in failures
+        for task_id, (sample_id, kind, detail) in part.first_tries.items()
     ]
 
 
@@ -64,8 +79,3 @@ def _evaluations(part: Part) -> QuerySet[Evaluation]:
         is_main=True,
         benchmark_version=part.benchmark_version,
     )
-
-
-def _failures(part: Part) -> QuerySet[Verdict]:
-    scored = _evaluations(part).filter(published=True)
-    return Verdict.objects.filter(evaluation__in=scored).exclude(kind=verdicts.Verdict.PASSED)

@@ -8,7 +8,6 @@ from django.db import transaction
 from evaluator.providers.known import KNOWN_PROVIDERS
 from evaluator.providers.usage import NOTHING, Usage
 from leaderboard.benchmarks import registry
-from leaderboard.judging.models import Verdict
 from leaderboard.runs import planning
 from leaderboard.runs.models import Part, Reply, Run
 from leaderboard.submissions import intake
@@ -58,11 +57,11 @@ def submit(part: Part) -> None:
         first = run.parts.get(benchmark=part.benchmark_id, is_second_try=False).submission
         details["asked"]["second_try_of"] = first.key if first else "deleted"
         details |= {"visibility": Visibility.PRIVATE, "prompt_style": "chat, second try"}
-        Verdict.objects.filter(evaluation__submission=first).update(withheld_detail=None)
+        part.first_tries = {}
     elif run.has_second_try:
         details["asked"]["has_second_try"] = True
     part.submission, part.submitted_count = intake.accept(upload, details), upload.sample_count
-    part.save(update_fields=["submission", "submitted_count"])
+    part.save(update_fields=["submission", "submitted_count", "first_tries"])
     part.replies.only("pk").delete()
 
 

@@ -37,8 +37,8 @@ def test_its_settings_commands_doctests_and_unittests_count(tmp_path, capsys, mo
         "addopts = \"--cov tool -n auto -x --strict-config --strict-markers -m 'not live' "
         "--doctest-glob=*.txt tests gone\"\nmarkers = ['live']\n",
         "tool.py": "def main():\n    print('hello')\n\n"
-        'def halve(n):\n    """Half of n.\n\n    >>> halve(4)\n    2\n    """\n    return n // 2\n\n'
-        + DOUBLE,
+        'def halve(n):\n    """Half of n.\n\n    >>> halve(4)\n    2\n    """\n'
+        "    return n // 2\n\n" + DOUBLE,
         "tests/halving.txt": ">>> from tool import halve\n>>> halve(10)\n5\n",
         "tests/tests.py": "import unittest, tool\nclass Doubling(unittest.TestCase):\n"
         "    def test_each(self):\n        for n in (0, 4):\n            with self.subTest(n):\n"

@@ -46,9 +46,10 @@ CASES = {
         {
             "pyproject.toml": '[tool.poetry]\nname = "a"\n[tool.poetry.dependencies]\n'
             'python = "^3.9"\nidna = "^3.4"\nsix = {version = "1.16", optional = true}\n'
+            'odd = "^0.45b0"\nold = {version = "^0.6", python = "<3.7"}\n'
             '[tool.poetry.group.test.dependencies]\nrich = {version = "*", extras = ["jupyter"]}'
         },
-        ["idna==3.*,>=3.4", "rich[jupyter]"],
+        ["idna==3.*,>=3.4", "odd", "rich[jupyter]"],
     ),
     "tox": (
         {
@@ -70,6 +71,19 @@ def chosen_for(files):
 def test_they_are_found(case):
     files, expected = CASES[case]
     assert list(chosen_for(files).requirements) == expected
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        '[tool.setuptools.packages.find]\nwhere = ["python"]',
+        '[tool.setuptools]\npackage-dir = {"" = "python"}',
+        '[tool.poetry]\npackages = [{include = "shop", from = "python"}]',
+        '[tool.hatch.build.targets.wheel]\npackages = ["python/shop"]',
+    ],
+)
+def test_the_folder_of_its_code_is_found(setting):
+    assert declarations_in({"pyproject.toml": setting.encode()}, "a").source_folder == "python"
 
 
 def test_one_from_an_address_is_named_and_never_fetched():

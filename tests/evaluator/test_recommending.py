@@ -42,8 +42,19 @@ def test_the_best_is_chosen_if_the_cheaper_is_clearly_worse():
 
 
 def test_the_best_is_chosen_if_it_is_also_the_cheapest():
-    found = report_of(20, dear=(range(5), 0.01), cheap=(range(4), 0.001)).as_json()
+    found = report_of(200, dear=(range(21), 0.01), cheap=(range(20), 0.001)).as_json()
     assert found["recommended"] == "cheap"
+    assert "could be at most 1 point worse" in found["conclusion"]
+
+
+def test_a_tie_on_three_problems_decides_nothing():
+    assert report_of(3, dear=([0], 0.01), cheap=([1], 0.001)).as_json()["recommended"] is None
+
+
+def test_a_cheap_model_that_is_only_a_little_behind_is_named():
+    found = report_of(160, dear=(range(10), 0.1), cheap=(range(20), 0.001)).as_json()
+    assert found["recommended"] == "dear"
+    assert "cheap solved 88% at 1% of the cost" in found["conclusion"]
 
 
 def test_with_too_few_problems_it_says_how_many_would_decide_and_that_many_do():

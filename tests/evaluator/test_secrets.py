@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from evaluator.benchmarks import problem_file
-from evaluator.benchmarks.secrets_in_code import without_secrets
+from evaluator.benchmarks.secrets_in_code import secrets_of_project, without_secrets
 from evaluator.cli.main import main
 from evaluator.measures import memorisation
 from evaluator.measures.answer import Answer
@@ -177,3 +177,9 @@ def test_a_methods_reference_is_known_in_any_form_of_reply(tmp_path, pool):
     judged = judge_samples([Sample(problem.task_id, text) for text in replies], benchmark, pool)
     answers = [Answer(problem, one.program.code, one.program.answer_start, True) for one in judged]
     assert memorisation.measure(answers)["reference_share"] == 1
+
+
+def test_a_projects_secrets_include_its_variables_and_modules_that_only_sound_like_tests():
+    files = {"app/latest.py": b"DB_PASSWORD = 'Tr0ub4dor'", "tests/a.py": b"password = 'made-up1'"}
+    variables = {"DB_PWD": "horse-battery", "GITHUB_PAT": "a-b-c-d", "AUTH_MODE": "default"}
+    assert secrets_of_project(files, variables) == {"Tr0ub4dor", "horse-battery", "a-b-c-d"}

@@ -127,11 +127,13 @@ def test_a_project_is_built_once_and_only_a_changed_prompt_is_asked_anew(tmp_pat
     found = trial(top, "--model=local/one", "--yes")[1]
     assert (found["problems"], found["models"][0]["pass_at_1"]) == (3, 1 / 3)
     assert "_rounded(net" not in (tmp_path / "trial/report.html").read_text()
-    assert "Running the tests" not in trial(top, "--model=local/one")[2]
 
     prices = top / "src/shop/prices.py"
     prices.write_text(prices.read_text().replace("The price of all of it", "The sum"))
-    assert trial(top, "--model=local/one", "--yes")[0] == 0
+    status, found, _ = trial(top, "--model=local/one", "--price=local/one=1,2")  # It asks nothing.
+    assert (status, found["models"][0]["cost_usd"]) == (0, pytest.approx(3 * 0.0002))
+    (tmp_path / "trial/problems.jsonl").unlink()
+    assert "were asked before" in trial(top, "--model=local/one", "--yes")[2]
     assert all("The sum" in str(request.body) for request in provider.requests[3:])
     assert 3 < len(provider.requests) < 6
 

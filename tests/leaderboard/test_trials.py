@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from leaderboard.benchmarks import registry
-from leaderboard.judging.models import Verdict
+from leaderboard.judging.models import Evaluation, Verdict
 from leaderboard.runs.models import Run, Trial
 from leaderboard.submissions.models import Submission
 from leaderboard.work.waking import Task
@@ -79,6 +79,15 @@ def test_a_second_try_stands_beside_pass_at_1_and_shows_nobody_else_a_test(staff
     assert "second try" not in client.get("/?benchmark=team").text
     second = Submission.objects.get(asked__second_try_of=first.key)
     assert api.send(f"/submissions/{second.key}", "patch", visibility="link").status_code == 409
+
+
+def test_a_run_whose_answers_get_no_score_pauses_and_keeps_its_second_try(staff, finish):
+    started(staff, f"{CHOICES}&second_try=on")
+    deliver(Task.ASK_MODEL)
+    Evaluation.objects.update(status="failed")
+    Run.objects.update(claimable_at=timezone.now())
+    finish()
+    assert all("have no score" in run.pause_reason for run in Run.objects.all())
 
 
 def test_only_the_owner_of_hidden_tests_can_allow_a_second_try(stranger, finish):

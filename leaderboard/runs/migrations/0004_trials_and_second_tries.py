@@ -39,6 +39,14 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="part",
+            name="first_tries",
+            field=models.JSONField(
+                default=dict,
+                help_text="For a second try, by task_id: a sample's id, verdict and detail.",
+            ),
+        ),
+        migrations.AddField(
+            model_name="part",
             name="is_second_try",
             field=models.BooleanField(default=False, help_text="It has only what failed at first."),
         ),
