@@ -1,6 +1,6 @@
-# No container is privileged: workers confine samples with Landlock and seccomp, which need no
-# capability. Put the four variables that are marked with ? in deploy/.env, and any other
-# setting in deploy/settings.env.
+# No container is privileged, runs as root or has a capability, other than the two servers' own.
+# Put the four variables that are marked with ? in deploy/.env, and any other setting in
+# deploy/settings.env.
 name: leaderboard
 
 x-settings: &settings
@@ -14,6 +14,9 @@ x-worker-settings: &worker-settings
   <<: *settings
   LEADERBOARD_SECRET_KEY: ""
   LEADERBOARD_EMAIL_URL: ""
+  LEADERBOARD_SSO_GITHUB_SECRET: ""
+  LEADERBOARD_SSO_GOOGLE_SECRET: ""
+  LEADERBOARD_SSO_OIDC_SECRET: ""
 
 x-web-settings: &web-settings
   <<: *settings
@@ -21,8 +24,15 @@ x-web-settings: &web-settings
 
 x-web-files: &web-files [{path: .env, required: false}, {path: settings.env, required: false}]
 
+x-build: &build
+  context: ..
+  dockerfile: deploy/Dockerfile
+  target: python
+  args:
+    BASE_IMAGE: ${BASE_IMAGE:-python:3.11-slim-bookworm}
+
 x-site: &site
-  build: {context: .., dockerfile: deploy/Dockerfile}
+  build: *build
   environment: *worker-settings
   env_file: [{path: settings.env, required: false}]
   cap_drop: [ALL]
@@ -50,14 +60,25 @@ services:
     command: [web, --host, 0.0.0.0]
     environment: *web-settings
     env_file: *web-files
-    ports: ["127.0.0.1:8000:8000"]
+    ports: ["127.0.0.1:${WEB_PORT:-8000}:8000"]
     healthcheck:
       test: [CMD, python, -c, "import httpx; httpx.get('http://127.0.0.1:8000/healthz', trust_env=False).raise_for_status()"]
 
   worker:
     <<: *site
+    build:
+      <<: *build
+      target: ${WORKER_TARGET:-python}
     command: [worker]
     pids_limit: 4096
+    # So that its packages are installed once.
+    volumes: ["worker:/data"]
+    # What bubblewrap needs: its calls, a /proc with nothing mounted over it, and leave to mount.
+    security_opt:
+      - no-new-privileges:true
+      - seccomp=./worker-seccomp.json
+      - systempaths=unconfined
+      - apparmor=unconfined
 
   # It alone gets the providers' keys.
   run-worker:
@@ -70,7 +91,7 @@ services:
     command: [sweeper]
 
   postgres:
-    image: postgres:15
+    image: ${POSTGRES_IMAGE:-postgres:15}
     environment:
       POSTGRES_USER: leaderboard
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?}
@@ -82,10 +103,11 @@ services:
     restart: unless-stopped
 
   redis:
-    image: redis:7
+    image: ${REDIS_IMAGE:-redis:7}
     # Nothing in it needs keeping: the sweeper calls the workers again.
     command: [redis-server, --save, "", --requirepass, "${REDIS_PASSWORD:?}"]
     restart: unless-stopped
 
 volumes:
   postgres:
+  worker:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from evaluator.home import checkout
 from evaluator.languages import names as languages
-from leaderboard.configuration import address, allowances, home, logs, servers, variables
+from leaderboard.configuration import address, allowances, home, logs, servers, sign_in, variables
 
 # At the default of 700, a quarter of each process's start goes on collecting.
 gc.set_threshold(20_000)
@@ -33,7 +33,11 @@ CAPS = allowances.caps()
 MAX_TEST_SECONDS = variables.number("LEADERBOARD_MAX_TEST_SECONDS")
 MAX_TEST_MEMORY_MB = variables.number("LEADERBOARD_MAX_TEST_MEMORY_MB")
 REVIEW = variables.flag("LEADERBOARD_REVIEW", default=SERVES_STRANGERS)
-OPEN_SIGN_UP = variables.choice("LEADERBOARD_SIGN_UP") == "open"
+LOGIN_REQUIRED = variables.flag("LEADERBOARD_LOGIN_REQUIRED")
+# A site that anyone could sign up to would be closed to nobody.
+_usual_sign_up = "closed" if LOGIN_REQUIRED else "open"
+OPEN_SIGN_UP = variables.choice("LEADERBOARD_SIGN_UP", default=_usual_sign_up) == "open"
+DOMAINS, ISSUER_ORIGIN = sign_in.domains(), sign_in.issuer_origin()
 LEASE = timedelta(seconds=variables.number("LEADERBOARD_LEASE_SECONDS"))
 WORKER_NAME = variables.text("LEADERBOARD_WORKER_NAME")
 FETCH_CATALOGUE = variables.flag("LEADERBOARD_FETCH_CATALOGUE")
@@ -67,8 +71,26 @@ if _public_url and _public_url.scheme == "https":
 _email = servers.email()
 SENDS_EMAIL = bool(_email)
 globals().update(_email)
+globals().update(
+    sign_in.account_settings(sends_email=SENDS_EMAIL, serves_strangers=SERVES_STRANGERS)
+)
+SOCIALACCOUNT_PROVIDERS = sign_in.providers()
+SOCIALACCOUNT_ONLY = not variables.flag("LEADERBOARD_PASSWORD_LOGIN")
+# allauth counts tries here, so every process must share it.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "accounts_cache",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
+}
 
 INSTALLED_APPS = [
+    # Before ours, whose admin replaces theirs.
+    "allauth",
+    "allauth.account",
+    "allauth.socialaccount",
+    *(f"allauth.socialaccount.providers.{provider}" for provider in SOCIALACCOUNT_PROVIDERS),
     "leaderboard.work",
     "leaderboard.forms",
     "leaderboard.accounts",
@@ -102,6 +124,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
     "leaderboard.middleware.receiving.ReceiveBody",
     "leaderboard.forms.once.SendOnce",
 ]
@@ -120,6 +143,7 @@ TEMPLATES = [
                 "leaderboard.pages.templatetags.figures",
                 "leaderboard.pages.templatetags.long_lists",
                 "leaderboard.pages.templatetags.menus",
+                "leaderboard.pages.templatetags.previews",
             ],
             "context_processors": [
                 "django.template.context_processors.request",
@@ -155,7 +179,7 @@ AUTH_PASSWORD_VALIDATORS = [
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
 PASSWORD_RESET_TIMEOUT = 24 * 3600
-LOGIN_URL = "login"
+LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "board"
 # For the checkpoints of a series. Middleware allows every other form one file.
 DATA_UPLOAD_MAX_NUMBER_FILES = 50

@@ -76,10 +76,7 @@ class Benchmark:
 
     @property
     def packages(self) -> tuple[str, ...]:
-        sets = (
-            workspace.locked.versions if workspace.locked else workspace.packages
-            for workspace in self.workspaces
-        )
+        sets = (workspace.versions for workspace in self.workspaces)
         return tuple(dict.fromkeys(package for packages in sets for package in packages))
 
     @property

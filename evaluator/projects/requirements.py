@@ -9,7 +9,7 @@ from packaging.utils import canonicalize_name
 
 from evaluator.projects.declarations import Declarations, Files
 from evaluator.sandbox.full import packages
-from evaluator.sandbox.full.packages import CannotInstall
+from evaluator.sandbox.full.installer import CannotInstall
 from evaluator.sandbox.full.workspace import Workspace
 
 _IS_FOR_TESTS = re.compile(r"(?<![a-z])test(?:s|ing)?(?![a-z])", re.IGNORECASE)
@@ -175,7 +175,7 @@ def _failure_to_install(
     requirements: tuple[str, ...], *, only_try: bool = False
 ) -> CannotInstall | None:
     try:
-        (packages.try_to_resolve if only_try else packages.install)(requirements)
+        (packages.pinned if only_try else packages.install)(requirements)
     except CannotInstall as error:
         return error
     return None

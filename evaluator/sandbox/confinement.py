@@ -15,7 +15,7 @@ from evaluator.sandbox.syscalls import compile_filters
 
 BUBBLEWRAP_REMEDY = (
     "It needs user namespaces: Ubuntu 24.04 wants an AppArmor profile for bwrap, and Docker's "
-    "default profile forbids them."
+    "default profile forbids them (deploy/worker-seccomp.json allows them)."
 )
 _INSIDE = Path(__file__).resolve().parent / "inside"
 # Loads two packages by path, so that neither's parent folder need be readable.

@@ -1,5 +1,7 @@
 from typing import Any
 
+from allauth.account.models import EmailAddress
+from allauth.socialaccount.models import SocialAccount, SocialApp, SocialToken
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.forms import UserChangeForm
@@ -13,7 +15,8 @@ from leaderboard.accounts.models import Token, User
 from leaderboard.forms.admin import CarefulAdmin, ForAllStaff
 
 _ALLOWANCES = ("unmetered", "may_add_benchmarks", "may_run_models")
-admin.site.unregister(Group)
+# Providers come from the environment alone, and an address is the user's own field.
+admin.site.unregister([Group, EmailAddress, SocialAccount, SocialApp, SocialToken])
 
 
 @admin.register(Group)

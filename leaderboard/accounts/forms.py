@@ -1,80 +1,52 @@
-import re
-from datetime import timedelta
 from typing import Any
 
+from allauth.account import forms as allauth
 from django import forms
-from django.contrib.auth.forms import AuthenticationForm, UserCreationForm
+from django.conf import settings
 
 from leaderboard.accounts.models import User
-from leaderboard.accounts.rate_limits import HOUR, LimitReached, RateLimit, client_address
 
-# A row that said "from catalogue" would pass for the site's own.
-_RESERVED = re.compile(r"(the)?(catalog(ue)?|snapshot|reported|official|staff|site|leaderboard)")
-_QUARTER_HOUR = timedelta(minutes=15)
-# The first is low, and locks out only the guesser. The others stop guesses that are spread out.
-_PAIR = RateLimit("failed log-ins", 5, _QUARTER_HOUR)
-_ADDRESS = RateLimit("failed log-ins from this address", 50, _QUARTER_HOUR)
-_ACCOUNT = RateLimit("failed log-ins to this account", 50, HOUR)
-_EMAIL_HELP = "Only for resetting your password. Nobody else sees it."
+_MOST_ACCOUNTS_OF_ONE_ADDRESS = 5
 
 
-class SignUpForm(UserCreationForm):  # type: ignore[type-arg]
-    class Meta:
-        model = User
-        fields = ["username", "email"]
-        help_texts = {
-            "username": "Shown beside your submissions. Up to 30 letters, digits and . - _",
-            "email": _EMAIL_HELP,
-        }
-
-    def clean_username(self) -> str:
-        name: str = self.cleaned_data["username"]
-        # ASCII alone, so that no name can be made to look like another.
-        if not re.fullmatch(r"[\w.-]{1,30}", name, re.ASCII):
-            raise forms.ValidationError("Use up to 30 of the letters A to Z, digits and . - _")
-        is_reserved = _RESERVED.fullmatch(re.sub("[^a-z]", "", name.lower()))
-        if is_reserved or User.objects.filter(username__iexact=name).exists():
-            raise forms.ValidationError("That name is taken. Choose another.")
-        return name
+def _without_placeholders(form: forms.Form) -> None:
+    for field in form.fields.values():
+        field.widget.attrs.pop("placeholder", None)
 
 
-class LoginForm(AuthenticationForm):
-    refusal: LimitReached | None = None
-
-    def clean(self) -> dict[str, Any]:
-        assert self.request is not None
-        name = self.cleaned_data.get("username", "").upper().casefold()
-        address = client_address(self.request)
-        limits = [(_PAIR, (name, address)), (_ADDRESS, address), (_ACCOUNT, name)]
-        if self.errors:
-            return self.cleaned_data
-        try:
-            for limit, party in limits:
-                limit.spend(party)
-        except LimitReached as refusal:
-            self.refusal = refusal
-            raise forms.ValidationError(str(refusal)) from None
-        super().clean()
-        for limit, party in limits:
-            limit.give_back(party)
-        return self.cleaned_data
+class SignUpForm(allauth.SignupForm):  # type: ignore[misc]
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        _without_placeholders(self)
+        name = self.fields["username"]
+        name.help_text = "Shown beside your submissions. Up to 30 letters, digits and . - _"
+        if email := self.fields.get("email"):
+            email.label = "Email address"
+            email.help_text = "Only for resetting your password. Nobody else sees it."
 
 
-class EmailForm(forms.Form):
-    """It asks for the password, since the address is a way into the account."""
+class LoginForm(allauth.LoginForm):  # type: ignore[misc]
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        _without_placeholders(self)
+        self.fields["password"].help_text = ""
 
-    email = forms.EmailField(
-        label="Email address", max_length=254, required=False, help_text=_EMAIL_HELP
-    )
-    password = forms.CharField(
-        label="Your password",
-        strip=False,
-        widget=forms.PasswordInput(attrs={"autocomplete": "current-password"}),
-    )
+    def add_prefix(self, field_name: str) -> str:
+        """Give the field the name that it has at sign-up, by which a browser fills it in."""
+        return "username" if field_name == "login" else field_name
 
 
-class ResetForm(forms.Form):
-    email = forms.EmailField(label="Email address", max_length=254)
+class ResetForm(allauth.ResetPasswordForm):  # type: ignore[misc]
+    def clean_email(self) -> str:
+        """Find only the accounts whose current address it is, and which have a password."""
+        if not settings.SENDS_EMAIL:
+            raise forms.ValidationError("This site sends no mail.")
+        address: str = self.cleaned_data["email"]
+        users = User.objects.filter(email__iexact=address, is_active=True).order_by("pk")
+        with_password = [user for user in users if user.has_usable_password()]
+        self.users = with_password[:_MOST_ACCOUNTS_OF_ONE_ADDRESS]
+        # The mail goes to the address as it is stored, and not to one that only looks like it.
+        return self.users[0].email if self.users else address
 
 
 class TokenForm(forms.Form):

@@ -5,6 +5,7 @@ from datetime import date
 from typing import Annotated, Any, Literal
 
 from django.http import Http404, HttpRequest
+from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema
 from ninja.errors import HttpError
 
@@ -36,7 +37,7 @@ from leaderboard.rankings.filters import Filters
 from leaderboard.rankings.listing import current_listing
 from leaderboard.rankings.overall import PooledRow, overall
 from leaderboard.rankings.results import Result, results_of
-from leaderboard.submissions.models import Submission
+from leaderboard.submissions.models import FormerSlug, Submission
 
 router = Router()
 Provenance = Literal["run_here", "snapshot", "reported"]
@@ -226,7 +227,10 @@ def list_models(request: HttpRequest, paging: Query[Paging]) -> object:
 
 @router.get("/models/{slug}", response=or_error({200: ModelRow}))
 def get_model(request: HttpRequest, slug: str) -> object:
-    if (results := current_listing().by_model().get(slug)) is None:
+    listed = current_listing().by_model()
+    if slug not in listed:
+        slug = get_object_or_404(FormerSlug, slug=slug).model.slug
+    if (results := listed.get(slug)) is None:
         raise Http404
     return _model(results)
 

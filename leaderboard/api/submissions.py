@@ -217,7 +217,7 @@ def delete(request: HttpRequest, response: HttpResponse, id: str) -> object:
     if not (draft and drafts.discard(draft)):
         submission = lookups.managed_submission(request, id)
         earlier = managing.earlier_attempt(submission)
-        managing.delete(submission)
+        managing.delete(submission, signed_in(request))
         _tell_of_attempt(request, response, earlier)
     return ninja.Status(204, None)
 

@@ -59,8 +59,11 @@ def check(version_id: int, pool: Pool) -> None:
 def _prepare_sandbox(version: Version) -> None:
     if any(problem.suite.workspace for problem in registry.problems_of(version)):
         workspace.prove()
-    installed = map(packages.install, version.team_settings.package_sets)
-    version.installed = "\n".join(map(" ".join, installed))
+    # Chosen once, so that every worker installs the same files.
+    package_sets = list(map(packages.pinned, version.team_settings.package_sets))
+    for pinned in package_sets:
+        packages.install(pinned)
+    version.installed = "\n".join(map(" ".join, package_sets))
 
 
 def _vet(lease: Lease[Version], pool: Pool) -> None:

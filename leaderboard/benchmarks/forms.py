@@ -14,7 +14,7 @@ from leaderboard.accounts.text_fields import NameField, NotesField
 from leaderboard.benchmarks import registry
 from leaderboard.benchmarks.models import StoredBenchmark
 
-MAX_FILE_BYTES, MAX_PROBLEMS = 32 * 2**20, 2000
+MAX_FILE_BYTES, MAX_PROBLEMS = problem_file.MAX_BYTES, 2000
 # No team's benchmark may pass for a relative of the site's own.
 _RESERVED = registry.DEFAULT.name
 # An id becomes part of an address.

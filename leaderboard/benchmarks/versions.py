@@ -11,6 +11,7 @@ from evaluator.benchmarks.team_problems import Row
 from evaluator.benchmarks.team_settings import TeamSettings
 from leaderboard.benchmarks.models import Diagram, StoredBenchmark, Version
 from leaderboard.work import revision
+from leaderboard.work.leases import unclaimed
 from leaderboard.work.waking import Task, wake
 
 State = Version.State
@@ -94,6 +95,14 @@ def use_sound_problems(benchmark: StoredBenchmark, number: int) -> bool:
     version.save()
     make_current(benchmark.pk, version.pk)
     return True
+
+
+def check_again(benchmark: StoredBenchmark, number: int) -> None:
+    """Give a version that could not be checked all its attempts anew."""
+    failed = benchmark.versions.filter(number=number, state=State.FAILED)
+    for pk in list(failed.values_list("pk", flat=True)):
+        failed.update(state=State.WAITING, error="", **unclaimed())
+        wake(Task.CHECK_VERSION, pk)
 
 
 def make_current(benchmark_id: int, version_id: int) -> None:

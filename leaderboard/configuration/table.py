@@ -57,12 +57,6 @@ TABLES: dict[str, list[Setting]] = {
             default_in_words="Generated in the data folder",
         ),
         Setting(
-            "LEADERBOARD_SIGN_UP",
-            "Whether visitors can make accounts",
-            "open",
-            choices=("open", "closed"),
-        ),
-        Setting(
             "LEADERBOARD_REVIEW", "Whether listing waits for staff", default_in_words="1 if public"
         ),
         Setting(
@@ -115,6 +109,32 @@ TABLES: dict[str, list[Setting]] = {
             "LEADERBOARD_SHOW_UNLICENSED_CODE",
             "Whether visitors see the code of catalogue files that state no licence",
             default_in_words="0 if public",
+        ),
+    ],
+    "sign_in": [
+        Setting("LEADERBOARD_LOGIN_REQUIRED", "1 closes the site and its API to all but its users"),
+        Setting(
+            "LEADERBOARD_SIGN_UP",
+            "Whether visitors can make accounts",
+            default_in_words="`open`, unless log-in is required",
+            choices=("open", "closed"),
+        ),
+        Setting("LEADERBOARD_PASSWORD_LOGIN", "0 leaves only single sign-on and one-time links", 1),
+        Setting(
+            "LEADERBOARD_SSO_DOMAINS",
+            "Such as `example.org`, separated by commas. Single sign-on then takes only people "
+            "with a verified address there. They get an account even if sign-up is closed, and "
+            "nobody else can sign up.",
+        ),
+        Setting("LEADERBOARD_SSO_GITHUB_ID", "The client id of a GitHub OAuth app"),
+        Setting("LEADERBOARD_SSO_GITHUB_SECRET", "Its secret"),
+        Setting("LEADERBOARD_SSO_GOOGLE_ID", "The same for Google"),
+        Setting("LEADERBOARD_SSO_GOOGLE_SECRET", "Its secret"),
+        Setting("LEADERBOARD_SSO_OIDC_ID", "The same for any OpenID Connect provider"),
+        Setting("LEADERBOARD_SSO_OIDC_SECRET", "Its secret"),
+        Setting("LEADERBOARD_SSO_OIDC_URL", "Its issuer's address"),
+        Setting(
+            "LEADERBOARD_SSO_OIDC_NAME", "Its name on the button", default_in_words="single sign-on"
         ),
     ],
     "quotas": [

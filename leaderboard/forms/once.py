@@ -11,9 +11,11 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import Any, TypeVar
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.messages.storage.base import Message
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.safestring import SafeString
@@ -32,10 +34,10 @@ def safe_to_repeat(view: View) -> View:
     return view
 
 
-def renews_session(restore: Callable[[HttpRequest, int], None]) -> Callable[[View], View]:
+def renews_session(restore: Callable[[HttpRequest, int | None], None]) -> Callable[[View], View]:
     """Mark a view that gives a new session cookie, which a browser drops after a double click.
 
-    `restore` gets the second request and the id of the first one's user.
+    `restore` gets the second request and the id of the first one's user, if it had one.
     """
 
     def mark(view: View) -> View:
@@ -63,11 +65,6 @@ def is_first_sending(key: str) -> bool:
     return not key or Sending.objects.get_or_create(key=key)[1]
 
 
-def was_sent(key: str) -> bool:
-    """Whether `is_first_sending` has had this key, moments ago."""
-    return Sending.objects.filter(key=key, created_at__gt=timezone.now() - _PATIENCE).exists()
-
-
 class SendOnce:
     """Middleware. A form has done its work if it redirects; otherwise it may be sent again."""
 
@@ -92,7 +89,7 @@ class SendOnce:
                 request.first_sending = key  # type: ignore[attr-defined]
                 return None
             if first.location and _is_latest_decision(first):
-                if first.sender and hasattr(view, "restore_session"):
+                if hasattr(view, "restore_session"):
                     view.restore_session(request, first.sender)
                 return _outcome_of(first, request)
             if first.location or timezone.now() - first.created_at > _PATIENCE:
@@ -114,7 +111,8 @@ def _record(request: HttpRequest, key: str, response: HttpResponse) -> None:
         waiting = messages.get_messages(request)
         said = list(map(_as_stored, waiting))
         waiting.used = False  # type: ignore[union-attr]
-        if said or request.user.is_authenticated:  # Being sent to log in is no outcome.
+        # Being sent to log in is no outcome.
+        if said or not response.url.startswith(reverse(settings.LOGIN_URL)):
             sending.update(location=response.url, messages=said)
             return
     sending.delete()

@@ -10,6 +10,7 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from evaluator.statistics.pass_at_k import Tally
+from leaderboard.accounts import notices
 from leaderboard.benchmarks import registry
 from leaderboard.configuration.logs import event
 from leaderboard.judging import rejudging
@@ -89,6 +90,8 @@ def publish_tallies(
             changes=replaced and rejudging.changes(replaced, evaluation, in_order),
             published=True,
         )
+        if replaced and replaced.complete and len(in_order) < len(problems):
+            _tell_it_is_partial(evaluation, len(problems) - len(in_order))
         if Submission.objects.listed().filter(pk=evaluation.submission_id).exists():
             revision.advance()
     score_published.send(Evaluation, evaluation=evaluation)
@@ -100,3 +103,16 @@ def publish_tallies(
         spent_seconds=round(evaluation.spent_seconds, 1),
     )
     logger.info("Scored %s on %s", evaluation.submission, evaluation, extra=fields)
+
+
+def _tell_it_is_partial(evaluation: Evaluation, unanswered: int) -> None:
+    submission = evaluation.submission
+    if not (evaluation.is_main and submission.owner):
+        return
+    # One who has left its team learns nothing more of a private benchmark.
+    if evaluation.benchmark_id in registry.open_to(submission.owner):
+        text = (
+            f"Your submission of {submission.model.name} is now partial, and is not ranked. It "
+            f"lacks {unanswered} of the problems in the new {evaluation.benchmark_title}."
+        )
+        notices.tell(submission.owner, text, submission.get_absolute_url())

@@ -1,9 +1,12 @@
+from typing import Any
+
 from django.contrib import admin, messages
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html
 
+from leaderboard.accounts import notices
 from leaderboard.forms.admin import ForAllStaff
 from leaderboard.measures.models import Report
 from leaderboard.submissions.admin import MadeByTheSite
@@ -25,6 +28,11 @@ class ReportAdmin(MadeByTheSite, ForAllStaff):
     def start_of_note(self, report: Report) -> str:
         return " ".join(word[:25] for word in report.note.split()[:20])
 
+    def save_model(self, request: HttpRequest, obj: Report, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if "status" in form.changed_data and obj.status == Report.Status.UPHELD:
+            _tell_of_upholding(obj)
+
     def _decide(self, request: HttpRequest, reports: QuerySet[Report], status: str) -> None:
         if request.POST.get("select_across") == "1":
             warning = "Nothing was done. Tick the reports that you have read, a page at a time."
@@ -33,6 +41,8 @@ class ReportAdmin(MadeByTheSite, ForAllStaff):
         ticked = Report.objects.filter(pk__in=list(reports.values_list("pk", flat=True)))
         for report in ticked:
             self.log_change(request, report, status.capitalize())
+            if status == Report.Status.UPHELD != report.status:
+                _tell_of_upholding(report)
         decided = ticked.update(status=status)
         self.message_user(request, f"Reports {status}: {decided}.")
         if decided < len(request.POST.getlist(ACTION_CHECKBOX_NAME)):
@@ -46,3 +56,10 @@ class ReportAdmin(MadeByTheSite, ForAllStaff):
     @admin.action(description="Dismiss the selected reports")
     def dismiss(self, request: HttpRequest, reports: QuerySet[Report]) -> None:
         self._decide(request, reports, Report.Status.DISMISSED)
+
+
+def _tell_of_upholding(report: Report) -> None:
+    if owner := report.submission.owner:
+        answer = f"an answer in your submission of {report.submission.model.name}"
+        text = f"Staff upheld a report on {answer}: “{report}”."
+        notices.tell(owner, text, report.get_absolute_url())

@@ -31,7 +31,9 @@ class ReceiveBody:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         try:
-            refused = _malformed(request) or _identify(request) or _receive(request)
+            refused = (
+                _malformed(request) or _identify(request) or _closed(request) or _receive(request)
+            )
         except LimitReached as error:
             refused = self.process_exception(request, error)
         return refused or self._handler(request)
@@ -60,6 +62,17 @@ def _identify(request: HttpRequest) -> HttpResponse | None:
     elif is_api(request) and request.method == "POST" and request.path == reverse("api:submit"):
         return refusal(request, 401, NEEDS_TOKEN)
     return None
+
+
+def _closed(request: HttpRequest) -> HttpResponse | None:
+    """Turn a stranger away from a site that requires log-in. Each account page guards itself."""
+    if not settings.LOGIN_REQUIRED or request.user.is_authenticated:
+        return None
+    if request.path.startswith(reverse("account")) or request.path == reverse("healthz"):
+        return None
+    if is_api(request):
+        return refusal(request, 401, NEEDS_TOKEN)
+    return redirect_to_login(request.get_full_path())
 
 
 def _receive(request: HttpRequest) -> HttpResponse | None:

@@ -1,5 +1,6 @@
-"""A user's quotas, API tokens and email address."""
+"""A user's quotas and API tokens."""
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db import transaction
@@ -8,8 +9,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 
 from leaderboard.accounts import tokens
-from leaderboard.accounts.forms import EmailForm, TokenForm
-from leaderboard.accounts.views import PASSWORD_CHECKS, signed_in
+from leaderboard.accounts.forms import TokenForm
+from leaderboard.accounts.views import signed_in
 from leaderboard.forms import once
 from leaderboard.pages.shared.responses import users_post
 from leaderboard.quotas import allowance
@@ -36,6 +37,8 @@ def account(request: HttpRequest) -> HttpResponse:
         "secret": secret,
         "command": f"humaneval submit samples.jsonl --server {request.scheme}://"
         f"{request.get_host()} --wait --fail-under 0.8",
+        "has_passwords": not settings.SOCIALACCOUNT_ONLY,
+        "has_providers": bool(settings.SOCIALACCOUNT_PROVIDERS),
         "tokens": user.tokens.order_by("-pk"),
         "usage": [(_QUOTAS[quota.name], quota) for quota in allowance.usage(user)],
     }
@@ -64,19 +67,3 @@ def revoke(request: HttpRequest, token_id: int) -> HttpResponse:
     token.delete()
     messages.success(request, f"The token “{token}” is revoked.")
     return redirect("account")
-
-
-@login_required
-def email(request: HttpRequest) -> HttpResponse:
-    user = signed_in(request)
-    posted = request.POST if request.method == "POST" else None
-    form = EmailForm(posted, initial={"email": user.email})
-    if form.is_valid():
-        PASSWORD_CHECKS.spend(user.pk)
-        if user.check_password(form.cleaned_data["password"]):
-            user.email = form.cleaned_data["email"]
-            user.save(update_fields=["email"])
-            messages.success(request, "Your email address is saved.")
-            return redirect("account")
-        form.add_error("password", "That is not your password.")
-    return render(request, "accounts/email.html", {"form": form})

@@ -179,9 +179,10 @@ def _save(stored: StoredBenchmark, form: BenchmarkForm, editor: User) -> None:
 
 @never_cache
 def status(request: HttpRequest, name: str) -> HttpResponse:
-    if not _managed(request, name).versions.filter(state=Version.State.WAITING).exists():
+    waiting = _managed(request, name).versions.filter(state=Version.State.WAITING)
+    if (newest := waiting.only("last_fault", "benchmark").first()) is None:
         return finished()
-    return render(request, "benchmarks/checking.html")
+    return render(request, "benchmarks/checking.html", {"newest": newest})
 
 
 @require_POST
@@ -193,6 +194,12 @@ def use_sound(request: HttpRequest, name: str, number: int) -> HttpResponse:
         messages.warning(request, change)
     elif not versions.use_sound_problems(stored, number):
         messages.warning(request, "That version has changed since you opened this page.")
+    return redirect(stored)
+
+
+@require_POST
+def check_again(request: HttpRequest, name: str, number: int) -> HttpResponse:
+    versions.check_again(stored := _managed(request, name), number)
     return redirect(stored)
 
 

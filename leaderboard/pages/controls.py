@@ -53,7 +53,7 @@ def _save(request: HttpRequest, opened: Submission) -> HttpResponse:
 @require_POST
 def withdraw(request: HttpRequest, key: str) -> HttpResponse:
     submission = lookups.managed_submission(request, key)
-    if managing.withdraw(submission):
+    if managing.withdraw(submission, signed_in(request)):
         messages.success(request, _after_withdrawing(submission))
     else:
         messages.info(request, "Nothing was done, because it was already off the leaderboard.")
@@ -82,7 +82,7 @@ def delete(request: HttpRequest, key: str) -> HttpResponse:
     if request.method != "POST":
         context = {"submission": submission, "earlier": earlier}
         return render(request, "submission/delete.html", context)
-    managing.delete(submission)
+    managing.delete(submission, signed_in(request))
     messages.success(request, f"The submission of {submission.model_name} is deleted.")
     tell_of_attempt(request, earlier)
     return redirect("own-submissions")

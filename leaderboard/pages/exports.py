@@ -35,7 +35,11 @@ def results(request: HttpRequest, key: str) -> StreamingHttpResponse:
 
 
 def badge(request: HttpRequest, key: str) -> HttpResponse:
-    result, k = _result(request, key), parameters.chosen_k(request)
+    return badge_of(request, _result(request, key))
+
+
+def badge_of(request: HttpRequest, result: Result) -> HttpResponse:
+    k = parameters.chosen_k(request)
     if k > result.scores.largest_k:
         raise Http404
     text = f"{result.evaluation.benchmark_title} pass@{k}"

@@ -4,14 +4,16 @@ from dataclasses import asdict
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 
 from evaluator.benchmarks import Benchmark
 from leaderboard.benchmarks import registry
 from leaderboard.benchmarks.files import with_texts
+from leaderboard.pages import exports
 from leaderboard.pages.shared import parameters
 from leaderboard.pages.shared.downloads import about_scores, download
-from leaderboard.pages.shared.links import answers_link, compare_link, kept_query
+from leaderboard.pages.shared.links import answers_link, badge_for, compare_link, kept_query
 from leaderboard.rankings import profile
 from leaderboard.rankings.board import build_board
 from leaderboard.rankings.charts import by_problem, curves
@@ -24,16 +26,40 @@ from leaderboard.rankings.signs import in_words
 from leaderboard.submissions.models import Model, Origin
 
 
-def model(request: HttpRequest, slug: str) -> HttpResponse:
-    """Show its listed submissions, on each benchmark that the visitor may see."""
-    found, listing = get_object_or_404(Model, slug=slug), current_listing()
+def _results_of(slug: str, request: HttpRequest, listing: Listing) -> dict[Benchmark, list[Result]]:
+    """Return a model's listed results, on each benchmark that the visitor may see."""
     results: dict[Benchmark, list[Result]] = {}
     for known in registry.open_to(request.user).values():
         for result in listing.results(known):
-            if result.submission.model_id == found.pk:
+            if result.submission.model.slug == slug:
                 results.setdefault(known, []).append(result)
-    if not results:
+    return results
+
+
+def _to_new_address(request: HttpRequest, slug: str, listing: Listing, view: str) -> HttpResponse:
+    """Follow a renaming, but only to a model that is listed, since its slug holds its name."""
+    renamed = get_object_or_404(Model, former_slugs__slug=slug)
+    if not _results_of(renamed.slug, request, listing):
         raise Http404
+    return redirect(reverse(view, args=[renamed.slug], query=request.GET))
+
+
+def badge(request: HttpRequest, slug: str) -> HttpResponse:
+    listing = current_listing()
+    if not (results := _results_of(slug, request, listing)):
+        return _to_new_address(request, slug, listing, "model-badge")
+    asked = request.GET.get("benchmark") or next(iter(results)).name
+    for benchmark, own in results.items():
+        if benchmark.name == asked:
+            return exports.badge_of(request, _standing_for(own, listing))
+    raise Http404
+
+
+def model(request: HttpRequest, slug: str) -> HttpResponse:
+    listing = current_listing()
+    if not (results := _results_of(slug, request, listing)):
+        return _to_new_address(request, slug, listing, "model")
+    found = get_object_or_404(Model, slug=slug)
     first_track = registry.language_tracks()[0]
     wants_mean = request.GET.get("benchmark") == first_track.family
     asked = first_track if wants_mean else parameters.chosen_benchmark(request)
@@ -76,6 +102,7 @@ def model(request: HttpRequest, slug: str) -> HttpResponse:
             for rival in rivals
         ],
         "reported": found.reported_scores.order_by("benchmark", "k", "-reported_by"),
+        "badge": badge_for(request, found.get_absolute_url(), benchmark),
         "topics": topics,
         "extremes": profile.strongest_and_weakest(topics),
         "chart": by_problem.verdicts_by_problem(shown.scores, answers_link(shown.evaluation, k)),

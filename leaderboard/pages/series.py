@@ -205,7 +205,7 @@ def delete(request: HttpRequest, key: str) -> HttpResponse:
         messages.warning(request, change)
     elif request.method == "POST":
         earlier = list(filter(None, map(managing.earlier_attempt, listed)))
-        managing.delete_series(found)
+        managing.delete_series(found, signed_in(request))
         messages.success(request, f"The series {found.name} is deleted.")
         for attempt in earlier:
             if attempt.series_id != found.pk:

@@ -6,7 +6,6 @@ from typing import Any
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from evaluator.benchmarks import Benchmark
@@ -22,7 +21,7 @@ from leaderboard.judging.progress import progress_of
 from leaderboard.measures import reporting
 from leaderboard.pages.shared import parameters
 from leaderboard.pages.shared.downloads import download
-from leaderboard.pages.shared.links import answers_link, kept_query
+from leaderboard.pages.shared.links import answers_link, badge_for
 from leaderboard.pages.shared.responses import finished
 from leaderboard.rankings.answers import cause_of_near_zero
 from leaderboard.rankings.board import build_board
@@ -145,7 +144,7 @@ def _scored(request: HttpRequest, result: Result, benchmark: Benchmark) -> dict[
         "chart": by_problem.verdicts_by_problem(shown.scores, answers_link(shown.evaluation, k)),
         "kind": kind,
         "cause": with_cause and described(cause),
-        "badge_markdown": _badge_markdown(request, result.submission, benchmark),
+        "badge": badge_for(request, result.submission.get_absolute_url(), benchmark),
         "reports": reporting.upheld(submission=result.submission)[: reporting.MOST_SHOWN],
         "topics": by_topic(shown.scores, current_listing(), benchmark),
         "problems": [
@@ -159,9 +158,3 @@ def _scored(request: HttpRequest, result: Result, benchmark: Benchmark) -> dict[
             if (not kind or kind in tally) and (not with_cause or task_id in with_cause)
         ],
     }
-
-
-def _badge_markdown(request: HttpRequest, found: Submission, benchmark: Benchmark) -> str:
-    badge = reverse("badge", args=[found.key]) + kept_query(benchmark, 1)
-    picture, page = map(request.build_absolute_uri, (badge, found.get_absolute_url()))
-    return f"[![{benchmark.title}]({picture})]({page})"

@@ -18,12 +18,13 @@ from django.db import connection
 import leaderboard
 from evaluator.providers import named
 from evaluator.sandbox.inside.kernel import adopt_orphans, die_with_parent
+from leaderboard.configuration import sign_in
 
 logger = logging.getLogger(__name__)
 
 _MAX_QUICK_DEATHS, _QUICK_SECONDS = 4, 10
 _GRACE_SECONDS = 4
-_WEB_SECRETS = ("LEADERBOARD_SECRET_KEY", "LEADERBOARD_EMAIL_URL")
+_WEB_SECRETS = ("LEADERBOARD_SECRET_KEY", "LEADERBOARD_EMAIL_URL", sign_in.PREFIX)
 _READERS, _RUNS_AT_ONCE = 3, 12
 
 

@@ -5,9 +5,10 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
+from leaderboard.accounts.views import signed_in
 from leaderboard.forms.admin import CarefulAdmin, ForAllStaff
 from leaderboard.submissions import managing
-from leaderboard.submissions.models import Model, Submission, Upload
+from leaderboard.submissions.models import FormerSlug, Model, Submission, Upload
 
 
 class MadeByTheSite(CarefulAdmin):
@@ -38,6 +39,8 @@ class ModelAdmin(ForAllStaff):
             if "priced_on" not in form.changed_data:
                 obj.priced_on = timezone.localdate()
         super().save_model(request, obj, form, change)
+        if change and "slug" in form.changed_data:
+            FormerSlug.objects.update_or_create(slug=form.initial["slug"], defaults={"model": obj})
 
 
 @admin.register(Submission)
@@ -57,12 +60,16 @@ class SubmissionAdmin(MadeByTheSite):
         """List only the submissions. Django would load every verdict in order to list it."""
         return [str(obj) for obj in objs], {"submissions": len(objs)}, set(), []
 
+    def save_model(self, request: HttpRequest, obj: Submission, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        managing.tell_if_taken_down(obj, form.initial["visibility"], signed_in(request))
+
     def delete_model(self, request: HttpRequest, obj: Submission) -> None:
-        managing.delete(obj)
+        managing.delete(obj, signed_in(request))
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Submission]) -> None:
         for submission in queryset:
-            managing.delete(submission)
+            managing.delete(submission, signed_in(request))
 
 
 @admin.register(Upload)

@@ -17,7 +17,15 @@ from leaderboard.benchmarks.models import StoredBenchmark
 from leaderboard.configuration.logs import event
 from leaderboard.forms.seen import Conflict
 from leaderboard.submissions import drafts
-from leaderboard.submissions.models import Model, Series, Submission, Upload, Visibility, new_key
+from leaderboard.submissions.models import (
+    FormerSlug,
+    Model,
+    Series,
+    Submission,
+    Upload,
+    Visibility,
+    new_key,
+)
 from leaderboard.submissions.naming import model_named, series_named
 
 logger = logging.getLogger(__name__)
@@ -27,6 +35,7 @@ edited = Signal()
 deleted = Signal()
 # The rest of a run's submission is a record of what the site asked.
 EDITABLE_OF_A_RUN = ("visibility", "notes")
+_ON_ITS_WAY_OR_LISTED = (Visibility.LISTED, Visibility.REVIEW)
 
 
 def resolve(
@@ -68,6 +77,8 @@ def edit(submission: Submission, details: dict[str, Any], editor: User) -> None:
     if is_same and details["visibility"] == before.visibility:
         return
     row.update(**fields)
+    if before.model_id != (model_id := row.get().model_id):
+        _forward_address(before, model_id)
     forget_unused_model(before.model_id)
     if details["visibility"] == Visibility.LISTED:
         if before.visibility != Visibility.LISTED or before.model_id != row.get().model_id:
@@ -81,12 +92,40 @@ def edit(submission: Submission, details: dict[str, Any], editor: User) -> None:
         row.update(review_decision="", review_note="", listing_asked_at=timezone.now())
     row.update(visibility=visibility)
     submission.refresh_from_db()
+    tell_if_taken_down(submission, before.visibility, editor)
 
 
-def withdraw(submission: Submission) -> bool:
+def _forward_address(before: Submission, model_id: int) -> None:
+    """Lead the address of a renamed submission's model to its new model."""
+    FormerSlug.objects.filter(model=before.model_id, model__submissions=None).update(model=model_id)
+    if before.visibility == Visibility.LISTED:
+        FormerSlug.objects.update_or_create(slug=before.model.slug, defaults={"model_id": model_id})
+
+
+def tell_if_taken_down(submission: Submission, visibility_before: str, editor: User) -> None:
+    if visibility_before in _ON_ITS_WAY_OR_LISTED and submission.visibility != visibility_before:
+        if visibility_before == Visibility.LISTED:
+            _tell_owner(submission, editor, "took your submission of {} off the leaderboard")
+        elif submission.visibility != Visibility.LISTED:
+            _tell_owner(submission, editor, "did not list your submission of {}")
+
+
+def _tell_owner(submission: Submission, editor: User, deed: str, path: str = "") -> None:
+    if submission.owner and submission.owner != editor:
+        text = f"Staff {deed.format(submission.model.name)}."
+        notices.tell(submission.owner, text, path or submission.get_absolute_url())
+
+
+@transaction.atomic
+def withdraw(submission: Submission, editor: User) -> bool:
     """Take it off the board or out of review, and keep its link. False if it was in neither."""
-    shown = Submission.objects.filter(visibility__in=(Visibility.LISTED, Visibility.REVIEW))
-    return bool(shown.filter(pk=submission.pk).update(visibility=Visibility.LINK))
+    current = locked(submission)
+    if current is None or current.visibility not in _ON_ITS_WAY_OR_LISTED:
+        return False
+    Submission.objects.filter(pk=current.pk).update(visibility=Visibility.LINK)
+    before, current.visibility = current.visibility, Visibility.LINK
+    tell_if_taken_down(current, before, editor)
+    return True
 
 
 def earlier_attempt(submission: Submission) -> Submission | None:
@@ -132,11 +171,15 @@ def review(submission: Submission, *, approve: bool, note: str = "") -> bool:
     return True
 
 
-def delete_series(series: Series) -> None:
+def delete_series(series: Series, editor: User) -> None:
     """Delete it with its checkpoints, and any that are on their way."""
     for draft in series.drafts():
         drafts.discard(draft)
     _delete_all(Submission.objects.filter(series=series))
+    if editor != series.owner:
+        notices.tell(
+            series.owner, f"Staff deleted your series {series}.", reverse("own-submissions")
+        )
     # Whoever was given its link must not see a later series of the same name.
     Series.objects.filter(pk=series.pk).update(key=new_key())
 
@@ -153,8 +196,9 @@ def share_series(series: Series, visibility: str) -> None:
     Submission.objects.filter(series=series, visibility__in=unlisted).update(visibility=visibility)
 
 
-def delete(submission: Submission) -> None:
+def delete(submission: Submission, editor: User) -> None:
     _delete_all(Submission.objects.filter(pk=submission.pk))
+    _tell_owner(submission, editor, "deleted your submission of {}", reverse("own-submissions"))
     logger.info("Deleted %s", submission, extra=event("deleted", submission=submission.pk))
 
 

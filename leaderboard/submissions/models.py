@@ -63,6 +63,16 @@ class Model(models.Model):
         return reverse("model", args=[self.slug])
 
 
+class FormerSlug(models.Model):
+    """The slug that a model had before it was renamed, so that old links still lead to it."""
+
+    slug = models.SlugField(max_length=120, unique=True)
+    model = models.ForeignKey(Model, models.CASCADE, related_name="former_slugs")
+
+    def __str__(self) -> str:
+        return self.slug
+
+
 class Series(models.Model):
     """One user's checkpoints of one training run. Whoever knows its key sees those not private."""
 

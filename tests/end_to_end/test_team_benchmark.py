@@ -22,7 +22,6 @@ User.objects.filter(username="lead").update(may_add_benchmarks=True)
 def log_in(page, site, name):
     page.context.clear_cookies()
     page.goto(site.manage("login_link", name).stdout.strip())
-    page.locator("main button").click()
     page.wait_for_load_state()
 
 

@@ -6,6 +6,7 @@ from evaluator.errors import BadInput
 from evaluator.projects import requirements
 from evaluator.projects.declarations import declarations_in
 from evaluator.sandbox.full import packages
+from evaluator.sandbox.full.installer import CannotInstall
 
 ABOUT = '[project]\nname = "my-shop"\nversion = "1"\n'
 CASES = {
@@ -98,7 +99,7 @@ def index(monkeypatch):
 
     def install(wanted):
         for name in {"old==1", "source-only"} & set(wanted):
-            raise packages.CannotInstall("no wheel", name)
+            raise CannotInstall("no wheel", name)
 
     monkeypatch.setattr(packages, "install", install)
 

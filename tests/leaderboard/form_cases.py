@@ -44,7 +44,7 @@ class Scene:
 
     def mailed_link(self):
         self.user.refresh_from_db()
-        return self.logged_out(f"{login_links.login_path(self.user)}?mailed=1")
+        return self.logged_out(login_links.login_path(self.user))
 
     def with_token(self):
         tokens.issue(self.user, "nightly")
@@ -98,6 +98,11 @@ class Scene:
         first, *others = team_problems()
         return self.benchmark([first | {"canonical_solution": "    pass"}, *others])
 
+    def unchecked_benchmark(self):
+        address = self.benchmark()
+        self.subject.versions.update(state="failed", error="The disk is full.")
+        return address
+
     def benchmark_with_a_package(self):
         address = self.benchmark()
         settings = TeamSettings(packages=("pandas",))
@@ -138,7 +143,7 @@ class Scene:
 
 
 def delete_subject(scene):
-    remove = {"submission": managing.delete, "upload": drafts.discard}
+    remove = {"submission": lambda own: managing.delete(own, own.owner), "upload": drafts.discard}
     remove.get(scene.subject._meta.model_name, type(scene.subject).delete)(scene.subject)
 
 
@@ -222,11 +227,10 @@ class Case:
 _GONE = (delete_subject, end_session)
 _TWO_COLUMNS = jsonl([{"task_id": 53, "a": "    return x + y", "b": "    return x - y"}])
 _X_IDS = jsonl([{"task_id": "Go/53", "generation": "    return x + y\n}"}])
-_NEW_PASSWORD = {"new_password1": NEW_PASSWORD, "new_password2": NEW_PASSWORD}
 
 CASES = {
     "sign up": Case(
-        "accounts/sign_up.html",
+        "account/signup.html",
         "",
         "Sign up",
         lambda scene: scene.logged_out("/accounts/signup/"),
@@ -234,7 +238,7 @@ CASES = {
         {"username": "bob", "password1": PASSWORD, "password2": PASSWORD},
     ),
     "log in": Case(
-        "accounts/login.html",
+        "account/login.html",
         "",
         "Log in",
         lambda scene: scene.logged_out("/accounts/login/"),
@@ -242,32 +246,27 @@ CASES = {
         {"username": "ada", "password": PASSWORD},
     ),
     "log out": Case(
-        "parts/site_header.html", "logout", "Log out", lambda scene: "/method/", (end_session,)
+        "parts/site_header.html",
+        "account_logout",
+        "Log out",
+        lambda scene: "/method/",
+        (end_session,),
     ),
-    "use a link": Case("accounts/link.html", "", "Choose", Scene.mailed_link, (change_password,)),
+    "use a link": Case(
+        "account/password_reset_from_key.html",
+        "",
+        "Set password",
+        Scene.mailed_link,
+        (change_password,),
+        {"password1": NEW_PASSWORD, "password2": NEW_PASSWORD},
+    ),
     "ask for a link": Case(
-        "accounts/reset.html",
+        "account/password_reset.html",
         "",
         "Send",
         lambda scene: scene.logged_out("/accounts/reset/"),
         (change_password,),
         {"email": "ada@example.org"},
-    ),
-    "set a password": Case(
-        "accounts/password.html",
-        "",
-        "Set",
-        lambda scene: "/accounts/password/",
-        (change_password,),
-        {"old_password": PASSWORD, **_NEW_PASSWORD},
-    ),
-    "set an email address": Case(
-        "accounts/email.html",
-        "",
-        "Save",
-        lambda scene: "/accounts/email/",
-        (change_password,),
-        {"email": "new@example.org", "password": PASSWORD},
     ),
     "make a token": Case(
         "accounts/account.html", "", "Make", Scene.with_token, (end_session,), {"name": "CI"}
@@ -446,6 +445,9 @@ CASES = {
         "Use the other",
         Scene.faulty_benchmark,
         (*_GONE, add_a_version),
+    ),
+    "check again": Case(
+        "benchmarks/manage.html", "check-again", "Check it again", Scene.unchecked_benchmark, _GONE
     ),
     "approve packages": Case(
         "benchmarks/approval.html",

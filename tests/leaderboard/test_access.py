@@ -38,6 +38,7 @@ ROUTES = {
     "measures/": {"GET": OPEN},
     "reported/": {"GET": OPEN},
     "models/<slug:slug>/": {"GET": OPEN},
+    "models/<slug:slug>/badge.svg": {"GET": OPEN},
     "problems/": {"GET": OPEN},
     "problems/<path:task_id>": {"GET": OPEN},
     "overall/": {"GET": OPEN},
@@ -50,6 +51,7 @@ ROUTES = {
     "benchmarks/<slug:name>/status/": {"GET": READ[0]},
     "benchmarks/<slug:name>/delete/": {"GET": READ[0], "POST": ACT[0]},
     "benchmarks/<slug:name>/<int:number>/use/": {"POST": ACT[0]},
+    "benchmarks/<slug:name>/<int:number>/check/": {"POST": ACT[0]},
     "benchmarks/<slug:name>/<int:number>/packages/": {"POST": "L 403 403 400"},
     "benchmarks/<slug:name>/<int:number>.jsonl": {"GET": READ[0]},
     "method/": {"GET": OPEN},
@@ -102,11 +104,17 @@ ROUTES = {
     "submissions/<slug:key>/rejudge/": {"POST": STAFF_ACT},
     "submissions/<slug:key>/fetch/": {"POST": ("404 404 403 403", "403 403 403 403")},
     "accounts/": {"GET": USERS, "POST": USERS},
-    "accounts/email/": {"GET": USERS, "POST": USERS},
-    "accounts/password/": {"GET": USERS, "POST": USERS},
+    "accounts/email/": {"GET": USERS},
+    "accounts/email/<str:key>/": {"GET": OPEN},
+    "accounts/again/": {"GET": "L 403 403 403"},
+    "accounts/inactive/": {"GET": OPEN},
+    "accounts/password/": {"GET": "L 302 302 302"},
+    "accounts/password/set/": {"GET": USERS},
+    "accounts/reset/sent/": {"GET": OPEN},
+    "accounts/reset/<slug:uidb36>/<slug:key>/": {"GET": OPEN},
     "accounts/tokens/<int:token_id>/revoke/": {"POST": OWNER_ACTS},
-    "accounts/signup/": {"GET": OPEN, "POST": OPEN},
-    "accounts/login/": {"GET": OPEN, "POST": OPEN},
+    "accounts/signup/": {"GET": "200 302 302 302"},
+    "accounts/login/": {"GET": "200 302 302 302"},
     "accounts/reset/": {"GET": OPEN, "POST": OPEN},
     "accounts/logout/": {"POST": "302 302 302 302"},
     "accounts/link/<int:user_id>/<slug:token>/": {"GET": "403 403 403 403"},
@@ -196,7 +204,7 @@ def test_each_route_lets_in_only_whom_it_should(visitors, owner, work, visibilit
     parts |= {"user_id": owner.pk, "token_id": Token.objects.get(owner=owner).pk}
     team = StoredBenchmark.objects.create(name="team", title=SECRET, owner=owner)
     versions.add(team, [], hides_tests=False)
-    parts |= {"name": "team", "number": 1}
+    parts |= {"name": "team", "number": 1, "uidb36": 1}
 
     run = started_run(owner, model=SECRET, visibility="private")
     trial = Trial.objects.create(owner=owner, benchmark_id="humaneval")

@@ -1,16 +1,19 @@
 import re
+import time
 
 import pytest
 from django.contrib import admin
+from django.test import Client
 from django.urls import reverse
-from django.utils import timezone
 
+from leaderboard.accounts import tokens
 from leaderboard.accounts.login_links import admin_without_password, login_path
-from leaderboard.accounts.models import AttemptCount, Token, User
+from leaderboard.accounts.models import Token, User
 from leaderboard.accounts.rate_limits import client_address
 from tests.leaderboard.conftest import submit
 from tests.support.files import answers
 from tests.support.machine import wait_until
+from tests.support.page_forms import open_form
 
 PASSWORD = "a long and odd phrase"
 
@@ -36,8 +39,7 @@ def test_sign_up_never_sends_a_user_to_another_site(client):
 def test_the_first_admins_link_works_once(client):
     first = admin_without_password()
     path = login_path(first)
-    assert client.get(path).url == "/accounts/password/"
-    client.post("/accounts/password/", {"new_password1": PASSWORD, "new_password2": PASSWORD})
+    open_form(client, path, "Set password").send(password1=PASSWORD, password2=PASSWORD)
     assert admin_without_password() is None
     client.logout()
     assert client.get(path).status_code == 403
@@ -64,24 +66,27 @@ def test_admin_pages_open(admin_client, owner, work, model):
 
 
 def log_in(client, password, name="ada", **extra):
-    return client.post("/accounts/login/", {"username": name, "password": password}, **extra)
+    """Return "in", "wrong" or "locked"."""
+    client.logout()
+    page = client.post("/accounts/login/", {"username": name, "password": password}, **extra)
+    return "in" if page.status_code == 302 else "locked" if "Try again in" in page.text else "wrong"
 
 
-def test_guessing_locks_out_the_guesser_until_the_window_ends(client):
+def test_guessing_locks_out_the_guesser_until_the_window_ends(client, monkeypatch):
     User.objects.create_user("ada", password=PASSWORD)
-    assert {log_in(client, PASSWORD).status_code for _ in range(7)} == {302}
-    assert [log_in(client, "guess").status_code for _ in range(6)] == [200] * 5 + [429]
-    refused = log_in(client, PASSWORD, HTTP_X_FORWARDED_FOR="10.0.0.9")
-    assert (refused.status_code, "Try again in 15 minutes" in refused.text) == (429, True)
-    assert log_in(client, PASSWORD, REMOTE_ADDR="10.0.0.2").status_code == 302
-    AttemptCount.objects.update(ends_at=timezone.now())
-    assert log_in(client, PASSWORD).status_code == 302
+    assert {log_in(client, PASSWORD) for _ in range(7)} == {"in"}
+    assert [log_in(client, "guess") for _ in range(6)] == ["wrong"] * 5 + ["locked"]
+    assert log_in(client, PASSWORD, HTTP_X_FORWARDED_FOR="10.0.0.9") == "locked"
+    assert log_in(client, PASSWORD, REMOTE_ADDR="10.0.0.2") == "in"
+    later = time.time() + 15 * 60
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert log_in(client, PASSWORD) == "in"
 
 
 def test_guesses_that_are_spread_out_are_limited_too(client):
-    by_name = [log_in(client, "x", name=f"user{n}").status_code for n in range(51)]
-    by_address = [log_in(client, "x", REMOTE_ADDR=f"10.0.0.{n}").status_code for n in range(51)]
-    assert by_name == by_address == [200] * 50 + [429]
+    by_name = [log_in(client, "x", name=f"user{n}") for n in range(51)]
+    by_address = [log_in(client, "x", REMOTE_ADDR=f"10.0.0.{n}") for n in range(51)]
+    assert by_name == by_address == ["wrong"] * 50 + ["locked"]
 
 
 def test_the_admin_has_no_log_in_form_of_its_own(client):
@@ -110,13 +115,14 @@ def test_no_name_passes_for_the_site_or_another_user(client, owner, name):
 
 def test_closed_sign_up(client, settings):
     settings.OPEN_SIGN_UP = False
-    assert (sign_up(client, "ada").status_code, User.objects.count()) == (403, 0)
+    assert "Sign-up is closed" in sign_up(client, "ada").text
+    assert not User.objects.exists()
     assert "/accounts/signup/" not in client.get("/upload/").text
 
 
 def test_a_password_is_reset_by_mail(client, settings, mailoutbox):
     settings.SENDS_EMAIL, settings.PUBLIC_URL = True, "https://board.example.org"
-    User.objects.create_user("ada", "ada@example.org", "forgotten")
+    User.objects.create_user("ada", "Ada@example.org", "forgotten")
     replies = [
         client.post("/accounts/reset/", {"email": address}, follow=True).text
         for address in ("nobody@example.org", "ADA@example.org")
@@ -124,19 +130,40 @@ def test_a_password_is_reset_by_mail(client, settings, mailoutbox):
     assert all("a link is on its way" in each for each in replies)
     [letter] = wait_until(lambda: mailoutbox)
     path = re.search(r"https://board.example.org(\S+)", letter.body)[1]
-    assert [client.get(path).status_code for _ in "ab"] == [200, 200]  # As a mail scanner does.
-    client.post(client.post(path).url, {"new_password1": PASSWORD, "new_password2": PASSWORD})
-    client.logout()
-    assert (client.post(path).status_code, log_in(client, PASSWORD).status_code) == (403, 302)
+    assert "Choose a password" in Client().get(path, follow=True).text  # As a mail scanner does.
+    open_form(client, path, "Set password").send(password1=PASSWORD, password2=PASSWORD)
+    assert log_in(client, PASSWORD) == "in"
+    assert "has been used" in client.get(path, follow=True).text
     again = [client.post("/accounts/reset/", {"email": "ada@example.org"}) for _ in range(3)]
     assert [each.status_code for each in again] == [302, 302, 429]
 
 
-def test_changing_the_email_address_needs_the_password(client):
-    sign_up(client, "ada")
-    for password, saved in (("wrong", ""), (PASSWORD, "ada@example.org")):
-        client.post("/accounts/email/", {"email": "ada@example.org", "password": password})
-        assert User.objects.get().email == saved
+def test_changing_the_email_address_needs_the_password_and_the_new_mailbox(client, mailoutbox):
+    client.force_login(User.objects.create_user("ada", "old@example.org", PASSWORD))
+    asked_again = open_form(client, "/accounts/email/", "Change").send(email="new@example.org")
+    assert not mailoutbox
+    open_form(client, asked_again.redirect_chain[-1][0], "Confirm").send(password=PASSWORD)
+    [letter] = wait_until(lambda: mailoutbox)
+    assert User.objects.get().email == "old@example.org"
+    open_form(client, re.search(r"/accounts/email/\S+", letter.body)[0], "Confirm").send()
+    assert User.objects.get().email == "new@example.org"
+
+
+def test_a_closed_site_shows_a_stranger_only_how_to_log_in(client, settings, owner):
+    settings.LOGIN_REQUIRED = True
+    for path in (
+        "/",
+        "/models/a/",
+        "/submissions/a/badge.svg",
+        "/accounts/",
+        "/upload/example.jsonl",
+    ):
+        assert client.get(path).url.startswith("/accounts/login/")
+    for path in ("/api/v1/leaderboard", "/api/v1/openapi.json"):
+        assert client.get(path).status_code == 401
+    assert {client.get(path).status_code for path in ("/accounts/login/", "/healthz")} == {200}
+    headers = {"Authorization": f"Bearer {tokens.issue(owner, 'CI')}"}
+    assert client.get("/api/v1/leaderboard", headers=headers).status_code == 200
 
 
 def test_a_token_is_shown_once_kept_hashed_and_can_be_revoked(client, owner):

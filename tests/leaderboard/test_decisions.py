@@ -117,8 +117,8 @@ def test_a_double_click_on_a_new_password_leaves_one_logged_in(owner):
     owner.set_password("the old phrase")
     owner.save()
     client = client_of(owner)
-    form, cookie = open_form(client, "/accounts/password/", "Set"), client.session.session_key
-    new = dict.fromkeys(("new_password1", "new_password2"), "a long and odd phrase")
-    form.send(old_password="the old phrase", **new)
+    form, cookie = open_form(client, "/accounts/password/", "Change"), client.session.session_key
+    new = dict.fromkeys(("password1", "password2"), "a long and odd phrase")
+    form.send(oldpassword="the old phrase", **new)
     client.cookies["sessionid"] = cookie
-    assert "Log out" in form.send(old_password="the old phrase", **new).text
+    assert "Log out" in form.send(oldpassword="the old phrase", **new).text

@@ -18,7 +18,7 @@ from tests.support.page_forms import notices, open_form
 _FORM = re.compile(r'(<form\b[^>]*method="post"[^>]*>)(.*?)</form>', re.DOTALL | re.IGNORECASE)
 _TARGET = r"""action="\{% url '([\w-]+)'"""
 # What these hold says that a request came, and not what it did.
-_BOOKKEEPING = {"sending", "attemptcount", "session", "notice", "publicchange"}
+_BOOKKEEPING = {"sending", "attemptcount", "session", "notice", "publicchange", "emailaddress"}
 
 _LOG_IN, _NOT_FOUND = (200, "<h1>Log in</h1>"), (404, "There is no such page")
 _NOT_YOURS = (403, "That is not yours to do")
@@ -60,7 +60,8 @@ _ANSWERS_OF_ONE_FORM = {
     ),
     ("log out", "end_session"): (200, "Log in</a>"),
     ("log in", "change_password"): (200, "enter a correct username and password"),
-    ("use a link", "change_password"): (403, "This link has been used, or has expired"),
+    ("ask for a link", "change_password"): (200, "a link is on its way"),
+    ("use a link", "change_password"): (200, "This link has been used, or has expired"),
     ("withdraw", "make_private"): (200, "it was already off the leaderboard"),
     ("rejudge everything", "delete_subject"): (200, "0 submissions queued"),
     ("review", "edit_elsewhere"): (200, "because its notes and its visibility changed"),
@@ -105,6 +106,7 @@ def forms_in_templates():
 
 def test_every_form_has_a_case():
     cases = Counter((case.template, case.target) for case in CASES.values())
+    cases["account/login.html", ""] += 1  # A provider's button, which test_single_sign_on presses.
     assert Counter(forms_in_templates()) == cases
 
 

@@ -39,7 +39,7 @@ def an_upload(owner):
 def a_batch(owner):
     submission = submit(answers({0}, [0]), owner)
     claim().release()
-    return Task.JUDGE_BATCHES, lambda: managing.delete(submission)
+    return Task.JUDGE_BATCHES, lambda: managing.delete(submission, submission.owner)
 
 
 def a_version(owner):
@@ -50,7 +50,7 @@ def a_version(owner):
 
 def a_measure(owner):
     submission = scored("Mine", [1], owner=owner)
-    return Task.READ_CODE, lambda: managing.delete(submission)
+    return Task.READ_CODE, lambda: managing.delete(submission, submission.owner)
 
 
 def a_fetch(owner):

@@ -39,7 +39,7 @@ def test_renamed_references_are_scored_but_never_listed_by_themselves(
     assert not board(client)
     assert static_analysis.take_one()
     submission.refresh_from_db()
-    managing.withdraw(submission)
+    managing.withdraw(submission, submission.owner)
     managing.edit(submission, details_of(submission) | {"visibility": "listed"}, owner)
     assert (submission.visibility, board(client)) == ("review", {})
     assert "are the reference solutions" in admin_client.get("/staff/").text

@@ -103,7 +103,7 @@ def test_another_spelling_of_an_organisation_is_the_same_row(owner):
 
 def test_an_original_that_is_listed_again_is_no_copy_of_a_later_upload(owner, stranger, run_of):
     original = run_of(owner)
-    managing.withdraw(original)
+    managing.withdraw(original, original.owner)
     assert run_of(stranger).visibility == "listed"
     assert edit(original, visibility="listed") == ("listed", False)
 

@@ -145,7 +145,7 @@ def test_a_series_is_shared_and_made_private_again_as_one(client, owner):
 
 def test_a_deleted_series_link_does_not_open_a_later_one_of_its_name(client, owner):
     first = series_of(owner, {1: 50}, visibility="link")
-    managing.delete_series(first)
+    managing.delete_series(first, first.owner)
     series_of(owner, {1: 60}, visibility="link")
     assert client.get(first.get_absolute_url()).status_code == 404
 

@@ -135,7 +135,7 @@ def test_a_copy_flag_falls_only_with_the_users_own_original(owner, stranger, wor
     work()
     copy.refresh_from_db()
     assert copy.flag.kind == "copy"
-    managing.delete(original)
+    managing.delete(original, original.owner)
     copy.refresh_from_db()
     assert (copy.flag is None) == is_own
 

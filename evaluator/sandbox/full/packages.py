@@ -1,37 +1,25 @@
 """A benchmark's packages, installed once from wheels into a folder that the sandbox can read."""
 
 import hashlib
-import os
+import json
 import re
-import subprocess
-import sys
 import sysconfig
-import tempfile
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from evaluator.errors import BadInput, CannotJudge
 from evaluator.home import data_folder
+from evaluator.sandbox.full.installer import install_by_hash, run_pip, scratch_for
 
 if TYPE_CHECKING:
     from importlib.metadata import Distribution
 
 MAX_PACKAGES = 300
-_INSTALL_SECONDS = 900
-_PIP = ["install", "--only-binary=:all:", "--no-input", "--disable-pip-version-check", "--quiet"]
-_NOT_FOUND = re.compile(r"No matching distribution found for (\S+)|(conflicting dependencies)")
 _MODULE_FILE = re.compile(r"([\w/]+?)(?:/__init__)?\.py")
-_UNREACHABLE = re.compile("Retrying|Could not fetch URL")
-
-
-class CannotInstall(BadInput):
-    """One of the packages has no wheel, or their versions conflict."""
-
-    def __init__(self, message: str, without_wheel: str = "") -> None:
-        super().__init__(message)
-        self.without_wheel = without_wheel
+# As `pinned` writes a package.
+_PINNED = re.compile(r"([\w.-]+==[\w.!+-]+)#(sha256:[0-9a-f]{64})")
 
 
 def _checked_one(text: object) -> str:
@@ -63,70 +51,59 @@ def folder_for(requirements: Sequence[str]) -> Path:
 def install(requirements: Sequence[str]) -> tuple[str, ...]:
     """Return the exact version of each, and of all that they need. No package's code runs.
 
-    Raises CannotInstall, or CannotJudge if the index cannot be reached.
+    Raises CannotInstall, or CannotJudge if the machine or the index is at fault.
     """
     if not requirements:
         return ()
     if not (folder := folder_for(requirements)).is_dir():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
-            _run_pip(list(map(_checked_one, requirements)), draft := Path(scratch, "packages"))
-            draft.mkdir(exist_ok=True)
-            exact = folder_for(_versions_in(draft))
-            _put(draft, exact)
-            with suppress(FileExistsError):  # They were exact already, or another process did this.
-                folder.symlink_to(exact.name)
+        with scratch_for(folder) as scratch:
+            if not folder.is_dir():
+                _install_through(scratch, requirements, folder)
     return _versions_in(folder)
 
 
-def try_to_resolve(requirements: Sequence[str]) -> None:
-    """Raise what `install` would, but install nothing."""
-    with tempfile.TemporaryDirectory() as scratch:
-        _run_pip(list(map(_checked_one, requirements)), Path(scratch, "packages"), "--dry-run")
-
-
-def _put(draft: Path, folder: Path) -> None:
-    try:
-        draft.rename(folder)
-    except OSError:
-        if not folder.is_dir():  # Otherwise another process has just installed the same.
-            raise
-
-
-def _run_pip(requirements: list[str], target: Path, *options: str) -> None:
-    command = [sys.executable, "-m", "pip", *_PIP, *options, f"--target={target}"]
-    command += ["--", *requirements]
-    try:
-        done = subprocess.run(
-            command,
-            cwd=target.parent,
-            env=os.environ | {"TMPDIR": str(target.parent)},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=_INSTALL_SECONDS,
-            check=False,
-        )
-    except subprocess.TimeoutExpired:
-        raise CannotJudge("Installing the benchmark's packages took over 15 minutes.") from None
-    if done.returncode == 0:
+def _install_through(scratch: Path, requirements: Sequence[str], folder: Path) -> None:
+    if all(map(_PINNED.fullmatch, requirements)):
+        lock_file = scratch / "lock.txt"
+        lock_file.write_text(_PINNED.sub(r"\1 --hash=\2", "\n".join(requirements)))
+        install_by_hash(lock_file, scratch).rename(folder)
         return
-    # pip's own words may hold the address of a private index, so they are not passed on.
-    if (found := _NOT_FOUND.search(done.stderr)) and not _UNREACHABLE.search(done.stderr):
-        if found[2]:
-            raise CannotInstall(
-                "The versions of the benchmark's packages conflict with each other."
-            )
-        python = ".".join(map(str, sys.version_info[:2]))
-        raise CannotInstall(
-            f"The package {found[1]} has no wheel for Python {python} on this machine. Check its "
-            "name and version.",
-            without_wheel=found[1],
-        )
-    raise CannotJudge(
-        "The benchmark's packages could not be installed. Check that `pip download "
-        f"{requirements[0]}` works on this machine."
-    )
+    draft = run_pip(["--", *map(_checked_one, requirements)], scratch)
+    # Kept under its exact versions, since a problem file that `build` writes asks for those.
+    exact = folder_for(_versions_in(draft))
+    try:
+        draft.rename(exact)
+    except OSError:
+        if not exact.is_dir():  # Otherwise other requirements have come to the same versions.
+            raise
+    with suppress(FileExistsError):  # They were exact already.
+        folder.symlink_to(exact.name)
+
+
+def pinned(requirements: Sequence[str]) -> tuple[str, ...]:
+    """Choose a file for each, and for all that they need. Raise what `install` would.
+
+    Given what this returns, `install` takes those very files on every machine.
+    """
+    if not requirements:
+        return ()
+    with scratch_for(folder_for(requirements)) as scratch:
+        choose = ["--dry-run", f"--report={scratch / 'report'}"]
+        run_pip([*choose, "--", *map(_checked_one, requirements)], scratch)
+        chosen = json.loads((scratch / "report").read_bytes())["install"]
+    return tuple(sorted(map(_as_pinned, chosen), key=str.casefold))
+
+
+def _as_pinned(chosen: dict[str, Any]) -> str:
+    digest = chosen["download_info"]["archive_info"].get("hashes", {}).get("sha256")
+    package = f"{chosen['metadata']['name']}=={chosen['metadata']['version']}"
+    if not _PINNED.fullmatch(found := f"{package}#sha256:{digest}"):
+        raise CannotJudge(f"The package index gives no SHA-256 hash for {package:.80}.")
+    return found
+
+
+def without_hashes(requirements: Iterable[str]) -> tuple[str, ...]:
+    return tuple(_PINNED.sub(r"\1", requirement) for requirement in requirements)
 
 
 def _installed_in(folder: Path) -> "list[Distribution]":

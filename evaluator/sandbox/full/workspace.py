@@ -80,6 +80,10 @@ class Workspace:
         return packages.folder_for(self.packages) if self.packages else None
 
     @property
+    def versions(self) -> tuple[str, ...]:
+        return self.locked.versions if self.locked else packages.without_hashes(self.packages)
+
+    @property
     def is_installed(self) -> bool:
         return self.packages_folder is None or self.packages_folder.is_dir()
 

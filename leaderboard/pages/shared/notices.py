@@ -5,6 +5,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.http import urlencode
 
+from leaderboard.accounts.adapters import takes_sign_ups
 from leaderboard.accounts.models import User
 from leaderboard.accounts.notices import take_unread
 from leaderboard.judging.heartbeats import judging_problem
@@ -17,7 +18,7 @@ def site_notices(request: HttpRequest) -> dict[str, object]:
         "login_query": _login_query(request),
         # A template calls the function only if it shows the banner.
         "judging_problem": judging_problem,
-        "open_sign_up": settings.OPEN_SIGN_UP,
+        "open_sign_up": takes_sign_ups(),
         "sends_email": settings.SENDS_EMAIL,
         "reviews_listings": settings.REVIEW,
     }

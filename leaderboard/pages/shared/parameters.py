@@ -1,5 +1,6 @@
 """What the address asks for. A value that makes no sense falls back, or is not found."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -23,7 +24,9 @@ def whole_number(request: HttpRequest, name: str) -> int | None:
 
 
 def chosen_page(request: HttpRequest, items: Sequence[Any] | QuerySet[Any]) -> "Page[Any]":
-    return Paginator(items, _PAGE_SIZE).get_page(request.GET.get("page"))
+    # An export is searched in the browser, so its tables are whole.
+    size = sys.maxsize if hasattr(request, "is_export") else _PAGE_SIZE
+    return Paginator(items, size).get_page(request.GET.get("page"))
 
 
 def chosen_k(request: HttpRequest) -> int:

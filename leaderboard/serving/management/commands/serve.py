@@ -5,7 +5,7 @@ from typing import Any
 
 from django.conf import settings
 
-from leaderboard.configuration import variables
+from leaderboard.configuration import sign_in, variables
 from leaderboard.maintenance import sweeper
 from leaderboard.runs import offers, providers
 from leaderboard.serving import processes, startup
@@ -26,6 +26,7 @@ class Command(SiteCommand):
 
     def handle(self, *args: Any, host: str, port: int, workers: int, **options: Any) -> None:
         supervisor = processes.Supervisor()
+        sign_in.check()
         with startup.lock_home() as lock, startup.listen(host, port) as listener:
             address = _address(host, listener.getsockname()[1])
             print(address, end="", file=lock, flush=True)

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.core.management import CommandError
 
 from evaluator.cli.options import positive_integer
-from leaderboard.configuration import variables
+from leaderboard.configuration import sign_in, variables
 from leaderboard.configuration.home import KEY_REMEDY
 from leaderboard.configuration.logs import event
 from leaderboard.serving import processes, startup
@@ -37,6 +37,7 @@ class Command(SiteCommand):
             raise CommandError(
                 f"`web` needs LEADERBOARD_SECRET_KEY, the same on every web host. {KEY_REMEDY}"
             )
+        sign_in.check()
         startup.join_site("web")
         with startup.listen(host, port) as listener:
             port = listener.getsockname()[1]
