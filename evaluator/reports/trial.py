@@ -21,7 +21,7 @@ from evaluator.statistics.comparison import Comparison, Contender, Standing, com
 from evaluator.statistics.recommendation import USUAL_MARGIN, Recommendation, Rival, recommend
 from evaluator.text import counted, listed
 
-_MOST_TOPICS, _MOST_CAUSES = 24, 8
+_MOST_TOPICS, _SMALLEST_TOPIC, _MOST_CAUSES = 24, 3, 8
 
 
 @dataclass(frozen=True)
@@ -215,7 +215,8 @@ class Report:
     def _by_topic(self) -> list[tuple[str, int, list[float]]]:
         """Return each topic with its size and each model's score. The smallest are joined."""
         sizes = Counter(self.topics[key] for key in self.problems)
-        largest = sorted(topic for topic, _ in sizes.most_common(_MOST_TOPICS) if topic)
+        common = sizes.most_common(_MOST_TOPICS)
+        largest = sorted(topic for topic, size in common if topic and size >= _SMALLEST_TOPIC)
         groups = defaultdict(list, {topic: list[str]() for topic in largest})
         for key in self.problems:
             groups[self.topics[key] if self.topics[key] in largest else "All others"].append(key)

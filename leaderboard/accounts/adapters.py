@@ -1,11 +1,13 @@
 """Where this site departs from django-allauth's own ways."""
 
+import hashlib
 import logging
 import re
 from threading import Thread
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.models import EmailAddress
 from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from django.conf import settings
@@ -16,6 +18,7 @@ from django.urls import reverse
 from django.utils.crypto import salted_hmac
 from django.utils.http import url_has_allowed_host_and_scheme
 
+from leaderboard.accounts import login_links
 from leaderboard.accounts.models import User
 from leaderboard.accounts.rate_limits import HOUR, LimitReached, RateLimit, client_address
 
@@ -75,9 +78,14 @@ class Accounts(DefaultAccountAdapter):  # type: ignore[misc]
         One who has only single sign-on cannot pass this, and so cannot set a password that would
         outlast their place at the company.
         """
-        user = self.request.user
-        has_a_way_in = user.has_usable_password() or user.socialaccount_set.exists()
-        return bool(has_a_way_in and super().is_reauthentication_required(**about))
+        if login_links.was_just_used(self.request) or not self.request.user.has_a_way_in:
+            return False
+        return bool(super().is_reauthentication_required(**about))
+
+    def set_password(self, user: User, password: str) -> None:
+        """Also cancel a change of address, which whoever knew the old one may have asked for."""
+        super().set_password(user, password)
+        EmailAddress.objects.filter(user=user).exclude(email=user.email.lower()).delete()
 
     def get_client_ip(self, request: HttpRequest) -> str:
         return client_address(request)
@@ -117,6 +125,16 @@ def _folded(credentials: dict[str, Any]) -> str:
 
 
 class SingleSignOn(DefaultSocialAccountAdapter):  # type: ignore[misc]
+    def new_user(self, request: HttpRequest, sociallogin: Any) -> Any:
+        """Put the issuer in the identity, since another issuer's user 7 is another person.
+
+        allauth calls this at every log-in, before it looks the identity up.
+        """
+        if issuer := sociallogin.provider.app.settings.get("server_url"):
+            digest = hashlib.sha256(issuer.rstrip("/").encode()).hexdigest()[:12]
+            sociallogin.account.uid = f"{digest}:{sociallogin.account.uid}"
+        return super().new_user(request, sociallogin)
+
     def pre_social_login(self, request: HttpRequest, sociallogin: Any) -> None:
         """Refuse an account outside the operator's domains, at every log-in."""
         verified = (found.email for found in sociallogin.email_addresses if found.verified)

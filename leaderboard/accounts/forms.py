@@ -38,12 +38,12 @@ class LoginForm(allauth.LoginForm):  # type: ignore[misc]
 
 class ResetForm(allauth.ResetPasswordForm):  # type: ignore[misc]
     def clean_email(self) -> str:
-        """Find only the accounts whose current address it is, and which have a password."""
+        """Find only the accounts whose current address it is, and which may have a password."""
         if not settings.SENDS_EMAIL:
             raise forms.ValidationError("This site sends no mail.")
         address: str = self.cleaned_data["email"]
         users = User.objects.filter(email__iexact=address, is_active=True).order_by("pk")
-        with_password = [user for user in users if user.has_usable_password()]
+        with_password = [user for user in users if not user.has_only_single_sign_on]
         self.users = with_password[:_MOST_ACCOUNTS_OF_ONE_ADDRESS]
         # The mail goes to the address as it is stored, and not to one that only looks like it.
         return self.users[0].email if self.users else address

@@ -1,5 +1,6 @@
 from typing import ClassVar
 
+from allauth.socialaccount.models import SocialAccount
 from django.contrib.auth.models import AbstractUser, AnonymousUser, UserManager
 from django.db import models
 from django.db.models.signals import post_save
@@ -47,6 +48,15 @@ class User(AbstractUser):
     @property
     def has_quotas(self) -> bool:
         return not (self.is_staff or self.unmetered)
+
+    @property
+    def has_a_way_in(self) -> bool:
+        """Other than a one-time link."""
+        return self.has_usable_password() or self.has_only_single_sign_on
+
+    @property
+    def has_only_single_sign_on(self) -> bool:
+        return not self.has_usable_password() and SocialAccount.objects.filter(user=self).exists()
 
     @property
     def is_allowed_to_run(self) -> bool:

@@ -9,6 +9,7 @@ from allauth.account.forms import default_token_generator
 from allauth.account.models import EmailAddress
 from allauth.account.utils import user_pk_to_url_str
 from django.conf import settings
+from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
@@ -20,6 +21,10 @@ from leaderboard.accounts.models import User
 from leaderboard.forms import once
 
 View = Callable[..., HttpResponse]
+_PASSWORDS_ARE_CLOSED = (
+    "This site takes no passwords. To connect single sign-on to an account that had one, ask the "
+    "site’s operator for a log-in link."
+)
 
 
 def signed_in(request: HttpRequest) -> User:
@@ -35,6 +40,7 @@ def login_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
     if request.method == "HEAD":  # A program that only checks the link must not spend it.
         return HttpResponse()
     login(request, user)
+    login_links.remember_use(request)
     if settings.SOCIALACCOUNT_ONLY:
         return redirect("socialaccount_connections")
     key = user_pk_to_url_str(user), default_token_generator.make_token(user)
@@ -56,20 +62,24 @@ def change_address(request: HttpRequest) -> HttpResponse:
 
 
 def about_passwords(view: View) -> View:
-    """Close the view where passwords are. After a double click, keep its user logged in."""
+    """Close the view where passwords are closed."""
 
-    @once.renews_session(_log_in_again)
     @wraps(view)
     def guarded(request: HttpRequest, *args: Any, **options: Any) -> HttpResponse:
         if settings.SOCIALACCOUNT_ONLY:
+            messages.info(request, _PASSWORDS_ARE_CLOSED)
             return redirect("account_login")
         return view(request, *args, **options)
 
     return guarded
 
 
+def sets_a_password(view: View) -> View:
+    """That gives a new session cookie. After a double click, keep its user logged in."""
+    return once.renews_session(_log_in_again)(about_passwords(view))
+
+
 def _log_in_again(request: HttpRequest, sender: int | None) -> None:
-    user = User.objects.filter(pk=sender or 0).first()
-    user = user or User.objects.named(request.POST.get("username", ""))
-    if user and user.is_active and user.check_password(request.POST.get("password1", "")):
+    """`sender` was logged in when the very same form, with its secret token, ended just now."""
+    if user := User.objects.filter(pk=sender or 0, is_active=True).first():
         login(request, user)

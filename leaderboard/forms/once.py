@@ -37,7 +37,7 @@ def safe_to_repeat(view: View) -> View:
 def renews_session(restore: Callable[[HttpRequest, int | None], None]) -> Callable[[View], View]:
     """Mark a view that gives a new session cookie, which a browser drops after a double click.
 
-    `restore` gets the second request and the id of the first one's user, if it had one.
+    `restore` gets the second request and the id of the user that the first one ended with.
     """
 
     def mark(view: View) -> View:
@@ -113,7 +113,7 @@ def _record(request: HttpRequest, key: str, response: HttpResponse) -> None:
         waiting.used = False  # type: ignore[union-attr]
         # Being sent to log in is no outcome.
         if said or not response.url.startswith(reverse(settings.LOGIN_URL)):
-            sending.update(location=response.url, messages=said)
+            sending.update(location=response.url, messages=said, sender=request.user.pk)
             return
     sending.delete()
 

@@ -97,8 +97,11 @@ def edit(submission: Submission, details: dict[str, Any], editor: User) -> None:
 
 def _forward_address(before: Submission, model_id: int) -> None:
     """Lead the address of a renamed submission's model to its new model."""
-    FormerSlug.objects.filter(model=before.model_id, model__submissions=None).update(model=model_id)
-    if before.visibility == Visibility.LISTED:
+    if Submission.objects.listed().filter(model=before.model_id).exists():
+        return
+    FormerSlug.objects.filter(model=before.model_id).update(model=model_id)
+    # The address of one of the site's own models is not for a user to lead elsewhere.
+    if before.visibility == Visibility.LISTED and (before.model.owner_id or not before.owner_id):
         FormerSlug.objects.update_or_create(slug=before.model.slug, defaults={"model_id": model_id})
 
 

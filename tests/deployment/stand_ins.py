@@ -28,7 +28,7 @@ network_backend = "netavark"
 # It takes the variables that the official image takes.
 _START_POSTGRESQL = """#!/bin/sh -e
 PATH=$PATH:$(echo /usr/lib/postgresql/*/bin) data=/var/lib/postgresql/data
-install -d -o postgres -m 700 $data
+install -d -o postgres -m 700 $data /run/postgresql
 cd /
 echo "$POSTGRES_PASSWORD" > /tmp/password
 runuser -u postgres -- initdb -E UTF8 -U "$POSTGRES_USER" --pwfile=/tmp/password -A md5 $data

@@ -3,6 +3,7 @@
 import json
 import re
 import secrets
+import shutil
 import sys
 from contextlib import suppress
 
@@ -98,12 +99,23 @@ def stack(project, stand_ins, image):
         variables[secret] = secrets.token_hex(32)
     (deploy / ".env").write_text("".join(f"{name}={value}\n" for name, value in variables.items()))
     (deploy / "settings.env").write_text("LEADERBOARD_FETCH_CATALOGUE=0\n")
-    (deploy / "providers.env").write_text("LEADERBOARD_PROVIDER_LOCAL_URL=http://127.0.0.1:9000/v1\n")
+    (deploy / "providers.env").write_text(
+        "LEADERBOARD_PROVIDER_LOCAL_URL=http://127.0.0.1:9000/v1\n"
+    )
     settings = yaml.safe_load(as_podman_spells((deploy / "compose.yaml").read_text()))
     for service in settings["services"].values():
         service.pop("depends_on", None)  # Podman 4.3 cannot follow it, so the order is kept below.
     (deploy / "podman.yaml").write_text(json.dumps(settings))
-    compose = [sys.executable, "-m", "podman_compose", "--in-pod=false", "-p", NAME, "-f", "podman.yaml"]
+    compose = [
+        sys.executable,
+        "-m",
+        "podman_compose",
+        "--in-pod=false",
+        "-p",
+        NAME,
+        "-f",
+        "podman.yaml",
+    ]
     for service in ("prepare", "web", "worker", "run-worker", "sweeper"):
         run("podman", "tag", image, f"{NAME}_{service}")
     try:
@@ -132,7 +144,9 @@ def logs_of(service):
 
 
 def manage(*arguments):
-    return run("podman", "exec", f"{NAME}_web_1", "humaneval-leaderboard", *arguments).stdout.strip()
+    return run(
+        "podman", "exec", f"{NAME}_web_1", "humaneval-leaderboard", *arguments
+    ).stdout.strip()
 
 
 @pytest.fixture(scope="module")
@@ -184,12 +198,16 @@ def test_a_mock_run_is_scored(api):
 
 def test_the_confinement_suite_passes_in_a_worker(project, image):
     tools = re.findall(
-        r"^(?:pytest[\w-]*|hypothesis|psutil)==\S+", (project / "requirements-dev.txt").read_text(), re.M
+        r"^(?:pytest[\w-]*|hypothesis|psutil)==\S+",
+        (project / "requirements-dev.txt").read_text(),
+        re.M,
     )
     recipe = f"FROM {image}\nUSER 0\nRUN pip install {' '.join(tools)}\nUSER 10001\n"
     run("podman", "build", "--network=host", f"--tag={NAME}-tests", "-", input=recipe)
     suite = ["pytest", "-q", "-p", "no:cacheprovider", "-m", "not sweep", "tests/evaluator/sandbox"]
+    (project / ".cache/toolchains").mkdir(parents=True, exist_ok=True)
     done = in_a_worker(project, f"{NAME}-tests", *suite, options=["--env=FAIL_ON_SKIP=1"])
+    print(done.stdout)
     assert re.search(r"\d+ passed", done.stdout)
 
 
@@ -209,7 +227,9 @@ def references_pass(project, image, name):
     problems = list(BENCHMARKS[name].problems.values())[:4]
     rows = [{"task_id": each.task_id, "completion": each.reference} for each in problems]
     (project / "references.jsonl").write_bytes(jsonl(rows))
-    options = [f"--volume={pinned.FOLDER.resolve()}:/mirror:ro", "--env=LEADERBOARD_MIRROR=/mirror"]
+    for owner in ("THUDM", "bigcode-project"):
+        shutil.copytree(pinned.FOLDER / owner, project / "mirror" / owner, dirs_exist_ok=True)
+    options = ["--env=LEADERBOARD_MIRROR=/checkout/mirror"]
     command = ["humaneval", "score", "references.jsonl", "--benchmark", name]
     return "100.0" in in_a_worker(project, image, *command, options=options).stdout
 

@@ -15,12 +15,13 @@ from tests.support.machine import wait_until
 
 pytestmark = [pytest.mark.sweep, pytest.mark.embedded, needs("systemd-nspawn", "mmdebstrap")]
 _NSPAWN = ["systemd-nspawn", "--quiet", "--register=no", "--keep-unit", "--console=pipe"]
+_KEY = secrets.token_hex(32)
 # What the operator does where the manual says "then edit it".
 _EDITS = {
     "/etc/leaderboard.env": "sed -i 's/db.example.org/127.0.0.1/; s/:PASSWORD@redis.example.org/"
     "127.0.0.1/; s/board.example.org/127.0.0.1/' /etc/leaderboard.env\n"
     "echo LEADERBOARD_FETCH_CATALOGUE=0 >> /etc/leaderboard.env",
-    "/etc/leaderboard-web.env": f"sed -i s/CHANGE-ME/{secrets.token_hex(32)}/ /etc/leaderboard-web.env",
+    "/etc/leaderboard-web.env": f"sed -i s/CHANGE-ME/{_KEY}/ /etc/leaderboard-web.env",
     "/etc/nginx/conf.d/leaderboard.conf": "mkdir /etc/ssl/leaderboard\n"
     "(cd /etc/ssl/leaderboard; openssl req -x509 -newkey rsa:2048 -nodes -keyout privkey.pem "
     "-out fullchain.pem -subj /CN=test -addext subjectAltName=IP:127.0.0.1)\n"
@@ -42,7 +43,9 @@ def manuals_steps():
     """Each block of commands, with the operator's edits."""
     manual = (PROJECT / "docs/deployment.md").read_text()
     section = manual.partition("## With systemd")[2].partition("\n## ")[0]
-    edited = re.sub(r"(\S+) +# then edit it.*", lambda line: f"{line[1]}\n{_EDITS[line[1]]}", section)
+    edited = re.sub(
+        r"(\S+) +# then edit it.*", lambda line: f"{line[1]}\n{_EDITS[line[1]]}", section
+    )
     return re.findall(r"```sh\n(.*?)```", edited, re.DOTALL)
 
 
@@ -79,8 +82,23 @@ def first_process(root):
 
 def test_an_upload_is_scored_through_nginx(root, first_process):
     def inside(script, **options):
-        shell = ["env", "-i", "PATH=/usr/bin:/usr/sbin", "sh", "-ec", f"cd /root/checkout\n{script}"]
-        enter = ["nsenter", f"--target={first_process}", "--mount", "--net", "--pid", "--uts", "--ipc"]
+        shell = [
+            "env",
+            "-i",
+            "PATH=/usr/bin:/usr/sbin",
+            "sh",
+            "-ec",
+            f"cd /root/checkout\n{script}",
+        ]
+        enter = [
+            "nsenter",
+            f"--target={first_process}",
+            "--mount",
+            "--net",
+            "--pid",
+            "--uts",
+            "--ipc",
+        ]
         return run(*enter, *shell, start_new_session=True, **options).stdout
 
     database, _, start, backup = manuals_steps()

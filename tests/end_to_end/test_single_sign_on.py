@@ -16,12 +16,14 @@ from tests.support.site import Site
 pytestmark = [pytest.mark.slow, pytest.mark.embedded]
 _PEOPLE = {
     "colleague": {"email": "kim@example.org", "email_verified": True},
+    "veteran": {"email": "lee@example.org", "email_verified": True},
     "outsider": {"email": "kim@example.org.example.com", "email_verified": True},
     "unproven": {"email": "boss@example.org", "email_verified": False},
 }
 _MAKE_KIM = """
 from leaderboard.accounts.models import User
 User.objects.create_user("kim", "kim@example.org", "forgotten long ago", is_staff=True)
+User.objects.create_user("lee", password="never asked for")
 """
 
 
@@ -90,6 +92,23 @@ def test_a_colleague_signs_on_and_never_gets_the_account_with_their_address(page
     assert page.request.get(site.url + "/accounts/password/set/").status == 403
     same_address = "select is_staff from accounts_user where email = 'kim@example.org' order by id"
     assert site.query(same_address) == [(True,), (False,)]
+
+
+def test_an_older_account_is_connected_by_a_one_time_link(page, site):
+    page.goto(site.manage("login_link", "lee").stdout.strip())
+    page.goto(site.url + "/accounts/providers/")
+    page.get_by_text("the company").click()
+    if page.get_by_role("button", name="Continue").count():
+        page.get_by_role("button", name="Continue").click()
+    page.get_by_role("button", name="veteran").first.click()
+    page.wait_for_url(site.url + "/accounts/providers/")
+    page.context.clear_cookies()
+    sign_on(page, site, "veteran")
+    expect(page.locator(".username")).to_have_text("lee")
+    [[identity]] = site.query(
+        "select uid from socialaccount_socialaccount where uid like '%veteran'"
+    )
+    assert re.fullmatch(r"\w{12}:veteran", identity)  # It names its issuer too.
 
 
 @pytest.mark.parametrize("name", ["outsider", "unproven"])

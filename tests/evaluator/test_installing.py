@@ -51,6 +51,8 @@ def test_a_later_worker_takes_the_very_file_that_the_first_chose(tmp_path, monke
     with pytest.raises(CannotJudge, match="wrong hash"):
         packages.install(chosen)
     assert folders_in(tmp_path / "another") == []
+    monkeypatch.setattr(packages, "_PLATFORM", "a-later-python")
+    assert packages.install(chosen) == ("tiny-units==1.2",)
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,11 @@ class Files(SimpleHTTPRequestHandler):
         pass
 
 
+@pytest.fixture(autouse=True)
+def _on_a_private_site(settings):
+    settings.SHOW_UNLICENSED_CODE = True
+
+
 def links_in(page):
     for name in ("href", "src"):
         yield from (node.attrs[name] for node in page.css(f"[{name}]"))
@@ -40,7 +45,7 @@ def links_in(page):
 
 
 def crawl(start):
-    """By address, all that can be reached. It fails on a broken link, or one that leaves `start`."""
+    """By address, all that can be reached. No link may be broken, or leave `start`."""
     found, waiting = {}, [start + "index.html"]
     with httpx.Client(trust_env=False) as visitor:
         while waiting:
@@ -82,7 +87,7 @@ def use_in_a_browser(start):
     assert errors == []
 
 
-def test_it_works_whole_and_holds_nothing_private(tmp_path, owner, pool, work):
+def test_it_works_whole_and_holds_nothing_private(tmp_path, owner, pool, work, settings):
     alpha = scored("Alpha", solving(100), owner=owner)
     scored("Alpha", solving(90), benchmark="humaneval-plus", submission=alpha)
     scored(HOSTILE, solving(60), owner=owner)
@@ -97,11 +102,13 @@ def test_it_works_whole_and_holds_nothing_private(tmp_path, owner, pool, work):
     submit(own_answers(range(150), 0), owner, "Gamma")
     work()
     folder = tmp_path / "some" / "board"
-    folder.mkdir(parents=True)
-    (folder / "CNAME").write_text("board.example.org")
+    (folder / "static").mkdir(parents=True)
+    (folder / "static" / "logo.png").write_text("the operator's own")
     call_command("export_site", folder)
     assert "sekrit withdrawn" in (folder / "index.html").read_text()
     managing.withdraw(withdrawn, owner)
+    (folder / ".export-draft").mkdir()
+    (folder / ".export-draft" / "left-by-a-killed-export.html").touch()
     call_command("export_site", folder)
 
     with running(partial(Files, directory=tmp_path)) as server:
@@ -109,8 +116,9 @@ def test_it_works_whole_and_holds_nothing_private(tmp_path, owner, pool, work):
         use_in_a_browser(start)
     stored = {Path(top, name) for top, _, names in os.walk(folder) for name in names}
     reached = {folder / address.removeprefix(start) for address in found}
-    assert {path.name for path in stored - reached} == {"CNAME", ".nojekyll", ".exported"}
+    assert {path.name for path in stored - reached} == {"logo.png", ".nojekyll", ".exported"}
     assert {".csv", ".json", ".jsonl", ".svg"} <= {path.suffix for path in reached}
+    assert not settings.SHOW_UNLICENSED_CODE
     for planted in ("sekrit", withdrawn.key, *(each.key for each in unlisted)):
         assert [address for address, text in found.items() if planted in address + text] == []
 

@@ -5,6 +5,7 @@ from bs4 import BeautifulSoup
 
 from leaderboard.submissions import managing
 from leaderboard.submissions.forms import details_of
+from leaderboard.submissions.models import Model
 from tests.leaderboard.conftest import client_of, scored, solving
 from tests.support.page_forms import open_form
 
@@ -38,7 +39,10 @@ def test_a_link_unfurls_with_the_title_and_the_score(client, owner, subject):
 
 def test_every_old_address_leads_to_the_newest_unless_that_is_private(client, owner):
     submission = scored("Alpha", solving(41), owner=owner)
-    old = [submission.model.get_absolute_url(), rename(submission, "Beta"), rename(submission, "C")]
+    Model.objects.update(owner=owner)
+    old = [submission.model.get_absolute_url(), rename(submission, "Beta")]
+    scored("Beta", [1], owner=owner, visibility="private")
+    old.append(rename(submission, "Gamma"))
     newest = rename(submission, "Delta")
     assert [client.get(address + "?k=1").url for address in old] == [newest + "?k=1"] * 3
     assert client.get(old[0] + "badge.svg").url == newest + "badge.svg"

@@ -23,10 +23,7 @@ _HANGS = "The package index does not answer."
 # may hold the address of a private index.
 _CAUSES = {
     "No space left|Disk quota exceeded": "The disk is full.",
-    "DO NOT MATCH THE HASHES": (
-        "The package index gave a file with the wrong hash. The file has changed, or was chosen "
-        "for another Python or processor."
-    ),
+    "DO NOT MATCH THE HASHES": "The package index gave a file with the wrong hash.",
     "Could not fetch URL .*(Read timed out|ReadTimeout)": _HANGS,
     "Could not fetch URL .*40[13] Client Error": "The package index refuses this machine.",
     r"too many 5\d\d error|5\d\d Server Error": "The package index answers with a server error.",

@@ -18,8 +18,10 @@ if TYPE_CHECKING:
 
 MAX_PACKAGES = 300
 _MODULE_FILE = re.compile(r"([\w/]+?)(?:/__init__)?\.py")
-# As `pinned` writes a package.
-_PINNED = re.compile(r"([\w.-]+==[\w.!+-]+)#(sha256:[0-9a-f]{64})")
+# A wheel may suit only one version of Python, on one kind of processor.
+_PLATFORM = sysconfig.get_config_var("SOABI")
+# As `pinned` writes a package: its version, its hash, and the platform that it was chosen for.
+_PINNED = re.compile(r"([\w.-]+==[\w.!+-]+)#(sha256:[0-9a-f]{64})@(\S+)")
 
 
 def _checked_one(text: object) -> str:
@@ -44,7 +46,7 @@ def checked(requirements: Iterable[object]) -> tuple[str, ...]:
 
 def folder_for(requirements: Sequence[str]) -> Path:
     """Return the folder for those packages. It exists only once all of them are in it."""
-    wanted = f"{sysconfig.get_config_var('SOABI')} {sorted(requirements)}"
+    wanted = f"{_PLATFORM} {sorted(requirements)}"
     return data_folder() / "packages" / hashlib.sha256(wanted.encode()).hexdigest()[:20]
 
 
@@ -63,12 +65,12 @@ def install(requirements: Sequence[str]) -> tuple[str, ...]:
 
 
 def _install_through(scratch: Path, requirements: Sequence[str], folder: Path) -> None:
-    if all(map(_PINNED.fullmatch, requirements)):
+    if all((found := _PINNED.fullmatch(one)) and found[3] == _PLATFORM for one in requirements):
         lock_file = scratch / "lock.txt"
         lock_file.write_text(_PINNED.sub(r"\1 --hash=\2", "\n".join(requirements)))
         install_by_hash(lock_file, scratch).rename(folder)
         return
-    draft = run_pip(["--", *map(_checked_one, requirements)], scratch)
+    draft = run_pip(["--", *map(_checked_one, without_hashes(requirements))], scratch)
     # Kept under its exact versions, since a problem file that `build` writes asks for those.
     exact = folder_for(_versions_in(draft))
     try:
@@ -83,7 +85,8 @@ def _install_through(scratch: Path, requirements: Sequence[str], folder: Path) -
 def pinned(requirements: Sequence[str]) -> tuple[str, ...]:
     """Choose a file for each, and for all that they need. Raise what `install` would.
 
-    Given what this returns, `install` takes those very files on every machine.
+    Given what this returns, `install` takes those very files on every machine of this platform,
+    and the same versions on any other.
     """
     if not requirements:
         return ()
@@ -97,7 +100,7 @@ def pinned(requirements: Sequence[str]) -> tuple[str, ...]:
 def _as_pinned(chosen: dict[str, Any]) -> str:
     digest = chosen["download_info"]["archive_info"].get("hashes", {}).get("sha256")
     package = f"{chosen['metadata']['name']}=={chosen['metadata']['version']}"
-    if not _PINNED.fullmatch(found := f"{package}#sha256:{digest}"):
+    if not _PINNED.fullmatch(found := f"{package}#sha256:{digest}@{_PLATFORM}"):
         raise CannotJudge(f"The package index gives no SHA-256 hash for {package:.80}.")
     return found
 

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.core.management import CommandError
 
 from evaluator.errors import BadInput
+from leaderboard.configuration import variables
 from leaderboard.exporting.folder import export_site
 from leaderboard.maintenance import schema
 from leaderboard.rankings.answers import ResultsGone
@@ -27,6 +28,8 @@ class Command(SiteCommand):
                 "results all the same, run this command with LEADERBOARD_LOGIN_REQUIRED=0."
             )
         schema.require_site()
+        # An export is public, even if the site that it is made from is not.
+        settings.SHOW_UNLICENSED_CODE = variables.flag("LEADERBOARD_SHOW_UNLICENSED_CODE")
         try:
             pages = export_site(folder, self._report)
         except BadInput as error:
