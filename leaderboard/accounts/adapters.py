@@ -135,6 +135,13 @@ class SingleSignOn(DefaultSocialAccountAdapter):  # type: ignore[misc]
             sociallogin.account.uid = f"{digest}:{sociallogin.account.uid}"
         return super().new_user(request, sociallogin)
 
+    def on_authentication_error(
+        self, request: HttpRequest, provider: Any, error: str = "", exception: Any = None, **_: Any
+    ) -> None:
+        # The exception's own text may quote a token.
+        cause = type(exception).__name__ if exception else request.GET.get("error", error)
+        logger.warning("Single sign-on failed: %.80r", cause)
+
     def pre_social_login(self, request: HttpRequest, sociallogin: Any) -> None:
         """Refuse an account outside the operator's domains, at every log-in."""
         verified = (found.email for found in sociallogin.email_addresses if found.verified)

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _NEEDS_A_SERVER = (
-    "[data-needs-server], form[method=post], .tick, .tray, .popover:has(input, select), button, "
+    "[data-needs-server], form[method=post], .tick, .tray, .picker, .popover:has(input, select), button, "
     "input:not([type=search]), select:not([data-applies]), form[action='/compare/'] select"
 )
 

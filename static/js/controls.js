@@ -36,16 +36,6 @@ for (const form of document.querySelectorAll("form.sheet")) {
   });
 }
 
-function closePopovers(except) {
-  for (const open of document.querySelectorAll(".popover[open]")) open.open = open.contains(except);
-}
-document.addEventListener("click", (event) => closePopovers(event.target));
-document.addEventListener("keydown", (event) => {
-  if (event.key !== "Escape") return;
-  event.target.closest(".popover[open]")?.querySelector("summary").focus();
-  closePopovers(null);
-});
-
 // The ticked models are kept in the address, and in each link that leads to another view of the table.
 function withTicks(address, boxes) {
   const url = new URL(address);

@@ -97,9 +97,7 @@ def test_a_colleague_signs_on_and_never_gets_the_account_with_their_address(page
 def test_an_older_account_is_connected_by_a_one_time_link(page, site):
     page.goto(site.manage("login_link", "lee").stdout.strip())
     page.goto(site.url + "/accounts/providers/")
-    page.get_by_text("the company").click()
-    if page.get_by_role("button", name="Continue").count():
-        page.get_by_role("button", name="Continue").click()
+    page.get_by_role("button", name="Connect the company").click()
     page.get_by_role("button", name="veteran").first.click()
     page.wait_for_url(site.url + "/accounts/providers/")
     page.context.clear_cookies()

@@ -149,6 +149,32 @@ def test_changing_the_email_address_needs_the_password_and_the_new_mailbox(clien
     assert User.objects.get().email == "new@example.org"
 
 
+def test_a_new_password_cancels_a_change_of_address(client, mailoutbox):
+    client.get(login_path(User.objects.create_user("ada", "old@example.org", PASSWORD)))
+    open_form(client, "/accounts/email/", "Change").send(email="thief@example.org")
+    [letter] = wait_until(lambda: mailoutbox)
+    better = {"password1": "another odd phrase", "password2": "another odd phrase"}
+    open_form(client, "/accounts/password/", "Change").send(oldpassword=PASSWORD, **better)
+    assert Client().post(re.search(r"/accounts/email/\S+", letter.body)[0]).status_code == 404
+    assert User.objects.get().email == "old@example.org"
+
+
+@pytest.mark.parametrize("is_closed", [False, True])
+@pytest.mark.parametrize("page", ["signup/", "password/", "reset/", "reset/1/x/", "email/"])
+def test_no_form_but_the_log_in_takes_a_name_and_a_password(client, settings, page, is_closed):
+    settings.SOCIALACCOUNT_ONLY, settings.SENDS_EMAIL = is_closed, True
+    User.objects.create_user("ada", password=PASSWORD)
+    fields = {"csrfmiddlewaretoken": "x", "username": "ada", "email": "a@example.org"}
+    for _ in range(2):
+        client.post(f"/accounts/{page}", fields | {"password1": PASSWORD})
+    assert "_auth_user_id" not in client.session
+
+
+def test_no_link_is_printed_for_an_admin_who_has_single_sign_on():
+    admin_without_password().socialaccount_set.create(provider="github", uid="1")
+    assert admin_without_password() is None
+
+
 def test_a_closed_site_shows_a_stranger_only_how_to_log_in(client, settings, owner):
     settings.LOGIN_REQUIRED = True
     for path in (

@@ -19,6 +19,7 @@ def site_notices(request: HttpRequest) -> dict[str, object]:
         # A template calls the function only if it shows the banner.
         "judging_problem": judging_problem,
         "open_sign_up": takes_sign_ups(),
+        "SOCIALACCOUNT_ONLY": settings.SOCIALACCOUNT_ONLY,
         "sends_email": settings.SENDS_EMAIL,
         "reviews_listings": settings.REVIEW,
     }

@@ -9,7 +9,7 @@ register = template.Library()
 _CAPTIONS = {
     "by-problem": (
         "Which problems does it solve?",
-        "One bar for each problem. Click one to read the answers.",
+        "One bar for each problem. Click one to open it.",
     ),
     "by-step": (
         "How does the score move with training?",
@@ -25,7 +25,7 @@ _CAPTIONS = {
     "heat-map": (
         "Who fails where?",
         "Blue is solved and orange is failed, darker for more failing samples. Click a problem "
-        "to see the answers.",
+        "to open it.",
     ),
     "models-by-problems": (
         "Who fails what?",
