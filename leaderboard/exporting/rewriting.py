@@ -9,8 +9,9 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _NEEDS_A_SERVER = (
-    "[data-needs-server], form[method=post], .tick, .tray, .picker, .popover:has(input, select), button, "
-    "input:not([type=search]), select:not([data-applies]), form[action='/compare/'] select"
+    "[data-needs-server], form[method=post], .tick, .tray, .picker, button, "
+    ".popover:has(input, select), input:not([type=search]), select:not([data-applies]), "
+    "form[action='/compare/'] select"
 )
 
 

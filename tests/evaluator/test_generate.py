@@ -34,8 +34,10 @@ def out(tmp_path, monkeypatch):
 
 
 def command(url, out, options):
-    usual = f"generate --model m --base-url {url} --out {out} --limit 1 --concurrency 1 --retries 2"
-    return f"{usual} --api-key-env OPENAI_API_KEY {options}".split()
+    usual = {"--model": "m", "--base-url": url, "--out": str(out), "--limit": "1"}
+    usual |= {"--concurrency": "1", "--retries": "2", "--api-key-env": "OPENAI_API_KEY"}
+    unchanged = (word for pair in usual.items() if pair[0] not in options.split() for word in pair)
+    return ["generate", *unchanged, *options.split()]
 
 
 @pytest.fixture

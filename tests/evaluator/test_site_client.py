@@ -14,6 +14,7 @@ from evaluator.samples.source import open_as_one_file
 SERVER = "http://127.0.0.1:9"
 SCORE = {"benchmark": "humaneval", "mode": "cleaned"}
 DONE = {"status": "done", "benchmark": "humaneval", "screened": True, "scores": [SCORE]}
+DONE |= {"model": "A model"}
 
 
 @pytest.fixture

@@ -49,6 +49,7 @@ _ON_A_PRIVATE_PAGE = (
     "withdraw from outside a team",
     "manage a benchmark",
     "use the sound problems",
+    "check again",
     "delete a benchmark",
 )
 _ANSWERS_OF_ONE_FORM = {
@@ -67,6 +68,7 @@ _ANSWERS_OF_ONE_FORM = {
     ("review", "edit_elsewhere"): (200, "because its notes and its visibility changed"),
     ("review", "make_private"): (200, "because its visibility changed"),
     ("start a run", "remove_the_provider"): (200, "LEADERBOARD_PROVIDER_"),
+    ("start a trial", "remove_the_provider"): (200, "LEADERBOARD_PROVIDER_"),
     ("resume a run", "take_the_permission"): (200, "no longer allowed to run models"),
     ("use the sound problems", "add_a_version"): (200, "because the newest version changed"),
 }
@@ -106,7 +108,10 @@ def forms_in_templates():
 
 def test_every_form_has_a_case():
     cases = Counter((case.template, case.target) for case in CASES.values())
-    cases["account/login.html", ""] += 1  # A provider's button, which test_single_sign_on presses.
+    # allauth's views answer these, and test_accounts and test_single_sign_on send them.
+    cases.update([("account/login.html", ""), ("account/email_change.html", "")])
+    cases.update([("socialaccount/connections.html", "")] * 2)
+    cases.update([("account/reauthenticate.html", "account_reauthenticate")])
     assert Counter(forms_in_templates()) == cases
 
 

@@ -224,7 +224,7 @@ def test_with_no_provider_staff_are_told_how_to_set_one(staff, owner):
 @pytest.mark.parametrize(
     ("name", "value", "said"),
     [
-        ("MINE_KEY", "secret", "needs LEADERBOARD_PROVIDER_MINE_URL too"),
+        ("MINE_KEY", "secret", "needs LEADERBOARD_PROVIDER_MINE_URL, such as"),
         ("MINE_URL", "https://me:secret@example.org", "with no password"),
         ("MINE_TOKEN", "secret", "is not a setting"),
         ("OPENAI_KEY", "secret\N{EM DASH}", "characters that no key has"),
