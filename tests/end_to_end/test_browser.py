@@ -63,7 +63,7 @@ def test_it_all_works_without_javascript(browser, site, tmp_path):
         expect(page.locator(".card strong").first).to_have_text("50.0", timeout=JUDGED)
 
 
-@pytest.mark.slow
+@pytest.mark.sweep
 def test_real_files_show_their_published_scores(page, site):
     gemini, neo = real_file("gemini-1.5-pro"), real_file("gpt-neo-125m-n10")
     sign_up(page, site)

@@ -271,7 +271,7 @@ def test_a_package_that_fails_to_preload_leaves_nothing_behind(pool, tmp_path, m
     assert judged(pool, ready(pool, rows), "it", reference)[0].passed
 
 
-@pytest.mark.slow
+@pytest.mark.sweep
 def test_plots_clusters_shells_and_servers_run(tmp_path):
     folder, out = PROJECT / "tests" / "data" / "team", tmp_path / "out.jsonl"
     arguments = [
