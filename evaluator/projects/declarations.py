@@ -22,6 +22,9 @@ _PLAIN_VERSIONS = re.compile(r"(?:(?:[<>]=?|[=!~]=) *\d[\w.*]*(?: *, *|$))+")
 _SOURCE_FOLDER = re.compile(
     r"""'(?:where': \[|package-dir': \{'': |from': )'([\w/-]+)'|'packages': \['([\w/-]+)/\w+'"""
 )
+_UNNAMED_REPOSITORY = re.compile(
+    r"git\+\w+://[^/]+/[^@#]*?(?P<last>[\w.-]+?)(?:\.git)?/?(?:@[^#]*)?(?:#egg=(?P<egg>[\w.-]+).*)?$"
+)
 _INCLUDES_FILE = re.compile(r"(?:-r|--requirement)[ =]*(\S+)")
 
 
@@ -160,6 +163,8 @@ def _requirements_in(files: Files, text: str, folder: str, seen: set[str]) -> It
             path = normpath(join(folder, included[1]))
             if path not in seen:
                 yield from _requirements_in(files, _text(files, path), dirname(path), seen | {path})
+        elif repository := _UNNAMED_REPOSITORY.match(line):
+            yield f"{repository['egg'] or repository['last']} @ {line}"
         elif line and not line.startswith("-"):
             yield line
 

@@ -52,7 +52,9 @@ class Packages:
     def add(self, requirement: Requirement) -> None:
         name = canonicalize_name(requirement.name)
         if requirement.url:
-            self.left_out[name] = "it comes from an address, and not from an index"
+            self.left_out[name] = (
+                f"it comes from an address. If the package index has it too, add --package {name}"
+            )
         elif not _NEVER_INSTALLED.fullmatch(name):
             # A plug-in's old version may not fit the sandbox's pytest.
             is_plugin = name.startswith("pytest-")
@@ -146,6 +148,7 @@ def install(chosen: Packages, insisted: Iterable[str], say: Callable[[str], obje
     """
     own = {canonicalize_name(requirement.name): requirement for requirement in parsed(insisted)}
     chosen.wanted |= {name: [requirement] for name, requirement in own.items()}
+    chosen.left_out = {name: why for name, why in chosen.left_out.items() if name not in own}
     if not Workspace(chosen.requirements).is_installed:
         say(f"Installing {', '.join(chosen.wanted)}. This happens once.")
     while error := _failure_to_install(chosen.requirements):

@@ -87,8 +87,17 @@ def test_the_folder_of_its_code_is_found(setting):
     assert declarations_in({"pyproject.toml": setting.encode()}, "a").source_folder == "python"
 
 
-def test_one_from_an_address_is_named_and_never_fetched():
-    chosen = chosen_for({"requirements.txt": "own @ git+https://example.org/own.git"})
+@pytest.mark.parametrize(
+    "line",
+    [
+        "own @ git+https://example.org/own.git",
+        "git+https://example.org/team/own",
+        "git+ssh://git@example.org/team/own.git@release/2",
+        "-e git+https://example.org/team/other.git#egg=own",
+    ],
+)
+def test_one_from_an_address_is_named_and_never_fetched(line):
+    chosen = chosen_for({"requirements.txt": line})
     assert chosen.requirements == ()
     assert "address" in chosen.left_out["own"]
 
@@ -115,3 +124,9 @@ def test_one_that_cannot_be_had_is_unpinned_or_left_out(index):
 def test_one_that_the_user_names_is_never_replaced(index):
     with pytest.raises(BadInput, match="no wheel"):
         requirements.install(chosen_for({"requirements.txt": "old"}), ["old==1"], print)
+
+
+def test_one_from_an_address_is_no_longer_left_out_once_the_user_names_it(index):
+    chosen = chosen_for({"requirements.txt": "git+https://example.org/team/own"})
+    requirements.install(chosen, ["own"], print)
+    assert (chosen.requirements, chosen.left_out) == (("own",), {})
