@@ -120,7 +120,8 @@ def fetch(file: PinnedFile, title: str) -> bytes:
     except OSError as error:
         reason = str(error)
         if (mirrored := _mirrored(file)) and mirrored.exists():
-            reason += "; the mirror's copy has the wrong checksum"
+            fault = "has the wrong checksum" if os.access(mirrored, os.R_OK) else "may not be read"
+            reason += f"; the mirror's copy {fault}"
         elif mirrored:
             reason += f"; there is no {mirrored}"
         remedy = f"Set LEADERBOARD_MIRROR to a folder that has {file.place}"

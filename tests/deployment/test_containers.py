@@ -229,6 +229,7 @@ def references_pass(project, image, name):
     (project / "references.jsonl").write_bytes(jsonl(rows))
     for owner in ("THUDM", "bigcode-project"):
         shutil.copytree(pinned.FOLDER / owner, project / "mirror" / owner, dirs_exist_ok=True)
+    run("chmod", "-R", "a+rX", project / "mirror")
     options = ["--env=LEADERBOARD_MIRROR=/checkout/mirror"]
     command = ["humaneval", "score", "references.jsonl", "--benchmark", name]
     return "100.0" in in_a_worker(project, image, *command, options=options).stdout
