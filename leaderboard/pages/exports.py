@@ -3,11 +3,10 @@
 import json
 
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
-from django.shortcuts import render
 
 from leaderboard import lookups
 from leaderboard.catalogue.licensing import may_show_code
-from leaderboard.pages.shared import parameters
+from leaderboard.pages.shared import badges, parameters
 from leaderboard.pages.shared.downloads import attachment
 from leaderboard.rankings.answers import sample_results
 from leaderboard.rankings.results import Result, result_of
@@ -35,16 +34,4 @@ def results(request: HttpRequest, key: str) -> StreamingHttpResponse:
 
 
 def badge(request: HttpRequest, key: str) -> HttpResponse:
-    return badge_of(request, _result(request, key))
-
-
-def badge_of(request: HttpRequest, result: Result) -> HttpResponse:
-    k = parameters.chosen_k(request)
-    if k > result.scores.largest_k:
-        raise Http404
-    text = f"{result.evaluation.benchmark_title} pass@{k}"
-    text += "" if result.evaluation.complete else ", partial"
-    text += "".join(f" ({sign.label.lower()})" for sign in result.signs)
-    left = 14 + 7 * len(text)
-    context = {"text": text, "score": result.scores.at(k).value, "left": left, "width": left + 52}
-    return render(request, "submission/badge.svg", context, content_type="image/svg+xml")
+    return badges.picture_of(request, _result(request, key))

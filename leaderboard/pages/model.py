@@ -10,10 +10,9 @@ from django.urls import reverse
 from evaluator.benchmarks import Benchmark
 from leaderboard.benchmarks import registry
 from leaderboard.benchmarks.files import with_texts
-from leaderboard.pages import exports
-from leaderboard.pages.shared import parameters
+from leaderboard.pages.shared import badges, parameters
 from leaderboard.pages.shared.downloads import about_scores, download
-from leaderboard.pages.shared.links import answers_link, badge_for, compare_link, kept_query
+from leaderboard.pages.shared.links import answers_link, compare_link, kept_query
 from leaderboard.rankings import profile
 from leaderboard.rankings.board import build_board
 from leaderboard.rankings.charts import by_problem, curves
@@ -51,7 +50,7 @@ def badge(request: HttpRequest, slug: str) -> HttpResponse:
     asked = request.GET.get("benchmark") or next(iter(results)).name
     for benchmark, own in results.items():
         if benchmark.name == asked:
-            return exports.badge_of(request, _standing_for(own, listing))
+            return badges.picture_of(request, _standing_for(own, listing))
     raise Http404
 
 
@@ -102,7 +101,7 @@ def model(request: HttpRequest, slug: str) -> HttpResponse:
             for rival in rivals
         ],
         "reported": found.reported_scores.order_by("benchmark", "k", "-reported_by"),
-        "badge": badge_for(request, found.get_absolute_url(), benchmark),
+        "badge": badges.addresses_for(request, found.get_absolute_url(), benchmark),
         "topics": topics,
         "extremes": profile.strongest_and_weakest(topics),
         "chart": by_problem.verdicts_by_problem(shown.scores, answers_link(shown.evaluation, k)),

@@ -19,9 +19,9 @@ from leaderboard.forms import seen
 from leaderboard.judging import stopping
 from leaderboard.judging.progress import progress_of
 from leaderboard.measures import reporting
-from leaderboard.pages.shared import parameters
+from leaderboard.pages.shared import badges, parameters
 from leaderboard.pages.shared.downloads import download
-from leaderboard.pages.shared.links import answers_link, badge_for
+from leaderboard.pages.shared.links import answers_link
 from leaderboard.pages.shared.responses import finished
 from leaderboard.rankings.answers import cause_of_near_zero
 from leaderboard.rankings.board import build_board
@@ -144,7 +144,7 @@ def _scored(request: HttpRequest, result: Result, benchmark: Benchmark) -> dict[
         "chart": by_problem.verdicts_by_problem(shown.scores, answers_link(shown.evaluation, k)),
         "kind": kind,
         "cause": with_cause and described(cause),
-        "badge": badge_for(request, result.submission.get_absolute_url(), benchmark),
+        "badge": badges.addresses_for(request, result.submission.get_absolute_url(), benchmark),
         "reports": reporting.upheld(submission=result.submission)[: reporting.MOST_SHOWN],
         "topics": by_topic(shown.scores, current_listing(), benchmark),
         "problems": [

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from urllib.parse import quote, urlencode
 
-from django.http import HttpRequest
 from django.urls import reverse
 
 from evaluator.benchmarks import Benchmark
@@ -37,16 +36,3 @@ def answers_link(evaluation: Evaluation, k: int = 1, **wanted: str) -> Callable[
     suffix = f"?{urlencode(query)}" if query else ""
     prefix = reverse("answers", args=[evaluation.submission.key, "_"]).removesuffix("_")
     return lambda task_id: prefix + quote(task_id) + suffix
-
-
-def badge_for(request: HttpRequest, page: str, benchmark: Benchmark) -> dict[str, str]:
-    """Return the address of a page's badge, and the Markdown that shows it."""
-    query = kept_query(benchmark, 1)
-    picture = f"{page}badge.svg{query}"
-    if hasattr(request, "is_export"):  # Only the browser knows where an export is served.
-        return {"picture": picture}
-    whole_picture, whole_page = map(request.build_absolute_uri, (picture, page + query))
-    return {
-        "picture": picture,
-        "markdown": f"[![{benchmark.title}]({whole_picture})]({whole_page})",
-    }
