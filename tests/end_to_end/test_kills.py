@@ -181,7 +181,8 @@ def test_work_that_reports_no_progress_keeps_its_lease(site, api):
 
 
 @pytest.mark.parametrize("queue", ["reading", "judging"])
-@pytest.mark.parametrize("child", [0, pytest.param(-1, marks=SWEEP)])
+@pytest.mark.parametrize("child", [0, -1])
+@pytest.mark.sweep
 def test_the_site_outlives_an_idle_pool_child(site, api, queue, child):
     """One idle child holds the lock on the pool's messages, and the others wait for it."""
     assert wait_until(judge_slow_samples(site, api), RECOVERY_SECONDS, every=0.2)
