@@ -2,7 +2,7 @@
 
 from evaluator.statistics.comparison import Standing
 from evaluator.statistics.recommendation import Recommendation, Rival, is_cheaper
-from evaluator.text import listed
+from evaluator.text import counted, listed
 
 
 def advice_on(found: Recommendation) -> tuple[str, list[str]]:
@@ -87,12 +87,14 @@ def _share(standing: Standing) -> str:
 
 
 def _points(share: float) -> str:
-    points = max(1, round(100 * share))
-    return f"{points} point{'' if points == 1 else 's'}"
+    return counted(max(1, round(100 * share)), "point")
 
 
-def _price_against(cheaper: Standing, dearer: Standing) -> str:
-    ratio = (cheaper.contender.cost_usd or 0) / (dearer.contender.cost_usd or 1)
+def _price_against(standing: Standing, best: Standing) -> str:
+    own_usd, best_usd = standing.contender.cost_usd or 0, best.contender.cost_usd
+    if not best_usd:
+        return "a higher cost" if own_usd else "the same cost"
+    ratio = own_usd / best_usd
     if ratio >= 1:
         return "the same cost" if ratio < 1.05 else f"{ratio:.1f} times the cost"
     return f"{ratio:.0%} of the cost" if ratio >= 0.01 else "under 1% of the cost"

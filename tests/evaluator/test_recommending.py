@@ -2,6 +2,8 @@
 
 from datetime import date
 
+import pytest
+
 from evaluator.benchmarks import HUMANEVAL
 from evaluator.providers.usage import Usage
 from evaluator.reports.trial import Entrant, Report, Try
@@ -75,6 +77,12 @@ def test_no_price_is_never_taken_for_a_low_one():
     assert "not known which is cheaper" in close["conclusion"]
     apart = report_of(200, hosted=(range(20), 0.01), local=(range(90), None)).as_json()
     assert apart["recommended"] == "hosted"
+
+
+@pytest.mark.parametrize(("usd", "words"), [(0.003, "a higher cost"), (0, "the same cost")])
+def test_no_model_is_said_to_cost_less_than_a_free_one(usd, words):
+    found = report_of(10, free=([0, 1], 0), other=([2, 3, 4], usd)).as_json()
+    assert f"other solved 70% at {words}" in found["conclusion"]
 
 
 def test_nothing_is_recommended_if_nothing_was_solved():
