@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from evaluator.benchmarks import Benchmark
 from evaluator.cli.terminal import progress
+from evaluator.errors import BadInput
 from evaluator.providers.endpoint import Endpoint
 from evaluator.providers.prompts import SECOND_TRY
 from evaluator.providers.run import Run, still_wanted
@@ -29,6 +30,8 @@ def try_again(
     """Print both scores. Return the problems whose second request failed, each with the reason."""
     with progress(file.counts.total(), "Judging") as advance:
         results = results_of(file.rows(), judged_on, pool, advance=advance)
+    if not results:
+        raise BadInput(f"{out} answers only problems that were left out for their faults.")
     settings, path = replace(first.settings, mode=SECOND_TRY), out + SECOND_TRY_SUFFIX
     endpoint, replies = new_endpoint(), first_replies(results, first.benchmark)
     endpoint.served_as = first.endpoint.served_as

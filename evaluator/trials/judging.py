@@ -1,6 +1,7 @@
 """Judges the rows of a file that `generate` or a trial wrote, and finds what to ask again."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict
 from typing import Any
 
 from evaluator.benchmarks import Benchmark, Problem
@@ -23,22 +24,30 @@ def results_of(
     journal: Journal | None = None,
     advance: Callable[[], object] = lambda: None,
 ) -> dict[str, Result]:
-    """Return the results by task_id. A verdict that the journal has is not worked out again."""
+    """Return the results by task_id. An outcome that the journal has is not worked out again."""
     results, unknown = {}, {}
-    for row in (row for row in rows if row["task_id"] in benchmark.problems):
-        sample = Sample(row["task_id"], row["completion"], row)
-        attempt = Attempt(0, benchmark.problems[sample.task_id], sample, cleaned=True)
-        if known := journal and attempt.key and journal.get(attempt.key):
-            results[sample.task_id] = attempt.result(Outcome(Verdict(known[0]), known[1]))
+    for row in rows:
+        task_id = row["task_id"]
+        if task_id not in benchmark.problems:
+            continue
+        sample = Sample(task_id, row["completion"], row)
+        attempt = Attempt(0, benchmark.problems[task_id], sample, cleaned=True)
+        if journal and (known := journal.get(_key_of(attempt))):
+            outcome = Outcome(**known | {"verdict": Verdict(known["verdict"])})
+            results[task_id] = attempt.result(outcome)
             advance()
         else:
-            unknown[sample.task_id] = attempt
+            unknown[task_id] = attempt
     for result in judge_samples((attempt.sample for attempt in unknown.values()), benchmark, pool):
         results[result.task_id] = result
-        if journal and (key := unknown[result.task_id].key):
-            journal.put(key, [result.verdict.value, result.detail])
+        if journal and result.code and result.outcome.reusable:
+            journal.put(_key_of(unknown[result.task_id]), asdict(result.outcome))
         advance()
     return {task_id: results[task_id] for task_id in benchmark.problems if task_id in results}
+
+
+def _key_of(attempt: Attempt) -> str:
+    return f"outcome {attempt.key}"
 
 
 def to_ask_again(results: Mapping[str, Result], asked: Benchmark) -> list[Problem]:

@@ -5,12 +5,17 @@ import json
 import subprocess
 import sys
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
+from evaluator.benchmarks import HUMANEVAL
 from evaluator.cli.main import main
+from evaluator.journal import Journal
 from evaluator.providers.named import own_server_named
-from tests.support.files import PROJECT
+from evaluator.sandbox.jobs import Limits
+from evaluator.trials.judging import results_of
+from tests.support.files import PROJECT, jsonl
 from tests.support.machine import wait_until
 from tests.support.marks import NEEDS_FULL_SANDBOX
 from tests.support.provider import error, mock_provider, reply, variables_for
@@ -111,6 +116,23 @@ def test_a_model_that_cannot_be_asked_is_left_out_and_does_not_score_zero(provid
     assert "openai/typo is left out" in found["warnings"][0]
 
 
+def test_a_verdict_from_the_journal_keeps_its_time_and_memory(tmp_path, pool):
+    rows = [{"task_id": "HumanEval/53", "completion": "    return x - y\n"}]
+    first, again = (
+        results_of(rows, HUMANEVAL, pool, Journal(tmp_path / "journal")) for _ in range(2)
+    )
+    assert again["HumanEval/53"].row == first["HumanEval/53"].row
+
+
+def test_a_time_out_by_the_wall_clock_is_not_kept_for_the_next_run(tmp_path, pool):
+    hurried = replace(HUMANEVAL.problems["HumanEval/53"], limits=Limits(3, wall_seconds=0.1))
+    rows = [{"task_id": hurried.task_id, "completion": "    import time; time.sleep(60)\n"}]
+    journal = Journal(tmp_path / "journal")
+    results = results_of(rows, HUMANEVAL.with_problems([hurried]), pool, journal)
+    assert results[hurried.task_id].verdict == "timeout"
+    assert journal.items() == []
+
+
 def test_a_usual_key_goes_only_to_its_own_provider(monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "own")
     server = own_server_named("anthropic")
@@ -160,3 +182,14 @@ def test_generate_keeps_its_second_tries_apart_from_pass_at_1(tmp_path, provider
     assert "Returned: 'wrong'" in provider.requests[-1].body["messages"][0]["content"]
     assert main(["score", str(tmp_path), "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["samples"] == 4
+
+
+def test_generate_says_so_if_no_reply_can_have_a_second_try(tmp_path, provider, capsys):
+    provider.behave = lambda request: reply("    return 1\n")
+    usual = {"prompt": "def f():\n", "entry_point": "f", "test": "def check(f): assert f() == 1"}
+    faulty = usual | {"task_id": "faulty", "canonical_solution": "    return 2\n"}
+    sound = usual | {"task_id": "sound", "canonical_solution": "    return 1\n"}
+    (problems := tmp_path / "problems.jsonl").write_bytes(jsonl([faulty, sound]))
+    command = ["generate", f"--base-url={provider.url}", "--model=m", f"--out={tmp_path / 'out'}"]
+    assert main([*command, f"--problem-file={problems}", "--limit=1", "--second-try"]) == 2
+    assert "only problems that were left out" in capsys.readouterr().err
