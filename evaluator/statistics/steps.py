@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import PurePath
 
 from evaluator.errors import BadInput
 from evaluator.text import printable
@@ -10,6 +11,7 @@ MAX_STEP = 10**15
 # The likeliest first, for a name such as epoch-2-step-500.
 _LABELS = ("steps?", "checkpoint|ckpt", "iter(?:ation)?", "epoch")
 _LONGER_THAN_A_STEP = ("epochs?|ep|e", "iter(?:ation)?", "stage", "phase", "round", "cycle")
+_VERSION_OR_DATE = re.compile(r"[1-9]|20\d\d[01]\d[0-3]\d")
 _PLAIN = re.compile(r"\d{1,30}(?:\.\d+)?")
 # With all that might belong to it, so that 1.5, 2_000, 1e3 or 1M is refused and not read as 1 or 2.
 _NUMBER = r"\d+(?:[.,]\d+|_\d{3}(?!\d)|e[-+]?\d+)*(?:[a-z](?![a-z]))?"
@@ -20,7 +22,8 @@ def steps_from(names: Sequence[str]) -> list[int]:
     lowered = [name.lower() for name in names]
     shown = ", ".join(map(printable, names[:3])) + (" and others" if len(names) > 3 else "")
     labelled = (_after(label, lowered) for label in _LABELS)
-    for numbers in (*labelled, _differing(lowered)):
+    unlabelled = _differing(lowered) if len(names) > 1 else _only_number(lowered[0])
+    for numbers in (*labelled, unlabelled):
         steps = [step for step in map(_as_step, numbers) if step is not None]
         if len(set(steps)) != len(names):
             continue
@@ -66,6 +69,13 @@ def _differing(names: list[str]) -> list[str]:
     columns = zip(*(re.findall(_NUMBER, name) for name in names), strict=True)
     differing = [column for column in columns if len(set(column)) > 1]
     return list(differing[0]) if len(differing) == 1 else []
+
+
+def _only_number(name: str) -> list[str]:
+    """Return the one whole number of a lone file's name, unless it could be a version or a date."""
+    numbers = re.findall(rf"(?<![a-z\d.,]){_NUMBER}", PurePath(name).name)
+    whole = [number for number in numbers if _as_step(number) is not None]
+    return whole if len(whole) == 1 and not _VERSION_OR_DATE.fullmatch(whole[0]) else []
 
 
 def _as_step(number: str) -> int | None:

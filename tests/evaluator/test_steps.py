@@ -8,6 +8,8 @@ from evaluator.statistics.steps import in_natural_order, steps_from
     ("names", "steps"),
     [
         ("step-100.jsonl step_20.jsonl", [100, 20]),
+        ("out-2/run-700.jsonl.bz2", [700]),
+        ("llama-3.1-8b-0100.jsonl", [100]),
         ("granite-350m-step500.jsonl", [500]),
         ("out/checkpoint-0/samples.jsonl out/checkpoint-1500/samples.jsonl", [0, 1500]),
         ("epoch-1-step-400.json epoch-2-step-800.json", [400, 800]),
@@ -23,6 +25,9 @@ def test_steps_are_read_from_names(names, steps):
     "names",
     [
         "granite-350m.jsonl",
+        "gpt-4.jsonl",
+        "run-20260131.jsonl",
+        "run-2026-01-31.jsonl",
         "step-1.jsonl final.jsonl",
         "step-1.jsonl step-01.jsonl",
         "epoch-0.5.jsonl epoch-1.5.jsonl",
