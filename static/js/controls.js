@@ -1,25 +1,7 @@
 // Makes a page's controls quicker. Everything here also works without it, by the forms' buttons.
 "use strict";
-document.documentElement.classList.add("scripted");
 
-// A menu applies its choice at once. Arrow keys only move through it, until Enter is pressed.
-for (const menu of document.querySelectorAll("select[data-applies]")) {
-  let isBrowsing = false;
-  menu.addEventListener("keydown", (event) => {
-    const hasMoved = !menu.selectedOptions[0].defaultSelected && menu.value;
-    if (event.key === "Enter" && hasMoved) menu.form.requestSubmit();
-    isBrowsing = !["Enter", " "].includes(event.key);
-  });
-  // After Back, a browser would show the choice that led away from this page.
-  addEventListener("pageshow", (event) => {
-    if (event.persisted) menu.selectedIndex = Math.max(0, [...menu.options].findIndex((option) => option.defaultSelected));
-  });
-  menu.addEventListener("pointerdown", () => (isBrowsing = false));
-  menu.addEventListener("change", () => {
-    if (isBrowsing) menu.form.querySelector(".without-script")?.classList.remove("without-script");
-    else menu.form.requestSubmit();
-  });
-}
+onMenuChoice((menu) => menu.form.requestSubmit());
 
 // An address holds only what the reader chose.
 for (const form of document.querySelectorAll("form.sheet")) {

@@ -1,20 +1,10 @@
 // Takes the place of controls.js in a static export, where no server answers a form.
 "use strict";
-document.documentElement.classList.add("scripted");
 
 for (const form of document.forms) form.addEventListener("submit", (event) => event.preventDefault());
 
-// Each choice's value is its page. Arrow keys only move through a menu, until Enter is pressed.
-for (const menu of document.querySelectorAll("select")) {
-  let isBrowsing = false;
-  menu.addEventListener("keydown", (event) => {
-    isBrowsing = !["Enter", " "].includes(event.key);
-    if (event.key === "Enter" && !menu.selectedOptions[0].defaultSelected) location.assign(menu.value);
-  });
-  menu.addEventListener("pointerdown", () => (isBrowsing = false));
-  menu.addEventListener("change", () => isBrowsing || location.assign(menu.value));
-}
-addEventListener("pageshow", (event) => event.persisted && [...document.forms].forEach((form) => form.reset()));
+// Each choice's value is its page.
+onMenuChoice((menu) => location.assign(menu.value));
 
 const search = document.querySelector("input[type=search]");
 if (search) {
