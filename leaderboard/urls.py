@@ -62,6 +62,9 @@ urlpatterns = [
     path("upload/example/", upload.try_example, name="try-example"),
     path("upload/example.jsonl", upload.download_example, name="download-example"),
     path("upload/prompts.jsonl", upload.download_prompts, name="download-prompts"),
+    path(
+        "upload/rejected/<int:newest_id>/discard/", upload.discard_rejected, name="discard-rejected"
+    ),
     path("upload/<slug:key>/field/", upload.choose_field, name="choose-field"),
     path("upload/<slug:key>/", upload.draft, name="draft"),
     path("upload/<slug:key>/status/", upload.draft_status, name="draft-status"),

@@ -1,6 +1,7 @@
 from typing import ClassVar
 
 from allauth.socialaccount.models import SocialAccount
+from django.conf import settings
 from django.contrib.auth.models import AbstractUser, AnonymousUser, UserManager
 from django.db import models
 from django.db.models.signals import post_save
@@ -57,6 +58,11 @@ class User(AbstractUser):
     @property
     def has_only_single_sign_on(self) -> bool:
         return not self.has_usable_password() and SocialAccount.objects.filter(user=self).exists()
+
+    @property
+    def needs_review(self) -> bool:
+        """Whether what this user asks to list must wait for staff."""
+        return settings.REVIEW and not self.is_staff
 
     @property
     def is_allowed_to_run(self) -> bool:

@@ -12,6 +12,7 @@ from leaderboard.accounts.models import Token, User
 MAX_TOKENS = 20
 # So that a client which polls does not write at every request.
 _USE_NOTED_EVERY = timedelta(minutes=10)
+_DOUBLE_CLICK = timedelta(seconds=10)
 
 
 def _digest(secret: str) -> str:
@@ -23,8 +24,9 @@ def secret_from(seed: str) -> str:
     return f"hel_{seed[:48]}"
 
 
-def is_in_use(owner: User, secret: str) -> bool:
-    return owner.tokens.filter(sha256=_digest(secret)).exists()
+def is_just_issued(owner: User, secret: str) -> bool:
+    recent = owner.tokens.filter(created_at__gt=timezone.now() - _DOUBLE_CLICK)
+    return recent.filter(sha256=_digest(secret)).exists()
 
 
 def issue(owner: User, name: str, seed: str = "") -> str:

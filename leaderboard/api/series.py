@@ -9,7 +9,7 @@ from leaderboard import lookups
 from leaderboard.api.conventions import TOKEN_OPTIONAL, Tries, benchmark_named, or_error
 from leaderboard.api.scores import Score, describe_score
 from leaderboard.benchmarks import registry
-from leaderboard.rankings.series import newest_at_each_step, training_of
+from leaderboard.rankings.series import left_out, newest_at_each_step, training_of
 
 router = Router()
 
@@ -48,7 +48,6 @@ def get_series(request: HttpRequest, id: str, benchmark: str = "", k: Tries = 1)
     name = benchmark or (submissions[0].benchmark_id if submissions else registry.DEFAULT.name)
     training = training_of(submissions, benchmark_named(request, name), k)
     checkpoints = training.checkpoints if training else []
-    steps = {submission.step or 0 for submission in submissions}
     return {
         "id": series.key,
         "name": series.name,
@@ -58,6 +57,6 @@ def get_series(request: HttpRequest, id: str, benchmark: str = "", k: Tries = 1)
             {"step": point.step, "score": describe_score(point.result, k), "change": point.change}
             for point in checkpoints
         ],
-        "left_out": sorted(steps - {point.step for point in checkpoints}),
+        "left_out": [submission.step for submission in left_out(submissions, training)],
         "overall": training and training.overall,
     }

@@ -140,7 +140,7 @@ def get_me(request: HttpRequest) -> object:
         "username": user.username,
         "quotas": allowance.usage(user),
         "max_file_bytes": settings.FILE_LIMITS.file_bytes,
-        "listing_is_reviewed": settings.REVIEW and not user.is_staff,
+        "listing_is_reviewed": user.needs_review,
     }
 
 

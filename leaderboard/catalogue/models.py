@@ -4,7 +4,7 @@ from django.db.models.signals import post_delete, post_save
 
 from leaderboard.benchmarks import registry
 from leaderboard.benchmarks.models import benchmark_field
-from leaderboard.submissions.models import Model
+from leaderboard.submissions.models import Model, parameters_field
 from leaderboard.work import revision
 from leaderboard.work.models import Leased
 
@@ -50,7 +50,7 @@ class ReportedScore(models.Model):
     name = models.CharField(max_length=100, help_text="The model, as the source names it.")
     organisation = models.CharField(max_length=60, blank=True)
     open_weights = models.BooleanField(null=True, blank=True)
-    parameters_b = models.FloatField("parameters, in billions", null=True, blank=True)
+    parameters_b = parameters_field()
     benchmark = benchmark_field()
     k = models.PositiveIntegerField(
         default=1, validators=[MinValueValidator(1)], help_text="The tries allowed, as in pass@k."

@@ -12,9 +12,14 @@ from leaderboard.accounts import tokens
 from leaderboard.accounts.forms import TokenForm
 from leaderboard.accounts.views import signed_in
 from leaderboard.forms import once
-from leaderboard.pages.shared.responses import users_post
+from leaderboard.pages.shared.responses import removes, users_post
 from leaderboard.quotas import allowance
 
+_SHOWN_COOKIE = "token_shown"
+_SENT_BEFORE = (
+    "This form has already made its token, which is shown only once. "
+    "If you did not copy it, revoke it and make another."
+)
 _QUOTAS = {
     "daily_submissions": "Submissions in the last 24 hours",
     "daily_samples": "Samples in the last 24 hours",
@@ -42,18 +47,26 @@ def account(request: HttpRequest) -> HttpResponse:
         "tokens": user.tokens.order_by("-pk"),
         "usage": [(_QUOTAS[quota.name], quota) for quota in allowance.usage(user)],
     }
-    return render(request, "accounts/account.html", context)
+    response = render(request, "accounts/account.html", context)
+    if secret:
+        response.set_cookie(_SHOWN_COOKIE, secret[-4:], max_age=60, httponly=True, samesite="Lax")
+    return response
 
 
 @transaction.atomic
 def _token_for(request: HttpRequest, form: TokenForm) -> str:
-    """Return a token that is worked out from the sending, so that a reload shows the same one."""
+    """Return a new token, or nothing with an error on the form.
+
+    After a double click the browser shows only the second response, so that needs the token too.
+    It is therefore worked out from the sending. A reload differs: it has the first one's cookie.
+    """
     user, seed = signed_in(request), once.sending_key(request, "token")
     if not once.is_first_sending(once.sending_key(request)):
         secret = tokens.secret_from(seed)
-        if tokens.is_in_use(user, secret):
+        was_shown = request.COOKIES.get(_SHOWN_COOKIE) == secret[-4:]
+        if tokens.is_just_issued(user, secret) and not was_shown:
             return secret
-        form.add_error(None, "This form was sent before. Send it again to make a new token.")
+        form.add_error(None, _SENT_BEFORE)
     elif user.tokens.count() >= tokens.MAX_TOKENS:
         form.add_error(None, f"You can have {tokens.MAX_TOKENS} tokens. Revoke one first.")
     else:
@@ -62,6 +75,7 @@ def _token_for(request: HttpRequest, form: TokenForm) -> str:
 
 
 @users_post
+@removes("token", then="account")
 def revoke(request: HttpRequest, token_id: int) -> HttpResponse:
     token = get_object_or_404(signed_in(request).tokens, pk=token_id)
     token.delete()

@@ -26,7 +26,7 @@ from leaderboard.benchmarks.models import StoredBenchmark, Version
 from leaderboard.forms import editing, seen
 from leaderboard.judging import heartbeats
 from leaderboard.pages.shared.downloads import attachment
-from leaderboard.pages.shared.responses import finished, users_post
+from leaderboard.pages.shared.responses import finished, removes, users_post
 from leaderboard.rankings.board import build_board
 from leaderboard.rankings.listing import Listing, current_listing
 from leaderboard.submissions.models import Submission
@@ -229,6 +229,7 @@ def download_problems(request: HttpRequest, name: str, number: int) -> HttpRespo
     return HttpResponse(lines, "application/jsonl", headers=attachment(f"{name}-{number}", "jsonl"))
 
 
+@removes("benchmark", then="benchmarks")
 def delete(request: HttpRequest, name: str) -> HttpResponse:
     stored, change = _managed(request, name), ""
     if request.method == "POST":

@@ -13,7 +13,7 @@ from leaderboard.benchmarks import registry
 from leaderboard.forms import editing
 from leaderboard.judging import stopping
 from leaderboard.pages.shared import parameters
-from leaderboard.pages.shared.responses import tell_of_attempt
+from leaderboard.pages.shared.responses import removes, tell_of_attempt
 from leaderboard.rankings.board import build_board
 from leaderboard.submissions import managing
 from leaderboard.submissions.forms import form_to_edit
@@ -52,7 +52,9 @@ def _save(request: HttpRequest, opened: Submission) -> HttpResponse:
 
 @require_POST
 def withdraw(request: HttpRequest, key: str) -> HttpResponse:
-    submission = lookups.managed_submission(request, key)
+    submission = lookups.own_or_visible_submission(request, key)
+    if not submission.is_on_board_of(request.user):
+        lookups.require_manager(request, submission)
     if managing.withdraw(submission, signed_in(request)):
         messages.success(request, _after_withdrawing(submission))
     else:
@@ -76,11 +78,13 @@ def _after_withdrawing(submission: Submission) -> str:
     return "It is off the leaderboard. Its link goes on working."
 
 
+@removes("submission", then="own-submissions")
 def delete(request: HttpRequest, key: str) -> HttpResponse:
     submission = lookups.managed_submission(request, key)
     earlier = managing.earlier_attempt(submission)
     if request.method != "POST":
-        context = {"submission": submission, "earlier": earlier}
+        may_edit = registry.find(submission.benchmark_id, request.user) is not None
+        context = {"submission": submission, "earlier": earlier, "may_edit": may_edit}
         return render(request, "submission/delete.html", context)
     managing.delete(submission, signed_in(request))
     messages.success(request, f"The submission of {submission.model_name} is deleted.")

@@ -11,6 +11,7 @@ from django.views.decorators.cache import never_cache
 from evaluator.providers.finish_reasons import FinishReason
 from leaderboard import lookups
 from leaderboard.accounts.views import signed_in
+from leaderboard.benchmarks import registry
 from leaderboard.forms import seen
 from leaderboard.pages.shared import parameters
 from leaderboard.pages.shared.responses import all_or_nothing, finished, users_post
@@ -35,7 +36,9 @@ def _progress(found: Run) -> dict[str, Any]:
 
 def _page(request: HttpRequest, found: Run, form: ResumeForm) -> HttpResponse:
     context = {
-        "is_live": found.status in Run.UNFINISHED,
+        # A page that answers a form cannot be loaded again.
+        "is_live": found.is_live and not form.is_bound,
+        "is_trial_open": found.trial and registry.find(found.trial.benchmark_id, request.user),
         "form": form,
         "seen": seen.seal(_facts(found)),
     }
@@ -49,7 +52,9 @@ def runs(request: HttpRequest) -> HttpResponse:
     page = parameters.chosen_page(request, visible)
     context = {
         "page": page,
-        "trials": user.trials.order_by("-pk")[:_TRIALS_SHOWN],
+        "trials": user.trials.filter(benchmark__in=list(registry.open_to(user))).order_by("-pk")[
+            :_TRIALS_SHOWN
+        ],
         "usd_left": caps.monthly_cap(user.pk, has_price=True).left,
         "tokens_left": caps.monthly_cap(user.pk, has_price=False).left,
     }
@@ -67,7 +72,8 @@ def run(request: HttpRequest, key: str) -> HttpResponse:
 @login_required
 def progress(request: HttpRequest, key: str) -> HttpResponse:
     found = lookups.run(request, key)
-    if found.status not in Run.UNFINISHED:
+    was_stopped, is_stopped = "stopped" in request.GET, found.status in Run.STOPPED
+    if was_stopped != is_stopped or not found.is_live:
         return finished()
     return render(request, "runs/progress.html", _progress(found))
 
@@ -87,10 +93,13 @@ def resume(request: HttpRequest, key: str) -> HttpResponse:
         found = lookups.locked_run(request, key)
         seen.require_unchanged(request, _facts(found))
         form = ResumeForm(found, request.POST)
-        if not form.is_valid():
-            return _page(request, found, form)
-        control.resume(found, **form.cleaned_data)
-    return redirect("run", key)
+        if form.is_valid():
+            control.resume(found, **form.cleaned_data)
+            return redirect(found)
+    found = lookups.run(request, key)
+    if found.status not in Run.STOPPED:
+        return redirect(found)
+    return _page(request, found, ResumeForm(found, request.POST))
 
 
 @users_post

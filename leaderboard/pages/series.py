@@ -6,6 +6,7 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.text import get_text_list
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -19,12 +20,12 @@ from leaderboard.judging.progress import progress_of
 from leaderboard.pages.shared import parameters
 from leaderboard.pages.shared.downloads import paper_export
 from leaderboard.pages.shared.links import compare_link, kept_query
-from leaderboard.pages.shared.responses import finished, tell_of_attempt
+from leaderboard.pages.shared.responses import finished, removes, tell_of_attempt
 from leaderboard.quotas import allowance
 from leaderboard.rankings import causes
 from leaderboard.rankings.charts.curves import scores_by_step
-from leaderboard.rankings.series import Training, newest_at_each_step, training_of
-from leaderboard.submissions import intake, managing
+from leaderboard.rankings.series import Training, left_out, newest_at_each_step, training_of
+from leaderboard.submissions import drafts, intake, managing
 from leaderboard.submissions.models import Series, Submission, Upload, Visibility
 from leaderboard.submissions.naming import series_named
 from leaderboard.submissions.series_form import SeriesForm, StepsForm
@@ -84,18 +85,17 @@ def series(request: HttpRequest, key: str) -> HttpResponse:
     ]
     benchmark = parameters.chosen_benchmark(request, (answered or [registry.DEFAULT])[0].name)
     training = training_of(submissions, benchmark, parameters.chosen_k(request))
-    checkpoints = training.checkpoints if training else []
+    without_score = left_out(submissions, training)
     if training and training.overall:
-        exported = paper_export(request, found.name, benchmark, training.comparison)
-        if exported:
+        note = _note_on_left_out(training, without_score, context["drafts"])
+        if exported := paper_export(request, found.name, benchmark, training.comparison, note):
             return exported
-    shown = [point.submission for point in checkpoints]
     context |= {
         "benchmark": benchmark,
         "benchmarks": [judge for own in answered for judge in registry.judged_on(own)],
         "is_benchmark_private": registry.is_private(benchmark.name),
         "is_manager": found.is_managed_by(request.user),
-        "left_out": [submission for submission in submissions if submission not in shown],
+        "left_out": without_score,
     }
     if context["is_manager"]:
         visible = found.checkpoints_open_to(request.user)
@@ -115,6 +115,17 @@ def series(request: HttpRequest, key: str) -> HttpResponse:
     if training:
         context |= _scored(training, benchmark)
     return render(request, "series/page.html", context)
+
+
+def _note_on_left_out(training: Training, unscored: list[Submission], sent: list[Upload]) -> str:
+    """Name the steps that an export lacks, also those of refused or unread files."""
+    steps = {submission.step or 0 for submission in unscored}
+    steps |= {draft.place_in_series[1] for draft in sent if draft.place_in_series}
+    steps -= {point.step for point in training.checkpoints}
+    if not steps:
+        return ""
+    named = get_text_list([f"step {step:,}" for step in sorted(steps)], "and")
+    return f"Left out, for lack of a score on every problem: {named}."
 
 
 def _scored(training: Training, benchmark: Benchmark) -> dict[str, Any]:
@@ -151,23 +162,27 @@ def progress(request: HttpRequest, key: str) -> HttpResponse:
 
 def _state(request: HttpRequest, found: Series) -> dict[str, Any]:
     """Return what is under way. Its `state` changes when there is more to show, and ends blank."""
-    drafts = list(found.drafts().order_by("pk")) if found.owner == request.user else []
-    awaiting_steps = [draft for draft in drafts if draft.awaits_its_step]
-    drafts = [draft for draft in drafts if not draft.awaits_its_step]
-    being_read = [
-        draft for draft in drafts if draft.is_pending or draft.state == Upload.State.READY
-    ]
+    own = list(found.drafts().order_by("pk")) if found.owner == request.user else []
+    sent = [draft for draft in own if not (draft.awaits_its_step or drafts.is_corrected(draft))]
+    being_read = [draft for draft in sent if draft.is_pending or draft.state == Upload.State.READY]
     judging: list[Evaluation] = []
     for progress in progress_of(list(found.checkpoints_open_to(request.user))):
         judging += [evaluation for evaluation in progress.unfinished if evaluation.cleaned]
-    being_judged = {evaluation.submission_id for evaluation in judging}
+    chosen = request.GET.get("benchmark")
+    being_judged = {
+        evaluation.submission_id
+        for evaluation in judging
+        if (evaluation.benchmark_id == chosen if chosen else evaluation.is_main)
+    }
     return {
         "series": found,
         "state": f"{len(being_read)}-{len(judging)}" if being_read or judging else "",
         "under_way": len(being_read) + len(being_judged),
         "being_judged": being_judged,
-        "awaiting_steps": awaiting_steps,
-        "refused": [draft for draft in drafts if draft not in being_read],
+        "benchmarks_to_come": sorted({evaluation.benchmark_title for evaluation in judging}),
+        "awaiting_steps": [draft for draft in own if draft.awaits_its_step],
+        "drafts": sent,
+        "refused": [draft for draft in sent if draft not in being_read],
     }
 
 
@@ -195,11 +210,12 @@ def share(request: HttpRequest, key: str) -> HttpResponse:
     return redirect(found)
 
 
+@removes("series", then="own-submissions")
 def delete(request: HttpRequest, key: str) -> HttpResponse:
     found = lookups.series(request, key)
     lookups.require_manager(request, found)
     own = Submission.objects.filter(series=found).select_related("model", "owner")
-    listed = list(own.filter(visibility__in=(Visibility.LISTED, Visibility.REVIEW)).order_by("pk"))
+    listed = list(own.filter(visibility__in=Submission.LISTED_OR_WAITING).order_by("pk"))
     facts = _facts(found) | {"which of them are listed": [submission.key for submission in listed]}
     if change := seen.what_changed(request, facts):
         messages.warning(request, change)

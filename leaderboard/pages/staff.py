@@ -103,10 +103,12 @@ def review(request: HttpRequest, key: str) -> HttpResponse:
     note = NameField().to_python(request.POST.get("note"))[:500]
     change = seen.what_changed(request, facts_for_review(submission))
     if not change and managing.review(submission, approve=approve, note=note):
+        request.session.pop("unsent_review_note", None)
         messages.success(request, f"{submission.title} is {'listed' if approve else 'declined'}.")
         return redirect("staff")
     if not change and submission.visibility == Visibility.REVIEW:
         change = "It cannot be listed until its answers have been checked for forgery."
+    request.session["unsent_review_note"] = {submission.key: note}
     messages.warning(request, f"{change or 'It is not waiting for review.'} Look at it again.")
     return redirect(submission)
 

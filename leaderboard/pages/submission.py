@@ -30,6 +30,7 @@ from leaderboard.rankings.listing import current_listing
 from leaderboard.rankings.problems import by_topic
 from leaderboard.rankings.results import Result, outdated_results, result_of, results_of
 from leaderboard.runs.models import Run
+from leaderboard.submissions import drafts
 from leaderboard.submissions.forms import facts_for_review
 from leaderboard.submissions.models import Submission, Upload
 
@@ -48,9 +49,12 @@ def submission(request: HttpRequest, key: str) -> HttpResponse:
         context |= {
             "is_manager": True,
             "seen": seen.seal(facts_for_review(found)),
+            "review_note": request.session.get("unsent_review_note", {}).get(found.key, ""),
             "may_cancel": stopping.cancellable(found, signed_in(request)).exists(),
             "may_resume": stopping.resumable(found, signed_in(request)).exists(),
         }
+    else:
+        context["may_withdraw"] = found.is_on_board_of(request.user)
     results: dict[Benchmark, Result] = {}
     context["outdated"] = []
     for judge in registry.judged_on(answered):
@@ -95,16 +99,20 @@ def own_submissions(request: HttpRequest) -> HttpResponse:
         for benchmark in answered
         for result in results_of(shown, benchmark)
     }
-    drafts = user.uploads.filter(submission=None).exclude(state=Upload.State.DISCARDED)
+    unsubmitted = user.uploads.filter(submission=None).exclude(state=Upload.State.DISCARDED)
+    newest = unsubmitted.order_by("-pk")[:_DRAFTS_SHOWN]
+    waiting = [draft for draft in newest if not drafts.is_corrected(draft)]
+    in_a_series = own.open_to(user).values("series")
     context = {
         "page": page,
         "rows": [
             (submission, known.get(submission.benchmark_id), results.get(submission.pk), progress)
             for submission, progress in zip(page, progress_of(list(page)), strict=True)
         ],
-        "series": user.series.filter(submissions__is_deleted=False).distinct().order_by("-pk"),
+        "series": user.series.filter(pk__in=in_a_series).order_by("-pk"),
         "runs": user.runs.filter(status__in=(*Run.UNFINISHED, Run.Status.PAUSED)).order_by("-pk"),
-        "drafts": drafts.order_by("-pk")[:_DRAFTS_SHOWN],
+        "drafts": [draft for draft in waiting if draft.state not in Upload.CLOSED],
+        "rejected": [draft for draft in waiting if draft.state in Upload.CLOSED],
     }
     return render(request, "submission/own.html", context)
 

@@ -42,7 +42,7 @@ class Line:
 
     @property
     def is_under_way(self) -> bool:
-        return self.is_being_judged or self.run.status in Run.UNFINISHED
+        return self.is_being_judged or self.run.is_live
 
 
 def choose(request: HttpRequest) -> HttpResponse:

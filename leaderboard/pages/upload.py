@@ -11,14 +11,15 @@ from django.views.decorators.cache import never_cache
 
 from leaderboard.accounts.rate_limits import LimitReached
 from leaderboard.accounts.views import signed_in
-from leaderboard.benchmarks import registry
+from leaderboard.benchmarks import files, registry
 from leaderboard.catalogue import fetching
 from leaderboard.catalogue.entries import TEMPLATE, entries
 from leaderboard.catalogue.licensing import listed_with_file
 from leaderboard.forms import once
+from leaderboard.middleware.errors import refusal
 from leaderboard.pages.shared import parameters
 from leaderboard.pages.shared.downloads import attachment
-from leaderboard.pages.shared.responses import finished, users_post
+from leaderboard.pages.shared.responses import finished, removes, users_post
 from leaderboard.quotas import allowance
 from leaderboard.submissions import drafts, intake
 from leaderboard.submissions.forms import DetailsForm, UploadForm
@@ -44,6 +45,7 @@ def upload(request: HttpRequest) -> HttpResponse:
         return redirect(stored)
     limits = settings.FILE_LIMITS
     context = {
+        **_help_for(request, form["benchmark"].value() or ""),
         "form": form,
         "example": entries()[TEMPLATE].model,
         "limits": limits,
@@ -52,9 +54,22 @@ def upload(request: HttpRequest) -> HttpResponse:
     return render(request, "upload/choose.html", context)
 
 
+def _help_for(request: HttpRequest, benchmark_name: str) -> dict[str, object]:
+    """Return the benchmark to offer help with. The example file answers only the usual one."""
+    benchmark = registry.find(benchmark_name, request.user) or registry.DEFAULT
+    first_id = next(iter(benchmark.outline), "...")
+    return {
+        "answered": benchmark,
+        "has_example": benchmark.answered == registry.DEFAULT,
+        "example_line": json.dumps({"task_id": first_id, "completion": "..."}),
+    }
+
+
 def download_prompts(request: HttpRequest) -> HttpResponse:
     """Send the prompts alone, byte for byte, since a stripped line break can move a score."""
     benchmark = parameters.chosen_benchmark(request)
+    if not files.is_here(benchmark):
+        return refusal(request, 409, f"This site has yet to download {benchmark.title}.")
     rows = [
         {
             "task_id": problem.task_id,
@@ -107,7 +122,8 @@ def draft(request: HttpRequest, key: str) -> HttpResponse:
 
 
 def _unusable(request: HttpRequest, stored: Upload, faults: list[str]) -> HttpResponse:
-    return render(request, "upload/unusable.html", {"upload": stored, "faults": faults})
+    context = {"upload": stored, "faults": faults, **_help_for(request, stored.benchmark_id)}
+    return render(request, "upload/unusable.html", context)
 
 
 def _confirm(request: HttpRequest, stored: Upload) -> HttpResponse:
@@ -122,8 +138,8 @@ def _confirm(request: HttpRequest, stored: Upload) -> HttpResponse:
     if form.is_valid():
         try:
             submission = intake.accept(stored, form.cleaned_data)
-        except LimitReached as refusal:
-            form.add_error(None, f"{refusal} The file is kept here for a day.")
+        except LimitReached as limit:
+            form.add_error(None, f"{limit} The file is kept here for a day.")
         else:
             if submission is None:
                 raise Http404
@@ -149,6 +165,7 @@ def draft_status(request: HttpRequest, key: str) -> HttpResponse:
 
 
 @users_post
+@removes("file", then="own-submissions")
 def discard(request: HttpRequest, key: str) -> HttpResponse:
     stored = _own_upload(request, key)
     if not drafts.discard(stored):
@@ -156,6 +173,16 @@ def discard(request: HttpRequest, key: str) -> HttpResponse:
         return redirect(stored)
     messages.success(request, "The file was discarded.")
     return redirect("upload")
+
+
+@users_post
+def discard_rejected(request: HttpRequest, newest_id: int) -> HttpResponse:
+    """Remove the user's rejected files, up to the newest one that their page showed."""
+    refused = (Upload.State.REJECTED, Upload.State.OVER_QUOTA)
+    for stored in signed_in(request).uploads.filter(state__in=refused, pk__lte=newest_id):
+        drafts.discard(stored)
+    messages.success(request, "The files that were not accepted are off your list.")
+    return redirect("own-submissions")
 
 
 @users_post

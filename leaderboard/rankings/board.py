@@ -70,7 +70,7 @@ class Row:
 @dataclass(frozen=True)
 class Board:
     rows: list[Row]
-    # Listed, but they lack some problems.
+    # Listed, but they lack some problems. The highest score is first.
     partial: list[Result]
     # Complete, but with fewer than k samples for some problem.
     too_few_samples: int
@@ -125,6 +125,7 @@ def _build(listing: Listing, benchmark: Benchmark, k: int) -> Board:
             standing.append(complete[0])  # The newest, or trying often would buy a rank.
         else:
             partial.append(results[0])
+    partial.sort(key=lambda result: -result.scores.at(1).value)
     largest_k = max((result.scores.largest_k for result in standing), default=1)
     ranked = [result for result in standing if result.scores.largest_k >= k]
     if not ranked:

@@ -43,6 +43,8 @@ def headline_of(board: Board, k: int) -> Headline | None:
     if len(rows) == 1:
         certainty = f"It is the only model ranked here.{left_out}"
         return Headline(f"{who} scores {score}.", certainty, "", False)
+    if rows[0].score.value == 0:
+        return Headline("No model here has solved a problem yet.", left_out.strip(), "", False)
     leader = f"{who} {'leads' if len(firsts) == 1 else 'lead'} with {score}."
     certainty = _certainty(board, len(firsts)) + left_out
     is_saturated = rows[1].score.value >= _SATURATED_FROM

@@ -79,6 +79,13 @@ def newest_at_each_step(series: Series, visitor: Visitor) -> list[Submission]:
     return list(visible.select_related("model").order_by("step", "pk"))
 
 
+def left_out(submissions: list[Submission], training: Training | None) -> list[Submission]:
+    """Return one submission for each step that has no checkpoint in the comparison."""
+    compared = {point.step for point in training.checkpoints} if training else set()
+    by_step = {submission.step: submission for submission in submissions}
+    return [submission for step, submission in by_step.items() if step not in compared]
+
+
 def training_of(submissions: list[Submission], benchmark: Benchmark, k: int) -> Training | None:
     """Compare them at k, or at the largest k that all allow. None until one has a score."""
     chosen = Submission.objects.filter(pk__in=[submission.pk for submission in submissions])

@@ -86,7 +86,7 @@ def _finish_parts(lease: Lease[Run]) -> int:
 
 def _finish(lease: Lease[Run], part: Part) -> int:
     """Ask for a part's replies, and submit it if it is whole. Return how many it lacks."""
-    if under_way := Counter(caps.in_flight(lease.row).values_list("task_id", flat=True)):
+    if under_way := Counter(lease.row.requests_in_flight().values_list("task_id", flat=True)):
         _ask(lease, part, under_way)
         _wait_for_stragglers(lease)
     _ask(lease, part, Counter())
@@ -102,7 +102,7 @@ def _finish(lease: Lease[Run], part: Part) -> int:
 
 def _wait_for_stragglers(lease: Lease[Run]) -> None:
     deadline = time.monotonic() + _STRAGGLER_SECONDS
-    while caps.in_flight(lease.row).exists() and time.monotonic() < deadline:
+    while lease.row.requests_in_flight().exists() and time.monotonic() < deadline:
         lease.check()
         time.sleep(_LOOK_SECONDS)
     time.sleep(_STORING_SECONDS)

@@ -186,10 +186,6 @@ def settle(ticket: int, used: Usage) -> None:
         )
 
 
-def in_flight(run: Run) -> QuerySet[Spending]:
-    return run.spending.filter(in_flight_until__gt=timezone.now())
-
-
 def write_off_requests_in_flight(run: Run) -> None:
     """Count a dead worker's requests as spent. The provider may well have billed them."""
-    in_flight(run).update(in_flight_until=timezone.now())
+    run.requests_in_flight().update(in_flight_until=timezone.now())

@@ -137,7 +137,7 @@ def resume(run: Run, *, cap: float, max_tokens: int, chooses_limit: bool = False
     Run.objects.filter(pk=run.pk).update(
         **unclaimed(),
         status=Status.WAITING,
-        was_resumed_in_flight=caps.in_flight(run).exists(),
+        was_resumed_in_flight=run.requests_in_flight().exists(),
         pause_reason="",
         suggested_cap=None,
         max_tokens=max_tokens,
@@ -161,7 +161,7 @@ def judge_as_it_stands(run: Run) -> None:
     """End a `locked` run, and submit what it has. A part that lacks problems is partial."""
     if run.status not in Run.STOPPED:
         raise Conflict(f"It is {run.status}. Only a run that has stopped can be judged in part.")
-    if caps.in_flight(run).exists():
+    if run.requests_in_flight().exists():
         raise Conflict("Some of its requests are still in flight. Wait for their replies.")
     with_replies = run.parts.filter(pk__in=Reply.objects.filter(part__run=run).values("part"))
     if not with_replies:

@@ -148,6 +148,16 @@ class Run(Leased):
             return self.spending.all()
         return Spending.objects.filter(run__trial=self.trial_id, has_price=self.has_price)
 
+    def requests_in_flight(self) -> "models.QuerySet[Spending]":
+        return self.spending.filter(in_flight_until__gt=timezone.now())
+
+    @property
+    def is_live(self) -> bool:
+        """Whether more replies may come, as they do for a while after it is cancelled."""
+        if self.status in self.STOPPED:
+            return self.requests_in_flight().exists()
+        return self.status in self.UNFINISHED
+
     @property
     def answering_model(self) -> str:
         """Return the model that was asked for, unless the server answers with another."""

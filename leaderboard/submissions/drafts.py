@@ -52,6 +52,19 @@ def closed(state: str, faults: list[str]) -> dict[str, object]:
     return {"state": state, "faults": faults, "stored_bytes": 0, "settled_at": timezone.now()}
 
 
+def is_corrected(draft: Upload) -> bool:
+    """Whether it was refused, and its owner has since sent another file in its place."""
+    if draft.state not in Upload.CLOSED:
+        return False
+    in_its_place = Q(file_name=draft.file_name)
+    if draft.place_in_series:
+        series, step = draft.place_in_series
+        in_its_place = Q(submit_as__series=series, submit_as__step=step)
+        in_its_place |= Q(submission__series__name=series, submission__step=step)
+    later = Upload.objects.filter(owner=draft.owner_id, pk__gt=draft.pk)
+    return later.filter(in_its_place).exclude(state=State.DISCARDED).exists()
+
+
 def answer_question(upload: Upload, answers: Mapping[str, object]) -> None:
     """Have the draft read again, if this answers the question that stands and not an old one."""
     choice: dict[str, object] = {}

@@ -16,6 +16,7 @@ from leaderboard.configuration.logs import event
 from leaderboard.quotas import allowance
 from leaderboard.submissions import drafts, managing, storage
 from leaderboard.submissions.models import Series, Submission, Upload
+from leaderboard.submissions.naming import series_named
 
 logger = logging.getLogger(__name__)
 # Sent with `submission`, in the transaction that makes it. Judging listens, and queues it.
@@ -34,6 +35,8 @@ def receive(
     With a blank benchmark, the file is to show which it answers.
     """
     earlier: Upload | Submission | None = None
+    if submit_as and submit_as.get("series"):
+        submit_as = submit_as | {"series": series_named(submit_as["series"], owner).name}
 
     def is_first(draft: Upload) -> bool:
         nonlocal earlier
@@ -69,24 +72,18 @@ def _same_file(draft: Upload) -> QuerySet[Upload]:
     return same.exclude(pk=draft.pk)
 
 
-def _place_in_series(draft: Upload) -> tuple[str, int] | None:
-    """Return its series and step, which tell apart two checkpoints with the same answers."""
-    details = draft.submit_as or {}
-    return (details["series"], details["step"]) if details.get("series") else None
-
-
 def _earlier_draft(draft: Upload) -> Upload | None:
     """Return the same file that is still on its way, as after a double click."""
     on_its_way = (Upload.State.WAITING, Upload.State.READING, Upload.State.READY)
     same = _same_file(draft).filter(state__in=on_its_way, submission=None)
-    if place := _place_in_series(draft):
+    if place := draft.place_in_series:
         same = same.filter(submit_as__series=place[0], submit_as__step=place[1])
     return same.filter(submit_as__isnull=draft.submit_as is None).first()
 
 
 def earlier_submission(draft: Upload) -> Submission | None:
     same = Submission.objects.filter(upload__in=_same_file(draft))
-    if place := _place_in_series(draft):
+    if place := draft.place_in_series:
         # Only the newest at a step stands for it, so an older file that is sent again is new.
         at_step = Submission.objects.filter(owner=draft.owner, series__name=place[0], step=place[1])
         newest = at_step.order_by().values("benchmark").annotate(newest=Max("pk"))
@@ -149,7 +146,7 @@ def submit_unattended(opened: Upload) -> None:
         return
     details = dict(draft.submit_as or {})
     if "model_id" not in details:
-        if place := _place_in_series(draft):
+        if place := draft.place_in_series:
             details["model_name"] = details["model_name"] or "{} step {}".format(*place)
         names = details["model_name"], draft.findings["model"], PurePath(draft.file_name).stem
         tidied = (NameField().to_python(name)[:100] for name in names)

@@ -3,7 +3,6 @@
 import logging
 from typing import Any
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.db.models.signals import post_delete, pre_delete
@@ -35,7 +34,6 @@ edited = Signal()
 deleted = Signal()
 # The rest of a run's submission is a record of what the site asked.
 EDITABLE_OF_A_RUN = ("visibility", "notes")
-_ON_ITS_WAY_OR_LISTED = (Visibility.LISTED, Visibility.REVIEW)
 
 
 def resolve(
@@ -51,7 +49,7 @@ def resolve(
         fields["series_id"] = series_named(name, owner).pk if name and owner else None
         fields["step"] = fields["step"] if fields["series_id"] else None
     wants_listing = fields.get("visibility", Visibility.LISTED) == Visibility.LISTED
-    if wants_listing and settings.REVIEW and editor and not editor.is_staff:
+    if wants_listing and editor and editor.needs_review:
         fields["visibility"] = Visibility.REVIEW
     return fields
 
@@ -106,7 +104,10 @@ def _forward_address(before: Submission, model_id: int) -> None:
 
 
 def tell_if_taken_down(submission: Submission, visibility_before: str, editor: User) -> None:
-    if visibility_before in _ON_ITS_WAY_OR_LISTED and submission.visibility != visibility_before:
+    if (
+        visibility_before in Submission.LISTED_OR_WAITING
+        and submission.visibility != visibility_before
+    ):
         if visibility_before == Visibility.LISTED:
             _tell_owner(submission, editor, "took your submission of {} off the leaderboard")
         elif submission.visibility != Visibility.LISTED:
@@ -115,7 +116,8 @@ def tell_if_taken_down(submission: Submission, visibility_before: str, editor: U
 
 def _tell_owner(submission: Submission, editor: User, deed: str, path: str = "") -> None:
     if submission.owner and submission.owner != editor:
-        text = f"Staff {deed.format(submission.model.name)}."
+        who = "Staff" if editor.is_staff else "The benchmark’s owner"
+        text = f"{who} {deed.format(submission.model.name)}."
         notices.tell(submission.owner, text, path or submission.get_absolute_url())
 
 
@@ -123,7 +125,7 @@ def _tell_owner(submission: Submission, editor: User, deed: str, path: str = "")
 def withdraw(submission: Submission, editor: User) -> bool:
     """Take it off the board or out of review, and keep its link. False if it was in neither."""
     current = locked(submission)
-    if current is None or current.visibility not in _ON_ITS_WAY_OR_LISTED:
+    if current is None or current.visibility not in Submission.LISTED_OR_WAITING:
         return False
     Submission.objects.filter(pk=current.pk).update(visibility=Visibility.LINK)
     before, current.visibility = current.visibility, Visibility.LINK

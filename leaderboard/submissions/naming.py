@@ -46,4 +46,8 @@ def new_model(name: str, organisation: str, owner: User | None) -> Model:
 
 
 def series_named(name: str, owner: User) -> Series:
-    return Series.objects.get_or_create(owner=owner, name=name)[0]
+    """Return the owner's series of that name, in any case, or else a new one."""
+    alike = [series for series in owner.series.all() if series.name.casefold() == name.casefold()]
+    # A site may have stored two that differ only in case. Each still answers to its own spelling.
+    alike.sort(key=lambda series: series.name != name)
+    return alike[0] if alike else Series.objects.get_or_create(owner=owner, name=name)[0]

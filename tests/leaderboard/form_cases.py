@@ -141,6 +141,13 @@ class Scene:
         self.subject = submit([{"task_id": "team/slug", "completion": ""}], self.user, "M", "team")
         return self.subject.get_absolute_url()
 
+    def members_row(self):
+        self.benchmark()
+        User.objects.update(is_staff=False)
+        rows = [{"task_id": "team/slug", "completion": ""}]
+        self.subject = submit(rows, User.objects.create_user("former"), "M", "team")
+        return self.subject.get_absolute_url()
+
 
 def delete_subject(scene):
     remove = {"submission": lambda own: managing.delete(own, own.owner), "upload": drafts.discard}
@@ -341,6 +348,16 @@ CASES = {
     ),
     "remove a rejected file": Case(
         "upload/unusable.html", "discard-draft", "Remove", lambda scene: scene.draft(b"?"), _GONE
+    ),
+    "remove the rejected files": Case(
+        "submission/own.html",
+        "discard-rejected",
+        "Remove",
+        lambda scene: scene.draft(b"?") and "/submissions/",
+        (end_session,),
+    ),
+    "take a row off one's board": Case(
+        "submission/detail.html", "withdraw", "Take it off", Scene.members_row, (delete_subject,)
     ),
     "edit": Case(
         "submission/edit.html",

@@ -31,6 +31,9 @@ OWNER_ACTS = "L 404 302 404"
 READ = ("404 404 200 200", OPEN)
 MANAGE = ("404 404 200 200", "403 403 200 200")
 ACT = ("404 404 302 302", "403 403 302 302")
+# A user who cannot see it is led away as if it were gone. test_removing shows that it stays.
+ASK_TO_DELETE = ("404 302 200 200", MANAGE[1])
+DELETE = ("404 302 302 302", ACT[1])
 
 ROUTES = {
     "": {"GET": OPEN},
@@ -49,7 +52,7 @@ ROUTES = {
     "benchmarks/new/": {"GET": STAFF, "POST": STAFF},
     "benchmarks/<slug:name>/": {"GET": READ[0], "POST": READ[0]},
     "benchmarks/<slug:name>/status/": {"GET": READ[0]},
-    "benchmarks/<slug:name>/delete/": {"GET": READ[0], "POST": ACT[0]},
+    "benchmarks/<slug:name>/delete/": {"GET": ASK_TO_DELETE[0], "POST": DELETE[0]},
     "benchmarks/<slug:name>/<int:number>/use/": {"POST": ACT[0]},
     "benchmarks/<slug:name>/<int:number>/check/": {"POST": ACT[0]},
     "benchmarks/<slug:name>/<int:number>/packages/": {"POST": "L 403 403 400"},
@@ -65,7 +68,8 @@ ROUTES = {
     "upload/<slug:key>/": {"GET": "L 404 200 404", "POST": "L 404 200 404"},
     "upload/<slug:key>/field/": {"POST": OWNER_ACTS},
     "upload/<slug:key>/status/": {"GET": "L 404 205 404"},
-    "upload/<slug:key>/discard/": {"POST": OWNER_ACTS},
+    "upload/<slug:key>/discard/": {"POST": "L 302 302 302"},
+    "upload/rejected/<int:newest_id>/discard/": {"POST": "L 302 302 302"},
     "runs/": {"GET": USERS},
     "trials/new/": {"GET": OPEN},
     "trials/new/estimate/": {"GET": STAFF, "POST": STAFF},
@@ -84,7 +88,7 @@ ROUTES = {
     "series/<slug:key>/progress/": {"GET": ("404 404 205 205", "205 205 205 205")},
     "series/<slug:key>/steps/": {"GET": ("404 404 302 403", "403 403 302 403")},
     "series/<slug:key>/share/": {"POST": ACT},
-    "series/<slug:key>/delete/": {"GET": MANAGE, "POST": ACT},
+    "series/<slug:key>/delete/": {"GET": ASK_TO_DELETE, "POST": DELETE},
     "api/v1/series/<id>": {"GET": READ},
     "submissions/": {"GET": USERS},
     "submissions/<slug:key>/": {"GET": READ},
@@ -96,7 +100,7 @@ ROUTES = {
     "submissions/<slug:key>/results.jsonl": {"GET": READ},
     "submissions/<slug:key>/badge.svg": {"GET": READ},
     "submissions/<slug:key>/edit/": {"GET": MANAGE, "POST": MANAGE},
-    "submissions/<slug:key>/delete/": {"GET": MANAGE, "POST": ACT},
+    "submissions/<slug:key>/delete/": {"GET": ASK_TO_DELETE, "POST": DELETE},
     "submissions/<slug:key>/withdraw/": {"POST": ACT},
     "submissions/<slug:key>/cancel/": {"POST": ACT},
     "submissions/<slug:key>/retry/": {"POST": ACT},
@@ -112,7 +116,7 @@ ROUTES = {
     "accounts/password/set/": {"GET": USERS},
     "accounts/reset/sent/": {"GET": OPEN},
     "accounts/reset/<slug:uidb36>/<slug:key>/": {"GET": OPEN},
-    "accounts/tokens/<int:token_id>/revoke/": {"POST": OWNER_ACTS},
+    "accounts/tokens/<int:token_id>/revoke/": {"POST": "L 302 302 302"},
     "accounts/signup/": {"GET": "200 302 302 302"},
     "accounts/login/": {"GET": "200 302 302 302"},
     "accounts/reset/": {"GET": OPEN, "POST": OPEN},
@@ -204,7 +208,7 @@ def test_each_route_lets_in_only_whom_it_should(visitors, owner, work, visibilit
     parts |= {"user_id": owner.pk, "token_id": Token.objects.get(owner=owner).pk}
     team = StoredBenchmark.objects.create(name="team", title=SECRET, owner=owner)
     versions.add(team, [], hides_tests=False)
-    parts |= {"name": "team", "number": 1, "uidb36": 1}
+    parts |= {"name": "team", "number": 1, "uidb36": 1, "newest_id": draft.pk}
 
     run = started_run(owner, model=SECRET, visibility="private")
     trial = Trial.objects.create(owner=owner, benchmark_id="humaneval")

@@ -1,9 +1,11 @@
 """A decision binds to what was seen, and nothing is published by accident."""
 
 import re
+from datetime import timedelta
 
 import pytest
 from bs4 import BeautifulSoup
+from django.utils import timezone
 
 from leaderboard.accounts import tokens
 from leaderboard.accounts.models import User
@@ -50,10 +52,25 @@ def test_staff_uphold_only_the_words_that_they_read(owner, stranger, staff, work
     assert "Buy now" not in client_of(owner).get(address).text
 
 
-def test_a_reload_shows_the_same_token_and_makes_no_other(owner):
+def test_a_reload_neither_shows_the_token_again_nor_makes_another(owner):
     form = open_form(client_of(owner), "/accounts/", "Make")
-    shown = {re.search(r"hel_\w{20,}", form.send(name="CI").text)[0] for _ in range(2)}
-    assert (len(shown), owner.tokens.count()) == (1, 1)
+    secret = re.search(r"hel_\w{20,}", form.send(name="CI").text)[0]
+    reloaded = form.send(name="CI").text
+    assert secret not in reloaded
+    assert "is shown only once" in reloaded
+    form.client.cookies.pop("token_shown")
+    owner.tokens.update(created_at=timezone.now() - timedelta(minutes=1))
+    assert secret not in form.send(name="CI").text
+    assert owner.tokens.count() == 1
+
+
+def test_a_refused_review_keeps_its_note(owner, staff):
+    waiting = scored("Mine", solving(9), owner=owner, visibility="review")
+    browser, address = client_of(staff), waiting.get_absolute_url()
+    form = open_form(browser, address, "Decline")
+    Submission.objects.update(notes="Changed meanwhile")
+    assert "Nothing was done" in form.send(note="Name the <model>.").text
+    assert open_form(browser, address, "Decline").fields["note"] == "Name the <model>."
 
 
 def test_the_example_is_one_submission_however_often_it_is_tried(owner, work):

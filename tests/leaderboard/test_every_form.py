@@ -52,7 +52,16 @@ _ON_A_PRIVATE_PAGE = (
     "check again",
     "delete a benchmark",
 )
+_REMOVING = (
+    "delete",
+    "delete a series",
+    "delete a benchmark",
+    "discard",
+    "remove a rejected file",
+    "revoke a token",
+)
 _ANSWERS_OF_ONE_FORM = {
+    **{(name, "delete_subject"): (200, "is already gone") for name in _REMOVING},
     **{(name, "end_session"): _NOT_YOURS for name in _ON_A_PUBLIC_PAGE},
     **{(name, "end_session"): _NOT_FOUND for name in _ON_A_PRIVATE_PAGE},
     ("delete a series", "add_checkpoint"): (
@@ -125,6 +134,7 @@ def test_a_form_that_is_sent_twice_does_its_work_once_and_reports_success(scene,
     after_first = effects(scene)
     # In a double click, the second request leaves before the first has set any cookie.
     scene.client.cookies["csrftoken"] = csrf_cookie
+    scene.client.cookies.pop("token_shown", None)
     second = form.send(**case.typed)
     assert after_first != before
     assert effects(scene) == after_first

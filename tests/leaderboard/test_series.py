@@ -1,10 +1,12 @@
 import csv
+import re
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evaluator.benchmarks import HUMANEVAL
 from leaderboard.accounts import tokens
+from leaderboard.judging import planning
 from leaderboard.submissions import intake, managing
 from leaderboard.submissions.models import Series, Submission, Upload
 from leaderboard.submissions.reading import read_draft
@@ -211,3 +213,46 @@ def test_a_file_whose_step_is_unconfirmed_leads_to_its_series_steps(owner, work)
     page = browser.get(Upload.objects.first().get_absolute_url())
     assert page.url == steps.request["PATH_INFO"]
     assert steps["X-Robots-Tag"] == "noindex"
+
+
+def test_a_corrected_file_ends_the_word_of_the_one_that_was_refused(owner, work):
+    browser = client_of(owner)
+    send(browser, {"step-1.jsonl": b"{oops", "step-2.jsonl": b"{nor this"})
+    work()
+    send(browser, {"mended-step-1.jsonl": SAMPLES})
+    work()
+    for address in (Series.objects.get().get_absolute_url(), "/submissions/"):
+        text = browser.get(address).text
+        assert ">step-1.jsonl</a> was not accepted" not in text
+        assert ">step-2.jsonl</a> was not accepted" in text
+
+
+def test_a_series_name_is_the_same_in_any_case(client, owner, work):
+    send(client_of(owner), {"run-700.jsonl": SAMPLES}, series="Écart-a")
+    for _ in range(2):
+        sent = {"file": SimpleUploadedFile("b.jsonl", SAMPLES), "series": "écart-A", "step": 800}
+        headers = {"Authorization": f"Bearer {tokens.issue(owner, 't')}"}
+        client.post("/api/v1/submissions", sent, headers=headers)
+    work()
+    series = Series.objects.get()
+    assert series.name == "Écart-a"
+    assert sorted(series.submissions.values_list("step", flat=True)) == [700, 800]
+
+
+def test_the_page_counts_only_checkpoints_that_lack_the_score_that_it_shows(owner):
+    series = series_of(owner, {1: 50, 2: 70})
+    for submission in series.submissions.all():
+        planned = planning.evaluations_for(submission, 164)
+        planning.queue([one for one in planned if one.benchmark_id == "humaneval-plus"])
+    browser, address = client_of(owner), series.get_absolute_url()
+    assert "Those on HumanEval+ are still being judged" in browser.get(address).text
+    assert "Judging 2 checkpoints" in browser.get(f"{address}?benchmark=humaneval-plus").text
+
+
+@pytest.mark.parametrize("export", ["latex", "markdown", "csv", "svg"])
+def test_an_export_names_the_steps_that_it_lacks(owner, work, export):
+    series = series_of(owner, {1: 50, 2: 70})
+    scored("Partial", [1, 1], owner=owner, series="Run", step=3)
+    send(browser := client_of(owner), {"step-4.jsonl": b"{oops"})
+    text = browser.get(f"{series.get_absolute_url()}?export={export}").text
+    assert "step 3 and step 4." in " ".join(re.sub("<.*?>", " ", text).split())

@@ -5,11 +5,13 @@ from bs4 import BeautifulSoup
 
 from evaluator.benchmarks.sources import is_offline
 from evaluator.errors import BadInput
+from evaluator.providers.usage import Usage
 from leaderboard.accounts.models import User
 from leaderboard.benchmarks import checking, registry, versions
 from leaderboard.judging import rejudging
 from leaderboard.rankings.charts.by_problem import heat_map
 from leaderboard.rankings.scores import Scores
+from leaderboard.runs import caps, control, offers
 from leaderboard.serving import processes
 from leaderboard.submissions import intake, managing
 from leaderboard.submissions.models import Submission
@@ -17,6 +19,7 @@ from leaderboard.submissions.reading import read_draft
 from tests.leaderboard.conftest import (
     client_of,
     draft_of,
+    model_of,
     scored,
     solving,
     started_run,
@@ -189,3 +192,56 @@ def test_a_heat_map_keeps_apart_problems_whose_ids_end_alike():
     task_ids = ["shop.a/parse", "shop.b/parse"]
     scores = Scores({task_id: {"passed": 1} for task_id in task_ids})
     assert list(heat_map([("Model", scores)], task_ids, str)["data"][0]["x"]) == task_ids
+
+
+def test_a_teams_upload_is_offered_its_own_prompts_and_not_the_example(owner, pool):
+    team_benchmark(owner, pool)
+    refused = draft_of(b'{"task_id": "team/slugs", "completion": "x"}', owner, "team")
+    read_draft(refused.pk)
+    for address in ("/upload/?benchmark=team", refused.get_absolute_url()):
+        text = client_of(owner).get(address).text
+        assert "/upload/prompts.jsonl?benchmark=team" in text
+        assert "/upload/example" not in text
+        assert "HumanEval/" not in text
+
+
+def test_partial_scores_are_in_order(client):
+    for name, passes in (("Middle", [1, 0]), ("Best", [1, 1]), ("Worst", [0, 0])):
+        scored(name, passes)
+    names = [row.model.name for row in client.get("/").context["partial"]]
+    assert names == ["Best", "Middle", "Worst"]
+
+
+def test_nobody_leads_with_nothing_solved(client):
+    for name in ("One", "Other"):
+        scored(name, solving(0))
+    assert "No model here has solved a problem yet." in client.get("/").text
+
+
+@pytest.mark.parametrize("is_staff", [False, True])
+def test_an_estimate_says_whether_listing_waits_for_review(owner, settings, is_staff):
+    settings.REVIEW, owner.may_run_models, owner.is_staff = True, True, is_staff
+    owner.save()
+    offers.offer(["openai"])
+    address = "/runs/new/estimate/?provider=openai&model=m&benchmarks=humaneval&visibility=listed"
+    assert ("once staff have reviewed" in client_of(owner).get(address).text) is not is_staff
+
+
+def test_a_cancelled_runs_page_stays_live_until_its_last_reply_lands(staff):
+    run = started_run(staff)
+    ticket = caps.reserve(
+        control.RUNNING.claim(run.pk), Usage(10, 10, cost_usd=0.001), "HumanEval/0"
+    )
+    control.cancel(run)
+    browser, address = client_of(staff), run.get_absolute_url()
+    assert f'data-live="{address}progress/?stopped"' in browser.get(address).text
+    assert "replies are still coming" in browser.get(f"{address}progress/?stopped").text
+    caps.settle(ticket, Usage(5, 5, cost_usd=0.0005))
+    assert browser.get(f"{address}progress/?stopped").status_code == 205
+
+
+@pytest.mark.parametrize("size", [-5, 0, 7e9])
+def test_the_admin_refuses_an_impossible_size(staff, size):
+    address = f"/admin/submissions/model/{model_of('Small').pk}/change/"
+    page = open_form(client_of(staff), address, "Save").send(parameters_b=size)
+    assert "Ensure this value is" in page.text

@@ -65,7 +65,8 @@ def test_a_draft_is_its_owners_alone(client, owner, stranger):
     url = send(client).url
     client.force_login(stranger)
     responses = client.get(url), confirm(client, url), client.post(url + "discard/")
-    assert [each.status_code for each in responses] == [404] * 3
+    assert [each.status_code for each in responses] == [404, 404, 302]
+    assert Upload.objects.get().state == "ready"
 
 
 def test_an_upload_never_changes_an_existing_model(client, owner, stranger):

@@ -50,7 +50,7 @@ def download(request: HttpRequest, name: str, table: Table) -> HttpResponse | No
 
 
 def paper_export(
-    request: HttpRequest, name: str, benchmark: Benchmark, comparison: Comparison
+    request: HttpRequest, name: str, benchmark: Benchmark, comparison: Comparison, note: str = ""
 ) -> HttpResponse | None:
     """Return the table or the figure that the address asks for, or None."""
     if request.GET.get("export") not in _FOR_PAPERS:
@@ -58,5 +58,5 @@ def paper_export(
     write, suffix, content_type = _FOR_PAPERS[request.GET["export"]]
     loaded = with_texts(benchmark)
     method = for_papers.method_of(comparison, loaded, cleaned=True, shows_p=suffix != "svg")
-    text = write(comparison, method)
+    text = write(comparison, f"{method} {note}".strip())
     return HttpResponse(text, f"{content_type}; charset=utf-8", headers=attachment(name, suffix))

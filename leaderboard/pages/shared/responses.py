@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
 from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required, user_passes_test
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
@@ -32,6 +34,28 @@ def _is_staff_or_refused(user: Any) -> bool:
 
 
 staff_only = user_passes_test(_is_staff_or_refused)
+
+
+def removes(thing: str, *, then: str) -> Callable[[View], View]:
+    """Mark a view that removes a thing. If that is gone already, say so on the page `then`.
+
+    Someone else's private thing gets the same words, so they do not reveal that it exists.
+    """
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def remove(request: HttpRequest, **arguments: object) -> HttpResponse:
+            try:
+                return view(request, **arguments)
+            except Http404:
+                if not request.user.is_authenticated:
+                    raise
+                messages.info(request, f"That {thing} is already gone, or is not yours.")
+                return redirect(then)
+
+        return remove
+
+    return decorate
 
 
 @contextmanager

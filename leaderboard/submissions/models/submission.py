@@ -1,8 +1,8 @@
-import secrets
-from decimal import Decimal
+"""A submission, who may see it, and the series that it may belong to."""
+
 from typing import Any
 
-from django.core.validators import MinValueValidator
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models, transaction
 from django.db.models import Q
 from django.db.models.signals import post_delete, post_save
@@ -15,62 +15,11 @@ from evaluator.providers.usage import Usage
 from leaderboard.accounts.models import User, Visitor
 from leaderboard.benchmarks import registry
 from leaderboard.benchmarks.models import BenchmarkName, StoredBenchmark, benchmark_field
-from leaderboard.submissions.fields import ExactTextField
 from leaderboard.submissions.flag import Flag
+from leaderboard.submissions.models.keys import new_key
+from leaderboard.submissions.models.model import Model
+from leaderboard.submissions.models.upload import Upload
 from leaderboard.work import revision
-from leaderboard.work.models import Leased
-
-
-def new_key() -> str:
-    """Return an unguessable key. Knowing it is all that a submission shared by link asks."""
-    return secrets.token_hex(10)
-
-
-def _price_field(name: str) -> "models.DecimalField[Decimal | None, Decimal | None]":
-    return models.DecimalField(
-        name,
-        max_digits=10,
-        decimal_places=4,
-        null=True,
-        blank=True,
-        validators=[MinValueValidator(0)],
-    )
-
-
-class Model(models.Model):
-    """What generated the code. One with no owner is the site's own, and only staff change it."""
-
-    slug = models.SlugField(max_length=120, unique=True)
-    name = models.CharField(max_length=100)
-    owner = models.ForeignKey(User, models.CASCADE, null=True, blank=True, related_name="+")
-    # Only for one that the site has run, as in openai/o3.
-    provider_id = models.CharField(max_length=200, null=True, unique=True, editable=False)  # noqa: DJ001
-    organisation = models.CharField(max_length=60, blank=True)
-    parameters_b = models.FloatField("parameters, in billions", null=True, blank=True)
-    open_weights = models.BooleanField(null=True, blank=True)
-    release_date = models.DateField(null=True, blank=True)
-    training_cutoff = models.DateField(null=True, blank=True)
-    input_price = _price_field("price of a million tokens in, in US dollars")
-    output_price = _price_field("price of a million tokens out, in US dollars")
-    priced_on = models.DateField(null=True, blank=True, help_text="When that was its list price.")
-    # The library of prices then leaves it alone.
-    is_price_from_staff = models.BooleanField(default=False, editable=False)
-
-    def __str__(self) -> str:
-        return self.name
-
-    def get_absolute_url(self) -> str:
-        return reverse("model", args=[self.slug])
-
-
-class FormerSlug(models.Model):
-    """The slug that a model had before it was renamed, so that old links still lead to it."""
-
-    slug = models.SlugField(max_length=120, unique=True)
-    model = models.ForeignKey(Model, models.CASCADE, related_name="former_slugs")
-
-    def __str__(self) -> str:
-        return self.slug
 
 
 class Series(models.Model):
@@ -106,119 +55,6 @@ class Series(models.Model):
         """Return its drafts, held until the transaction ends."""
         drafts = Upload.objects.filter(pk__in=self.drafts().values("pk"))
         return list(drafts.select_for_update().order_by("pk"))
-
-
-class Upload(Leased):
-    """One file. It is a draft until a submission is made from it."""
-
-    class State(models.TextChoices):
-        RECEIVING = "receiving"
-        WAITING = "waiting"
-        READING = "reading"
-        READY = "ready"
-        # It can be read in two ways, and its owner must choose.
-        QUESTION = "question"
-        # Something is wrong with the file.
-        REJECTED = "rejected"
-        OVER_QUOTA = "over_quota"
-        DISCARDED = "discarded"
-
-    # No submission can come of it any more.
-    CLOSED = (State.REJECTED, State.OVER_QUOTA, State.DISCARDED)
-
-    key = models.SlugField(unique=True, default=new_key, editable=False)
-    owner = models.ForeignKey(User, models.CASCADE, null=True, blank=True, related_name="uploads")
-    file_name = models.CharField(max_length=200)
-    size = models.BigIntegerField(default=0)
-    stored_bytes = models.BigIntegerField(default=0, help_text="Its bytes, and later its samples'.")
-    sha256 = models.CharField(max_length=64, blank=True, db_index=True)
-    benchmark = benchmark_field()
-    is_guess = models.BooleanField(default=False, help_text="Nobody chose its benchmark.")
-    state = models.CharField(max_length=12, choices=State, default=State.RECEIVING, db_index=True)
-    created_at = models.DateTimeField(default=timezone.now)
-    # The fields of a submission to make as soon as the file is read, with nobody confirming.
-    submit_as = models.JSONField(null=True, blank=True)
-
-    settled_at = models.DateTimeField(
-        default=timezone.now, help_text="When it last came to wait for its owner."
-    )
-
-    field = models.CharField(max_length=100, blank=True, help_text="The column the user named.")
-    id_field = models.CharField(max_length=100, blank=True, help_text="Likewise, for the ids.")
-    select = models.CharField(max_length=100, blank=True, help_text="The run the user chose.")
-    findings = models.JSONField(default=dict, blank=True, help_text="What the file says of itself.")
-    faults = models.JSONField(default=list, blank=True)
-    sample_count = models.PositiveIntegerField(default=0)
-    problem_count = models.PositiveIntegerField(default=0)
-    fewest_samples = models.PositiveIntegerField(default=0, help_text="Of any problem that it has.")
-    most_samples = models.PositiveIntegerField(default=0)
-
-    def __str__(self) -> str:
-        return self.file_name
-
-    def get_absolute_url(self) -> str:
-        return reverse("draft", args=[self.key])
-
-    @property
-    def choices(self) -> dict[str, str]:
-        """Return what its owner has said of how to read it, by the reader's own names."""
-        return {"field": self.field, "id_field": self.id_field, "select": self.select}
-
-    @property
-    def question(self) -> dict[str, Any] | None:
-        """Return what its owner must still say: the `option` to set, a `text` and `choices`."""
-        return self.findings.get("question") if self.state == self.State.QUESTION else None
-
-    @property
-    def awaits_its_step(self) -> bool:
-        """Whether it is a checkpoint whose owner has yet to confirm its step."""
-        return bool(self.submit_as and self.submit_as.get("is_step_unconfirmed"))
-
-    @property
-    def is_pending(self) -> bool:
-        return self.state in (self.State.RECEIVING, self.State.WAITING, self.State.READING)
-
-
-class Chunk(models.Model):
-    """Part of a draft's bytes. They are in the database because workers share no disk."""
-
-    upload = models.ForeignKey(Upload, models.CASCADE, related_name="chunks", db_index=False)
-    number = models.PositiveIntegerField()
-    content = models.BinaryField()
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["upload", "number"], name="one_chunk")]
-
-    def __str__(self) -> str:
-        return f"Chunk {self.number}"
-
-
-class Sample(models.Model):
-    """One answer to one problem, exactly as submitted."""
-
-    upload = models.ForeignKey(Upload, models.CASCADE, related_name="samples", db_index=False)
-    position = models.PositiveIntegerField(help_text="In the file, from 0.")
-    task_id = models.CharField(max_length=100)
-    length = models.PositiveIntegerField()
-    text = ExactTextField(editable=False)
-    imports = ExactTextField(editable=False, default="", help_text="They go before the prompt.")
-    usage = models.JSONField(null=True, editable=False, help_text="As `Usage.as_record` gives it.")
-    ending = models.CharField(max_length=10, blank=True, help_text="Only if it was unusual.")
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["upload", "position"], name="one_sample")]
-        indexes = [models.Index(fields=["upload", "task_id", "position"], name="sample_by_task")]
-
-    def __str__(self) -> str:
-        return f"Sample {self.position + 1} ({self.task_id})"
-
-    @property
-    def known_usage(self) -> Usage:
-        return Usage.from_record(self.usage)
-
-    @property
-    def ending_label(self) -> str:
-        return FinishReason(self.ending).label if self.ending else ""
 
 
 class Origin(models.TextChoices):
@@ -283,6 +119,8 @@ class Submission(models.Model):
         APPROVED = "approved"
         DECLINED = "declined"
 
+    LISTED_OR_WAITING = (Visibility.LISTED, Visibility.REVIEW)
+
     key = models.SlugField(unique=True, default=new_key, editable=False)
     # Null for a catalogue entry that has only its snapshot so far.
     upload = models.OneToOneField(Upload, models.CASCADE, null=True, related_name="submission")
@@ -295,7 +133,9 @@ class Submission(models.Model):
     )
     benchmark = benchmark_field(help_text="The one that the samples answer.")
     visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.LISTED)
-    temperature = models.FloatField(null=True, blank=True)
+    temperature = models.FloatField(
+        null=True, blank=True, validators=[MinValueValidator(0), MaxValueValidator(10)]
+    )
     prompt_style = models.CharField(max_length=100, blank=True)
     notes = models.TextField(max_length=2000, blank=True)
     series = models.ForeignKey(
@@ -318,7 +158,12 @@ class Submission(models.Model):
     copy_of = models.ForeignKey(
         "self", models.SET_NULL, null=True, editable=False, related_name="+"
     )
-    cpu_budget = models.FloatField(null=True, blank=True, help_text="In seconds. Empty for none.")
+    cpu_budget = models.FloatField(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0)],
+        help_text="In seconds. Empty for none.",
+    )
     # Its rows may be millions, so the sweeper removes them a few at a time.
     is_deleted = models.BooleanField(default=False, editable=False)
 
@@ -420,15 +265,15 @@ class Submission(models.Model):
     def is_managed_by(self, visitor: Visitor) -> bool:
         return visitor.is_staff or (visitor.is_authenticated and self.owner_id == visitor.pk)
 
+    def is_on_board_of(self, visitor: Visitor) -> bool:
+        """Whether it is listed, or waits to be, on a team's benchmark that the visitor owns."""
+        if not visitor.is_authenticated or self.visibility not in self.LISTED_OR_WAITING:
+            return False
+        return BenchmarkName.objects.filter(name=self.benchmark_id, team__owner=visitor).exists()
+
 
 @receiver(post_save, sender=Submission)
 @receiver(post_delete, sender=Submission)
 def _note_change(instance: Submission, created: bool = False, **_: object) -> None:
     if not created or instance.is_screened:
-        revision.advance()
-
-
-@receiver(post_save, sender=Model)
-def _note_change_of_model(created: bool, **_: object) -> None:
-    if not created:
         revision.advance()
