@@ -21,3 +21,9 @@ def not_a_formula(cell: object) -> object:
 def listed(names: list[str]) -> str:
     """Join them as in "a, b and c"."""
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def first_few(names: list[str], most: int) -> str:
+    """Join them as in "a, b and 7 more"."""
+    shown = ", ".join(names[:most])
+    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown

@@ -111,20 +111,18 @@ def _first_less_second(comparison: Comparison) -> Estimate:
     assert other.test
     gap = other.test.difference
     is_first = other is comparison.standings[0]
+    # Subtracted from 0, since -0.0 would be printed with its sign.
     return gap if is_first else Estimate(0 - gap.value, 0 - gap.high, 0 - gap.low)
 
 
 def _as_text(comparison: Comparison) -> list[str]:
     is_pair, lines = len(comparison.standings) == 2, []
     for standing in comparison.standings:
-        low, value, high = map(
-            wording.percent, (standing.score.low, standing.score.value, standing.score.high)
-        )
+        score = standing.score
+        low, value, high = map(wording.percent, (score.low, score.value, score.high))
         line = f"  pass@{comparison.k} {value:>6}%   95% interval {low} to {high}"
-        lines.append(
-            f"{line}   {standing.contender.name}{'' if is_pair else _against(standing)}"
-            + _usage(standing)
-        )
+        against = "" if is_pair else _against(standing)
+        lines.append(f"{line}   {standing.contender.name}{against}{_usage(standing)}")
     if is_pair and (test := comparison.others[0].test):
         gap = _first_less_second(comparison)
         low, value, high = map(wording.signed_percent, (gap.low, gap.value, gap.high))

@@ -43,19 +43,12 @@ def gather(options: argparse.Namespace) -> Gathered:
     places: list[str] = options.files
     selections = selection_for(options, file_count=len(places))
     names, found = _names(places, selections), Gathered()
-    to_judge = {}
-    if kernel.IS_LINUX and not options.results:
-        to_judge = {
-            at: place
-            for at, place in enumerate(places)
-            if not _SUBMISSION.fullmatch(place) and not _has_verdicts(place, options)
-        }
+    to_judge = [at for at, place in enumerate(places) if _needs_judging(place, options)]
     with ExitStack() as stack:
         sources: dict[int, Source] = {}
-        for at, path in to_judge.items():
-            source = stack.enter_context(
-                open_samples(path, options, selections[at], found.benchmark)
-            )
+        for at in to_judge:
+            opening = open_samples(places[at], options, selections[at], found.benchmark)
+            source = stack.enter_context(opening)
             sources[at], found.benchmark = source, source.benchmark
             say(f"note: {names[at]} is read as {source.findings.how_read}.")
         stored = {
@@ -70,14 +63,10 @@ def gather(options: argparse.Namespace) -> Gathered:
             for row in rows
             if row["judged_on"]
         }
-        _require_one_benchmark(
-            judged_on
-            | (
-                {found.benchmark.name}
-                if found.benchmark and not any(map(_SUBMISSION.fullmatch, places))
-                else set()
-            )
-        )
+        # A site has its own name for a team's benchmark.
+        if found.benchmark and not any(map(_SUBMISSION.fullmatch, places)):
+            judged_on.add(found.benchmark.name)
+        _require_one_benchmark(judged_on)
         if sources:
             contenders |= _judged(options, sources, names, found)
     found.contenders = [contenders[at] for at in range(len(places))]
@@ -88,6 +77,12 @@ def gather(options: argparse.Namespace) -> Gathered:
     if len(set(selections)) == 1:
         found.contenders = _named_by_model(found.contenders, models)
     return found
+
+
+def _needs_judging(place: str, options: argparse.Namespace) -> bool:
+    if options.results or not kernel.IS_LINUX:
+        return False
+    return not _SUBMISSION.fullmatch(place) and not _has_verdicts(place, options)
 
 
 def _has_verdicts(path: str, options: argparse.Namespace) -> bool:

@@ -7,7 +7,6 @@ import os
 import shlex
 from contextlib import ExitStack, suppress
 from datetime import date
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -83,9 +82,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _temperature(text: str) -> float | str:
+    if text == "default":
+        return text
     with suppress(ValueError):
-        if text == "default" or 0 <= float(text) <= 2:
-            return text if text == "default" else float(text)
+        if 0 <= float(text) <= 2:
+            return float(text)
     raise argparse.ArgumentTypeError(f"{text!r} is neither a number from 0 to 2 nor `default`")
 
 
@@ -124,11 +125,8 @@ def run(options: argparse.Namespace) -> int:
             pool = stack.enter_context(open_pool(usable_cores()))
             chosen = made_ready(chosen, pool, None, say)
         # Only a team's prompts change under the same ids.
-        prompts = {
-            task: found.shown
-            for task, found in benchmark.problems.items()
-            if benchmark.is_teams_own
-        }
+        changeable = benchmark.problems.values() if benchmark.is_teams_own else ()
+        prompts = {problem.task_id: problem.shown for problem in changeable}
         file = stack.enter_context(
             open_samples_file(
                 options.out, settings, prompts, may_drop_temperature=endpoint.may_drop_temperature
@@ -138,16 +136,14 @@ def run(options: argparse.Namespace) -> int:
         _ask(options, work, file)
         _report(options, work, file)
         if options.second_try:
-            again = partial(_endpoint, server, settings.model, options)
-            _require_none(
-                try_again(work, file, options.out, chosen, pool, again, _at_once(options))
-            )
-    own = ["--problem-file", options.problem_file] if options.problem_file else []
-    next_step = (
-        ["submit", options.out, "--benchmark", "NAME"]
-        if options.prompts
-        else ["score", options.out, *own]
-    )
+            again = _endpoint(server, settings.model, options)  # The first one is closed.
+            failures = try_again(work, file, options.out, chosen, pool, again, _at_once(options))
+            _require_no_failures(failures)
+    next_step = ["score", options.out]
+    if options.prompts:
+        next_step = ["submit", options.out, "--benchmark", "NAME"]
+    elif options.problem_file:
+        next_step += ["--problem-file", options.problem_file]
     print(printable(f"Next: humaneval {shlex.join(next_step)}"))
     return 0
 
@@ -254,12 +250,12 @@ def _report(options: argparse.Namespace, work: Run, file: SamplesFile) -> None:
     print(printable(f"{options.out} has {counted(file.counts.total(), 'sample')}."))
     if file.counts and (took := spending(file.usage)):
         print(f"They took {took}.")
-    _require_none(work.failures)
+    _require_no_failures(work.failures)
     if file.has_two_models:
         raise CannotJudge(f"Its first replies came from a fallback model. {_RESUME}")
 
 
-def _require_none(failures: list[tuple[str, str]]) -> None:
+def _require_no_failures(failures: list[tuple[str, str]]) -> None:
     for task_id, reason in failures[:_FAILURES_SHOWN]:
         say(f"{task_id}: {reason}")
     if failures:

@@ -1,7 +1,6 @@
 """`generate --second-try`: judges the replies, asks again for those that fail, and judges those."""
 
 import asyncio
-from collections.abc import Callable
 from dataclasses import replace
 
 from evaluator.benchmarks import Benchmark
@@ -24,7 +23,7 @@ def try_again(
     out: str,
     judged_on: Benchmark,
     pool: Pool,
-    new_endpoint: Callable[[], Endpoint],
+    endpoint: Endpoint,
     concurrency: int,
 ) -> list[tuple[str, str]]:
     """Print both scores. Return the problems whose second request failed, each with the reason."""
@@ -33,7 +32,7 @@ def try_again(
     if not results:
         raise BadInput(f"{out} answers only problems that were left out for their faults.")
     settings, path = replace(first.settings, mode=SECOND_TRY), out + SECOND_TRY_SUFFIX
-    endpoint, replies = new_endpoint(), first_replies(results, first.benchmark)
+    replies = first_replies(results, first.benchmark)
     endpoint.served_as = first.endpoint.served_as
     with open_samples_file(
         path, settings, replies, may_drop_temperature=endpoint.may_drop_temperature
@@ -46,13 +45,11 @@ def try_again(
             asyncio.run(work.answer(wanted, concurrency))
         second_results = results_of(second.rows(), judged_on, pool)
     took = spending(second.usage) if second.counts else ""
-    print(
-        printable(f"{path} has {counted(second.counts.total(), 'sample')}.")
-        + (f" They took {took}." if took else "")
-    )
+    size = printable(f"{path} has {counted(second.counts.total(), 'sample')}.")
+    print(f"{size} They took {took}." if took else size)
     solved = {task_id for task_id, result in results.items() if result.passed}
     print(f"  pass@1              {percent(len(solved) / len(results)):>6}%")
     if not work.failures:
-        solved |= {task for task, result in second_results.items() if result and task in results}
+        solved |= results.keys() & {task for task, again in second_results.items() if again.passed}
         print(f"  after a second try  {percent(len(solved) / len(results)):>6}%")
     return work.failures

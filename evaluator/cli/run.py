@@ -12,7 +12,7 @@ from evaluator.benchmarks import BENCHMARKS, OVERALL, judged_on
 from evaluator.cli import site
 from evaluator.cli.client import Client
 from evaluator.cli.options import number_between, positive_integer
-from evaluator.cli.terminal import say
+from evaluator.cli.terminal import confirmed, say
 from evaluator.errors import BadInput, CannotJudge
 from evaluator.providers.wording import cost
 from evaluator.statistics.wording import percent
@@ -34,7 +34,7 @@ _CHOICES = (
 )
 _ACTIONS = ("cancel", "resume", "judge")
 _dollars = number_between(0, 10**9 - 1, "an amount of dollars, such as 2.50")
-_NEWS_EVERY_SECONDS, _SCORE_SECONDS = 5, 3600
+_NEWS_EVERY_SECONDS = 5
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -118,10 +118,8 @@ def _start(client: Client, options: argparse.Namespace) -> Any:
     estimate = client.post("/runs/estimate", wanted, is_safe_to_repeat=True)
     for line in (_estimate_as_text(estimate), *estimate["warnings"]):
         say(line)
-    if sys.stdin.isatty() and not options.yes:
-        say("Start it? [y/N]")
-        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-            raise BadInput("Nothing was started.")
+    if sys.stdin.isatty() and not options.yes and not confirmed("Start it?"):
+        raise BadInput("Nothing was started.")
     # The site recognises a run that is asked for twice.
     return client.post("/runs", wanted, is_safe_to_repeat=True)
 
@@ -138,8 +136,7 @@ def _report(client: Client, status: Any, options: argparse.Namespace) -> None:
             lines += ["", _after_second_try(client, part, status["benchmarks"])]
             continue
         wanted = _scored_on(part["benchmark"], options.benchmark or [])
-        waiting = argparse.Namespace(file="The run", benchmark=wanted, k=1, timeout=_SCORE_SECONDS)
-        submissions.append(site.follow(client, part["submission"], waiting, waits=True))
+        submissions.append(site.follow(client, part["submission"], "The run", wanted))
         scores[wanted] = site.score_in(submissions[-1], wanted)
         lines += ["", *site.as_text(submissions[-1], scores[wanted]).splitlines()]
     pooled = [scores.get(benchmark.name) for benchmark in OVERALL]
@@ -158,8 +155,7 @@ def _report(client: Client, status: Any, options: argparse.Namespace) -> None:
 
 def _after_second_try(client: Client, part: Any, parts: list[Any]) -> str:
     name = part["benchmark"]
-    waiting = argparse.Namespace(file="The run", benchmark=name, k=1, timeout=_SCORE_SECONDS)
-    site.follow(client, part["submission"], waiting, waits=True)
+    site.follow(client, part["submission"], "The run", name)
     first = next(other["submission"] for other in parts if other["benchmark"] == name)
     score = site.score_in(client.get(f"/submissions/{first}"), name)
     share = score and score["pass_after_retry"]

@@ -15,6 +15,7 @@ from evaluator.text import counted, printable
 
 # Even without --wait, a file that the site cannot read should fail the command.
 _READING_SECONDS = 30
+USUAL_WAIT_SECONDS = 3600
 _STOPPED = {
     "failed": "Judging stopped through a fault of the site's. Send the file again.",
     "cancelled": "Its judging was cancelled.",
@@ -51,39 +52,53 @@ def connected(options: argparse.Namespace) -> Iterator[Client]:
             raise BadInput(faults) from error
 
 
-def follow(client: Client, key: str, options: argparse.Namespace, *, waits: bool) -> Any:
-    """Wait for a submission's status. `options` has `file`, `benchmark`, `k` and `timeout`."""
+def follow(
+    client: Client,
+    key: str,
+    name: str,
+    benchmark: str | None,
+    *,
+    k: int = 1,
+    timeout: int = USUAL_WAIT_SECONDS,
+    waits: bool = True,
+) -> Any:
+    """Return a submission's status once it is scored, or unless it `waits`, once it is read.
+
+    `name` is what a message calls its file.
+    """
     started, said, said_at = time.monotonic(), "", 0.0
-    for status in client.poll(f"/submissions/{key}", k=options.k):
+    for status in client.poll(f"/submissions/{key}", k=k):
         if status["status"] == "rejected":
-            raise BadInput([f"{options.file}: {fault}" for fault in status["errors"]])
+            raise BadInput([f"{name}: {fault}" for fault in status["errors"]])
         if status["status"] == "over_quota":
             raise CannotJudge(" ".join(status["errors"]))
         waited = time.monotonic() - started
-        if score_in(status, options.benchmark) and (status["screened"] or waited > options.timeout):
+        if score_in(status, benchmark) and (status["screened"] or waited > timeout):
             break
         if not waits and (status["status"] != "reading" or waited > _READING_SECONDS):
             break
-        news = _news(status, options.benchmark or status["benchmark"])
-        if waited > options.timeout:
-            raise CannotJudge(f"No score after {options.timeout} s. It goes on at {status['url']}")
+        news = _news(status, benchmark or status["benchmark"])
+        if waited > timeout:
+            raise CannotJudge(f"No score after {timeout} s. It goes on at {status['url']}")
         if news != said and waited - said_at > (10 if said else 2):
-            say(said := news)
-            said_at = waited
+            say(news)
+            said, said_at = news, waited
     return status
 
 
-def _own(rows: list[Any], benchmark: str) -> Any:
-    return next((r for r in rows if (r["benchmark"], r["mode"]) == (benchmark, "cleaned")), None)
+def _cleaned_on(benchmark: str, rows: list[Any]) -> Any:
+    """Return the score or the evaluation on that benchmark after clean-up, if there is one."""
+    matching = (row for row in rows if row["benchmark"] == benchmark and row["mode"] == "cleaned")
+    return next(matching, None)
 
 
 def score_in(status: Any, benchmark: str | None) -> Any:
-    return _own(status["scores"], benchmark or status["benchmark"])
+    return _cleaned_on(benchmark or status["benchmark"], status["scores"])
 
 
 def _news(status: Any, benchmark: str) -> str:
     """Return what the site is doing with it. Raises CannotJudge if waiting is in vain."""
-    if (evaluation := _own(status["evaluations"], benchmark)) is None:
+    if (evaluation := _cleaned_on(benchmark, status["evaluations"])) is None:
         return "The site is reading the file."
     if reason := _STOPPED.get(evaluation["status"]):
         raise CannotJudge(f"{reason} See {status['url']}")

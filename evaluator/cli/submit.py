@@ -64,7 +64,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--timeout",
         type=positive_integer,
-        default=3600,
+        default=site.USUAL_WAIT_SECONDS,
         metavar="SECONDS",
         help="how long to wait (default: %(default)s)",
     )
@@ -79,7 +79,6 @@ def run(options: argparse.Namespace) -> int:
         argparse.Namespace(**vars(options) | {"file": file, "select": select, "place": place})
         for file, select, place in zip(options.files, selections, places, strict=True)
     ]
-    waits = options.wait or options.fail_under is not None
     with site.connected(options) as client:
         # All are sent first, so that the site judges them while the rest are on their way.
         sent = []
@@ -87,9 +86,7 @@ def run(options: argparse.Namespace) -> int:
             sent.append((one, _send(client, one)))
             if one.place:  # Should a later file fail, this says which have arrived.
                 say(f"Sent {one.file} as step {one.place['step']}.")
-        statuses = [
-            (one, site.follow(client, status["id"], one, waits=waits)) for one, status in sent
-        ]
+        statuses = [(one, _follow(client, status["id"], one)) for one, status in sent]
     exit_status = max(_report(one, status) for one, status in statuses)
     if not options.json and (series := statuses[-1][1].get("series")):
         print("\n" + printable(f"The series {series['name']} is at {series['url']}"))
@@ -111,6 +108,19 @@ def _places_in_series(options: argparse.Namespace) -> list[dict[str, object]]:
     except BadInput as error:
         raise BadInput(f"{error} Or give --step once for each file.") from error
     return [{"series": options.series, "step": step} for step in steps]
+
+
+def _follow(client: Client, key: str, options: argparse.Namespace) -> Any:
+    waits = options.wait or options.fail_under is not None
+    return site.follow(
+        client,
+        key,
+        options.file,
+        options.benchmark,
+        k=options.k,
+        timeout=options.timeout,
+        waits=waits,
+    )
 
 
 def _report(options: argparse.Namespace, status: Any) -> int:

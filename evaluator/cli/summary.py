@@ -5,7 +5,7 @@ from evaluator.cli.terminal import say
 from evaluator.sandbox.verdicts import SCORED_VERDICTS
 from evaluator.scoring import Scorecard
 from evaluator.statistics.wording import percent
-from evaluator.text import counted, printable
+from evaluator.text import counted, first_few, printable
 
 BELOW_THRESHOLD = 1
 _IDS_SHOWN = 5
@@ -43,16 +43,11 @@ def as_text(card: Scorecard, ks: list[int], *, cleaned: bool) -> str:
     if card.benchmark.about:
         lines += ["", f"{card.benchmark.about} {card.benchmark.caveat}".rstrip()]
     if left_out := list(card.benchmark.left_out):
-        lines += ["", f"Left out of the score as faulty: {_first_few(left_out)}."]
+        lines += ["", f"Left out of the score as faulty: {first_few(left_out, _IDS_SHOWN)}."]
     if card.missing:
-        names = _first_few(card.missing)
+        names = first_few(card.missing, _IDS_SHOWN)
         lines += ["", f"Partial: not comparable with a full run. No samples for {names}."]
     return "\n".join(map(printable, lines))
-
-
-def _first_few(task_ids: list[str]) -> str:
-    more = len(task_ids) - _IDS_SHOWN
-    return ", ".join(task_ids[:_IDS_SHOWN]) + (f" and {more} more" if more > 0 else "")
 
 
 def _failures(card: Scorecard) -> list[str]:

@@ -19,6 +19,11 @@ def say(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
 
 
+def confirmed(question: str) -> bool:
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
 @contextmanager
 def progress(
     total: int, description: str, *, in_logs: bool = False
@@ -29,7 +34,7 @@ def progress(
 
         def log() -> None:
             if (done := next(steps)) % max(1, total // 10) == 0 and in_logs:
-                print(f"{description}: {done:,} of {total:,}", file=sys.stderr, flush=True)
+                say(f"{description}: {done:,} of {total:,}")
 
         yield log
         return

@@ -28,7 +28,7 @@ from evaluator.sandbox.selftest import open_pool
 from evaluator.statistics.recommendation import USUAL_MARGIN
 from evaluator.text import counted, printable
 from evaluator.trials.budget import Budget
-from evaluator.trials.entries import Entry, Model
+from evaluator.trials.entries import Entry, Model, by_model
 from evaluator.trials.reporting import report_of
 
 _RESUME = "Run the same command again to go on. Nothing is paid for twice."
@@ -124,9 +124,8 @@ def run(options: argparse.Namespace) -> int:
     )
     if report:
         _show(report, options)
-    faults = [f"{label}: {reason.rstrip('.')}." for label, reason in stops.items()] + _missing(
-        entries, stops
-    )
+    faults = [f"{label}: {reason.rstrip('.')}." for label, reason in stops.items()]
+    faults += _missing(entries, stops)
     if faults or not report:
         raise CannotJudge(" ".join([*faults, _RESUME]))
     return 0
@@ -170,34 +169,34 @@ def _try_models(
             for entry in entries:
                 entry.judge(pool, journal, advance, second_tries=options.second_try)
 
-    def ask(*, second_tries: bool) -> None:
-        count = sum(len(entry.wanted(second_tries=second_tries)) for entry in entries)
-        title = "Asking again" if second_tries else "Asking"
-        with progress(count, title, in_logs=True) as advance:
-
-            async def ask_model(label: str) -> None:
-                try:
-                    for entry in (entry for entry in entries if entry.model.label == label):
-                        await entry.ask(
-                            budget, options.concurrency, advance, second_tries=second_tries
-                        )
-                except EvaluatorError as error:
-                    stops[label] = str(error)
-
-            async def ask_all() -> None:
-                labels = dict.fromkeys(entry.model.label for entry in entries)
-                await asyncio.gather(*(ask_model(label) for label in labels if label not in stops))
-
-            asyncio.run(ask_all())
-        judge()
-
-    stops: dict[str, str] = {}
-    if options.second_try:  # Which replies of an earlier run need one is part of the question.
+    if options.second_try:  # The cost depends on which replies of an earlier run fail.
         judge()
     budget.cap = agree_to_cost(entries, options, budget.spent)
-    ask(second_tries=False)
+    stops = asyncio.run(_ask(entries, budget, options.concurrency, second_tries=False))
+    judge()
     if options.second_try:
-        ask(second_tries=True)
+        going = [entry for entry in entries if entry.model.label not in stops]
+        stops |= asyncio.run(_ask(going, budget, options.concurrency, second_tries=True))
+        judge()
+    return stops
+
+
+async def _ask(
+    entries: list[Entry], budget: Budget, concurrency: int, *, second_tries: bool
+) -> dict[str, str]:
+    """Ask all the models at once. Return, by model, what stopped it."""
+    stops: dict[str, str] = {}
+
+    async def ask_model(label: str, own: list[Entry]) -> None:
+        try:
+            for entry in own:
+                await entry.ask(budget, concurrency, advance, second_tries=second_tries)
+        except EvaluatorError as error:
+            stops[label] = str(error)
+
+    count = sum(len(entry.wanted(second_tries=second_tries)) for entry in entries)
+    with progress(count, "Asking again" if second_tries else "Asking", in_logs=True) as advance:
+        await asyncio.gather(*(ask_model(label, own) for label, own in by_model(entries).items()))
     return stops
 
 

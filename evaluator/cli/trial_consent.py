@@ -2,16 +2,15 @@
 
 import argparse
 import math
-import sys
 
 from evaluator.benchmarks import Problem
-from evaluator.cli.terminal import say
+from evaluator.cli.terminal import confirmed, say
 from evaluator.errors import BadInput
 from evaluator.providers.addresses import is_exposed
 from evaluator.providers.estimates import USUAL_OUTPUT_TOKENS, likely_usage
 from evaluator.providers.wording import cost
 from evaluator.text import counted
-from evaluator.trials.entries import Entry, Model
+from evaluator.trials.entries import Entry, Model, by_model
 
 # The usual cap, as a multiple of the estimate, which leaves room for a model that reasons.
 _ROOM, _LEAST_ROOM_USD = 5, 0.5
@@ -19,36 +18,28 @@ _ROOM, _LEAST_ROOM_USD = 5, 0.5
 
 def agree_to_cost(entries: list[Entry], options: argparse.Namespace, spent: float) -> float:
     """Return the cap. Raises BadInput unless the user agrees, or there is nothing to send."""
-    models = {entry.model.label: entry.model for entry in entries}
     lines, estimate = [], 0.0
-    for label, model in models.items():
-        own = [entry for entry in entries if entry.model.label == label]
+    for own in by_model(entries).values():
         first = [problem for entry in own for problem in entry.wanted(second_tries=False)]
         second = []
-        if options.second_try:
-            second = [
-                *first,
-                *(found for entry in own for found in entry.wanted(second_tries=True)),
-            ]
+        if options.second_try:  # Any first try that is still to be asked may fail too.
+            failed = [problem for entry in own for problem in entry.wanted(second_tries=True)]
+            second = first + failed
         if first or second:
+            model = own[0].model
             usual = min(USUAL_OUTPUT_TOKENS, model.max_tokens or USUAL_OUTPUT_TOKENS)
-            reply_tokens = max(entry.tokens_so_far or 0 for entry in own) or usual
+            reply_tokens = max(entry.mean_reply_tokens for entry in own) or usual
             line, usd = _line_for(model, first, second, reply_tokens)
             lines.append(line)
             estimate += usd
-    cap: float = (
-        math.ceil(spent + max(_LEAST_ROOM_USD, _ROOM * estimate))
-        if options.cap is None
-        else options.cap
-    )
+    usual_cap = math.ceil(spent + max(_LEAST_ROOM_USD, _ROOM * estimate))
+    cap: float = usual_cap if options.cap is None else options.cap
     if not lines:
         return cap
     for line in ["", "This will send:", *lines, *_notes(entries, options, spent, estimate, cap)]:
         say(line)
-    if not options.yes:
-        print("Go on? [y/N] ", end="", file=sys.stderr, flush=True)
-        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-            raise BadInput("Nothing was sent. To agree without being asked, add --yes.")
+    if not options.yes and not confirmed("Go on?"):
+        raise BadInput("Nothing was sent. To agree without being asked, add --yes.")
     return cap
 
 

@@ -4,6 +4,7 @@ import argparse
 import hashlib
 import time
 from datetime import date
+from itertools import filterfalse
 from pathlib import Path
 
 from evaluator.benchmarks import Benchmark, problem_file
@@ -24,7 +25,7 @@ _OPTIONS_FOR_PROJECTS = ("package", "env", "tests", "cpu_seconds", "memory_mb")
 
 def check_sources(options: argparse.Namespace) -> None:
     for_projects = [name for name in _OPTIONS_FOR_PROJECTS if getattr(options, name)]
-    if for_projects and not _projects_among(options.sources):
+    if for_projects and not any(map(_is_project, options.sources)):
         raise BadInput(
             f"--{for_projects[0].replace('_', '-')} is for a project, and no source is one."
         )
@@ -36,16 +37,15 @@ def check_sources(options: argparse.Namespace) -> None:
             )
 
 
-def _projects_among(names: list[str]) -> list[Path]:
-    return [Path(name) for name in names if not is_known(name) and Path(name).is_dir()]
+def _is_project(name: str) -> bool:
+    return not is_known(name) and Path(name).is_dir()
 
 
 def sources_of(options: argparse.Namespace, pool: Pool, journal: Journal) -> list[Source]:
     """Return them ready to judge on. All the projects make one source."""
-    given: list[str] = options.sources
-    projects = _projects_among(given)
+    projects = [Path(name) for name in options.sources if _is_project(name)]
     sources = [Source(_BUILT, _built(projects, options, pool, journal))] if projects else []
-    for name in (name for name in given if not _projects_among([name])):
+    for name in filterfalse(_is_project, options.sources):
         benchmark = chosen_benchmark(name, None) if is_known(name) else chosen_benchmark(None, name)
         assert benchmark
         if benchmark.uses_descriptions:
@@ -106,12 +106,9 @@ def _require_distinct(sources: list[Source]) -> None:
     seen: dict[str, Source] = {}
     for source in sources:
         benchmark = source.benchmark
-        whole = (
-            benchmark.version
-            if benchmark.is_teams_own
-            else (benchmark.part_of or benchmark.answered).name
-        )
-        for key, fault in ((source.name, "have the same name"), (f"of {whole}", "share problems")):
+        whole_set = benchmark.part_of or benchmark.answered
+        problems = f"of {benchmark.version if benchmark.is_teams_own else whole_set.name}"
+        for key, fault in ((source.name, "have the same name"), (problems, "share problems")):
             if seen.setdefault(key, source) is not source:
                 raise BadInput(
                     f"{seen[key].benchmark.title} and {benchmark.title} {fault}. Keep one."

@@ -17,15 +17,9 @@ class FinishReason(StrEnum):
 def finish_reason_in(finish_reason: object) -> FinishReason | None:
     """Return what a provider's or a file's `finish_reason` means, if it is unusual."""
     reason = str(finish_reason).lower()
-    if reason in (
-        "length",
-        "max_tokens",
-        "max_output_tokens",
-        "model_length",
-        FinishReason.CUT_OFF,
-    ):
+    if reason in ("length", "max_tokens", "max_output_tokens", "model_length", "cut_off"):
         return FinishReason.CUT_OFF
-    return FinishReason.REFUSED if reason in ("refusal", FinishReason.REFUSED) else None
+    return FinishReason.REFUSED if reason in ("refusal", "refused") else None
 
 
 _LABELS = {

@@ -10,7 +10,7 @@ _TOKENS_FOR_AN_IMAGE, _TOKENS_AROUND_A_PROMPT = 50_000, 300
 
 
 class Meter:
-    """This one allows everything."""
+    """It allows every request. A subclass sets caps."""
 
     async def reserve(self, most: Usage, task_id: str) -> int | None:
         """Before a request, return a ticket, or None to be asked again shortly, or raise."""

@@ -28,7 +28,7 @@ def server_named(name: str) -> Server:
 
 
 def own_server_named(name: str) -> Server:
-    """Do the same on a user's own machine, where a provider's usual key variable serves too."""
+    """Return a provider on a user's own machine, where its usual key variable serves too."""
     known = KNOWN_PROVIDERS.get(name)
     if known is None or _value(name, "URL") or _value(name, "KEY"):
         return server_named(name)

@@ -25,9 +25,9 @@ class TooLong(RequestFailed):
         super().__init__(f"The reply is over the limit of {size(LONGEST_REPLY_BYTES)}.")
 
 
-async def receive(http: httpx.AsyncClient, request: httpx.Request, patience: float) -> Received:
-    """Send the request. Raises TimeoutError after `patience` seconds with no part of a reply."""
-    async with asyncio.timeout(patience) as deadline:
+async def receive(http: httpx.AsyncClient, request: httpx.Request, timeout: float) -> Received:
+    """Send the request. Raises TimeoutError after `timeout` seconds with no part of a reply."""
+    async with asyncio.timeout(timeout) as deadline:
         response = await http.send(request, stream=True)
         try:
             body, stream = bytearray(), _Stream()
@@ -35,7 +35,7 @@ async def receive(http: httpx.AsyncClient, request: httpx.Request, patience: flo
                 if response.is_success and not body and line.startswith(_STREAM_STARTS):
                     if line.startswith(b"data:"):
                         stream.add(line.removeprefix(b"data:").strip())
-                        deadline.reschedule(asyncio.get_running_loop().time() + patience)
+                        deadline.reschedule(asyncio.get_running_loop().time() + timeout)
                 elif not stream.has_begun and (body or line.strip()):
                     body += line + b"\n"
                     if len(body) > _LONGEST_DOCUMENT_BYTES:

@@ -40,12 +40,12 @@ class Run:
     settings: prompts.Settings
     endpoint: Endpoint
     coder: Endpoint
-    file: Store
+    store: Store
     keep_empty: bool
     advance: Callable[[], object]
     # A task_id, and why a sample of it is missing.
     failures: list[tuple[str, str]] = field(default_factory=list)
-    # Without `keep_empty`, it does so anyway.
+    # Whether replies of nothing but reasoning stop the run even with `keep_empty`.
     stops_if_mostly_reasoning: bool = False
     _in_a_row: set[str] = field(default_factory=set)
     _replied: int = 0
@@ -90,7 +90,7 @@ class Run:
             sent = self.settings
             if not self.coder.takes_temperature:
                 sent = replace(sent, temperature=None)
-            await self.file.keep(problem.task_id, reply, sent)
+            await self.store.keep(problem.task_id, reply, sent)
             self._in_a_row.clear()
             self._count_reply(
                 has_only_reasoned=reply.has_only_reasoned and self.stops_if_mostly_reasoning

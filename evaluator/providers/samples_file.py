@@ -12,7 +12,7 @@ from typing import IO, Any
 from evaluator.errors import BadInput
 from evaluator.providers.model_names import is_same_model
 from evaluator.providers.prompts import Settings
-from evaluator.providers.replies import Reply
+from evaluator.providers.replies import LENGTH, Reply
 from evaluator.providers.stated_usage import usage_in
 from evaluator.providers.usage import NOTHING
 
@@ -49,9 +49,6 @@ class SamplesFile:
             self._take_up()
             self.has_two_models = False
 
-    async def keep(self, task_id: str, reply: Reply, settings: Settings) -> None:
-        self._write(task_id, reply, settings)
-
     def close(self) -> None:
         self._file.close()
 
@@ -69,7 +66,7 @@ class SamplesFile:
         os.replace(successor.name, path)
         self._file = successor
 
-    def _write(self, task_id: str, reply: Reply, settings: Settings) -> None:
+    async def keep(self, task_id: str, reply: Reply, settings: Settings) -> None:
         row = {"task_id": task_id, "completion": reply.text, "finish_reason": reply.finish_reason}
         row |= asdict(settings) | {"prompt_style": settings.prompt_style}
         if served_as := reply.served_as or self.served_as:
@@ -85,7 +82,7 @@ class SamplesFile:
 
     def _count(self, row: dict[str, Any]) -> None:
         self.counts[row["task_id"]] += 1
-        if row.get("finish_reason") == "length":
+        if row.get("finish_reason") == LENGTH:
             self.cut_off += 1
         self.usage += usage_in(row)
         if served_as := row.get("served_as"):
@@ -95,20 +92,20 @@ class SamplesFile:
 
     def _take_up(self) -> None:
         self._file.seek(0)
-        whole = 0
+        whole_bytes = 0
         for number, line in enumerate(self._file, start=1):
             try:
                 self._take_up_row(json.loads(line), number)
             except (ValueError, LookupError, TypeError) as error:
                 is_torn = isinstance(error, ValueError) and not line.endswith(b"\n")
                 if is_torn and b'{"task_id": '.startswith(line[:12]):
-                    self._file.truncate(whole)  # An interruption in mid-line.
+                    self._file.truncate(whole_bytes)  # An interruption in mid-line.
                     break
                 raise BadInput(
                     f"{self._file.name}: line {number} is not from `generate`. "
                     "Choose another --out."
                 ) from None
-            whole += len(line)
+            whole_bytes += len(line)
             if not line.endswith(b"\n"):
                 self._file.write(b"\n")
 
@@ -128,9 +125,10 @@ class SamplesFile:
                     "Use the same settings to go on with it, or choose another --out."
                 )
         is_from_fallback = self.has_two_models and "asked_for" in row
-        was_cut_off = had_lower_limit and row["finish_reason"] == "length"
-        digests = {row.get("prompt_digest"), self._digests.get(row["task_id"])} - {None}
-        if is_from_fallback or was_cut_off or len(digests) > 1:
+        was_cut_off = had_lower_limit and row["finish_reason"] == LENGTH
+        then, now = row.get("prompt_digest"), self._digests.get(row["task_id"])
+        has_new_prompt = then and now and then != now
+        if is_from_fallback or was_cut_off or has_new_prompt:
             self.outdated_lines.add(number)
         else:
             self._count(row)

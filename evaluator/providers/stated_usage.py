@@ -55,13 +55,13 @@ def usage_in(row: Mapping[str, Any]) -> Usage:
 
     read, written, cached = count(_INPUT), count(_OUTPUT), count(_CACHED)
     reasoning = count(_REASONING)
-    total, apart = count(_TOTAL), (count(_CACHE_READS) or 0) + (count(_CACHE_WRITES) or 0)
+    total, in_cache = count(_TOTAL), (count(_CACHE_READS) or 0) + (count(_CACHE_WRITES) or 0)
     cached = cached or count(_CACHE_READS)
-    if read is not None and apart:
+    if read is not None and in_cache:
         is_counted_in = (
-            "prompttokens" in found if total is None else read + apart + (written or 0) > total
+            "prompttokens" in found if total is None else read + in_cache + (written or 0) > total
         )
-        read += 0 if is_counted_in else apart
+        read += 0 if is_counted_in else in_cache
     # Gemini and xAI leave reasoning out of the reply's count, and only the total shows it.
     if total and read is not None and total - read > (written or 0):
         reasoning = reasoning or (None if written is None else total - read - written)

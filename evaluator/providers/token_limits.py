@@ -42,7 +42,7 @@ class LimitTooHigh(Exception):
 
 
 class TokenLimits:
-    """One model's. Unless the user chose the limit, it starts low and rises when a reply needs it.
+    """One model's token limit. Unless the user chose it, it starts low and rises as replies need.
 
     A low start keeps small what is reserved under a cap, and suits a server with a short context.
     """

@@ -1,1 +1,1 @@
-"""Tables and figures of a comparison."""
+"""Tables and figures of a comparison, and a trial's report."""

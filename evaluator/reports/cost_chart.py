@@ -34,6 +34,7 @@ class Chart:
 def chart_of(standings: list[Standing]) -> Chart | None:
     """Return None unless two models have a cost. The axis of costs is logarithmic."""
     priced = [standing for standing in standings if standing.contender.cost_usd]
+    priced.sort(key=lambda standing: -standing.score.value)
     if len(priced) < 2:
         return None
     powers = [math.log10(100 * (standing.contender.cost_usd or 0)) for standing in priced]
@@ -48,18 +49,13 @@ def chart_of(standings: list[Standing]) -> Chart | None:
         return round(BOTTOM - (BOTTOM - TOP) * (100 * share - lowest) / (highest - lowest), 1)
 
     points: list[Point] = []
-    for standing, power in sorted(
-        zip(priced, powers, strict=True), key=lambda pair: -pair[0].score.value
-    ):
+    for standing, power in zip(priced, powers, strict=True):
         score, width = standing.score, _CHARACTER_WIDTH * len(standing.contender.name) + 12
         near = (point.label_y for point in points if abs(point.x - x(power)) < 2 * width)
         label_y = max(y(score.value) + 4, max(near, default=-math.inf) + _LINE_HEIGHT)
         is_on_left = x(power) + width > WIDTH
-        points.append(
-            Point(
-                standing, x(power), y(score.value), y(score.high), y(score.low), label_y, is_on_left
-            )
-        )
+        top, bottom = y(score.high), y(score.low)
+        points.append(Point(standing, x(power), y(score.value), top, bottom, label_y, is_on_left))
     steps = (1, 2, 5) if most - least < 3 else (1,)
     amounts = (
         step * 10.0**power for power in range(math.floor(least), math.ceil(most)) for step in steps

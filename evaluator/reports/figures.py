@@ -9,7 +9,7 @@ from evaluator.text import printable
 _ROW_HEIGHT, _PLOT_WIDTH, _CURVE_HEIGHT = 26, 420, 240
 _CHARACTER_WIDTH, _CAPTION_CHARACTERS = 7.2, 105
 _LINE, _GRID = 'stroke="#2457d6" stroke-width="2" fill="none"', 'stroke="#ddd"'
-_CENTRED, _ENDING = 'text-anchor="middle"', 'text-anchor="end"'
+_CENTRED, _ALIGNED_RIGHT = 'text-anchor="middle"', 'text-anchor="end"'
 
 
 def as_svg(comparison: Comparison, method: str) -> str:
@@ -34,10 +34,10 @@ def _rows(comparison: Comparison, method: str) -> str:
     for at, (name, standing) in enumerate(zip(names, standings, strict=True)):
         y, score = 20 + _ROW_HEIGHT * at, standing.score
         parts += [
-            _text(left - 10, y + 4, name, _ENDING),
+            _text(left - 10, y + 4, name, _ALIGNED_RIGHT),
             f'<path d="M{x(score.low)} {y}H{x(score.high)}" {_LINE}/>',
             _dot(x(score.value), y),
-            _text(left + _PLOT_WIDTH + 45, y + 4, f"{100 * score.value:.1f}", _ENDING),
+            _text(left + _PLOT_WIDTH + 45, y + 4, f"{100 * score.value:.1f}", _ALIGNED_RIGHT),
         ]
     parts.append(_text(left + _PLOT_WIDTH / 2, bottom + 36, _score_title(comparison)))
     return _document(parts, max(left + _PLOT_WIDTH + 55, 600), bottom + 60, method)
@@ -56,7 +56,7 @@ def _curve(comparison: Comparison, steps: list[int], method: str) -> str:
     parts = [_text(8, 16, _score_title(comparison), "")]
     for points in ticks:
         parts.append(f'<path d="M{left - 20} {y(points / 100)}H{right + 20}" {_GRID}/>')
-        parts.append(_text(left - 26, y(points / 100) + 4, str(points), _ENDING))
+        parts.append(_text(left - 26, y(points / 100) + 4, str(points), _ALIGNED_RIGHT))
     corners, labelled_to = [], 0.0
     for step, standing in zip(steps, comparison.standings, strict=True):
         score, label = standing.score, f"{step:,}"

@@ -13,9 +13,8 @@ from evaluator.text import counted, not_a_formula, printable
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "−": "$-$"}
-_LATEX |= {"[": "{[}", "]": "{]}", "*": "{*}"} | {
-    character: f"\\{character}" for character in "&%$#_{}"
-}
+_LATEX |= {"[": "{[}", "]": "{]}", "*": "{*}"}
+_LATEX |= {character: f"\\{character}" for character in "&%$#_{}"}
 
 
 def method_of(
@@ -113,19 +112,10 @@ def as_latex(comparison: Comparison, method: str) -> str:
 
 def as_csv(comparison: Comparison, method: str) -> str:
     """Return unrounded shares. Every row has the method, so the file stays one plain table."""
-    writer = csv.writer(text := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-    scores = ["model", "k", "score", "interval_low", "interval_high"]
-    writer.writerow(
-        [
-            *scores,
-            "difference",
-            "p_value",
-            "method",
-            "signs",
-            "cost_per_reply_usd",
-            "seconds_per_reply",
-        ]
-    )
+    text = io.StringIO()
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    headings = ["model", "k", "score", "interval_low", "interval_high", "difference", "p_value"]
+    writer.writerow([*headings, "method", "signs", "cost_per_reply_usd", "seconds_per_reply"])
     for standing in comparison.standings:
         test = (
             [standing.test.difference.value, standing.test.p_value] if standing.test else ["", ""]

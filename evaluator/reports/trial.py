@@ -81,8 +81,8 @@ class Line:
 
     @property
     def cost_per_solved(self) -> float | None:
-        each, score = self.standing.contender.cost_usd, self.standing.score.value
-        return each / score if score and each is not None else None
+        usd, score = self.standing.contender.cost_usd, self.standing.score.value
+        return usd / score if score and usd is not None else None
 
 
 @dataclass(frozen=True)
@@ -177,6 +177,7 @@ class Report:
             "percent": lambda share: f"{100 * share:.0f}",
         }
         sentence, details = advice_on(self.recommendation)
+        problems = (problem for own in self.benchmarks for problem in own.outline.values())
         return pages.get_template("trial.html").render(
             report=self,
             title=listed([benchmark.title for benchmark in self.benchmarks]),
@@ -188,11 +189,7 @@ class Report:
             topics=self._by_topic(),
             causes=self._by_cause(),
             has_second_tries=any(one.second_tries is not None for one in self.entrants),
-            has_projects=any(
-                problem.is_in_project
-                for found in self.benchmarks
-                for problem in found.outline.values()
-            ),
+            has_projects=any(problem.is_in_project for problem in problems),
             version=__version__,
         )
 

@@ -88,15 +88,15 @@ class Reading:
                 limit = error.faults if isinstance(error, OverLimit) else []
                 raise BadInput(self._passes.faults + limit) from None
             if not isinstance(error, OverLimit):
-                self._check_first_row_for_another_family()
+                self._check_first_row_for_mbpp()
             if isinstance(error, Unclear):
                 self.findings.question = error.question
             raise
         finally:
             self.findings.format = self._passes.context.format
 
-    def _check_first_row_for_another_family(self) -> None:
-        """Columns cannot be chosen by the wrong problems. Raise OtherBenchmark if that is why."""
+    def _check_first_row_for_mbpp(self) -> None:
+        """Raise OtherBenchmark if no columns were found because the file answers MBPP."""
         for row in islice(self._passes.rows(), 1):
             is_mbpp = recognising.is_from_plain_mbpp(row) and not self._benchmark.is_teams_own
             if is_mbpp and self._benchmark.answered is not MBPP:
@@ -218,13 +218,11 @@ class Reading:
             yield self._plan.layouts[row.section].id_in(row)
 
     def _why_unknown(self, written: object) -> str:
-        """Explains an unknown id. Raises OtherBenchmark if it is one of a team's benchmark."""
+        """Explain an unknown id. Raise OtherBenchmark if it is one of a team's benchmark."""
         teams = () if self.samples_per_problem else self._teams_own
         if theirs := [team.name for team in teams if str(written) in team.outline]:
-            reason, remedy = (
-                "The file answers a team’s benchmark.",
-                f"Choose {' or '.join(theirs)}.",
-            )
+            reason = "The file answers a team’s benchmark."
+            remedy = f"Choose {' or '.join(theirs)}."
             raise recognising.OtherBenchmark(reason, remedy, theirs, are_teams_own=True)
         known = list(self._benchmark.outline)
         message = f"unknown task_id {written!r:.60}. Use {known[0]} to {known[-1]}."

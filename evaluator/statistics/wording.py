@@ -10,18 +10,22 @@ def percent(share: float) -> str:
 
 
 def signed_percent(share: float) -> str:
-    size = percent(abs(share))
-    return size if float(size) == 0 else f"{'+' if share > 0 else '−'}{size}"
+    return _with_sign_of(share, percent(abs(share)))
 
 
 def signed_points(share: float) -> str:
     """Write a share in points, with its sign and always one decimal, for a table's column."""
-    size = f"{100 * abs(share):.1f}"
+    return _with_sign_of(share, f"{100 * abs(share):.1f}")
+
+
+def _with_sign_of(share: float, size: str) -> str:
     return size if float(size) == 0 else f"{'+' if share > 0 else '−'}{size}"
 
 
 def p_value(p: float) -> str:
-    return "p < 0.00001" if p < 0.00001 else f"p = {p:.5f}" if p < 0.001 else f"p = {p:.2g}"
+    if p < 0.00001:
+        return "p < 0.00001"
+    return f"p = {p:.5f}" if p < 0.001 else f"p = {p:.2g}"
 
 
 def conclusion(test: PairedTest, first: str, second: str) -> str:

@@ -65,20 +65,23 @@ class Entry:
         self.model, self.source, self._files = model, source, files
         # One with further tests, such as HumanEval+, is answered as the one that it extends.
         self._asked = source.benchmark.answered
-        own_folder = folder / "answers" / model.folder_name
-        own_folder.mkdir(parents=True, exist_ok=True)
-        self._path = own_folder / f"{source.name}.jsonl"
+        own_file = Path(model.folder_name, f"{source.name}.jsonl")
+        self._path, self._results_path = (
+            folder / "answers" / own_file,
+            folder / "results" / own_file,
+        )
+        self._path.parent.mkdir(parents=True, exist_ok=True)
         temperature = usual_temperature(model.name, 1)
         limit = model.max_tokens or TOKEN_LIMITS[-1]
         self._settings = Settings(
             model.name, self._asked.name, "chat", temperature, None, limit, {}
         )
+        self._second_settings = replace(self._settings, mode=SECOND_TRY)
         # Shuffled, so that a trial which stops early has tried every module.
         problems = [self._asked.problems[task_id] for task_id in source.benchmark.problems]
         self._problems = random.Random(0).sample(problems, len(problems))
-        self._first = self._open(
-            "", self._settings, {found.task_id: found.shown for found in problems}
-        )
+        prompts = {problem.task_id: problem.shown for problem in problems}
+        self._first = self._open("", self._settings, prompts)
         self._second: SamplesFile | None = None
         self.results: dict[str, Result] = {}
         self.second_results: dict[str, Result] = {}
@@ -90,9 +93,9 @@ class Entry:
         return self._first.counts.total() + (self._second.counts.total() if self._second else 0)
 
     @property
-    def tokens_so_far(self) -> int | None:
-        """How many tokens its replies have had, on average."""
-        return (self._first.usage.output_tokens or 0) // (self._first.counts.total() or 1) or None
+    def mean_reply_tokens(self) -> int:
+        """0 until it has a reply whose tokens are known."""
+        return (self._first.usage.output_tokens or 0) // (self._first.counts.total() or 1)
 
     @property
     def outdated_count(self) -> int:
@@ -111,7 +114,7 @@ class Entry:
     ) -> None:
         wanted, file, settings = self.wanted(second_tries=second_tries), self._first, self._settings
         if second_tries and self._second:
-            file, settings = self._second, replace(settings, mode=SECOND_TRY)
+            file, settings = self._second, self._second_settings
         endpoint = Endpoint(
             self.model.server,
             timeout=_SILENCE_SECONDS,
@@ -129,9 +132,9 @@ class Entry:
             endpoint,
             endpoint,
             file,
-            True,
-            advance,
-            self.failures,
+            keep_empty=True,
+            advance=advance,
+            failures=self.failures,
             stops_if_mostly_reasoning=True,
         )
         await run.answer(wanted, concurrency)
@@ -145,20 +148,16 @@ class Entry:
         if second_tries:
             rows_again = self._reopen_second_file().rows()
             self.second_results = results_of(rows_again, benchmark, pool, journal, advance)
-        rows = (found.row | {"judged_on": benchmark.name} for found in self.results.values())
+        rows = (result.row | {"judged_on": benchmark.name} for result in self.results.values())
         content = "".join(json.dumps(row) + "\n" for row in rows).encode()
-        write_atomically(
-            self._path.parents[2] / "results" / self._path.parent.name / self._path.name, content
-        )
+        write_atomically(self._results_path, content)
 
     def _reopen_second_file(self) -> SamplesFile:
         """Open it anew, since what its rows must answer depends on the first tries so far."""
         if self._second:
             self._second.close()
-        settings = replace(self._settings, mode=SECOND_TRY)
-        self._second = self._open(
-            SECOND_TRY_SUFFIX, settings, first_replies(self.results, self._asked)
-        )
+        replies = first_replies(self.results, self._asked)
+        self._second = self._open(SECOND_TRY_SUFFIX, self._second_settings, replies)
         return self._second
 
     def _open(self, suffix: str, settings: Settings, prompts: dict[str, str]) -> SamplesFile:
@@ -166,3 +165,11 @@ class Entry:
         return self._files.enter_context(
             open_samples_file(path, settings, prompts, may_drop_temperature=True)
         )
+
+
+def by_model(entries: list[Entry]) -> dict[str, list[Entry]]:
+    """Group them by their model's label."""
+    groups: dict[str, list[Entry]] = {}
+    for entry in entries:
+        groups.setdefault(entry.model.label, []).append(entry)
+    return groups

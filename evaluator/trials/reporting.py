@@ -11,7 +11,7 @@ from evaluator.providers.stated_usage import usage_in
 from evaluator.providers.wording import cost
 from evaluator.reports.trial import Entrant, Example, Report, Try, settings_in_words
 from evaluator.scoring.results import Result
-from evaluator.trials.entries import Entry, Source
+from evaluator.trials.entries import Entry, Source, by_model
 
 _EXAMPLES = 3
 
@@ -25,17 +25,13 @@ def report_of(
         for source in sources
         for task_id, problem in source.benchmark.problems.items()
     }
-    labels = dict.fromkeys(entry.model.label for entry in entries)
-    entrants = [
-        _entrant([entry for entry in entries if entry.model.label == label], second_try, with_code)
-        for label in labels
-    ]
+    entrants = [_entrant(own, second_try, with_code) for own in by_model(entries).values()]
     most = max(len(entrant.first_tries) for entrant in entrants)
     # One that has hardly answered would leave the others too few problems to be compared on.
     kept = [entrant for entrant in entrants if len(entrant.first_tries) >= most / 2]
     warnings = [
         f"{entrant.name} is left out, since it has answered only {len(entrant.first_tries):,} of "
-        f"the problems."
+        "the problems."
         for entrant in entrants
         if entrant not in kept
     ]

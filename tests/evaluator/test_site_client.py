@@ -1,7 +1,6 @@
 """The command line against a stand-in for a site, which answers as each test tells it to."""
 
 import zipfile
-from argparse import Namespace
 from contextlib import ExitStack
 
 import httpx
@@ -31,8 +30,7 @@ def answer_with(monkeypatch):
 def test_waiting_for_a_score_outlasts_a_failed_first_request(answer_with):
     replies = iter([httpx.Response(502), httpx.Response(200, json=DONE)])
     answer_with(lambda request: next(replies))
-    options = Namespace(file="f", benchmark=None, k=1, timeout=60)
-    assert site.follow(client.Client(SERVER, ""), "key", options, waits=True) == DONE
+    assert site.follow(client.Client(SERVER, ""), "key", "samples.jsonl", None) == DONE
 
 
 def test_submissions_to_different_benchmarks_are_not_compared(answer_with, capsys):

@@ -94,7 +94,7 @@ def _run_in_id(written: object) -> str:
 
 
 def _is_prompt(profile: Profile) -> bool:
-    """Goes by its name too, since with wrong ids it does not hold the given problems' prompts."""
+    """Whether it holds prompts, or is named so: with wrong ids, they are other problems'."""
     is_named_so = "prompt" in names.plain(profile.column[-1])
     return profile.holds is Holds.PROMPTS or (is_named_so and not profile.holds)
 

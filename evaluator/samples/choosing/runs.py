@@ -10,7 +10,7 @@ from evaluator.samples.choosing import questions
 from evaluator.samples.choosing.census import OWN, Group
 from evaluator.samples.columns import Column, last_key, name_of
 from evaluator.samples.findings import Findings
-from evaluator.text import counted
+from evaluator.text import counted, first_few
 
 ALL = "all"
 # Fewer rows than this with an unknown kind of id are slips, and not another data set.
@@ -66,9 +66,8 @@ def select_run(groups: list[Group], findings: Findings, select: str, is_guess: b
         findings.note(f"The samples of {len(models):,} models or folders count as one's.")
     sections = list(dict.fromkeys(group.section for group in taken))
     if len(sections) > 1:
-        listed = ", ".join(f'"{name or "the top level":.60}"' for name in sections[:3])
-        more = f" and {len(sections) - 3:,} more" if len(sections) > 3 else ""
-        findings.note(f"The samples under {listed}{more} were read as one run.")
+        quoted = [f'"{name or "the top level":.60}"' for name in sections]
+        findings.note(f"The samples under {first_few(quoted, 3)} were read as one run.")
 
 
 def _choose(runs: list[_Run], select: str, benchmark: Benchmark) -> str:
@@ -99,7 +98,7 @@ def _choose(runs: list[_Run], select: str, benchmark: Benchmark) -> str:
 
 
 def _runs_of(groups: list[Group], benchmark: Benchmark) -> list[_Run]:
-    """Divides the groups by each thing in turn that tells runs apart."""
+    """Divide the groups by each thing in turn that tells runs apart."""
     own_title = benchmark.language_title if benchmark.track else benchmark.title
     runs = [_Run((), groups)]
 
