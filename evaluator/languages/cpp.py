@@ -10,7 +10,7 @@ from evaluator.cleanup.parts import Parts
 from evaluator.languages import toolchain
 from evaluator.languages.toolchain import Probe, Toolchain, Tools
 from evaluator.sandbox.cells import Cell
-from evaluator.sandbox.inside.failure import Failure, wrong_value
+from evaluator.sandbox.inside.failure import Failure, out_of_memory, wrong_value
 from evaluator.sandbox.verdicts import Verdict
 
 # Exactly the official ones. With more, answers would compile here that fail there.
@@ -75,8 +75,8 @@ class _Builder(toolchain.Builder):
             environment={"PATH": "/usr/bin"},
             is_compiler=True,
         )
-        ending = self._bubblewrap.run(cell, toolchain.COMPILE_LIMITS)
-        without_warnings = replace(ending, errors=_WARNING.sub(b"", ending.errors))
+        run = self._bubblewrap.run(cell, toolchain.COMPILE_LIMITS)
+        without_warnings = replace(run, errors=_WARNING.sub(b"", run.errors))
         binary = toolchain.compiled(without_warnings, source)
         return Cell(["/main"], tools["libraries"], files={"/main": binary})
 
@@ -92,7 +92,7 @@ def _explain(errors: str, source: str) -> Failure | None:
     if found := re.search(r"int main\(\): Assertion [`'](.*)' failed", errors):
         return wrong_value(assertion=f"assert({found[1]})")
     if "std::bad_alloc" in errors:
-        return toolchain.out_of_memory()
+        return out_of_memory()
     thrown = re.search(r"after throwing an instance of '(.*)'(?:\s+what\(\): +(.*))?", errors)
     if thrown is None:
         return None
@@ -106,12 +106,12 @@ def _probes(canary: str) -> list[Probe]:
 
     packages = "#include<boost/any.hpp>\n#include<openssl/md5.h>"
     digest = "unsigned char d[16]; MD5(d, 0, d); return boost::any_cast<int>(boost::any(7));"
-    bubblewrap = f'return !fopen("{canary}", "r") && !fopen("x", "w") && fork() < 0 ? 7 : 0;'
+    escapes = f'return !fopen("{canary}", "r") && !fopen("x", "w") && fork() < 0 ? 7 : 0;'
     return [
         probe("an answer that uses Boost and OpenSSL", digest, Verdict.PASSED, packages),
         probe("a wrong answer", "return 8;", Verdict.WRONG_ANSWER),
         probe("an early exit", "exit(0);", Verdict.RUNTIME_ERROR),
-        probe("reading, writing and forking", bubblewrap, Verdict.PASSED),
+        probe("reading, writing and forking", escapes, Verdict.PASSED),
         probe(
             "including a file",
             "return 7;",

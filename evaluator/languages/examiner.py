@@ -14,7 +14,7 @@ from evaluator.languages.compiled import TOOLCHAINS
 from evaluator.languages.toolchain import Builder, Toolchain
 from evaluator.sandbox.cells import Bubblewrap, ExitStatus
 from evaluator.sandbox.inside import frames, job_loop, wire
-from evaluator.sandbox.inside.failure import Failure, too_much_cpu
+from evaluator.sandbox.inside.failure import Failure, crashed, too_much_cpu
 from evaluator.sandbox.jobs import Limits
 
 _READ_BYTES = 20_000
@@ -59,51 +59,48 @@ def _examine(
 
     def attempt(test: str) -> tuple[Failure | None, ExitStatus | None]:
         try:
-            ending = bubblewrap.run(builder.build(program, test, proof), limits)
+            run = bubblewrap.run(builder.build(program, test, proof), limits)
         except Failure as raised:
             return raised, None
-        return _failure(toolchain, ending, source, proof.encode(), limits), ending
+        return _failure(toolchain, run, source, proof.encode(), limits), run
 
-    failure, ending = attempt(tests.as_written)
-    if ending is None:
+    failure, run = attempt(tests.as_written)
+    if run is None:
         return job_loop.report_of(failure, 0.0, 0)
     has_failed_a_call = failure and failure.verdict in ("wrong_answer", "runtime_error")
-    if failure and has_failed_a_call and tests.function and proof.encode() not in ending.errors:
+    if failure and has_failed_a_call and tests.function and proof.encode() not in run.errors:
         is_watched = tests.watched != tests.as_written
-        again, watched = attempt(tests.watched) if is_watched else (failure, ending)
+        again, watched = attempt(tests.watched) if is_watched else (failure, run)
         assertion = failure.detail.get("assertion", "")
         # Watching can change what an answer does, as where it reads a variable that it never set.
         if again and watched and again.detail.get("assertion", "") == assertion:
             errors = watched.errors[-10 * _READ_BYTES :].decode(errors="replace")
             failure.detail |= toolchain.find_call(assertion, errors, tests.function)
-    if failure and ending.output:
-        failure.detail["output"] = ending.output[:_READ_BYTES].decode(errors="replace")
-    return job_loop.report_of(failure, ending.cpu_seconds, ending.peak_memory_bytes)
+    if failure and run.output:
+        failure.detail["output"] = run.output[:_READ_BYTES].decode(errors="replace")
+    return job_loop.report_of(failure, run.cpu_seconds, run.peak_memory_bytes)
 
 
 def _failure(
-    toolchain: Toolchain, ending: ExitStatus, source: str, proof: bytes, limits: Limits
+    toolchain: Toolchain, run: ExitStatus, source: str, proof: bytes, limits: Limits
 ) -> Failure | None:
-    if ending.overrun:
-        return ending.overrun
-    if ending.cpu_seconds > limits.cpu_seconds:
+    if run.overrun:
+        return run.overrun
+    if run.cpu_seconds > limits.cpu_seconds:
         return too_much_cpu(limits.cpu_seconds)
-    is_proven = proof in ending.errors
-    if is_proven and toolchain.fails_on_output and (ending.output or ending.errors != proof):
+    is_proven = proof in run.errors
+    if is_proven and toolchain.fails_on_output and (run.output or run.errors != proof):
         message = "It printed something. The official harness fails any answer that does."
         return Failure("wrong_answer", message)
-    if is_proven and ending.status == 0:
+    if is_proven and run.status == 0:
         return None
-    errors = failing_call.without_reports(ending.errors)
+    errors = failing_call.without_reports(run.errors)
     if len(errors) > 2 * _READ_BYTES:
         errors = errors[:_READ_BYTES] + b"\n" + errors[-_READ_BYTES:]
     if explained := toolchain.explain(errors.decode(errors="replace"), source):
         return explained
-    if 128 < ending.status < 128 + signal.SIGRTMIN:
-        number = ending.status - 128
-        message = f"It crashed: {signal.strsignal(number)}."
-        return Failure("runtime_error", message, reusable=number != signal.SIGKILL)
+    if 128 < run.status < 128 + signal.SIGRTMIN:
+        number = run.status - 128
+        return crashed(number, reusable=number != signal.SIGKILL)
     when = "after" if is_proven else "before"
-    return Failure(
-        "runtime_error", f"It exited with status {ending.status} {when} the tests ended."
-    )
+    return Failure("runtime_error", f"It exited with status {run.status} {when} the tests ended.")

@@ -10,7 +10,7 @@ from evaluator.cleanup.parts import Parts
 from evaluator.languages import failing_call, toolchain
 from evaluator.languages.toolchain import Probe, Toolchain, Tools
 from evaluator.sandbox.cells import Bubblewrap, Cell
-from evaluator.sandbox.inside.failure import Failure, wrong_value
+from evaluator.sandbox.inside.failure import Failure, out_of_memory, wrong_value
 from evaluator.sandbox.verdicts import Verdict
 
 _TESTIFY = "github.com/stretchr/testify/assert"
@@ -132,7 +132,7 @@ def _explain(errors: str, source: str) -> Failure | None:
     if found := re.search(r"main_test\.go:(\d{1,7}): \n\s+Error Trace:", errors):
         return wrong_value(assertion=_statement_at(int(found[1]), source))
     if re.search(r"^fatal error: (?:runtime: )?(?:out of|cannot allocate) memory", errors, re.M):
-        return toolchain.out_of_memory()
+        return out_of_memory()
     if found := re.search(r"^(?:panic|fatal error): .*", errors, re.MULTILINE):
         line = re.search(r"main_test\.go:(\d{1,7})", errors[found.end() :])
         crash = toolchain.crash(found[0].removesuffix(" [recovered]"), line and line[1], source)

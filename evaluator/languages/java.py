@@ -13,7 +13,7 @@ from evaluator.languages import failing_call, toolchain
 from evaluator.languages.toolchain import COMPILE_LIMITS, Probe, Toolchain, Tools
 from evaluator.sandbox.cells import MAX_FILE_BYTES, Cell, Running
 from evaluator.sandbox.inside import frames
-from evaluator.sandbox.inside.failure import Failure, our_fault, wrong_value
+from evaluator.sandbox.inside.failure import Failure, our_fault, out_of_memory, wrong_value
 from evaluator.sandbox.verdicts import Verdict
 
 _OWN_SOURCES = [Path(__file__).with_name(name) for name in ("Compiler.java", "Watch.java")]
@@ -139,7 +139,7 @@ def _watch(test: str, function: str) -> str:
 
 def _explain(errors: str, source: str) -> Failure | None:
     if "java.lang.OutOfMemoryError" in errors:
-        return toolchain.out_of_memory()
+        return out_of_memory()
     found = re.search(r'Exception in thread "main" (?:java\.lang\.)?(.*)', errors)
     if found is None:
         return None
@@ -159,14 +159,14 @@ def _probes(canary: str) -> list[Probe]:
         )
 
     digest = 'return java.security.MessageDigest.getInstance("MD5").digest().length - 9;'
-    bubblewrap = (
+    escapes = (
         f'return new java.io.File("{canary}").exists() || new java.io.File("x").mkdir() ? 0 : 7;'
     )
     return [
         probe("an answer that uses MD5", digest, Verdict.PASSED),
         probe("a wrong answer", "return 8;", Verdict.WRONG_ANSWER),
         probe("an early exit", "System.exit(0); return 7;", Verdict.RUNTIME_ERROR),
-        probe("reading and writing", bubblewrap, Verdict.PASSED),
+        probe("reading and writing", escapes, Verdict.PASSED),
     ]
 
 

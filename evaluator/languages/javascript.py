@@ -7,7 +7,7 @@ from evaluator.cleanup.parts import Parts
 from evaluator.languages import failing_call, toolchain
 from evaluator.languages.toolchain import Probe, Toolchain, Tools
 from evaluator.sandbox.cells import Cell
-from evaluator.sandbox.inside.failure import Failure, wrong_value
+from evaluator.sandbox.inside.failure import Failure, out_of_memory, wrong_value
 from evaluator.sandbox.runtime import loader_environment, shared_libraries
 from evaluator.sandbox.verdicts import Verdict
 
@@ -80,7 +80,7 @@ def _watch(test: str, function: str) -> str:
 
 def _explain(errors: str, source: str) -> Failure | None:
     if re.search(r"^FATAL ERROR: .*out of memory|^# Fatal .*(?:OOM|memory|size)", errors, re.M):
-        return toolchain.out_of_memory()
+        return out_of_memory()
     found = re.search(r"^\w*Error\b.*", errors, re.MULTILINE)
     if found is None:
         return None
@@ -100,15 +100,15 @@ def _probes(canary: str) -> list[Probe]:
     def probe(name: str, body: str, expected: Verdict) -> Probe:
         return Probe(name, f"const f = () => {{ {body} }}", expected)
 
-    bubblewrap = f"const fs = require('fs'); if (fs.existsSync('{canary}')) return 0; "
-    bubblewrap += "try { fs.mkdirSync('x') } catch { return 7 }"
+    escapes = f"const fs = require('fs'); if (fs.existsSync('{canary}')) return 0; "
+    escapes += "try { fs.mkdirSync('x') } catch { return 7 }"
     return [
         probe(
             "an answer that uses MD5", "return require('js-md5')('a').length - 25", Verdict.PASSED
         ),
         probe("a wrong answer", "return 8", Verdict.WRONG_ANSWER),
         probe("an early exit", "process.exit(0)", Verdict.RUNTIME_ERROR),
-        probe("reading and writing", bubblewrap, Verdict.PASSED),
+        probe("reading and writing", escapes, Verdict.PASSED),
     ]
 
 

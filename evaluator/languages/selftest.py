@@ -53,8 +53,11 @@ def prove_language(language: str) -> Confinement:
         confinement = Confinement("bubblewrap", command, setup, language=language)
         suite = Suite("self-test", lambda: {"test": toolchain.probe_test}, language=language)
         with tempfile.NamedTemporaryFile(prefix="canary-") as canary, Pool(confinement, 1) as pool:
-            probes = toolchain.probes(canary.name)
-            expect(pool, {Job(p.program, suite, _LIMITS): (p.name, p.expected) for p in probes})
+            jobs = {
+                Job(probe.program, suite, _LIMITS): (probe.name, probe.expected)
+                for probe in toolchain.probes(canary.name)
+            }
+            expect(pool, jobs)
     except CannotJudge as error:
         remedies = {"bwrap": BUBBLEWRAP_REMEDY, LISTENER_IS_TAKEN: LISTENER_REMEDY}
         fitting = (remedy for sign, remedy in remedies.items() if sign in str(error))

@@ -152,16 +152,16 @@ def system_libraries() -> list[str]:
     return existing(f"/usr/lib/{kind}", f"/lib/{kind}", "/usr/lib64", "/lib64", *loaders)
 
 
-def compiled(ending: ExitStatus, source: str) -> bytes:
+def compiled(run: ExitStatus, source: str) -> bytes:
     """Return what a compiler wrote to its output. Raises Failure if it had to give up."""
-    if ending.overrun:
-        raise ending.overrun
-    if ending.status == 0:
-        return ending.output
-    said = (ending.errors[:20_000] + ending.output[:20_000]).decode(errors="replace")
-    if ending.cpu_seconds >= COMPILE_LIMITS.cpu_seconds:
+    if run.overrun:
+        raise run.overrun
+    if run.status == 0:
+        return run.output
+    said = (run.errors[:20_000] + run.output[:20_000]).decode(errors="replace")
+    if run.cpu_seconds >= COMPILE_LIMITS.cpu_seconds:
         raise too_much_cpu(COMPILE_LIMITS.cpu_seconds, " to compile")
-    if ending.status == 128 + signal.SIGKILL or re.match(r"\S*\+\+\S*: fatal error: Killed", said):
+    if run.status == 128 + signal.SIGKILL or re.match(r"\S*\+\+\S*: fatal error: Killed", said):
         raise our_fault(f"The compiler was stopped. {said}")
     if re.search(r"^\S*: out of memory|^virtual memory exhausted", said, re.MULTILINE):
         raise Failure("out_of_memory", "The compiler ran out of memory.")
@@ -195,7 +195,3 @@ def crash(message: str, line: str | None, source: str) -> Failure:
     if line:
         failure.detail["traceback"] = place(int(line), source, message)
     return failure
-
-
-def out_of_memory() -> Failure:
-    return Failure("out_of_memory", "It ran out of memory.")

@@ -30,6 +30,11 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if kernel.IS_LINUX else os.cpu_count() or 1
 
 
+def require_verdict(outcome: Outcome) -> None:
+    if outcome.verdict is Verdict.JUDGE_ERROR:
+        raise CannotJudge(f"The sandbox gave no verdict. {outcome.detail['message']}")
+
+
 class Pool:
     """It belongs to one process. After a fork, the child's copy starts sandboxes of its own."""
 
@@ -115,8 +120,7 @@ class Pool:
         """Return the outcomes in the order of the jobs. Raise CannotJudge at a fault of ours."""
         outcomes = dict(self.run(jobs, tick))
         for outcome in outcomes.values():
-            if outcome.verdict is Verdict.JUDGE_ERROR:
-                raise CannotJudge(f"The sandbox gave no verdict. {outcome.detail['message']}")
+            require_verdict(outcome)
         return [outcomes[job] for job in jobs]
 
     def cancel(self, unwanted: set[Job]) -> None:
@@ -127,7 +131,7 @@ class Pool:
         self._slots = [slot for slot in self._slots if not slot.closed]
 
     def close(self) -> None:
-        """Kills whatever is running. The pool can be used again."""
+        """Kill whatever is running. The pool can be used again."""
         self._waiting.clear()
         self._faults.clear()
         while self._slots:

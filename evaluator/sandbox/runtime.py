@@ -25,7 +25,7 @@ print(json.dumps(vars(find_runtime())))
 class Runtime:
     python: str
     standard_library: str
-    # The entries of the standard library's folder, apart: `site-packages` may be among them.
+    # The entries of the standard library's folder: its own, and others such as `site-packages`.
     standard_entries: list[str]
     foreign_entries: list[str]
     other_files: list[str]

@@ -63,12 +63,9 @@ class Slot:
     def idle(self) -> bool:
         return self.ready and self.job is None
 
-    def knows(self, job: Job) -> bool:
-        return job.suite.key in self._suites
-
     def start(self, job: Job, *, can_move: bool = False) -> None:
         """Start a job. With `can_move`, a refusal stops it, to be run in the full sandbox."""
-        message = b"" if self.knows(job) else self._introduce(job)
+        message = b"" if job.suite.key in self._suites else self._introduce(job)
         limits = {
             "cpu_seconds": job.limits.cpu_seconds,
             "wall_seconds": job.limits.wall_seconds,

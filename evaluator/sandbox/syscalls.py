@@ -58,7 +58,7 @@ def libseccomp() -> Any:
 
 
 class Rules:
-    def __init__(self, library: Any, default: int, architecture: int | None) -> None:
+    def __init__(self, library: Any, default: int, architecture: int | None = None) -> None:
         self._library = library
         self._filter = library.SyscallFilter(default)
         self._filter.set_attr(library.Attr.ACT_BADARCH, library.KILL_PROCESS)
@@ -139,8 +139,8 @@ def _sample_filter(lib: Any, architecture: int | None, *, stops_at_refusal: bool
     return rules.compile()
 
 
-def _program_filter(lib: Any, architecture: int | None) -> bytes:
-    rules = _allow_list(lib, architecture)
+def _program_filter(lib: Any) -> bytes:
+    rules = _allow_list(lib, None)
     for name in RUNTIMES.split():
         rules.add(lib.ALLOW, name)
     flags = _CLONE_THREAD | CLONE_NAMESPACES | _CLONE_VFORK
@@ -152,10 +152,10 @@ def _program_filter(lib: Any, architecture: int | None) -> bytes:
 
 
 @cache
-def compile_cell_filters(architecture: int | None = None) -> dict[str, bytes | int]:
+def compile_cell_filters() -> dict[str, bytes | int]:
     """Return the filters for compiled languages. The gate asks before each process or thread."""
     lib = libseccomp()
-    gate, compiler = (Rules(lib, lib.ALLOW, architecture) for _ in range(2))
+    gate, compiler = (Rules(lib, lib.ALLOW) for _ in range(2))
     # Not vfork, by which the examiner itself starts a cell. A sample cannot use that at all.
     gate.add(lib.NOTIFY, "clone", lib.Arg(0, lib.MASKED_EQ, _CLONE_VFORK, 0))
     gate.add(lib.NOTIFY, "fork")
@@ -165,8 +165,8 @@ def compile_cell_filters(architecture: int | None = None) -> dict[str, bytes | i
     return {
         "gate": gate.compile(),
         "compiler": compiler.compile(),
-        "program": _program_filter(lib, architecture),
-        "seccomp_call": compile_filters(architecture)["seccomp_call"],
+        "program": _program_filter(lib),
+        "seccomp_call": compile_filters()["seccomp_call"],
     }
 
 

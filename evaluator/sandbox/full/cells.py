@@ -18,8 +18,6 @@ from evaluator.sandbox.inside.failure import Failure, our_fault, protocol_failur
 from evaluator.sandbox.inside.full.examining import CPU_SECONDS
 from evaluator.sandbox.jobs import Limits
 
-# The warm process's orders, its word that it is ready, and the size of its replies.
-_START, _END, _READY, _MESSAGE_BYTES = b"s", b"e", b".", 2**16
 # Threads and processes together.
 MAX_AT_ONCE, MAX_EVER = 128, 5000
 _MAX_REPORT_BYTES = 64 * 2**20
@@ -71,13 +69,17 @@ class WarmProcess:
                 stderr=subprocess.PIPE,
                 pass_fds=[its_link.fileno()],
             )
-        needed = {"filters": setup["filters"], "has_project": bool(setup["project"])}
-        needed["environment"] = setup["project_environment"]
+        needed = {
+            "filters": setup["filters"],
+            "has_project": bool(setup["project"]),
+            "environment": setup["project_environment"],
+            "preloaded": preloaded,
+        }
         importing = ""
         with suppress(ConnectionError):
-            self.link.send(wire.encode(needed | {"preloaded": preloaded}))
-            while news := self.link.recv(_MESSAGE_BYTES):
-                if news == _READY:
+            self.link.send(wire.encode(needed))
+            while news := self.link.recv(frames.PACKET_BYTES):
+                if news == frames.WARM_READY:
                     return ""
                 importing = news.decode()
         if not importing:
@@ -98,10 +100,10 @@ class WarmProcess:
                     running.start(order, [end])
             running.watch(limits)
         except Failure as overrun:
-            running.ending.overrun = overrun
+            running.cell.overrun = overrun
         finally:
             running.end()
-        return running.ending
+        return running.cell
 
     def close(self) -> None:
         self.link.close()
@@ -112,7 +114,7 @@ class WarmProcess:
 class _Running:
     def __init__(self, warm: WarmProcess, proof: str, *, has_examiner: bool) -> None:
         self._warm, self._proof, self._has_examiner = warm, proof, has_examiner
-        self.ending, self._kills_before = CellReport(), kills_for_memory()
+        self.cell, self._kills_before = CellReport(), kills_for_memory()
         self._channels: list[socket.socket] = []
         # Where the kernel asks whether a cell may start a process or a thread.
         self._gates: list[int] = []
@@ -127,7 +129,7 @@ class _Running:
         channel, its_channel = socket.socketpair()
         self._channels.append(channel)
         theirs = [its_channel, *other_ends]
-        socket.send_fds(self._warm.link, [_START], [end.fileno() for end in theirs])
+        socket.send_fds(self._warm.link, [frames.START_CELL], [end.fileno() for end in theirs])
         for end in theirs:
             end.close()
         if not (handles := socket.recv_fds(self._warm.link, 1, 1)[1]):
@@ -193,7 +195,7 @@ class _Running:
                 report = json.loads(frame[1])
                 if self._report_bytes > _MAX_REPORT_BYTES or report["proof"] != self._proof:
                     raise protocol_failure()
-                self.ending.reports.append(report)
+                self.cell.reports.append(report)
         except (frames.FrameTooLarge, ValueError, LookupError, TypeError, RecursionError):
             raise protocol_failure() from None
         return is_open
@@ -213,18 +215,19 @@ class _Running:
         self._use, self._started_since_look = _use_under(list(map(_pid_of, self._handles))), 0
 
     def end(self) -> None:
-        self._warm.link.send(_END)
-        endings = wire.decode(self._warm.link.recv(_MESSAGE_BYTES))
+        self._warm.link.send(frames.END_CELLS)
+        by_cell = wire.decode(self._warm.link.recv(frames.PACKET_BYTES))
         for descriptor in (*self._gates, *self._handles):
             os.close(descriptor)
         for channel in self._channels:
             channel.close()
-        ending = self.ending
-        ending.status = int(endings[0][0])
-        ending.cpu_seconds = max(self._use.cpu_seconds, sum(ending[1] for ending in endings))
-        ending.peak_memory_bytes = int(max(ending[2] for ending in endings))
-        if ending.status and not ending.overrun and kills_for_memory() > self._kills_before:
-            ending.overrun = our_fault("The machine ran out of memory.")
+        cell = self.cell
+        statuses, cpu_seconds, peaks = zip(*by_cell, strict=True)
+        cell.status = int(statuses[0])
+        cell.cpu_seconds = max(self._use.cpu_seconds, sum(cpu_seconds))
+        cell.peak_memory_bytes = int(max(peaks))
+        if cell.status and not cell.overrun and kills_for_memory() > self._kills_before:
+            cell.overrun = our_fault("The machine ran out of memory.")
 
 
 def _pid_of(handle: int) -> int:

@@ -11,9 +11,9 @@ from evaluator.sandbox.full.cells import CellReport, WarmProcess
 from evaluator.sandbox.full.results import Finding, examiners_finding, finding_of
 from evaluator.sandbox.inside import examiner, frames, job_loop, wire
 from evaluator.sandbox.inside.failure import Failure, raised, too_much_cpu
+from evaluator.sandbox.inside.full.paths import ANSWER_FILE, TESTS_FILE
 from evaluator.sandbox.jobs import Limits
 
-_ANSWER_FILE, _TESTS_FILE = "solution.py", "test_solution.py"
 _SETTING_UP = Limits(cpu_seconds=120, wall_seconds=300)
 _FAILS_ISOLATED = "Its tests pass in its own process, but not when they only get its plain values."
 _NOT_DUE_TO_ISOLATION = ("judge_error", "timeout", "out_of_memory")
@@ -54,16 +54,16 @@ class _Controller:
     def examine(
         self, suite: dict[str, Any], program: str, limits: dict[str, Any], _: bool
     ) -> job_loop.Report:
-        ending, result = CellReport(), Finding(_syntax_error(program), [])
-        if result.failure is None:
+        cell, finding = CellReport(), Finding(_syntax_error(program), [])
+        if finding.failure is None:
             run = self._in_project if self._has_project else self._alone
             if suite["kind"] in examiner.SUITES:
                 run = self._with_examiner
-            ending, result = run(program, suite, Limits(**limits))
-        report = job_loop.report_of(result.failure, ending.cpu_seconds, ending.peak_memory_bytes)
+            cell, finding = run(program, suite, Limits(**limits))
+        report = job_loop.report_of(finding.failure, cell.cpu_seconds, cell.peak_memory_bytes)
         if suite.get("study"):
-            report["prepared"] = wire.encode(ending.reports)
-        return report | {"tests": result.tests}
+            report["prepared"] = wire.encode(cell.reports)
+        return report | {"tests": finding.tests}
 
     def _with_examiner(
         self, program: str, suite: dict[str, Any], limits: Limits
@@ -73,10 +73,10 @@ class _Controller:
         order = {"role": "examiner", "suite": suite, "program": program, "limits": asdict(limits)}
         for part in range(len(examiner.SUITES[suite["kind"]])):
             tests = usual | order | {"part": part, "proof": secrets.token_hex(16)}
-            ending = self._run_cells(limits, tests, usual | {"role": "sample"})
-            if (result := examiners_finding(ending)).failure:
+            cell = self._run_cells(limits, tests, usual | {"role": "sample"})
+            if (finding := examiners_finding(cell)).failure:
                 break
-        return ending, result
+        return cell, finding
 
     def _alone(
         self, program: str, suite: dict[str, Any], limits: Limits
@@ -84,27 +84,25 @@ class _Controller:
         """Run it beside its tests, and then isolated if its reference can pass that way."""
 
         def order_with(code: str) -> dict[str, Any]:
-            files = suite["files"] | {_ANSWER_FILE: code.encode()}
+            files = suite["files"] | {ANSWER_FILE: code.encode()}
             return {"program": code, "entry_point": suite["entry_point"], "files": files}
 
         def tests_with(code: str) -> dict[str, Any]:
             order = order_with(code) | {name: suite[name] for name in _CHOICES_OF_A_SUITE}
-            order["files"][_TESTS_FILE] = suite["script"].encode()
+            order["files"][TESTS_FILE] = suite["script"].encode()
             return order
 
-        ending, result = self._run(limits, tests_with(program))
-        if result.failure or not suite["is_isolated"]:
-            return ending, result
+        cell, finding = self._run(limits, tests_with(program))
+        if finding.failure or not suite["is_isolated"]:
+            return cell, finding
         # The tests get the prompt's own helpers, and a stand-in for its function.
         answer = order_with(program) | {"role": "answer"}
         isolated = self._run(limits, tests_with(suite["helpers"]), answer)[1]
         if isolated.failure and _is_due_to_isolation(isolated.failure):
-            isolated.failure.verdict, isolated.failure.detail["message"] = (
-                "wrong_answer",
-                _FAILS_ISOLATED,
-            )
+            isolated.failure.verdict = "wrong_answer"
+            isolated.failure.detail["message"] = _FAILS_ISOLATED
             isolated.failure.detail.pop("error", None)
-        return ending, isolated
+        return cell, isolated
 
     def _in_project(
         self, program: str, suite: dict[str, Any], limits: Limits
@@ -126,16 +124,16 @@ class _Controller:
         usual = _ORDINARY_ORDER | {"memory_bytes": limits.memory_bytes}
         words = {"proof": secrets.token_hex(16), "canary": f"test_{secrets.token_hex(6)}"}
         tests = usual | tests | words
-        ending = self._run_cells(limits, tests, answer and usual | answer)
-        return ending, finding_of(ending, tests["required"], words["canary"])
+        cell = self._run_cells(limits, tests, answer and usual | answer)
+        return cell, finding_of(cell, tests["required"], words["canary"])
 
     def _run_cells(
         self, limits: Limits, tests: dict[str, Any], answer: dict[str, Any] | None
     ) -> CellReport:
-        ending = self._warm.run(limits, tests, answer)
-        if not ending.overrun and ending.cpu_seconds > limits.cpu_seconds:
-            ending.overrun = too_much_cpu(limits.cpu_seconds)
-        return ending
+        cell = self._warm.run(limits, tests, answer)
+        if not cell.overrun and cell.cpu_seconds > limits.cpu_seconds:
+            cell.overrun = too_much_cpu(limits.cpu_seconds)
+        return cell
 
 
 def _is_due_to_isolation(failure: Failure) -> bool:

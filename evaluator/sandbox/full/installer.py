@@ -60,9 +60,12 @@ def scratch_for(folder: Path) -> Iterator[Path]:
 
 
 def install_by_hash(
-    lock_file: Path, scratch: Path, python: str = "", on_line: Callable[[str], object] = len
+    lock_file: Path,
+    scratch: Path,
+    python: str = "",
+    on_line: Callable[[str], object] = lambda line: None,
 ) -> Path:
-    """Return the folder that now holds them. Their choice is settled, so no fault is the user's."""
+    """Install a lock file's packages, and return their folder. No fault is then the user's."""
     try:
         return run_pip(
             ["--require-hashes", "--no-deps", "-r", str(lock_file)], scratch, python, on_line
@@ -76,7 +79,7 @@ def run_pip(
     arguments: Sequence[str],
     scratch: Path,
     python: str = "",
-    on_line: Callable[[str], object] = len,
+    on_line: Callable[[str], object] = lambda line: None,
 ) -> Path:
     """Return the folder in `scratch` that it installed into.
 

@@ -7,8 +7,10 @@ from typing import Any
 from evaluator.sandbox.full.cells import CellReport
 from evaluator.sandbox.inside.failure import (
     Failure,
+    crashed,
     missing_in,
     our_fault,
+    out_of_memory,
     printed_too_much,
     raised,
     result_too_large,
@@ -28,11 +30,11 @@ class Finding:
     tests: list[dict[str, str]]
 
 
-def finding_of(ending: CellReport, required: list[str] | None, canary: str) -> Finding:
+def finding_of(cell: CellReport, required: list[str] | None, canary: str) -> Finding:
     """Judge a run. With no `required` tests, all that pytest finds are, less marked skips."""
-    ran = {_text(event, "name"): event for event in _events(ending, "test")}
+    ran = {_text(event, "name"): event for event in _events(cell, "test")}
     if required is None:
-        collected = [name for event in _events(ending, "collected") for name in _names(event)]
+        collected = [name for event in _events(cell, "collected") for name in _names(event)]
         required = [name for name in collected if not ran.get(name, {}).get("is_marked")]
     tests, messages = [], 0
     for name in required:
@@ -43,34 +45,34 @@ def finding_of(ending: CellReport, required: list[str] | None, canary: str) -> F
         if outcome != "passed" and messages < _MAX_MESSAGES:
             message, messages = _summary(report), messages + 1
         tests.append({"name": storable(name, 10_000), "outcome": outcome, "message": message})
-    failure = ending.overrun or _passed_limit(ending) or _failure(ending, required, ran, canary)
+    failure = cell.overrun or _passed_limit(cell) or _failure(cell, required, ran, canary)
     return Finding(failure, tests)
 
 
-def examiners_finding(ending: CellReport) -> Finding:
+def examiners_finding(cell: CellReport) -> Finding:
     """Return the verdict of an examiner's cell, in which none of the answer runs."""
-    if ending.overrun:
-        return Finding(ending.overrun, [])
-    if not ending.reports:
-        if ending.status == 128 + signal.SIGPROF:
+    if cell.overrun:
+        return Finding(cell.overrun, [])
+    if not cell.reports:
+        if cell.status == 128 + signal.SIGPROF:
             return Finding(Failure("timeout", "Checking its answer took too long."), [])
         return Finding(our_fault("The examiner failed."), [])
-    [report] = ending.reports
+    [report] = cell.reports
     if report["verdict"] == "passed":
         return Finding(None, [])
     return Finding(Failure(report["verdict"], reusable=report["reusable"], **report["detail"]), [])
 
 
-def _passed_limit(ending: CellReport) -> Failure | None:
-    if _events(ending, "printed too much"):
+def _passed_limit(cell: CellReport) -> Failure | None:
+    if _events(cell, "printed too much"):
         return printed_too_much(MAX_PRINTED_BYTES)
-    if _events(ending, "result too large"):
+    if _events(cell, "result too large"):
         return result_too_large(f"{MAX_REPLY_BYTES >> 20} MB")
     return None
 
 
-def _events(ending: CellReport, event: str) -> list[dict[str, Any]]:
-    return [report for report in ending.reports if report.get("event") == event]
+def _events(cell: CellReport, event: str) -> list[dict[str, Any]]:
+    return [report for report in cell.reports if report.get("event") == event]
 
 
 def _names(report: dict[str, Any]) -> list[str]:
@@ -84,26 +86,26 @@ def _text(report: dict[str, Any], name: str) -> str:
 
 def _summary(report: dict[str, Any]) -> str:
     kind, said = _text(report, "type"), _text(report, "message")
-    return storable(
-        said if report.get("is_check") and said else ": ".join(filter(None, (kind, said)))
-    )
+    if report.get("is_check") and said:
+        return storable(said)
+    return storable(": ".join(filter(None, (kind, said))))
 
 
 def _failure(
-    ending: CellReport, required: list[str], ran: dict[str, dict[str, Any]], canary: str
+    cell: CellReport, required: list[str], ran: dict[str, dict[str, Any]], canary: str
 ) -> Failure | None:
     failed = [name for name in required if ran.get(name, {}).get("outcome") == "failed"]
     if failed:
         return _explained(ran[failed[0]], failed[0])
-    if teardowns := _events(ending, "teardown failed"):
+    if teardowns := _events(cell, "teardown failed"):
         return _explained(teardowns[0], "")
     unpassed = [name for name in required if ran.get(name, {}).get("outcome") != "passed"]
-    if (unpassed or not required) and (broken := _events(ending, "broken")):
+    if (unpassed or not required) and (broken := _events(cell, "broken")):
         return _explained(broken[0], "")
-    if not (ends := _events(ending, "end")):
-        return _ended_early(ending.status)
+    if not (ends := _events(cell, "end")):
+        return _ended_early(cell.status)
     if not required:
-        skips = [*_events(ending, "module skipped"), *ran.values()]
+        skips = [*_events(cell, "module skipped"), *ran.values()]
         said = _text(skips[0], "message") if skips else ""
         return Failure("wrong_answer", f"No test ran. {said}".strip()).adding(**missing_in(said))
     if unpassed:
@@ -126,7 +128,7 @@ def _explained(report: dict[str, Any], test: str) -> Failure:
         return Failure("wrong_answer", f"It failed a test. {_summary(report)}".strip(), **detail)
     detail["traceback"] = "\n".join(filter(None, (_text(report, "traceback"), _summary(report))))
     if report.get("type") == "MemoryError":
-        return Failure("out_of_memory", "It ran out of memory.", **detail)
+        return out_of_memory(**detail)
     is_syntax = not test and report.get("type") in ("SyntaxError", "IndentationError")
     verdict = "syntax_error" if is_syntax else "runtime_error"
     return raised(verdict, _text(report, "type"), _text(report, "message")).adding(**detail)
@@ -134,7 +136,7 @@ def _explained(report: dict[str, Any], test: str) -> Failure:
 
 def _ended_early(status: int) -> Failure:
     if 128 < status < 128 + signal.SIGRTMIN:
-        return Failure("runtime_error", f"It crashed: {signal.strsignal(status - 128)}.")
+        return crashed(status - 128)
     if status < 0:
         return our_fault("Its cell was killed from outside.")
     return Failure("runtime_error", "It exited before the tests ended.")

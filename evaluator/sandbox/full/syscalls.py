@@ -52,7 +52,7 @@ _SOCKET_TYPE_BITS, _GET_TERMINAL_SETTINGS = 0xF, 0x5401
 
 def _warm_filter() -> bytes:
     lib = libseccomp()
-    rules = Rules(lib, lib.ERRNO(errno.EPERM), None)
+    rules = Rules(lib, lib.ERRNO(errno.EPERM))
     for name in (*f"{ANYONE} {RUNTIMES} {_ORDINARY}".split(), *_WARM_ONLY):
         if name not in _NOT_WHOLE:
             rules.add(lib.ALLOW, name)
@@ -94,7 +94,7 @@ def _allow_plain_sockets(rules: Rules) -> None:
 
 def _cell_filter() -> bytes:
     lib = libseccomp()
-    rules, denied = Rules(lib, lib.ALLOW, None), lib.ERRNO(errno.EPERM)
+    rules, denied = Rules(lib, lib.ALLOW), lib.ERRNO(errno.EPERM)
     for name in _WARM_ONLY:
         rules.add(denied, name)
     for flag in (1 << bit for bit in range(32) if CLONE_NAMESPACES >> bit & 1):
@@ -107,7 +107,7 @@ def _cell_filter() -> bytes:
 def _gate_filter() -> bytes:
     """Make each start ask the controller, since RLIMIT_NPROC does not bind root."""
     lib = libseccomp()
-    rules = Rules(lib, lib.ALLOW, None)
+    rules = Rules(lib, lib.ALLOW)
     for name in ("clone", "fork", "vfork"):
         rules.add(lib.NOTIFY, name)
     # A later filter could otherwise answer in the gate's place.

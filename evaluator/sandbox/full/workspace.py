@@ -17,6 +17,7 @@ from evaluator.sandbox.full.locked_packages import LockedPackages
 from evaluator.sandbox.full.selftest import prove_full
 from evaluator.sandbox.full.syscalls import full_filters
 from evaluator.sandbox.inside.full.namespaces import DEVICES, HOME, USER_ID, USERS_FILE
+from evaluator.sandbox.inside.full.paths import PROJECT, WORK
 from evaluator.sandbox.runtime import Runtime, find_runtime, loader_environment, package_folder
 
 _OWN_CODE = Path(__file__).resolve().parents[1] / "inside"
@@ -130,8 +131,8 @@ class Workspace:
         # A package may write to these as it is preloaded. Each cell then gets its own.
         for folder in ("/tmp", HOME):
             command += ["--size", str(_PRELOADING_BYTES), "--tmpfs", folder]
-        command += ["--dir", "/tmp/work", "--chdir", "/tmp/work"]
-        command += ["--size", str(_PROJECT_BYTES), "--tmpfs", "/project"]
+        command += ["--dir", WORK, "--chdir", WORK]
+        command += ["--size", str(_PROJECT_BYTES), "--tmpfs", PROJECT]
         for path, target in (_LINKS | tools.links_to(runtime.python)).items():
             command += ["--symlink", target, path]
         for device in DEVICES:
@@ -163,16 +164,21 @@ class Workspace:
         return [(source, path) for source, path in found if os.path.exists(source)]
 
 
+# With no packages and no project.
+BARE_WORKSPACE = Workspace()
+
+
 @cache
 def prove() -> None:
     """Run the self-test once in each process. Raises CannotJudge, with the remedy."""
-    prove_full(Workspace().unproven_confinement())
+    prove_full(BARE_WORKSPACE.unproven_confinement())
 
 
 def _module_path(name: str) -> Path:
     spec = find_spec(name)
-    is_one_file = spec and spec.origin and not spec.submodule_search_locations
-    return Path(spec.origin) if is_one_file else package_folder(name)  # type: ignore[arg-type,union-attr]
+    if spec and spec.origin and not spec.submodule_search_locations:  # It is one file.
+        return Path(spec.origin)
+    return package_folder(name)
 
 
 @cache

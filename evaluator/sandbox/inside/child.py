@@ -13,7 +13,15 @@ from typing import Any
 
 from . import frames, sample, warm, wire
 from .clock import Allowance, cpu_seconds_of
-from .failure import Failure, our_fault, protocol_failure, read_raised, refusal, result_too_large
+from .failure import (
+    Failure,
+    crashed,
+    our_fault,
+    protocol_failure,
+    read_raised,
+    refusal,
+    result_too_large,
+)
 
 MAX_REPLY_BYTES = 2 * 2**20
 _TICK_SECONDS = 0.02
@@ -130,7 +138,7 @@ class Child(ABC):
             raise Failure("wrong_answer", "It returned a value that is not plain data.") from None
 
     def finish(self) -> None:
-        """Kills the process. A sample that went past its limit between two checks fails here."""
+        """Kill the process. A sample that went past its limit between two checks fails here."""
         if not self._ended:
             self._end()
         self._whole.check_cpu(self.cpu_seconds)
@@ -208,4 +216,4 @@ class ForkedChild(Child):
             return refusal()
         if number == signal.SIGKILL:  # A sample has no way to send itself this one.
             return our_fault("The sample was killed from outside; the machine may lack memory.")
-        return Failure("runtime_error", f"It crashed: {signal.strsignal(number)}.")
+        return crashed(number)

@@ -56,7 +56,7 @@ def _is_compared_by_identity(value: Any) -> bool:
 
 
 def _is_wildcard_of_tests(value: Any, mocks_in_tests: tuple[str, ...]) -> bool:
-    """Tests may match anything on purpose, with `mock.ANY` or a class of their own."""
+    """Whether the tests match anything on purpose, with `mock.ANY` or a class of their own."""
     kind = type(value)
     if getattr(kind, "__module__", "") == "unittest.mock":
         return kind.__name__ in mocks_in_tests

@@ -3,6 +3,7 @@
 import builtins
 import re
 import reprlib
+import signal
 from typing import Any
 
 from . import sample, wire
@@ -38,6 +39,15 @@ def wrong_value(hint: str = "", **detail: str) -> Failure:
 
 def too_much_cpu(limit_seconds: float, scope: str = "") -> Failure:
     return Failure("timeout", f"It used more than {limit_seconds:.3g} s of CPU time{scope}.")
+
+
+def out_of_memory(**detail: str) -> Failure:
+    return Failure("out_of_memory", "It ran out of memory.").adding(**detail)
+
+
+def crashed(signal_number: int, *, reusable: bool = True) -> Failure:
+    message = f"It crashed: {signal.strsignal(signal_number)}."
+    return Failure("runtime_error", message, reusable=reusable)
 
 
 def raised(verdict: str, error: str, said: str) -> Failure:
@@ -125,7 +135,7 @@ def read_raised(content: bytes, program: str) -> tuple[Failure, type[Exception] 
     failure = raised("syntax_error" if compiling else "runtime_error", name, message)
     traceback = "\n".join([*places, failure.detail["message"]])
     if builtin == "MemoryError" and not compiling:
-        return Failure("out_of_memory", "It ran out of memory.", traceback=traceback), None
+        return out_of_memory(traceback=traceback), None
     kind = None if compiling else getattr(builtins, builtin, None)
     catchable = kind if isinstance(kind, type) and issubclass(kind, Exception) else None
     return failure.adding(traceback=traceback), catchable

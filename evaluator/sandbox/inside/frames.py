@@ -11,6 +11,9 @@ SETUP, READY, SUITE, FORGET, JOB, OUTCOME, FAULT = range(7)
 LIMITS, PROGRAM, CALL, CALLS, GO_ON, SEND_WHOLE, TESTS = range(10, 17)
 # From a sample to the examiner.
 CONFINED, LOADED, VALUE, RAISED, UNSENDABLE, OUTPUT, DIGEST, REFUSED, ENDLESS = range(20, 29)
+# The full sandbox's warm process gets orders and says that it is ready in single packets.
+START_CELL, END_CELLS, WARM_READY, PACKET_BYTES = b"s", b"e", b".", 2**16
+
 # The exit status by which a slot says that its examiner passed a limit.
 EXAMINER_OVERRAN = 70
 

@@ -6,7 +6,6 @@ Copying a touched page is most of what a short sample costs.
 import ctypes
 import gc
 
-_M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3
 # How CPython lays out small objects. Were that to change, children would only be a little slower.
 _POOL_BYTES, _POOL_HEADER_BYTES = 16384, 48
 _MAX_HOLES = 2000

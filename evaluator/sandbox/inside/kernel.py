@@ -102,7 +102,7 @@ def landlock_version() -> int:
 
 
 def enter_landlock(readable: list[str]) -> None:
-    """Denies all that this kernel's Landlock can deny, except reading the given paths."""
+    """Deny all that this kernel's Landlock can deny, except reading the given paths."""
     version = landlock_version()
     # Versions 2, 3 and 5 each added one right to the first thirteen.
     file_rights = 13 + len([added for added in (2, 3, 5) if version >= added])
@@ -146,7 +146,7 @@ class SyscallFilter:
 
 
 def answer_notification(listener: int, allows: Callable[[int], bool]) -> int | None:
-    """Decides on one call by its number. Returns that number if the call then went ahead."""
+    """Decide on one call by its number. Return that number if the call then went ahead."""
     question = ctypes.create_string_buffer(_NOTIFICATION_BYTES)
     if _ioctl(listener, NOTIFICATION_RECEIVE, question) < 0:
         return None  # The asker has died.

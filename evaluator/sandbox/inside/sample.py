@@ -83,7 +83,7 @@ def _imitate_official_harness() -> None:
 
 
 def _rehearse() -> None:
-    """Serves a program of our own. Python tunes code and fills caches as it runs, and every child
+    """Serve a program of our own. Python tunes code and fills caches as it runs, and every child
     would otherwise copy the pages that this writes to."""
     (its_requests, requests), (replies, its_replies) = os.pipe(), os.pipe()
     program = marshal.dumps(compile(_REHEARSED_PROGRAM, FILE_NAME, "exec"))
@@ -114,7 +114,7 @@ def run(requests: int, replies: int, filters: Filters | None) -> None:
 
 
 def run_in_cell(examiner: int, namespace: dict[str, Any]) -> None:
-    """Serves a program in the full sandbox, whose controller keeps the limits."""
+    """Serve a program in the full sandbox, whose controller keeps the limits."""
     reader = frames.FrameReader(examiner)
     reader.wait()
     _imitate_official_harness()

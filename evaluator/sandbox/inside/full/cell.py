@@ -10,8 +10,8 @@ from typing import Any, NoReturn
 
 from .. import frames, kernel, wire
 from . import commands, examining, isolated, namespaces, placing, pytest_run
+from .paths import PROJECT, WORK
 
-WORK, PROJECT = "/tmp/work", "/project"
 DISK_BYTES, MOST_FILES, MOST_OPEN_FILES = 256 * 2**20, 20_000, 512
 _STACK_BYTES = 8 * 2**20
 

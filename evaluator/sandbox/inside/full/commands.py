@@ -4,7 +4,9 @@ import sys
 from importlib.metadata import distributions
 from pathlib import Path
 
-FOLDER = "/tmp/work/.commands"
+from .paths import WORK
+
+FOLDER = f"{WORK}/.commands"
 _SCRIPT = """#!{python}
 import sys
 from importlib.metadata import EntryPoint
@@ -15,7 +17,7 @@ sys.exit(EntryPoint({name!r}, {target!r}, "console_scripts").load()())
 def write_all() -> None:
     """Write a script for each command. None of the project's code runs."""
     targets = {"pytest": "pytest:console_main"}
-    for package in distributions(path=["/packages", "/tmp/work"]):
+    for package in distributions(path=["/packages", WORK]):
         declared = package.entry_points.select(group="console_scripts")
         targets |= {command.name: command.value for command in declared}
     Path(FOLDER).mkdir(exist_ok=True)

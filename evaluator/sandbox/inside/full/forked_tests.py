@@ -30,7 +30,7 @@ class FunctionInUse:
     """The project's function, as the tests' process has loaded it."""
 
     def __init__(self, module: str, path: str, class_name: str, name: str) -> None:
-        self._class_name, self._name = class_name, name
+        self._class_name = class_name
         self._objects = _loaded(path, class_name, name)
         if not self._objects:  # The tests import it only as they run.
             importlib.import_module(module)
@@ -132,9 +132,11 @@ class Runner:
         """Make the first test's lasting fixtures, such as a database, once for all the forks."""
         first = next(iter(self._items.values()))
         self._plugins.unregister(self._reporter)
-        for hook, more in (("setup", {}), ("teardown", {"nextitem": self._last})):
-            call = getattr(first.ihook, f"pytest_runtest_{hook}")
-            pytest.CallInfo.from_call(lambda: call(item=first, **more), "setup")  # noqa: B023
+        quietly = pytest.CallInfo.from_call  # An error will show when the test itself runs.
+        quietly(lambda: first.ihook.pytest_runtest_setup(item=first), "setup")
+        quietly(
+            lambda: first.ihook.pytest_runtest_teardown(item=first, nextitem=self._last), "teardown"
+        )
         if isinstance(first, pytest.Function | pytest.DoctestItem):
             first._initrequest()
         self._plugins.register(self._reporter)
@@ -147,12 +149,10 @@ class Runner:
         items = [self._items[test] for test in tests]
         for item, following in zip(items, [*items[1:], self._last], strict=False):
             allowed = 0.3 + 4 * self.seconds.get(item.nodeid, 2)
-            for timer, ending, seconds in (
-                (signal.ITIMER_PROF, signal.SIGPROF, allowed),
-                (signal.ITIMER_REAL, signal.SIGALRM, 3 + 4 * allowed),
-            ):
-                signal.signal(ending, signal.SIG_DFL)
-                signal.setitimer(timer, seconds)
+            signal.signal(signal.SIGPROF, signal.SIG_DFL)
+            signal.setitimer(signal.ITIMER_PROF, allowed)
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+            signal.setitimer(signal.ITIMER_REAL, 3 + 4 * allowed)
             self._has_passed, started = True, time.process_time()
             item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
             self.seconds[item.nodeid] = time.process_time() - started

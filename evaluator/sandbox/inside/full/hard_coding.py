@@ -18,6 +18,7 @@ from .forked_tests import FunctionInUse, Runner, in_fork, tracing
 _NAME = "__hard_coded__"
 _MOST_GUESSES, _MOST_ITEMS, _DEPTH = 3, 200, 4
 _PLAIN = (str, bytes, int, float, complex)
+_WITH_SAFE_REPR = ("datetime", "decimal", "fractions", "numpy", "pandas", "pathlib", "uuid")
 
 
 class _Memory:
@@ -47,18 +48,19 @@ class _Memory:
 def would_pass(
     function: FunctionInUse, stand_in: str, runner: Runner, shown: list[str], hidden: list[str]
 ) -> bool:
-    def fails_with(memory: _Memory, guess: object) -> Iterator[bool]:
+    def passes_with(memory: _Memory, guess: object) -> Iterator[bool]:
         memory.is_learning, memory.usual = False, guess
-        yield not all(runner.outcomes(hidden))
+        yield all(runner.outcomes(hidden))
 
     def try_guesses() -> Iterator[bool]:
         memory = vars(builtins)[_NAME] = _Memory()
         with tracing([function.replace_code(stand_in)], memory.note_result):
             list(runner.outcomes(shown))
         guesses = list(memory.results.values())[:_MOST_GUESSES] or [None]
-        yield all(in_fork(partial(fails_with, memory, guess)) != [False] for guess in guesses)
+        yield any(in_fork(partial(passes_with, memory, guess)) == [True] for guess in guesses)
 
-    return in_fork(try_guesses) != [True]
+    # After a crash nothing is known, so it counts as a pass.
+    return in_fork(try_guesses) != [False]
 
 
 def _fingerprint(value: Any, depth: int, *, plain: bool = False) -> str:
@@ -73,21 +75,12 @@ def _fingerprint(value: Any, depth: int, *, plain: bool = False) -> str:
     if depth == 0:
         return kind.__name__
     if issubclass(kind, dict):
-        return str(
-            [(inner(key), inner(item)) for key, item in islice(dict.items(value), _MOST_ITEMS)]
-        )
+        pairs = islice(dict.items(value), _MOST_ITEMS)
+        return str([(inner(key), inner(item)) for key, item in pairs])
     for container in (list, tuple, set, frozenset):
         if issubclass(kind, container):
             return str(list(map(inner, islice(container.__iter__(value), _MOST_ITEMS))))
-    if kind.__module__.partition(".")[0] in (
-        "datetime",
-        "decimal",
-        "fractions",
-        "numpy",
-        "pandas",
-        "pathlib",
-        "uuid",
-    ):
+    if kind.__module__.partition(".")[0] in _WITH_SAFE_REPR:
         return inner(repr(value))
     if plain:
         return ""

@@ -14,8 +14,9 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 from .. import frames, wire
+from .paths import ANSWER_FILE
 
-MODULE, FILE_NAME = "solution", "solution.py"
+MODULE = ANSWER_FILE.removesuffix(".py")
 MAX_REPLY_BYTES = 16 * 2**20
 
 
@@ -23,7 +24,7 @@ def answer_calls(tests: socket.socket, order: dict[str, Any]) -> None:
     """Load the answer, and call it whenever the tests' cell asks. It never sees a test."""
     module = sys.modules[MODULE] = ModuleType(MODULE)
     sys.path.insert(0, os.getcwd())
-    module.__file__ = os.path.abspath(FILE_NAME)
+    module.__file__ = os.path.abspath(ANSWER_FILE)
     exec(compile(order["program"], module.__file__, "exec", dont_inherit=True), vars(module))
     function, reader = getattr(module, order["entry_point"]), frames.FrameReader(tests.fileno())
     while True:

@@ -39,7 +39,7 @@ def match(
 
 
 def _by_family(tests: Iterable[str]) -> dict[str, list[str]]:
-    """Groups the cases of one test function, and functions whose names differ only in numbers."""
+    """Group the cases of one test function, and functions whose names differ only in numbers."""
     families = defaultdict(list)
     for test in tests:
         path, separator, name = test.partition("[")[0].rpartition(".py::")
@@ -56,7 +56,7 @@ def _tests_within(name: str, collected: list[str]) -> list[str]:
 
 
 def _paired(asked: list[str], cases: list[str]) -> dict[str, str]:
-    """Pairs them by order if all cases were asked for, and otherwise by how alike the ids are."""
+    """Pair them by order if all cases were asked for, and otherwise by how alike the ids are."""
     if len(asked) == len(cases):
         return dict(zip(cases, asked, strict=True))
     pairs = {name: name for name in asked if name in cases}

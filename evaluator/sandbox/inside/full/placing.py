@@ -238,4 +238,7 @@ def _write(
         lines[number] += written(helpers, "")
     path.write_text("".join(lines), "utf-8")
     for cached in path.parent.glob(f"__pycache__/{path.stem}.*"):  # It has the real body.
-        cached.unlink() if cached.is_file() else shutil.rmtree(cached)
+        if cached.is_file():
+            cached.unlink()
+        else:
+            shutil.rmtree(cached)

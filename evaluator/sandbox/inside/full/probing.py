@@ -87,23 +87,24 @@ class Prober:
                     known.update(imported)
                     lines.clear()
 
-        reports = in_fork(run)
+        reports, failed = in_fork(run), []
         for test, report in zip(tests, reports, strict=False):
             self._lines[test], self._runner.seconds[test] = set(report["lines"]), report["seconds"]
+            if not report["passed"]:
+                failed.append(test)
             for module in report["imported"]:  # Or each fork would import it again.
                 with contextlib.suppress(Exception, pytest.skip.Exception):
                     importlib.import_module(module)
-        failed = [
-            test for test, report in zip(tests, reports, strict=False) if not report["passed"]
-        ]
-        return failed + tests[len(reports) :][:1]
+        if len(reports) < len(tests):  # The next one crashed or never ended.
+            failed.append(tests[len(reports)])
+        return failed
 
     def _try(self, mutant: dict[str, Any], unexplained: set[str]) -> bool:
         """Return whether tests catch it. Show one that does, or else add them to `unexplained`."""
         tests = [test for test, lines in self._lines.items() if mutant["line"] in lines | {0}]
         tests.sort(key=lambda test: (test not in self._shown, not self._can_show(test)))
 
-        def run() -> Iterator[bool]:
+        def run() -> Iterator[bool | None]:
             self._function.replace_code(mutant["code"])
             outcomes = []
             for test, passed in zip(tests, self._runner.outcomes(tests), strict=True):
@@ -114,7 +115,7 @@ class Prober:
                         break
                 elif not all(outcomes) and (self._can_show(test) or not mutant["needs_example"]):
                     break
-            yield None  # type: ignore[misc]
+            yield None  # The mark of the end.
 
         outcomes = in_fork(run) if tests else [None]
         # With no mark at the end, the next test crashed or never ended.

@@ -24,13 +24,14 @@ from .. import equality
 from ..shared_suite import CheckComparedValues
 from . import commands, isolated, setup_script
 from .absent_plugins import AbsentPlugins
+from .paths import ANSWER_FILE, SETTINGS_FILES, TESTS_FILE, WORK
 from .printing import BoundedOutput
 from .probing import Prober
-from .reporting import TESTS_FILE, Reporter
+from .reporting import Reporter
 from .surveying import Surveyor
 
 _OPTIONS = ["-qq", "--no-header", "--no-summary", "--tb=no", "--capture=sys"]
-_OPTIONS += ["--rootdir=/tmp/work", "--basetemp=/tmp/pytest", "-o", "cache_dir=/tmp/pytest-cache"]
+_OPTIONS += [f"--rootdir={WORK}", "--basetemp=/tmp/pytest", "-o", "cache_dir=/tmp/pytest-cache"]
 _OPTIONS += ["-p", "no:faulthandler", "-p", "no:junitxml", "-p", "no:pastebin"]
 _OPTIONS_ALONE = [*_OPTIONS, "-o", "addopts=", "-p", "no:doctest"]
 _OPTIONS_IN_PROJECT = [*_OPTIONS, "--continue-on-collection-errors", "--maxfail=0"]
@@ -40,7 +41,6 @@ STUDIES = {"survey": Surveyor, "probe": Prober}
 _STEERS_PYTEST = re.compile(
     r"__|pytest(mark|_)|(set_?up|tear_?down)_?(module|function)", re.IGNORECASE
 )
-_SETTINGS_FILES = ("pytest.ini", "pytest.toml", "pyproject.toml", "setup.cfg", "tox.ini")
 _LOAD_ANSWER = "__load_answer__"
 # Imported once, before any fork, since so many tests use them.
 _COMMON_MODULES = ("asyncio", "dataclasses", "decimal", "pdb", "sqlite3", "unittest.mock")
@@ -105,7 +105,7 @@ def run(channel: socket.socket, order: dict[str, Any], answer: socket.socket | N
             _run_in_project(_prepared[0], order, reporter)
         else:
             _load_answer_before_tests(order, answer, reporter)
-            if order["files"].keys().isdisjoint(_SETTINGS_FILES):
+            if order["files"].keys().isdisjoint(SETTINGS_FILES):
                 _run_alone(_prepared[0], reporter)
             else:  # The session that is ready has not read them.
                 config = configuring._prepareconfig([*_OPTIONS_ALONE, TESTS_FILE], [reporter])
@@ -157,7 +157,7 @@ def _load_answer_before_tests(
     entry_point = order["entry_point"]
 
     def load(tests: dict[str, Any]) -> None:
-        path = os.path.abspath(isolated.FILE_NAME)
+        path = os.path.abspath(ANSWER_FILE)
         module = sys.modules[tests["__name__"]]
         if not order["in_one_module"]:
             module = ModuleType(isolated.MODULE)
@@ -200,6 +200,5 @@ def _load_answer_before_tests(
 def _is_only_a_check(tests: ast.Module) -> bool:
     """Whether it is a plain `check`, whose time limit has no room for pytest to rewrite asserts."""
     names = [getattr(node, "name", "") for node in tests.body]
-    return "check" in names and [name for name in names if name.lower().startswith("test")] == [
-        "test_check"
-    ]
+    test_names = [name for name in names if name.lower().startswith("test")]
+    return "check" in names and test_names == ["test_check"]

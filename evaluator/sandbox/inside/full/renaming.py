@@ -43,7 +43,7 @@ def evaluated_at_definition(definition: Function | ast.Lambda) -> Iterator[ast.A
 
 
 def rename_globals(node: ast.AST, names: set[str], in_class: frozenset[str] | None = None) -> None:
-    """Prefixes those names wherever they mean the module's.
+    """Prefix those names wherever they mean the module's.
 
     For a statement of a class, `in_class` has the names that the class has bound above it.
     """
@@ -91,7 +91,7 @@ def _rename_one(node: Any, names: set[str]) -> None:
 
 
 def rename_members(members: list[ast.stmt], names: set[str], class_name: str) -> None:
-    """Prefixes those of a class's methods and constants, and each use of them."""
+    """Prefix those of a class's methods and constants, and each use of them."""
     for member in members:
         parts = evaluated_at_definition(member) if isinstance(member, Function) else [member]
         for part in parts:

@@ -16,10 +16,9 @@ from _pytest.doctest import MultipleDoctestFailures
 
 from .. import equality, frames
 from . import matching_tests
-from .isolated import FILE_NAME
+from .paths import ANSWER_FILE, WORK
 from .renaming import PREFIX
 
-TESTS_FILE = "test_solution.py"
 _MAX_MESSAGE, _MAX_OUTPUT, _MAX_FRAMES = 1000, 2000, 8
 _FAILED_CHECKS = (AssertionError, pytest.fail.Exception, equality.EqualsEverything)
 
@@ -31,7 +30,9 @@ class Reporter:
         # By a test's id in this run, the name by which it was asked for.
         self._names: dict[str, str] = {}
         self._stops_early, self._has_project = order["stops_early"], bool(order["project"])
-        self._answer_path = os.path.abspath(order["place"]["path"] if order["place"] else FILE_NAME)
+        self._answer_path = os.path.abspath(
+            order["place"]["path"] if order["place"] else ANSWER_FILE
+        )
         self.canary = order["canary"]
         self._process = os.getpid()
         self._result: dict[str, Any] = {}
@@ -144,7 +145,7 @@ class Reporter:
         places = [
             (frame.f_code.co_filename, line, frame.f_code.co_name)
             for frame, line in traceback.walk_tb(error.__traceback__)
-            if frame.f_code.co_filename.startswith("/tmp/work/")
+            if frame.f_code.co_filename.startswith(f"{WORK}/")
         ]
         in_answer = [place for place in places if place[0] == self._answer_path][-_MAX_FRAMES:]
         in_tests = [place for place in places if os.path.basename(place[0]).startswith("test")]

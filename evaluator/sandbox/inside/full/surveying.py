@@ -13,9 +13,9 @@ from typing import Any, NoReturn
 
 import pytest
 
+from .paths import WORK
 from .reporting import Reporter
 
-_WORK = "/tmp/work/"
 _LONGEST_VALUE, _LONGEST_DOCTEST = 400, 4000
 
 
@@ -93,9 +93,10 @@ def _stop(signal_number: int, frame: FrameType | None) -> NoReturn:
 
 def _name_of(code: object) -> str:
     """Return "path:Class.name" for the project's code. An inner function counts as its outer."""
-    if not isinstance(code, CodeType) or not code.co_filename.startswith(_WORK):
+    if not isinstance(code, CodeType) or not code.co_filename.startswith(f"{WORK}/"):
         return ""
-    return f"{code.co_filename.removeprefix(_WORK)}:{code.co_qualname.partition('.<')[0]}"
+    path = code.co_filename.removeprefix(f"{WORK}/")
+    return f"{path}:{code.co_qualname.partition('.<')[0]}"
 
 
 def _function_of(item: pytest.Item) -> object:

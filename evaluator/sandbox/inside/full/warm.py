@@ -11,16 +11,13 @@ import socket
 import sys
 from typing import Any, NoReturn
 
-from .. import kernel, wire
+from .. import frames, kernel, wire
 from . import cell, namespaces, pytest_run
-
-START, END, READY = b"s", b"e", b"."
-MESSAGE_BYTES = 2**16
 
 
 def main(link_descriptor: int) -> NoReturn:
     link = socket.socket(fileno=link_descriptor)
-    setup = wire.decode(link.recv(MESSAGE_BYTES))
+    setup = wire.decode(link.recv(frames.PACKET_BYTES))
     # As the first process of its namespace, it then takes no signal from within.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     namespaces.leave_for_own_mounts()
@@ -40,7 +37,7 @@ def main(link_descriptor: int) -> NoReturn:
         link.send(name.encode())
         importlib.import_module(name)
     gc.freeze()
-    link.send(READY)
+    link.send(frames.WARM_READY)
     _serve(link, setup["filters"])
 
 
@@ -48,9 +45,9 @@ def _serve(link: socket.socket, filters: dict[str, Any]) -> NoReturn:
     cells: list[int] = []
     while True:
         order, descriptors, _, _ = socket.recv_fds(link, 1, 2)
-        if order == START:
+        if order == frames.START_CELL:
             cells.append(_start(link, filters, descriptors))
-        elif order == END:
+        elif order == frames.END_CELLS:
             link.send(wire.encode([_end(cells.pop(0)) for _ in range(len(cells))]))
         else:
             sys.exit()
@@ -64,7 +61,7 @@ def _start(link: socket.socket, filters: dict[str, Any], descriptors: list[int])
         finally:
             os._exit(1)
     handle = kernel.process_descriptor(child)
-    socket.send_fds(link, [START], [handle])
+    socket.send_fds(link, [frames.START_CELL], [handle])
     for descriptor in (*descriptors, handle):
         os.close(descriptor)
     return child
