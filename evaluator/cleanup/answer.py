@@ -159,7 +159,7 @@ def _whole_function(
         lead.is_indented and lead.returns and _mended(lead.text, task.header, task) is not None
     )
     for at in places:
-        statements[at] = _mend_function(statements, at, task, steps)
+        statements[at] = _mend_function(statements, at, steps)
     functions = [statements[at] for at in places]
     # Of several, the last wins, as in Python. But a stub or a broken repeat displaces nothing.
     sound = [
@@ -204,7 +204,7 @@ def _needs_other_arguments(function: Statement, task: Task) -> bool:
     return len(theirs.args.args) - len(theirs.args.defaults) > len(ours.args.args)
 
 
-def _mend_function(statements: list[Statement], at: int, task: Task, steps: set[str]) -> Statement:
+def _mend_function(statements: list[Statement], at: int, steps: set[str]) -> Statement:
     function = statements[at]
     if not function.is_valid:
         for reading, step in _readings_of_function(function):

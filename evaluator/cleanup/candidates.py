@@ -65,16 +65,13 @@ def choose(
             candidate.block.is_fenced or (is_meant and is_whole and candidate.is_finished),
         )
 
-    if (
-        sum(
-            candidate.returns
-            for candidate in candidates
-            if candidate.block.is_fenced or candidate.is_function
-        )
-        > 1
-    ):
+    if sum(map(_is_offered_as_answer, candidates)) > 1:
         steps.add("last_answer")
     return max(reversed(candidates), key=standing)
+
+
+def _is_offered_as_answer(candidate: Candidate[Answer]) -> bool:
+    return candidate.returns and (candidate.block.is_fenced or candidate.is_function)
 
 
 def _asides(candidates: list[Candidate[Answer]], blocks: list[Block]) -> set[int]:
@@ -89,7 +86,7 @@ def _asides(candidates: list[Candidate[Answer]], blocks: list[Block]) -> set[int
         is_disowned = _DISOWNS.search(introductions.get(id(candidate.block), ""))
         if is_quotation or is_disowned or (is_template and _is_bare(candidate)):
             asides.add(id(candidate))
-        if candidate.returns and (candidate.block.is_fenced or candidate.is_function):
+        if _is_offered_as_answer(candidate):
             seen |= lines
     return asides
 

@@ -9,6 +9,8 @@ FILE_NAME = "<reply>"
 warnings.filterwarnings("ignore", module=FILE_NAME)
 PARSE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
 
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+
 
 def parsed(code: str) -> ast.Module | None:
     """Return the code's syntax tree, or None if Python would not compile it."""

@@ -190,12 +190,14 @@ def _borrow(missing: set[str], elsewhere: list[Statement], task: Task) -> list[S
     for name, binders in needs.binders.items():
         binders[:] = [] if name in _BUILTINS else binders[-1:]
     needs.need(missing)
-    is_star = {
+    star_imports = {
         statement
         for statement in usable
         if _is_standard_import(statement) and "*" in statement.masked
     }
-    return [statement for statement in usable if statement in needs.kept or statement in is_star]
+    return [
+        statement for statement in usable if statement in needs.kept or statement in star_imports
+    ]
 
 
 def _why_dropped(statement: Statement, task: Task, *, is_last: bool) -> str:
@@ -203,17 +205,16 @@ def _why_dropped(statement: Statement, task: Task, *, is_last: bool) -> str:
         return "echo"
     if not statement.is_valid:
         is_code = statement.defines or statement.looks_like_code or _DEMO.match(statement.head)
-        return "tail" if is_code and is_last else "demo" if is_code else "prose"
+        if not is_code:
+            return "prose"
+        return "tail" if is_last else "demo"
     if statement.defines or statement.imports:
         return "unused"
     return "demo" if re.search(r"[(=]", statement.masked) else "prose"
 
 
 def _assemble(answer: Answer, statements: list[Statement], task: Task) -> str:
-    parts = (
-        [answer.body]
-        if answer.body.strip() and not answer.functions
-        else [task.filler, answer.body]
-    )
-    parts = [part for part in (*parts, *(statement.text for statement in statements)) if part]
+    is_body = answer.body.strip() and not answer.functions
+    texts = [statement.text for statement in statements]
+    parts = [part for part in ("" if is_body else task.filler, answer.body, *texts) if part]
     return "".join(part if part.endswith("\n") else part + "\n" for part in parts[:-1]) + parts[-1]

@@ -6,7 +6,7 @@ import symtable
 from dataclasses import dataclass
 from functools import cached_property
 
-from evaluator.cleanup.parsing import FILE_NAME, PARSE_ERRORS
+from evaluator.cleanup.parsing import FILE_NAME, PARSE_ERRORS, Function
 
 # A quote with no end stops at the end of its line, so an apostrophe in prose does little harm.
 _STRING_OR_COMMENT = re.compile(
@@ -61,13 +61,13 @@ def parses(code: str) -> bool:
     return error_line(code) is None
 
 
-def last_function(code: str) -> ast.FunctionDef | ast.AsyncFunctionDef | None:
+def last_function(code: str) -> Function | None:
     try:
         nodes = list(ast.iter_child_nodes(ast.parse(code, FILE_NAME)))
     except PARSE_ERRORS:
         return None
     last = nodes[-1] if nodes else None
-    return last if isinstance(last, (ast.FunctionDef, ast.AsyncFunctionDef)) else None
+    return last if isinstance(last, Function) else None
 
 
 def always_returns(block: list[ast.stmt]) -> bool:

@@ -5,12 +5,11 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from evaluator.cleanup.parsing import parsed, with_empty_body
+from evaluator.cleanup.parsing import Function, parsed, with_empty_body
 from evaluator.cleanup.parts import Parts
 from evaluator.cleanup.reply import clean
 
 _LONGEST_PARSED = 24_000
-_Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 def clean_for_team(text: str, prompt: str, entry_point: str, *, keeps_definitions: bool) -> Parts:
@@ -53,7 +52,7 @@ def _end_of(prompt: str) -> tuple[str, str, str]:
     class_name = ""
     while isinstance(node, ast.Module | ast.ClassDef) and node.body:
         class_name, node = getattr(node, "name", ""), node.body[-1]
-    if not isinstance(node, _Function):
+    if not isinstance(node, Function):
         return class_name, "", ""
     summary = (ast.get_docstring(node) or "").partition("\n")[0]
     node.body, node.decorator_list = [ast.Expr(ast.Constant(summary))], []

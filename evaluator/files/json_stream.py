@@ -157,7 +157,7 @@ class JsonStream:
         return self._fault(f"{message} Fix or remove the row.", at)
 
     def _fault(self, message: str, at: int = 0) -> Fault:
-        """Blames the current line, or the later one that holds the buffer's character `at`."""
+        """Blame the current line, or the later one that holds the buffer's character `at`."""
         line = self._line + self._buffer.count("\n", self._at, at)
         return Fault(f"Line {line}", message)
 

@@ -65,7 +65,7 @@ def is_label(name: str, value: object) -> bool:
 
 
 def answer_rank(name: str) -> int:
-    """Ranks a name from RAW_REPLY, the likeliest to be what the model wrote, to NO_HINT."""
+    """Rank a name from RAW_REPLY, the likeliest to be what the model wrote, to NO_HINT."""
     if name in (VALUE, FILE_CONTENT):
         return USUAL_ANSWER
     if plain(name) in _RANKS:

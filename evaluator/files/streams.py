@@ -56,7 +56,7 @@ def unpacked(file: IO[bytes], meter: WorkMeter) -> "tuple[io.BufferedReader[Mete
 
 @contextmanager
 def on_disk(content: IO[bytes]) -> Iterator[IO[bytes]]:
-    """Copies a stream to a temporary file, for a format that is read from its end."""
+    """Copy a stream to a temporary file, for a format that is read from its end."""
     with tempfile.TemporaryFile() as copy:
         shutil.copyfileobj(content, copy)
         copy.seek(0)

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 from evaluator.benchmarks import Problem
 from evaluator.cleanup.braced.syntax import mask
-from evaluator.cleanup.parsing import FILE_NAME, PARSE_ERRORS
+from evaluator.cleanup.parsing import FILE_NAME, PARSE_ERRORS, Function
 
 # More would add little to a mean over problems, and would leave the work unbounded.
 SAMPLES_PER_PROBLEM = 5
 MAX_CHARACTERS = 20_000
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _TOKEN = re.compile(r"\w+|\S")
 
 
@@ -89,7 +88,7 @@ def _bound_names(tree: ast.Module) -> set[str]:
             names.add(node.id)
         elif isinstance(node, ast.arg):
             names.add(node.arg)
-        elif isinstance(node, (*_FUNCTIONS, ast.ClassDef, ast.ExceptHandler)) and node.name:
+        elif isinstance(node, Function | ast.ClassDef | ast.ExceptHandler) and node.name:
             names.add(node.name)
     return names
 
@@ -103,6 +102,6 @@ class _Bare(ast.NodeTransformer):
             node = ast.copy_location(ast.Assign([node.target], node.value), node)
         elif isinstance(node, ast.arg):
             node.annotation = None
-        elif isinstance(node, _FUNCTIONS):
+        elif isinstance(node, Function):
             node.returns = None
         return self.generic_visit(node)

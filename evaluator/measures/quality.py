@@ -105,8 +105,8 @@ def measure(answers: Sequence[Answer]) -> Quality | None:
     analyses = [analysis for analysis in analyse(answers) if analysis]
     if not analyses:
         return None
-    findings = [finding for analyse in analyses for finding in analyse.findings]
-    hundreds = sum(analyse.lines for analyse in analyses) / 100
+    findings = [finding for analysis in analyses for finding in analysis.findings]
+    hundreds = sum(analysis.lines for analysis in analyses) / 100
     families = Counter(finding.family for finding in findings)
     return {
         "samples": len(analyses),
@@ -115,8 +115,8 @@ def measure(answers: Sequence[Answer]) -> Quality | None:
         "commonest_rules": dict(
             Counter(sorted(finding.rule for finding in findings)).most_common(5)
         ),
-        "mean_complexity": round(fmean(analyse.complexity for analyse in analyses), 2),
-        "mean_lines": round(fmean(analyse.lines for analyse in analyses), 2),
+        "mean_complexity": round(fmean(analysis.complexity for analysis in analyses), 2),
+        "mean_lines": round(fmean(analysis.lines for analysis in analyses), 2),
     }
 
 

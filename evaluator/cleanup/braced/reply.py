@@ -104,11 +104,9 @@ def _imports(
     answers = {id(candidate.block) for candidate in candidates if candidate.is_function}
     answers |= {id(block) for block in blocks if _is_other_language(block, task)}
     alone = [block for block in blocks if block.is_fenced and id(block) not in answers]
-    items = (
-        []
-        if chosen.continues_prompt
-        else [i for other in alone for i in items_in(other.text, task)]
-    )
+    items = []
+    if not chosen.continues_prompt:
+        items = [item for block in alone for item in items_in(block.text, task)]
     if isinstance(function := chosen.answer, Function):
         position = function.items.index(function.definition)
         items += function.outside + function.items[:position]
