@@ -109,9 +109,8 @@ def read_parquet(content: bytes) -> tuple[list[Row], dict[str, bytes]]:
     if missing := [name for name in (*_COLUMNS, "diagram") if name not in table.column_names]:
         raise BadInput(f"This is not HumanEval-V's file: it lacks the column {', '.join(missing)}.")
     found = table.to_pylist()
-    rows = check_rows(
-        ((f"Row {n}", _row(official)) for n, official in enumerate(found, 1)), is_v=True
-    )
+    placed = ((f"Row {number}", _row(official)) for number, official in enumerate(found, 1))
+    rows = check_rows(placed, is_humaneval_v=True)
     return rows, {official["qid"]: _diagram(official) for official in found}
 
 

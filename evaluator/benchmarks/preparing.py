@@ -56,7 +56,7 @@ def made_ready(
     say: Callable[[str], object],
     journal: Journal | None = None,
 ) -> Benchmark:
-    """Proves its language in the pool, and vets problems that came from a file. `say` gets news.
+    """Prove its language in the pool, and vet problems that came from a file. `say` gets news.
 
     A journal keeps what vetting found, for the next time.
     """

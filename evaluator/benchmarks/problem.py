@@ -10,12 +10,11 @@ from evaluator.cleanup.parsing import with_empty_body
 from evaluator.cleanup.parts import Parts
 from evaluator.languages.program import Program
 from evaluator.languages.python import split_future_imports
-from evaluator.sandbox.full.workspace import Workspace
+from evaluator.sandbox.full.workspace import BARE_WORKSPACE
 from evaluator.sandbox.jobs import Job, Limits, Suite
 
 # A chat message: text, or a list of parts if it has an image.
 Message = str | list[dict[str, Any]]
-_BARE_WORKSPACE = Workspace()
 
 
 @dataclass(frozen=True)
@@ -101,7 +100,7 @@ class Problem:
 
     def job_for(self, code: str) -> Job:
         is_strict = self.language == "python" and self.suite.workspace is None
-        return Job(code, self.suite, self.limits, _BARE_WORKSPACE if is_strict else None)
+        return Job(code, self.suite, self.limits, BARE_WORKSPACE if is_strict else None)
 
     def for_mode(self, *, cleaned: bool) -> "Problem":
         """Return the problem with the limits that hold for cleaned samples, or as submitted."""

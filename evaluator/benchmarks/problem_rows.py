@@ -9,13 +9,14 @@ from evaluator.benchmarks.team_problems import Row
 from evaluator.benchmarks.team_settings import TeamSettings
 from evaluator.cleanup.parsing import parsed, with_empty_body
 from evaluator.errors import BadInput
+from evaluator.sandbox.inside.full.paths import ANSWER_FILE, TESTS_FILE
 
 MAX_CODE_CHARACTERS = 500_000
 _NEEDED = ("task_id", "prompt", "entry_point", "test")
 COLUMNS = (*_NEEDED, "canonical_solution", "topic", "diagram_description")
 # Only in the rows that have them.
 OPTIONAL_COLUMNS = ("files", "project", "path", "class_name", "tests")
-_OWN_FILES = ("solution.py", "test_solution.py")
+_OWN_FILES = (ANSWER_FILE, TESTS_FILE)
 _MAX_FAULTS = 10
 
 
@@ -46,12 +47,12 @@ def _is_in_project(row: Row, project: dict[str, bytes]) -> bool:
         return False
 
 
-def check_rows(found: Iterable[tuple[str, object]], *, is_v: bool = False) -> list[Row]:
+def check_rows(found: Iterable[tuple[str, object]], *, is_humaneval_v: bool = False) -> list[Row]:
     rows: dict[str, Row] = {}
     faults: list[str] = []
     for place, document in found:
         try:
-            row = _checked(document, is_v=is_v)
+            row = _checked(document, is_humaneval_v=is_humaneval_v)
             if rows.setdefault(row["task_id"], row) is not row:
                 raise BadInput(f"{row['task_id']:.60} appears twice. Keep one.")
         except BadInput as fault:
@@ -63,7 +64,7 @@ def check_rows(found: Iterable[tuple[str, object]], *, is_v: bool = False) -> li
     return list(rows.values())
 
 
-def _checked(row: object, *, is_v: bool) -> Row:
+def _checked(row: object, *, is_humaneval_v: bool) -> Row:
     if isinstance(row, dict) and type(row.get("task_id")) in (int, float):
         row = row | {"task_id": str(row["task_id"]).removesuffix(".0")}
     if isinstance(row, dict) and "tests" in row and "path" in row:
@@ -72,20 +73,15 @@ def _checked(row: object, *, is_v: bool) -> Row:
         raise BadInput(f"each problem needs the texts {', '.join(_NEEDED)}.")
     kept = {name: row.get(name) or "" for name in COLUMNS}
     for name, text in kept.items():
-        if (
-            not isinstance(text, str)
-            or "\0" in text
-            or text != text.encode(errors="replace").decode()
-        ):
+        if not stored_files.is_plain_text(text):
             raise BadInput(f'"{name}" must be plain text.')
         if len(text) > (MAX_CODE_CHARACTERS if name not in ("task_id", "topic") else 100):
             raise BadInput(f'"{name}" is too long.')
     # A fault in the tests would otherwise look like a wrong answer.
     tests = parsed(kept["test"])
-    extras = {} if is_v else _checked_extras(row)
-    if not tests or not (
-        is_v or "path" in extras or defines_check(tests) or has_pytest_tests(tests)
-    ):
+    extras = {} if is_humaneval_v else _checked_extras(row)
+    may_be_any_code = is_humaneval_v or "path" in extras
+    if not tests or not (may_be_any_code or defines_check(tests) or has_pytest_tests(tests)):
         raise BadInput(
             '"test" must be Python that defines check(candidate), pytest functions or unittest '
             "classes."

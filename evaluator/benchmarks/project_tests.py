@@ -6,8 +6,7 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
-from evaluator.benchmarks.pytest_suites import Function
-from evaluator.cleanup.parsing import FILE_NAME, PARSE_ERRORS
+from evaluator.cleanup.parsing import FILE_NAME, PARSE_ERRORS, Function
 
 _IS_FOR_TESTS = re.compile(
     r"(^|/)(tests?|testing)/|^(docs?|examples?)/"

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
+from evaluator.cleanup.parsing import Function
 from evaluator.sandbox.full.workspace import Workspace
 from evaluator.sandbox.jobs import Suite, tests_for_pytest
 
-Function = ast.FunctionDef | ast.AsyncFunctionDef
 # By this, a file of prompts alone shows that they are parts of a project.
 PROJECT_PROMPT_START = "# From the file "
-# Such tests reach into the answer's process, and so mean something else apart from it.
+# Such tests reach into the answer's process, and so mean something else when isolated.
 _REACHES_IN = re.compile(r"monkeypatch|mock|patch|capsys|capfd|caplog|warns|recwarn|environ|chdir")
 # Such tests take their own module to be the answer's.
 _USES_OWN_GLOBALS = re.compile(r"\b__name__\b(?<!\.__name__)(?! *==)|\bglobals\(|(?m:^\s*global )")
@@ -80,15 +80,11 @@ def _parsed(source: bytes) -> ast.Module:
 
 def has_function(source: bytes, class_name: str, name: str) -> bool:
     """Whether the source defines it. Raises SyntaxError or ValueError if it is not Python."""
-    members = (inner for outer in _parsed(source).body for inner in _members(outer, class_name))
+    members = _parsed(source).body
+    if class_name:
+        classes = [node for node in members if isinstance(node, ast.ClassDef)]
+        members = [member for node in classes if node.name == class_name for member in node.body]
     return any(isinstance(member, Function) and member.name == name for member in members)
-
-
-def _members(statement: ast.stmt, class_name: str) -> list[ast.stmt]:
-    if not class_name:
-        return [statement]
-    is_its_class = isinstance(statement, ast.ClassDef) and statement.name == class_name
-    return statement.body if is_its_class else []  # type: ignore[attr-defined]
 
 
 def has_pytest_tests(tests: ast.Module) -> bool:

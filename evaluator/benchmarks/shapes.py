@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from evaluator.benchmarks import secrets_in_code
 from evaluator.benchmarks.problem import Problem, Shape
-from evaluator.benchmarks.pytest_suites import Function
 from evaluator.cleanup import clean
+from evaluator.cleanup.parsing import Function
 from evaluator.cleanup.parts import Parts
 from evaluator.cleanup.team_replies import clean_for_project, clean_for_team
 from evaluator.languages.names import LANGUAGES

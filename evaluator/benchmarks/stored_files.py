@@ -1,7 +1,6 @@
 """Files as a problem file holds them: by path, as text or as {"base64": ...}."""
 
 import base64
-import binascii
 import json
 import re
 from typing import Any
@@ -13,6 +12,11 @@ _MOST_FILES, _LONGEST_NAME_BYTES = 10_000, 200
 # So that a tiny file, whose quotes alone are a third of it, stays readable.
 _SPARE_BYTES = 100
 _PART_OF_PATH = re.compile(r"(?!\.\.?$)[^/\\\x00-\x1f\ud800-\udfff]+")
+
+
+def is_plain_text(value: object) -> bool:
+    """Whether it is text that PostgreSQL can store: with no NUL and no lone surrogate."""
+    return isinstance(value, str) and not re.search("[\0\ud800-\udfff]", value)
 
 
 def check_path(path: object) -> None:
@@ -35,7 +39,7 @@ def checked_files(files: object, name: str) -> StoredFiles:
             raise BadInput(f"{path:.80} is inside another file, and not a folder.")
         try:
             _content_of(content)
-        except (TypeError, LookupError, ValueError, binascii.Error):
+        except (TypeError, LookupError, ValueError):
             raise BadInput(f'{path:.80} must hold plain text, or {{"base64": "..."}}.') from None
     return files
 
@@ -43,7 +47,7 @@ def checked_files(files: object, name: str) -> StoredFiles:
 def _content_of(stored: Any) -> bytes:
     if not isinstance(stored, str):
         return base64.b64decode(stored["base64"], validate=True)
-    if "\0" in stored:  # PostgreSQL cannot store it.
+    if not is_plain_text(stored):
         raise ValueError
     return stored.encode()
 
@@ -53,7 +57,7 @@ def contents_of(files: StoredFiles) -> dict[str, bytes]:
 
 
 def stored(content: bytes) -> Any:
-    """Return it as text, unless it is none, or JSON's escapes would make that the larger form."""
+    """Return it as text, or as base64 if it is binary or JSON's escapes would make it larger."""
     try:
         text = content.decode()
     except UnicodeDecodeError:

@@ -18,10 +18,10 @@ from evaluator.benchmarks.pytest_suites import (
 from evaluator.benchmarks.stored_files import contents_of
 from evaluator.benchmarks.team_settings import StoredProject, TeamSettings
 from evaluator.cleanup.parsing import parsed, with_empty_body
-from evaluator.sandbox.full.workspace import Workspace
+from evaluator.sandbox.full.workspace import BARE_WORKSPACE, Workspace
 
 Row = dict[str, Any]
-_NO_SETTINGS, _BARE_WORKSPACE = TeamSettings(), Workspace()
+_NO_SETTINGS = TeamSettings()
 _IMPORTED = re.compile(r"^[ \t]*(?:import|from) (\w+)", re.MULTILINE)
 _IMPORTED_WHOLE = re.compile(r"(?m)^[ \t]*(?:import|from) ([\w.]+)(?: import ([\w, ]+))?")
 
@@ -67,7 +67,7 @@ def _code_of(row: Row) -> list[str]:
 
 
 def problem_from(
-    row: Row, *, settings: TeamSettings = _NO_SETTINGS, workspace: Workspace = _BARE_WORKSPACE
+    row: Row, *, settings: TeamSettings = _NO_SETTINGS, workspace: Workspace = BARE_WORKSPACE
 ) -> Problem:
     """Make a problem from a row that `check_rows` gave, and that vetting may have marked."""
     row = row | {"prompt": _with_final_newline(row["prompt"], row["canonical_solution"])}
@@ -100,7 +100,7 @@ def with_marks(problem: Problem, marks: Row) -> Problem:
 
 
 def _with_final_newline(prompt: str, reference: str) -> str:
-    """Leave it as it is if it ends in an indentation, or its reference ends its last line."""
+    """End the prompt's last line, unless that is only indentation or its reference ends it."""
     if not prompt.rpartition("\n")[2].strip():
         return prompt
     is_ended_by_reference = parsed(prompt + reference) and not parsed(f"{prompt}\n{reference}")

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from evaluator.benchmarks.stored_files import StoredFiles, check_path, checked_files
+from evaluator.benchmarks.stored_files import StoredFiles, check_path, checked_files, is_plain_text
 from evaluator.errors import BadInput
 from evaluator.sandbox.full import packages
 from evaluator.sandbox.jobs import Limits
@@ -142,6 +142,6 @@ def _checked_environment(variables: object) -> dict[str, str]:
     for name, value in variables.items():
         if not re.fullmatch(r"[A-Za-z_][A-Za-z\d_]*", name):
             raise BadInput(f"{name!r:.60} is not the name of an environment variable.")
-        if not isinstance(value, str) or re.search("[\0\ud800-\udfff]", value):
+        if not is_plain_text(value):
             raise BadInput(f"The environment variable {name:.60} must hold plain text.")
     return variables

@@ -45,22 +45,15 @@ def vet(
         return dict(zip(jobs, pool.run_all(list(jobs.values()), tick), strict=True))
 
     found = Vetting({problem.task_id: problem for problem in problems})
-    _vet_strict(
-        found, [problem for problem in found.problems.values() if not problem.suite.workspace], run
-    )
+    _vet_strict(found, run)
     _try_failures_with_pytest(found, run)
-    _vet_full(
-        found, [problem for problem in found.problems.values() if problem.suite.workspace], run
-    )
+    _vet_full(found, run)
     sound = (problem for problem in found.problems.values() if problem.task_id not in found.faults)
-    for task_id, outcome in run(
-        sound, lambda problem: problem.shape.empty_program(problem)
-    ).items():
+    for task_id, outcome in run(sound, _empty_program).items():
         if outcome.passed or "missing_module" in outcome.detail:
             found.blame(task_id, "An empty body passes its tests.", outcome)
-    found.faults = {
-        problem: found.faults[problem] for problem in found.problems if problem in found.faults
-    }
+    # In the order of the problems.
+    found.faults = {task: found.faults[task] for task in found.problems if task in found.faults}
     return found
 
 
@@ -68,11 +61,16 @@ def _reference(problem: Problem) -> str:
     return problem.reference_program
 
 
+def _empty_program(problem: Problem) -> str:
+    return problem.shape.empty_program(problem)
+
+
 def _can_use_pytest(problem: Problem) -> bool:
     return problem.pytest_setup is not None and not workspace.unavailable()
 
 
-def _vet_strict(found: Vetting, problems: list[Problem], run: Run) -> None:
+def _vet_strict(found: Vetting, run: Run) -> None:
+    problems = [problem for problem in found.problems.values() if not problem.suite.workspace]
     for problem in problems:
         # With no reference, nothing shows that a right answer can pass isolated from the tests.
         if not problem.reference.strip() and problem.has_check:
@@ -94,7 +92,7 @@ def _vet_strict(found: Vetting, problems: list[Problem], run: Run) -> None:
 
 
 def _try_failures_with_pytest(found: Vetting, run: Run) -> None:
-    """Tests written as `check` may themselves need pytest, files or processes."""
+    """Try each failure under pytest, since a `check` may need pytest, files or processes."""
     failed = (found.problems[task_id] for task_id in found.faults)
     under_pytest = {
         problem.task_id: with_pytest(problem) for problem in failed if _can_use_pytest(problem)
@@ -106,7 +104,8 @@ def _try_failures_with_pytest(found: Vetting, run: Run) -> None:
             found.missing_modules.pop(task_id, None)
 
 
-def _vet_full(found: Vetting, problems: list[Problem], run: Run) -> None:
+def _vet_full(found: Vetting, run: Run) -> None:
+    problems = [problem for problem in found.problems.values() if problem.suite.workspace]
     outcomes = run((problem for problem in problems if problem.reference.strip()), _reference)
     # A test may read a global that the answer rebinds.
     joined = {
@@ -147,9 +146,8 @@ def _is_sound(outcome: Outcome) -> bool:
 
 def _reason(together: Outcome, isolated: Outcome) -> str:
     """Say why it failed. The isolated run says more, unless isolation is what made it fail."""
-    detail = (
-        isolated if isolated.verdict is together.verdict and "call" in isolated.detail else together
-    ).detail
+    says_more = isolated.verdict is together.verdict and "call" in isolated.detail
+    detail = isolated.detail if says_more else together.detail
     labels = {"test": "Test", "call": "Call", "expected": "Expected", "returned": "Returned"}
     parts = [f"{label}: {text}." for name, label in labels.items() if (text := detail.get(name))]
     message = " ".join(detail.get("message", "").split())

@@ -13,18 +13,18 @@ from evaluator.benchmarks import problem_file
 from evaluator.benchmarks.pytest_suites import PytestSetup
 from evaluator.benchmarks.team_problems import Row, workspace_of
 from evaluator.benchmarks.team_settings import TeamSettings
-from evaluator.errors import BadInput, CannotJudge
+from evaluator.errors import BadInput
 from evaluator.journal import Journal
-from evaluator.projects import folder, running
+from evaluator.projects import folder, preparing
 from evaluator.projects.checking import Check, Checker, Fate
-from evaluator.projects.functions import SourceFunction, functions_in, modules_in
-from evaluator.projects.running import Project, module_of
+from evaluator.projects.functions import SourceFunction, functions_in, module_of, modules_in
+from evaluator.projects.preparing import Project
 from evaluator.projects.suite_report import SuiteReport, report_on
 from evaluator.projects.survey import DOCTEST_OPTION, Survey, survey_of
 from evaluator.sandbox.jobs import Job
-from evaluator.sandbox.pool import Pool
-from evaluator.sandbox.verdicts import Verdict
+from evaluator.sandbox.pool import Pool, require_verdict
 from evaluator.statistics.power import USEFUL_SIZE
+from evaluator.text import first_few
 
 # A sample's limit is at least this many times what the real body needs.
 _MARGIN_OF_TIME = 3
@@ -94,7 +94,7 @@ class Builder:
                 raise BadInput(f"No project has {wanted}. Give --tests a path from its top folder.")
         for found in folders:
             self._note_left_out_files(found)
-            project = running.made_ready(
+            project = preparing.made_ready(
                 found,
                 self._pool,
                 self._say,
@@ -104,6 +104,7 @@ class Builder:
             if project.name in self._built.settings.projects:
                 raise BadInput(f"Two of the projects are called {project.name}. Name each once.")
             self._add(project)
+            # Refuse now what would make the problem file unreadable, such as too many projects.
             TeamSettings.from_record(self._built.settings.as_record())
 
     def build(self, on_function: Callable[[str, int, int], object]) -> Built:
@@ -125,10 +126,7 @@ class Builder:
 
     def _note_left_out_files(self, found: folder.Folder) -> None:
         if found.ignored:
-            more = f" and {len(found.ignored) - 5:,} more" if len(found.ignored) > 5 else ""
-            self._say(
-                f"note: git ignores {', '.join(found.ignored[:5])}{more}, so they are left out."
-            )
+            self._say(f"note: git ignores {first_few(found.ignored, 5)}, so they are left out.")
         if found.too_large:
             self._say(f"warning: files over 1 MB were left out: {', '.join(found.too_large[:10])}.")
 
@@ -226,7 +224,8 @@ class Builder:
                 fates[candidate.task_id] = check.fate
                 self._journal.put(candidate.key, asdict(check.fate))
             else:
-                running[job := check.next_job()] = candidate, check
+                job = check.next_job()
+                running[job] = candidate, check
                 self._pool.submit(job)
 
         def has_room() -> bool:
@@ -239,20 +238,19 @@ class Builder:
                     fates[candidate.task_id] = Fate(**known)
                 else:
                     announce(candidate.task_id)
-                    go_on(
-                        candidate, Check(candidate.checker, candidate.function, candidate.task_id)
-                    )
+                    check = Check(candidate.checker, candidate.function, candidate.task_id)
+                    go_on(candidate, check)
             if not running:
                 return
             for job, outcome in self._pool.collect():
-                if outcome.verdict is Verdict.JUDGE_ERROR:
-                    raise CannotJudge(f"The sandbox gave no verdict. {outcome.detail['message']}")
+                require_verdict(outcome)
                 candidate, check = running.pop(job)
                 check.take(outcome)
                 go_on(candidate, check)
 
     def _finished(self, fates: dict[str, Fate]) -> Built:
         built, needed = self._built, 0.0
+        most_seconds = self._choices.cpu_seconds or _MARGIN_OF_TIME * self._limits.cpu_seconds
         for candidate in self._candidates:
             unchecked = "there were enough problems"
             if candidate.function.is_one_statement:
@@ -261,12 +259,9 @@ class Builder:
             seconds = _MARGIN_OF_TIME * fate.cpu_seconds
             if fate.row is None:
                 built.left_out[fate.reason].append(candidate.task_id)
-            elif seconds > (
-                self._choices.cpu_seconds or _MARGIN_OF_TIME * self._limits.cpu_seconds
-            ):
-                built.left_out[
-                    "its tests need too much of a sample's time, which --cpu-seconds sets"
-                ].append(candidate.task_id)
+            elif seconds > most_seconds:
+                reason = "its tests need too much of a sample's time, which --cpu-seconds sets"
+                built.left_out[reason].append(candidate.task_id)
             else:
                 built.rows.append(fate.row)
                 needed = max(needed, seconds)

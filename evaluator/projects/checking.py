@@ -2,7 +2,8 @@
 
 import ast
 from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import NamedTuple
 
 from evaluator.benchmarks.problem_rows import check_rows
@@ -10,10 +11,10 @@ from evaluator.benchmarks.pytest_suites import PytestSetup
 from evaluator.benchmarks.team_problems import Row
 from evaluator.cleanup.parsing import with_empty_body
 from evaluator.errors import BadInput
-from evaluator.projects.functions import Module, SourceFunction
+from evaluator.projects.functions import Module, SourceFunction, module_of
 from evaluator.projects.mutations import Mutant, Mutator
+from evaluator.projects.preparing import Project
 from evaluator.projects.prompts import PromptWriter, Unfair
-from evaluator.projects.running import Project, module_of
 from evaluator.projects.studies import Study
 from evaluator.projects.survey import Survey
 from evaluator.sandbox.jobs import Job, Limits
@@ -29,6 +30,15 @@ _ROOM_FOR_EXAMPLES, _SIZE_OF_A_CASE = 5000, 150
 _MOST_ROUNDS = 3
 # The time for all that is tried of one function, as a multiple of a sample's.
 _TIME_TO_CHECK = 3
+_OPERATIONS = (
+    ast.Call,
+    ast.BinOp,
+    ast.Compare,
+    ast.BoolOp,
+    ast.IfExp,
+    ast.comprehension,
+    ast.JoinedStr,
+)
 
 
 @dataclass(frozen=True)
@@ -40,7 +50,7 @@ class Fate:
     # What its real body needs to pass its tests.
     cpu_seconds: float = 0
     # By id, why a test that calls it does not judge it.
-    tests_left_out: dict[str, str] | None = None
+    tests_left_out: dict[str, str] = field(default_factory=dict)
 
 
 class _Distance(NamedTuple):
@@ -113,16 +123,7 @@ class Checker:
 def _is_trivial(function: SourceFunction) -> bool:
     """Whether it only hands on or stores a value, or only raises an error."""
     first = function.body[0]
-    works = (
-        ast.Call,
-        ast.BinOp,
-        ast.Compare,
-        ast.BoolOp,
-        ast.IfExp,
-        ast.comprehension,
-        ast.JoinedStr,
-    )
-    does_work = any(isinstance(node, works) for node in ast.walk(first))
+    does_work = any(isinstance(node, _OPERATIONS) for node in ast.walk(first))
     return function.is_one_statement and (isinstance(first, ast.Raise) or not does_work)
 
 
@@ -130,10 +131,12 @@ class Check:
     """One function's check. Until it has a fate, run `next_job` and `take` the outcome."""
 
     def __init__(self, checker: Checker, function: SourceFunction, task_id: str) -> None:
-        self._checker, self._function, self.task_id = checker, function, task_id
+        self._checker, self._function, self._task_id = checker, function, task_id
         self._module = module_of(function.module.path, checker.project.stored.import_folders)
+        # Its examples are in the function's docstring, which the prompt has anyway.
+        self._own_doctest = f"{function.module.path}::{self._module}.{function.qualified_name}"
         self._mutator = Mutator(function, checker.writer.outliner.imported_by(function.module))
-        self._mutants = self._mutator.mutants() or []
+        self._mutants = self._mutator.mutants()
         self._tests = checker.closest_tests(function)
         self._left_out: dict[str, str] = {}
         self._rounds = 0
@@ -147,10 +150,6 @@ class Check:
 
     def next_job(self) -> Job:
         function, checker = self._function, self._checker
-        # The function's own examples are in its docstring, which the prompt has anyway.
-        own_doctest = f"{function.module.path}::{self._module}.{function.qualified_name}"
-        self._always_shown = [own_doctest] if own_doctest in self._tests else []
-        pieces = {test: checker.writer.examples.pieces_of(test) for test in self._tests}
         study = {
             "kind": "probe",
             "module": self._module,
@@ -158,15 +157,10 @@ class Check:
             "hard_coded": self._mutator.hard_coded,
             "mutants": list(map(self._order_for, self._mutants)),
             "closest_first": self._tests,
-            "always_shown": self._always_shown,
+            "always_shown": [self._own_doctest],
             "needs_examples": not function.is_documented,
             "room": _ROOM_FOR_EXAMPLES,
-            "pieces": {
-                test: {place: max(len(text), _SIZE_OF_A_CASE) for place, text in own.items()}
-                | ({} if test in own else {test: _SIZE_OF_A_CASE})
-                for test, own in pieces.items()
-                if own
-            },
+            "pieces": {test: sizes for test in self._tests if (sizes := self._sizes_of(test))},
         }
         start = f"class {function.class_name}:\n" if function.owner else ""
         setup = replace(
@@ -182,6 +176,12 @@ class Check:
         self._study = Study(setup, checker.limits, start + function.header + function.reference)
         return self._study.job
 
+    def _sizes_of(self, test: str) -> dict[str, int]:
+        """Return the room that each of its pieces takes, or nothing if it cannot be shown."""
+        pieces = self._checker.writer.examples.pieces_of(test)
+        sizes = {place: max(len(text), _SIZE_OF_A_CASE) for place, text in pieces.items()}
+        return {test: _SIZE_OF_A_CASE} | sizes if sizes else {}
+
     def _order_for(self, mutant: Mutant) -> dict[str, object]:
         is_documented = self._function.is_documented
         is_unsaid = bool(mutant.demand) and mutant.detail.strip("'") not in self._function.header
@@ -196,9 +196,8 @@ class Check:
 
     def _in_order(self) -> list[str]:
         chosen = set(self._tests)
-        return [
-            test for test in self._checker.tests_by_function[self._function.place] if test in chosen
-        ]
+        in_suite = self._checker.tests_by_function[self._function.place]
+        return [test for test in in_suite if test in chosen]
 
     def take(self, outcome: Outcome) -> None:
         [found] = self._study.reports_of("probed") or [{}]
@@ -221,11 +220,7 @@ class Check:
         elif not found["shown"] and not self._function.is_documented:
             self.fate = Fate(reason="it has no docstring, and no test short enough to show")
         else:
-            caught = [
-                mutant
-                for mutant, is_caught in zip(self._mutants, found["caught"], strict=True)
-                if is_caught
-            ]
+            caught = list(compress(self._mutants, found["caught"]))
             self.fate = self._as_problem(caught, found["shown"])
 
     def _try_without(self, tests: list[str], reason: str) -> None:
@@ -237,20 +232,20 @@ class Check:
 
     def _as_problem(self, caught: list[Mutant], shown: list[str]) -> Fate:
         function = self._function
-        examples = [test for test in shown if test not in self._always_shown]
+        examples = [test for test in shown if test != self._own_doctest]
         try:
             row = {
-                "task_id": self.task_id,
+                "task_id": self._task_id,
                 "prompt": self._checker.writer.prompt_for(function, caught, examples),
                 "entry_point": function.node.name,
                 "canonical_solution": function.reference,
-                "topic": self.task_id.partition("/")[0],
+                "topic": self._task_id.partition("/")[0],
                 "project": self._checker.project.name,
                 "path": function.module.path,
                 "class_name": function.class_name,
                 "tests": self._in_order(),
             }
-            [row] = check_rows([(self.task_id, row)])
+            [row] = check_rows([(self._task_id, row)])
         except Unfair as unfair:
             return Fate(reason=str(unfair))
         except BadInput:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from evaluator.errors import BadInput, as_bad_input
 from evaluator.projects.ignored import ignored_in
+from evaluator.sandbox.inside.full.paths import SETTINGS_FILES
 
 MAX_FILE_BYTES, MAX_PROJECT_BYTES = 2**20, 40 * 2**20
-SETTINGS_FILES = ("pytest.toml", "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
 _NOT_ITS_OWN = {"__pycache__", "node_modules", "venv", "site-packages"}
 _NOT_NEEDED_AT_TOP = {"build", "dist", "docs", "doc", "htmlcov"}
 _TESTS_ITS_DOCS = re.compile(rb"(?m)^(?:testpaths|addopts)\s*=(?:.|\n[ \t])*?(?<![\w=/-])(docs?)\b")
@@ -29,7 +29,7 @@ class Folder:
 
 
 def read(folder: Path, without: Collection[Path] = ()) -> Folder:
-    """Leave out links, and where secrets are kept: dot files, and whatever git ignores.
+    """Read its files, less links, and where secrets are kept: dot files and what git ignores.
 
     `without` has files and folders to leave out too, such as the output of an earlier build.
     """

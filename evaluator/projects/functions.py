@@ -2,15 +2,14 @@
 
 import ast
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import decode_source
 
 from evaluator.benchmarks.project_tests import is_for_tests
-from evaluator.benchmarks.pytest_suites import Function
-from evaluator.cleanup.parsing import FILE_NAME, PARSE_ERRORS
+from evaluator.cleanup.parsing import FILE_NAME, PARSE_ERRORS, Function
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,9 +21,6 @@ class Module:
     @property
     def is_for_tests(self) -> bool:
         return is_for_tests(self.path)
-
-    def source_of(self, node: ast.stmt) -> str:
-        return "".join(self.lines[first_line_of(node) - 1 : node.end_lineno])
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,12 +51,21 @@ class SourceFunction:
         """Its statements, without its docstring."""
         return self.node.body[0 if ast.get_docstring(self.node) is None else 1 :]
 
+    @property
+    def unparsed_body(self) -> str:
+        """Its statements in a standard layout, with no comments."""
+        return "\n".join(map(ast.unparse, self.body))
+
+    @property
+    def attributes_used(self) -> set[str]:
+        return {node.attr for node in ast.walk(self.node) if isinstance(node, ast.Attribute)}
+
     @cached_property
     def _header_end(self) -> int:
         """The number of the last line of its signature, or of its docstring."""
         if self.body != self.node.body:
             return self.node.body[0].end_lineno or 0
-        last = first_line_of(self.body[0]) - 1
+        last = _first_line_of(self.body[0]) - 1
         while last > self.node.lineno and self.module.lines[last - 1].strip()[:1] in ("", "#"):
             last -= 1
         return last
@@ -73,7 +78,7 @@ class SourceFunction:
 
     @property
     def header(self) -> str:
-        return "".join(self.module.lines[first_line_of(self.node) - 1 : self._header_end])
+        return "".join(self.module.lines[_first_line_of(self.node) - 1 : self._header_end])
 
     @property
     def reference(self) -> str:
@@ -92,8 +97,15 @@ class SourceFunction:
         return len(list(statements)) == 1
 
 
-def first_line_of(node: ast.stmt) -> int:
+def _first_line_of(node: ast.stmt) -> int:
     return min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+
+
+def module_of(path: str, import_folders: Sequence[str]) -> str:
+    """Return the name by which the file is imported."""
+    folder = next((folder for folder in import_folders if path.startswith(f"{folder}/")), "")
+    inner = path.removeprefix(f"{folder}/").removesuffix(".py").removesuffix("/__init__")
+    return inner.replace("/", ".")
 
 
 def modules_in(files: Mapping[str, bytes]) -> dict[str, Module]:
@@ -109,7 +121,7 @@ def modules_in(files: Mapping[str, bytes]) -> dict[str, Module]:
 
 
 def functions_in(module: Module) -> Iterator[SourceFunction]:
-    """Yield the functions at the top of the module or of a class. Of namesakes, the later."""
+    """Yield the functions of the module and of its classes. Of two with one name, the last."""
     classes = (node for node in module.tree.body if isinstance(node, ast.ClassDef))
     for owner in (None, *{node.name: node for node in classes}.values()):
         members = (owner or module.tree).body

@@ -18,29 +18,9 @@ _OTHER_OPERATOR: dict[type, ast.operator] = {
 }
 # To call one of these is how a function does its work, and no detail that the tests hold it to.
 _EVERYDAY_METHODS = {*dir(list), *dir(dict), *dir(set), "write", "appendleft"}
-_EVERYDAY_FUNCTIONS = {
-    "len",
-    "isinstance",
-    "range",
-    "enumerate",
-    "zip",
-    "getattr",
-    "hasattr",
-    "super",
-}
-_EVERYDAY_FUNCTIONS |= {
-    "type",
-    "iter",
-    "next",
-    "any",
-    "all",
-    "map",
-    "filter",
-    "cast",
-    "items",
-    "get",
-}
-_HARD_CODED = "if __hard_coded__.is_new(locals()): return __hard_coded__.guess"
+_EVERYDAY_FUNCTIONS = {"len", "isinstance", "range", "enumerate", "zip", "getattr", "hasattr"}
+_EVERYDAY_FUNCTIONS |= {"super", "type", "iter", "next", "any", "all", "map", "filter", "cast"}
+_EVERYDAY_FUNCTIONS |= {"items", "get"}
 
 
 @dataclass(frozen=True)
@@ -73,22 +53,22 @@ class Mutator:
     def hard_coded(self) -> str:
         """The function, with a first line by which the sandbox makes it know only some inputs."""
         header, _, body = self.code.partition("\n")
-        is_generator = "async def" in header and "yield" in body
-        first = _HARD_CODED.removesuffix(" __hard_coded__.guess") if is_generator else _HARD_CODED
-        return f"{header}\n    {first}\n{body}"
+        is_async_generator = "async def" in header and "yield" in body  # It can return no value.
+        guess = "" if is_async_generator else " __hard_coded__.guess"
+        return f"{header}\n    if __hard_coded__.is_new(locals()): return{guess}\n{body}"
 
-    def mutants(self) -> list[Mutant] | None:
-        """Return the slips first, or None if the function has too many details to try."""
+    def mutants(self) -> list[Mutant]:
+        """Return the slips first, or nothing if the function has too many details to try."""
         nodes = [node for statement in self._body for node in _parts_of(statement)]
         slips: dict[str, Mutant] = {}
         for slip in (slip for node in nodes for slip in self._slips(node)):
             slips.setdefault(slip.slip, slip)
         details = [mutant for node in nodes for mutant in self._details(node)]
-        cases = [mutant for node in nodes for mutant in self._cases(node)]
         empty = Mutant(self.code.partition("\n")[0] + "\n    pass", 0, "the body is empty")
         found = [empty, *list(slips.values())[:_MOST_SLIPS], *details]
-        found += [] if self._is_documented else cases
-        return found if len(found) <= _MOST_MUTANTS else None
+        if not self._is_documented:
+            found += [mutant for node in nodes for mutant in self._cases(node)]
+        return found if len(found) <= _MOST_MUTANTS else []
 
     def _with(self, node: ast.expr | ast.stmt, text: str) -> Mutant:
         """Return the function with the text in place of a part of one line."""

@@ -10,9 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from evaluator.benchmarks.pytest_suites import Function
-from evaluator.projects.functions import Module, SourceFunction, name_of, names_in
-from evaluator.projects.running import module_of
+from evaluator.cleanup.parsing import Function
+from evaluator.projects.functions import Module, SourceFunction, module_of, name_of, names_in
 
 # In characters. What the real body uses is shown whatever its size.
 _ROOM_FOR_UNUSED, _ROOM_FOR_UNUSED_MEMBERS = 2000, 2500
@@ -58,9 +57,8 @@ class Outliner:
         return {alias.asname or alias.name.partition(".")[0] for alias in aliases}
 
     def outline_for(self, function: SourceFunction, called: list[SourceFunction]) -> Outline:
-        """`called` has the functions that it was seen to call, on objects of whatever class."""
-        module, used = function.module, names_in(function.node)
-        used |= {node.value for node in ast.walk(function.node) if _is_name_in_quotes(node)}  # type: ignore[attr-defined]
+        """Outline what it can use. `called` has the functions that it was seen to call."""
+        module, used = function.module, names_in(function.node) | _names_in_quotes(function.node)
         in_reach = self._in_reach(function, used)
         needed = [found for name, found in in_reach.items() if name in used]
         needed += [
@@ -88,13 +86,7 @@ class Outliner:
         own = ["\n".join(map(ast.unparse, self._imports_of(module))), *by_path.pop(module.path, ())]
         if function.owner:
             outline = _outline(function.owner, used, function.node)
-            own.append(
-                re.sub(
-                    r"(?m)^(?:    )+",
-                    lambda found: found[0].replace("    ", function.indentation),
-                    outline,
-                )
-            )
+            own.append(_reindented(outline, function.indentation))
         elsewhere = {path: list(outlines) for path, outlines in by_path.items()}
         return Outline(elsewhere, list(filter(None, own)))
 
@@ -110,10 +102,8 @@ class Outliner:
                 found |= self._definitions(whole)
         for statement in inner:
             if source := self._by_name.get(self._source_of(statement, module)):
-                offered, names = (
-                    self._definitions(source),
-                    {alias.name for alias in statement.names},
-                )
+                offered = self._definitions(source)
+                names = {alias.name for alias in statement.names}
                 found |= {name: offered[name] for name in sorted(offered.keys() & names)}
         return found | self._definitions(module)
 
@@ -176,11 +166,8 @@ class Outliner:
         known = {name for node in nodes for name in _members_of(node)}
         known |= {*dir(str), *dir(list), *dir(dict), *dir(set)}
         variables = {node.id for node in ast.walk(function.node) if isinstance(node, ast.Name)}
-        attributes = {
-            node.attr for node in ast.walk(function.node) if isinstance(node, ast.Attribute)
-        }
         found = []
-        for name in sorted(((used - variables) | attributes) - known):
+        for name in sorted(((used - variables) | function.attributes_used) - known):
             if name not in known and (owners := self._owners.get(name, [])[:_MOST_OWNERS]):
                 found += owners
                 known |= _members_of(owners[0].node)
@@ -191,20 +178,22 @@ def _top_level(module: Module) -> list[ast.stmt]:
     """Return the module's statements, and those within a `try` or an `if` at its top."""
     found: list[ast.stmt] = []
     for statement in module.tree.body:
-        if (
-            isinstance(statement, ast.Try | ast.If)
-            and "__main__" not in module.lines[statement.lineno - 1]
-        ):
+        is_for_script = "__main__" in module.lines[statement.lineno - 1]
+        if isinstance(statement, ast.Try | ast.If) and not is_for_script:
             found += [*statement.body, *statement.orelse]
         else:
             found.append(statement)
     return found
 
 
-def _is_name_in_quotes(node: ast.AST) -> bool:
-    return (
-        isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value.isidentifier()
-    )
+def _names_in_quotes(function: Function) -> set[str]:
+    values = (node.value for node in ast.walk(function) if isinstance(node, ast.Constant))
+    return {value for value in values if isinstance(value, str) and value.isidentifier()}
+
+
+def _reindented(code: str, step: str) -> str:
+    """Return the code with `step` in place of each four spaces of its indentation."""
+    return re.sub(r"(?m)^(?:    )+", lambda margin: margin[0].replace("    ", step), code)
 
 
 @cache
@@ -259,11 +248,8 @@ def _without_docstring(statement: ast.stmt) -> ast.stmt:
 
 def _summary(node: Function | ast.ClassDef) -> list[ast.stmt]:
     first_paragraph = " ".join((ast.get_docstring(node) or "").partition("\n\n")[0].split())
-    return (
-        [ast.Expr(ast.Constant(textwrap.shorten(first_paragraph, _LONGEST_SUMMARY)))]
-        if first_paragraph
-        else []
-    )
+    summary = textwrap.shorten(first_paragraph, _LONGEST_SUMMARY)
+    return [ast.Expr(ast.Constant(summary))] if summary else []
 
 
 def _stub(statement: ast.stmt) -> ast.stmt:

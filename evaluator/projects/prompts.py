@@ -12,7 +12,7 @@ from evaluator.projects.examples import Examples
 from evaluator.projects.functions import Module, SourceFunction, functions_in, names_in
 from evaluator.projects.mutations import EXACT_TEXT, Mutant
 from evaluator.projects.outlines import Outliner
-from evaluator.projects.running import Project
+from evaluator.projects.preparing import Project
 from evaluator.projects.survey import Survey
 
 _MOST_CALLERS, _LONGEST_CALLER, _MOST_CALLING_LINES = 2, 1500, 4
@@ -40,7 +40,7 @@ class PromptWriter:
         self._safe = cache(lambda code: without_secrets(code, secrets))
 
     def prompt_for(self, function: SourceFunction, caught: list[Mutant], shown: list[str]) -> str:
-        """`caught` has the mutants that its tests fail, and `shown` the tests to show."""
+        """Write it. `caught` has the mutants that its tests fail, and `shown` the tests to show."""
         outline = self.outliner.outline_for(function, self._called_by[function.place])
         parts = [
             self._as_comment(f"It can use these, from {path}:", outlines)
@@ -83,27 +83,22 @@ class PromptWriter:
 
     def _demands(self, function: SourceFunction, caught: list[Mutant], shown: str) -> list[str]:
         """Return what the tests demand, beyond what its signature and docstring say."""
-        body = "\n".join(map(ast.unparse, function.body))
+        body = function.unparsed_body
         stated = {
             mutant.demand: mutant.detail
             for mutant in caught
             if mutant.demand
             and not re.search(rf"(?<!\w){re.escape(mutant.detail)}(?!\w)", function.header)
         }
-        without = self._safe("def _():\n" + textwrap.indent(body, " "))
-        if any(detail in body and detail not in without for detail in stated.values()):
+        safe_body = self._safe("def _():\n" + textwrap.indent(body, " "))
+        if any(detail in body and detail not in safe_body for detail in stated.values()):
             raise Unfair("its tests demand what looks like a secret, which no prompt may hold")
         texts = {detail for demand, detail in stated.items() if demand.startswith(EXACT_TEXT)}
         if sum(map(len, texts)) > _MOST_STATED * len(body):
             raise Unfair("to state what its tests demand would be to give its body")
-        attributes = {
-            node.attr for node in ast.walk(function.node) if isinstance(node, ast.Attribute)
-        }
         words = set(re.findall(r"\w+", " ".join([shown, *stated])))
-        unseen = filter(
-            self.outliner.is_projects_attribute,
-            attributes - words - set(dir(dict)) - set(dir(list)) - set(dir(str)),
-        )
+        known = {*words, *dir(dict), *dir(list), *dir(str)}
+        unseen = filter(self.outliner.is_projects_attribute, function.attributes_used - known)
         return _in_few_lines([*stated, *(f"use the attribute {name}" for name in unseen)])
 
 
@@ -123,7 +118,7 @@ def _in_few_lines(demands: list[str]) -> list[str]:
 def _as_caller(caller: SourceFunction, name: str) -> str:
     """Return the caller, or if that is long, only its lines that name the function."""
     header = ast.unparse(caller.node).partition("def ")[2].partition("\n")[0]
-    lines = "\n".join(map(ast.unparse, caller.body)).splitlines()
+    lines = caller.unparsed_body.splitlines()
     if sum(map(len, lines)) > _LONGEST_CALLER:
         calling = [line.strip() for line in lines if re.search(rf"\b{name}\b", line)]
         statements = (f"{line} ..." if line.endswith(":") else line for line in calling)
@@ -132,10 +127,8 @@ def _as_caller(caller: SourceFunction, name: str) -> str:
 
 
 def _holds_body(prompt: str, function: SourceFunction) -> bool:
-    def bare(text: str) -> str:
-        return (
-            "".join(f"\n{line.lstrip('# ').strip()}" for line in text.splitlines() if line.strip())
-            + "\n"
-        )
+    def bare_lines(text: str) -> str:
+        lines = (line.lstrip("# ").strip() for line in text.splitlines() if line.strip())
+        return "\n".join(["", *lines, ""])
 
-    return bare("\n".join(map(ast.unparse, function.body))) in bare(prompt)
+    return bare_lines(function.unparsed_body) in bare_lines(prompt)

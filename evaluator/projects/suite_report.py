@@ -6,10 +6,11 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from evaluator.projects.preparing import DJANGO_SETTINGS, Project
 from evaluator.projects.requirements import likely_modules
-from evaluator.projects.running import DJANGO_SETTINGS, Project
 from evaluator.projects.studies import Report
 from evaluator.projects.survey import LONGEST_TEST_SECONDS, Survey
+from evaluator.sandbox.inside.full.paths import WORK
 from evaluator.text import counted
 
 _MOST_CAUSES, _LONGEST_MESSAGE = 8, 160
@@ -22,6 +23,7 @@ _NO_NETWORK = re.compile(
     r"name resolution|Network is unreachable|Connection refused|not connect to|^gaierror"
     r"|NameResolution|Name or service not known"
 )
+_TEST_HEADER = re.compile(rb"(?m)^\s*(?:async )?def test")
 _NOT_RUN = {
     "crashed": "ended the whole process.",
     "not run": "did not run, since the suite was stopped or ran out of time. Choose a part of it "
@@ -55,10 +57,11 @@ class SuiteReport:
 
     @property
     def warning(self) -> str:
-        if self.lost <= self.passed / 9:
+        total = self.passed + self.lost
+        if 10 * self.lost <= total:
             return ""
         return (
-            f"warning: only {self.passed:,} of {self.project}'s {self.passed + self.lost:,} tests "
+            f"warning: only {self.passed:,} of {self.project}'s {total:,} tests "
             "passed, so its problems are fewer, and their tests weaker, than they could be."
         )
 
@@ -95,9 +98,7 @@ def _tests_in(place: str, project: Project) -> int:
     """Count the test functions of a file or folder that pytest could not load."""
     files = project.folder.files
     within = [path for path in files if PurePosixPath(path).is_relative_to(place.split("::")[0])]
-    return (
-        sum(len(re.findall(rb"(?m)^\s*(?:async )?def test", files[path])) for path in within) or 1
-    )
+    return sum(len(_TEST_HEADER.findall(files[path])) for path in within) or 1
 
 
 def _cause_of(report: Report, project: Project) -> tuple[str, str]:
@@ -148,7 +149,7 @@ def _without_module(module: str, project: Project) -> str:
 
 
 def _without_file(path: str, project: Project) -> str:
-    name = path.removeprefix("/tmp/work/")
+    name = path.removeprefix(f"{WORK}/")
     if name in project.folder.too_large:
         return f"read {name}, which is over the limit of 1 MB for a file."
     if name in project.folder.ignored:

@@ -50,7 +50,7 @@ def survey_of(setup: PytestSetup, memory_bytes: int, pool: Pool) -> Survey:
 def _run_suite(
     setup: PytestSetup, limits: Limits, pool: Pool, *, only_doctests: bool = False
 ) -> Survey:
-    """Give each worker a share of the files. After a test that crashes, its share goes on."""
+    """Run a share of the files on each worker. After a test that crashes, its share goes on."""
     survey, shares = Survey(), list(range(pool.workers))
     usual = {"kind": "survey", "shares": pool.workers, "cpu_seconds": LONGEST_TEST_SECONDS}
     for crashes_left in reversed(range(_MOST_CRASHES)):
@@ -71,6 +71,7 @@ def _run_suite(
                 shares.append(share)
             else:
                 survey.unpassed |= {test: {"outcome": "not run"} for test in unrun}
+    # By file, so that their order does not depend on the number of workers.
     survey.passed = dict(sorted(survey.passed.items(), key=lambda pair: pair[0].partition("::")[0]))
     return survey
 

@@ -100,7 +100,7 @@ def test_a_machine_that_lacks_it_says_so(pool, monkeypatch):
         def confinement(self):
             raise CannotJudge("Run `apt install bubblewrap`.")
 
-    monkeypatch.setattr("evaluator.benchmarks.problem._BARE_WORKSPACE", Missing())
+    monkeypatch.setattr("evaluator.benchmarks.problem.BARE_WORKSPACE", Missing())
     with Pool(pool.confinement, 1) as own_pool:
         result = judged(own_pool, f"{OPENS_A_FILE}return x + y")
         coping = judged(own_pool, f"try: {OPENS_A_FILE}except OSError: pass\nreturn x + y")

@@ -12,10 +12,12 @@ from evaluator.benchmarks.pytest_suites import PytestSetup
 from evaluator.benchmarks.team_settings import StoredProject
 from evaluator.projects import requirements
 from evaluator.projects.declarations import Declarations, Files, add_setup_script, declarations_in
-from evaluator.projects.folder import SETTINGS_FILES, Folder
+from evaluator.projects.folder import Folder
+from evaluator.projects.functions import module_of
 from evaluator.projects.requirements import Packages
 from evaluator.projects.studies import Study
 from evaluator.sandbox.full.workspace import Workspace
+from evaluator.sandbox.inside.full.paths import SETTINGS_FILES
 from evaluator.sandbox.jobs import Limits
 from evaluator.sandbox.pool import Pool
 
@@ -55,9 +57,9 @@ def made_ready(
     name = re.sub(r"[^\w.-]+", "-", declared.name).strip("-.") or "project"
     import_folders = _import_folders(folder.files, declared)
     chosen = requirements.needed_by_tests(declared, folder.files)
-    settings = b"\n".join(folder.files.get(name, b"") for name in SETTINGS_FILES)
+    settings = b"\n".join(folder.files.get(path, b"") for path in SETTINGS_FILES)
     variables = dict(environment)
-    if any(name.startswith("django") for name in chosen.wanted):
+    if any(package.startswith("django") for package in chosen.wanted):
         variables = _django_variables(folder.files, import_folders) | variables
         if DJANGO_SETTINGS in variables or DJANGO_SETTINGS.encode() in settings:
             chosen.add(Requirement("pytest-django"))
@@ -126,12 +128,6 @@ def _django_variables(files: Files, import_folders: list[str]) -> dict[str, str]
     # Those that are made for tests come first.
     best = min([*named, *modules], key=lambda module: "test" not in module, default=None)
     return {DJANGO_SETTINGS: best} if best else {}
-
-
-def module_of(path: str, import_folders: list[str] | tuple[str, ...]) -> str:
-    folder = next((folder for folder in import_folders if path.startswith(f"{folder}/")), "")
-    inner = path.removeprefix(f"{folder}/").removesuffix(".py").removesuffix("/__init__")
-    return inner.replace("/", ".")
 
 
 def _unittest_options(files: Files) -> list[str]:
