@@ -13,6 +13,6 @@ prepares the prompts of a team's own problems for them.
 """
 
 from evaluator.cleanup.reply import clean
-from evaluator.cleanup.steps import CLEANER_VERSION, STEPS, warnings_for
+from evaluator.cleanup.steps import CLEANER_VERSION, STEPS
 
-__all__ = ["CLEANER_VERSION", "STEPS", "clean", "warnings_for"]
+__all__ = ["CLEANER_VERSION", "STEPS", "clean"]

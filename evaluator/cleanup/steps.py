@@ -1,7 +1,5 @@
 """What clean-up can do to a reply, or notice about it."""
 
-from collections.abc import Mapping
-
 # Raise it with any change that could alter the code that runs.
 CLEANER_VERSION = 3
 
@@ -27,41 +25,3 @@ STEPS = {
     "demo": "Dropped example calls and tests",
     "unused": "Dropped definitions and imports that the answer does not use",
 }
-_WARNINGS = {
-    "empty": (
-        "{} reply is empty.",
-        "{} replies are empty.",
-        "Check the stop strings, and whether reasoning used up the token limit.",
-    ),
-    "cut_off": (
-        "{} reply was cut off.",
-        "{} replies were cut off.",
-        "A higher token limit may raise the score.",
-    ),
-    "no_function": (
-        "{} reply does not define the function that was asked for.",
-        "{} replies do not define the function that was asked for.",
-        "Check the prompt, the stop strings and the order of the problems.",
-    ),
-    "indentation": (
-        "{} reply had lost its indentation.",
-        "{} replies had lost their indentation.",
-        "It was restored, but other tools would fail such replies.",
-    ),
-    "characters": (
-        "{} reply had escaped line breaks or unusual spaces.",
-        "{} replies had escaped line breaks or unusual spaces.",
-        "The file may have been encoded twice.",
-    ),
-}
-# Rarer than this, it is a model's slip rather than a pattern.
-_PATTERN_SHARE = 0.02
-
-
-def warnings_for(step_counts: Mapping[str, int], samples: int) -> list[str]:
-    """Return patterns which suggest that the run, rather than the model, is at fault."""
-    return [
-        f"{(one if count == 1 else many).format(f'{count:,}')} {advice}"
-        for step, (one, many, advice) in _WARNINGS.items()
-        if (count := step_counts.get(step, 0)) and count >= _PATTERN_SHARE * samples
-    ]

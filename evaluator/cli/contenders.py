@@ -87,7 +87,8 @@ def _needs_judging(place: str, options: argparse.Namespace) -> bool:
 
 def _has_verdicts(path: str, options: argparse.Namespace) -> bool:
     """Whether `score --out` or a trial wrote it, and no option asks for other verdicts."""
-    if options.as_submitted or options.timeout or options.select or not Path(path).is_file():
+    changes = (options.as_submitted, options.timeout, options.select, options.problem_file)
+    if any(changes) or not Path(path).is_file():
         return False
     with suppress(OSError, ValueError, RecursionError), open(path, "rb") as file:
         match json.loads(file.readline(_LONGEST_ROW_BYTES)):
@@ -145,8 +146,7 @@ def _judged(
             tallies = {
                 task: card.tallies[task] for task in benchmark.outline if task in card.tallies
             }
-            causes = {group.cause: group.count for group in card.failures_by_cause}
-            contenders[at] = Contender(names[at], tallies, causes).with_totals(
+            contenders[at] = Contender(names[at], tallies, card.failures.totals).with_totals(
                 usage.cost_usd, usage.latency_seconds
             )
             if cause := card.cause_of_near_zero:

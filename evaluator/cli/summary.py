@@ -1,6 +1,6 @@
 """A scorecard as text."""
 
-from evaluator.cleanup import STEPS, warnings_for
+from evaluator.cleanup import STEPS
 from evaluator.cli.terminal import say
 from evaluator.sandbox.verdicts import SCORED_VERDICTS
 from evaluator.scoring import Scorecard
@@ -25,7 +25,7 @@ def as_text(card: Scorecard, ks: list[int], *, cleaned: bool) -> str:
         lines.append(f"  {f'pass@{k}':<14}{percent(score.value):>7}%   {interval}")
         if (base := card.base_score(k)) is not None:
             lines.append(f"  {'  base tests':<14}{percent(base):>7}%")
-    lines += ["", card.cause_of_near_zero, ""] if card.cause_of_near_zero else [""]
+    lines += ["", *card.warnings, ""] if card.warnings else [""]
     lines += [
         f"  {verdict.label:<14}{verdicts[verdict]:>7,}"
         for verdict in SCORED_VERDICTS
@@ -35,8 +35,6 @@ def as_text(card: Scorecard, ks: list[int], *, cleaned: bool) -> str:
     if card.steps:
         lines += ["", "Clean-up"]
         lines += [f"  {count:>7,}  {STEPS[step]}" for step, count in card.steps.most_common()]
-    if warnings := warnings_for(card.steps, verdicts.total()):
-        lines += ["", *warnings]
     if card.benchmark.has_diagrams:
         lines += ["", "pass@1 by task type"]
         lines += [f"  {percent(score):>6}%  {name}" for name, score in card.by_topic().items()]

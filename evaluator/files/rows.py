@@ -8,7 +8,7 @@ from typing import Any
 from evaluator.errors import BadInput
 from evaluator.files.limits import FileLimits, WorkMeter
 
-EXAMPLE_ROW = '{"task_id": "HumanEval/0", "completion": "..."}'
+EXAMPLE_ROW = '{"task_id": "...", "completion": "..."}'
 
 
 @dataclass(frozen=True)

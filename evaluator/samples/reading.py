@@ -21,6 +21,7 @@ from evaluator.samples.findings import Findings, Skips
 from evaluator.samples.id_check import IdCheck
 from evaluator.samples.sample import Sample
 from evaluator.samples.taking import take
+from evaluator.text import first_few
 
 _EVALPLUS_NAME = re.compile(r"(.+?)_[a-z]+_temp_(\d+\.\d+)")
 # After its faults are known, this many more rows are looked at for a cause that they share.
@@ -225,7 +226,7 @@ class Reading:
             remedy = f"Choose {' or '.join(theirs)}."
             raise recognising.OtherBenchmark(reason, remedy, theirs, are_teams_own=True)
         known = list(self._benchmark.outline)
-        message = f"unknown task_id {written!r:.60}. Use {known[0]} to {known[-1]}."
+        message = f"unknown task_id {written!r:.60}. Use {_in_brief(known)}."
         if task_ids.bare_number(written) == len(known):
             return f"{message} Are the problems numbered from 1?"
         is_in_doubt = self._is_in_doubt and not self.samples_per_problem
@@ -242,6 +243,16 @@ class Reading:
             findings.note(recognising.doubt_about(self.samples_per_problem))
         if named := _EVALPLUS_NAME.match(Path(self._name[-200:]).name):
             findings.learn(named[1].replace("--", "/"), named[2])
+
+
+def _in_brief(known: list[str]) -> str:
+    """Return the ids as a range if they are numbered with no gap, and otherwise the first few."""
+    prefix = known[0].rstrip("0123456789")
+    if first := known[0].removeprefix(prefix):
+        in_a_row = [f"{prefix}{int(first) + place}" for place in range(len(known))]
+        if known == in_a_row and len(known) > 1:
+            return f"{known[0]} to {known[-1]}"
+    return f"one of {first_few(known, 3)}"
 
 
 def _clues_for(benchmark: Benchmark) -> Clues:

@@ -6,9 +6,9 @@ from statistics import fmean
 from typing import Any
 
 from evaluator.benchmarks import MBPP, Benchmark
-from evaluator.cleanup import CLEANER_VERSION, warnings_for
-from evaluator.sandbox.verdicts import SCORED_VERDICTS, Verdict
-from evaluator.scoring import causes, near_zero
+from evaluator.cleanup import CLEANER_VERSION
+from evaluator.sandbox.verdicts import SCORED_VERDICTS
+from evaluator.scoring import causes, patterns
 from evaluator.scoring.results import JUDGE_VERSION, Result
 from evaluator.statistics.intervals import Estimate, score_with_interval
 from evaluator.statistics.pass_at_k import per_problem
@@ -19,8 +19,6 @@ class Scorecard:
     benchmark: Benchmark
     tallies: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     steps: Counter[str] = field(default_factory=Counter)
-    # The runtime errors, by the exception's name.
-    errors: Counter[str] = field(default_factory=Counter)
     failures: causes.Failures = field(default_factory=causes.Failures)
     # The samples of each problem that pass and fail its base tests.
     _base_tallies: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
@@ -32,13 +30,14 @@ class Scorecard:
         self.steps.update(result.program.steps)
         if result.cause:
             self.failures.add(result.cause, result.task_id)
-        if result.verdict is Verdict.RUNTIME_ERROR:
-            self.errors[near_zero.error_name(result.detail)] += 1
+
+    @property
+    def warnings(self) -> list[str]:
+        return patterns.warnings_about(self.verdicts.total(), self.failures.totals, self.steps)
 
     @property
     def cause_of_near_zero(self) -> str:
-        """A sentence, if nearly every sample fails and most do so in one way."""
-        return near_zero.shared_cause(self.verdicts, self.steps, self.errors)
+        return patterns.cause_of_near_zero(self.verdicts.total(), self.failures.totals)
 
     @property
     def failures_by_cause(self) -> list[causes.Group]:
@@ -72,7 +71,6 @@ class Scorecard:
         scores = {str(k): self.score(k) for k in ks}
         base = {str(k): self.base_score(k) for k in ks}
         verdicts = self.verdicts
-        warnings = [self.cause_of_near_zero, *warnings_for(self.steps, verdicts.total())]
         return {
             "benchmark": self.benchmark.name,
             "benchmark_version": self.benchmark.version,
@@ -90,5 +88,5 @@ class Scorecard:
             "failures": list(map(asdict, self.failures_by_cause)),
             "by_topic": self.by_topic(),
             "cleanup": dict(self.steps.most_common()),
-            "warnings": [warning for warning in warnings if warning],
+            "warnings": self.warnings,
         }

@@ -5,8 +5,7 @@ from typing import Annotated, Any, Literal
 from ninja import Field, Schema
 from pydantic import BeforeValidator
 
-from leaderboard.rankings.answers import cause_of_near_zero
-from leaderboard.rankings.causes import groups_of
+from leaderboard.rankings.causes import cause_of_near_zero, groups_of
 from leaderboard.rankings.results import Result
 
 Mode = Literal["cleaned", "as_submitted"]

@@ -9,7 +9,7 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 
 from evaluator.benchmarks import Benchmark
-from evaluator.cleanup import STEPS, warnings_for
+from evaluator.cleanup import STEPS
 from evaluator.sandbox.verdicts import SCORED_VERDICTS
 from evaluator.scoring.causes import described
 from leaderboard import lookups
@@ -23,8 +23,8 @@ from leaderboard.pages.shared import badges, parameters
 from leaderboard.pages.shared.downloads import download
 from leaderboard.pages.shared.links import answers_link
 from leaderboard.pages.shared.responses import finished
-from leaderboard.rankings.answers import cause_of_near_zero
 from leaderboard.rankings.board import build_board
+from leaderboard.rankings.causes import warnings_about
 from leaderboard.rankings.charts import by_problem
 from leaderboard.rankings.listing import current_listing
 from leaderboard.rankings.problems import by_topic
@@ -141,8 +141,8 @@ def _scored(request: HttpRequest, result: Result, benchmark: Benchmark) -> dict[
         "benchmark": benchmark,
         "result": result,
         "shown": shown,
-        "cause_of_near_zero": cause_of_near_zero(shown),
-        "warnings": warnings_for(steps, result.evaluation.total),
+        "k": k,
+        "warnings": warnings_about(shown),
         "cleanup": [(text, steps[step]) for step, text in STEPS.items() if step in steps],
         "ks": parameters.k_choices(benchmark, largest_k, min(k, largest_k)),
         "row": board.row_of(result),

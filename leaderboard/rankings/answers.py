@@ -1,7 +1,6 @@
 """The samples behind a tally: one submission's answers to one problem."""
 
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -14,14 +13,11 @@ from evaluator.measures import answer as code
 from evaluator.measures import quality
 from evaluator.sandbox.verdicts import Verdict as Kind
 from evaluator.sandbox.verdicts import official_result
-from evaluator.scoring import near_zero
 from leaderboard.judging.models import Evaluation, Verdict
 from leaderboard.judging.samples import samples_between
-from leaderboard.rankings.results import Result
 from leaderboard.submissions.models import Sample
 
 _CHOICES_SHOWN = 200
-_ERRORS_LOOKED_AT = 100
 _ROWS_PER_QUERY, _CHARACTERS_PER_QUERY = 200, 2 * 2**20
 
 
@@ -80,17 +76,6 @@ def analysis_of(answer: Answer, problem: Problem) -> quality.Analysis | None:
 @lru_cache(maxsize=256)
 def _analysed(written: code.Answer) -> quality.Analysis | None:
     return quality.analyse([written])[0]
-
-
-def cause_of_near_zero(result: Result) -> str:
-    """Return a sentence if nearly every sample fails, and most do so in one way."""
-    verdicts = {verdict.value: count for verdict, count in result.scores.verdict_counts}
-    if not near_zero.is_near_zero(verdicts):
-        return ""
-    raised = result.evaluation.verdicts.filter(kind=Kind.RUNTIME_ERROR)
-    details = raised.values_list("detail", flat=True)[:_ERRORS_LOOKED_AT]
-    errors = Counter(map(near_zero.error_name, details))
-    return near_zero.shared_cause(verdicts, result.evaluation.cleanup, errors)
 
 
 def sample_results(

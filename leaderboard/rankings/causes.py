@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from evaluator.scoring import patterns
 from evaluator.scoring.causes import Failures, Group
 from leaderboard.rankings.results import Result
 
@@ -41,3 +42,16 @@ def side_by_side(results: Sequence[Result], task_ids: Collection[str]) -> list[C
         for group in every_group
     }
     return list(rows.values())
+
+
+def warnings_about(result: Result) -> list[str]:
+    evaluation = result.evaluation
+    return patterns.warnings_about(evaluation.total, _totals(result), evaluation.cleanup)
+
+
+def cause_of_near_zero(result: Result) -> str:
+    return patterns.cause_of_near_zero(result.evaluation.total, _totals(result))
+
+
+def _totals(result: Result) -> dict[str, int]:
+    return {cause: sum(by_task.values()) for cause, by_task in result.causes.items()}

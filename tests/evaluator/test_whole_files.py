@@ -68,6 +68,8 @@ def report_on(rows, tmp_path, capsys):
     ("reply", "cause"),
     [
         ("", "are empty"),
+        ("I can't help with that.", "are refusals. Check the prompt"),
+        ("    import torch\n", "import an unavailable package"),
         ("<think>First I should", "were cut off"),
         ("    return helper()\n", "raise an error, mostly NameError"),
     ],
@@ -81,3 +83,14 @@ def test_failures_of_several_kinds_are_given_no_one_cause(tmp_path, capsys):
     replies = ["    return helper()\n", "    return 'wrong'\n"] * 3
     rows = [{"task_id": f"HumanEval/{n}", "completion": text} for n, text in enumerate(replies)]
     assert report_on(rows, tmp_path, capsys)["warnings"] == []
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [{"completion": "Sorry, I cannot help."}, {"completion": "", "finish_reason": "refusal"}],
+)
+def test_refusals_are_not_blamed_on_the_stop_strings(refusal, tmp_path, capsys):
+    rows = [{"task_id": 53, "completion": "    return x + y"}, *[{"task_id": 53, **refusal}] * 2]
+    assert report_on(rows, tmp_path, capsys)["warnings"] == [
+        "2 replies are refusals. Check the prompt, and any system message."
+    ]

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from bs4 import BeautifulSoup
 
 from leaderboard.judging.models import Evaluation
 from tests.leaderboard.conftest import scored, solving, submit
@@ -94,7 +95,8 @@ def test_patterns_are_warned_of_and_each_sample_shows_its_clean_up(client, owner
     ).get_absolute_url()
     work()
     page = client.get(url).text
-    assert ("2 replies are empty." in page, "1 reply was cut off." in page) == (True, True)
+    assert "2 replies are empty or have no code." in page
+    assert "1 reply was cut off." in page
     answer = client.get(f"{url}answers/HumanEval/53?sample=4").text
     assert ("Restored the indentation" in answer, "Sure." in answer) == (True, True)
 
@@ -115,3 +117,16 @@ def test_a_mode_is_spelt_as_in_the_api_and_never_guessed(client, owner, work):
     verdicts = [b"".join(client.get(url + mode)) for mode in ("cleaned", "as_submitted")]
     assert [json.loads(each)["verdict"] for each in verdicts] == ["passed", "syntax_error"]
     assert client.get(url + "raw").status_code == 404
+
+
+def test_the_links_of_its_causes_keep_k(client):
+    page = client.get(scored("M", [1] * 164, n=2).get_absolute_url(), {"k": 2}).text
+    links = BeautifulSoup(page, "html.parser").select(".causes a")
+    assert links
+    assert all("k=2" in link["href"] for link in links)
+
+
+def test_a_small_score_is_written_as_on_the_board(client):
+    address = scored("M", solving(1)).get_absolute_url()
+    for page in ("/", address, f"{address}badge.svg"):
+        assert ">0.6<" in client.get(page).text

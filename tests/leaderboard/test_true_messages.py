@@ -203,6 +203,7 @@ def test_a_teams_upload_is_offered_its_own_prompts_and_not_the_example(owner, po
         assert "/upload/prompts.jsonl?benchmark=team" in text
         assert "/upload/example" not in text
         assert "HumanEval/" not in text
+    assert "Use one of team/slug, team/" in text
 
 
 def test_partial_scores_are_in_order(client):

@@ -31,6 +31,10 @@ class Failures:
     def add(self, cause: str, task_id: str) -> None:
         self.counts[cause][task_id] += 1
 
+    @property
+    def totals(self) -> dict[str, int]:
+        return {cause: counts.total() for cause, counts in self.counts.items()}
+
     def groups(self, samples_per_problem: Mapping[str, int]) -> list[Group]:
         """Return the groups: those of the reply's form first, and then the costliest first."""
         found = [_group(*pair, samples_per_problem) for pair in self.counts.items()]
