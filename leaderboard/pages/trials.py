@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
@@ -15,11 +14,10 @@ from evaluator.reports.advice import advice_on
 from evaluator.reports.trial import Report
 from leaderboard import lookups
 from leaderboard.accounts.models import User
-from leaderboard.accounts.rate_limits import LimitReached
 from leaderboard.accounts.views import signed_in
-from leaderboard.forms import seen
 from leaderboard.judging.models import Evaluation
 from leaderboard.pages.shared import parameters
+from leaderboard.pages.shared.estimates import runners_only, show_or_start
 from leaderboard.pages.shared.responses import finished
 from leaderboard.rankings.results import Result, result_of
 from leaderboard.rankings.trial_report import report_on
@@ -53,43 +51,23 @@ def choose(request: HttpRequest) -> HttpResponse:
 
 
 @never_cache
-@login_required
+@runners_only
 def estimate(request: HttpRequest) -> HttpResponse:
-    """Show a trial's cost, and start it. Its choices are in the address, so both are of one."""
-    if not signed_in(request).is_allowed_to_run:
-        raise PermissionDenied
+    """Show what the trial that the address describes would cost, and start it on a POST."""
     form = TrialForm(signed_in(request), request.GET)
     if not form.is_valid():
         return render(request, "trials/new.html", {"form": form})
     plans = form.plans
-    facts = {
-        "a price": [plan.run.prices for plan in plans],
-        "the number of requests": plans[0].requests,
-        "the cap": [plan.run.cap for plan in plans],
-    }
-    refusal = seen.what_changed(request, facts)
-    if request.method == "POST" and not refusal:
-        try:
-            return redirect(trials.start(plans))
-        except LimitReached as error:
-            refusal = str(error)
     own_caps = (caps.in_words(plan.run.cap, has_price=plan.run.has_price) for plan in plans)
-    listed = {provider.name: provider.model_names for provider in form.providers}
     context = {
         "plans": plans,
         "benchmark": plans[0].benchmarks[0],
         "likely_usd": sum(plan.likely.cost_usd or 0 for plan in plans),
         "caps": list(dict.fromkeys(own_caps)),
-        "warnings": list(dict.fromkeys(warning for plan in plans for warning in plan.warnings)),
-        "unlisted": [
-            plan.run
-            for plan in plans
-            if listed[plan.run.provider] and plan.run.model_name not in listed[plan.run.provider]
-        ],
-        "refusal": refusal,
-        "seen": seen.seal(facts),
     }
-    return render(request, "trials/estimate.html", context, status=409 if refusal else 200)
+    return show_or_start(
+        request, plans, lambda: trials.start(plans), "trials/estimate.html", context
+    )
 
 
 def _state(request: HttpRequest, found: Trial) -> dict[str, Any]:

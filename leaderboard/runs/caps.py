@@ -17,7 +17,7 @@ from evaluator.errors import CannotJudge
 from evaluator.providers.usage import Usage
 from evaluator.providers.wording import cost
 from leaderboard.accounts.models import User
-from leaderboard.runs.models import Run, Spending
+from leaderboard.runs.models import USD_DECIMALS, Run, Spending
 from leaderboard.work.leases import Lease
 
 # A streamed reply may take longer. It then counts as spent, at its worst, until it ends.
@@ -55,7 +55,7 @@ class Cap:
             spent=Sum(self.unit, filter=~is_in_flight, default=0),
             in_flight=Sum(self.unit, filter=is_in_flight, default=0),
         )
-        return sums["spent"], sums["in_flight"]
+        return round(sums["spent"], USD_DECIMALS), sums["in_flight"]
 
     @property
     def left(self) -> float:
@@ -145,8 +145,10 @@ def _cap_reached(cap: Cap, spent: float, needed: float) -> CannotJudge:
 
 def cap_to_finish(run: Run, largest_request: float) -> float:
     """Return a round cap that should be enough, at the rate so far, within the operator's."""
-    so_far = (run.spent.usd or 0) if run.has_price else run.spent.tokens
-    share_done = run.reply_count / run.request_count
+    of_its_trial = run.trial.runs.all() if run.trial else [run]
+    runs = [one for one in of_its_trial if one.has_price == run.has_price]  # These share its cap.
+    so_far = sum((one.spent.usd or 0) if run.has_price else one.spent.tokens for one in runs)
+    share_done = sum(one.reply_count for one in runs) / sum(one.request_count for one in runs)
     likely = _MARGIN * so_far / share_done if share_done else so_far
     wanted = max(likely + largest_request, 2 * run.cap)
     step = 10.0 ** (math.floor(math.log10(wanted)) - 1)

@@ -24,6 +24,8 @@ from leaderboard.submissions.models import Submission, Visibility, new_key
 from leaderboard.work.models import Leased
 
 LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
+# A sum of floats is rounded to this, so that its last bits cannot change how it is written.
+USD_DECIMALS = 10
 _USUAL_WAIT = timedelta(seconds=20)
 
 
@@ -194,7 +196,7 @@ class Run(Leased):
             tokens=Sum("tokens", default=0),
             uncertain=Sum("request_count", filter=Q(is_worst_case=True), default=0),
         )
-        usd = round(sums["usd"], 10) if self.has_price or sums["usd"] else None
+        usd = round(sums["usd"], USD_DECIMALS) if self.has_price or sums["usd"] else None
         return Spent(usd, sums["tokens"], sums["uncertain"])
 
     @cached_property

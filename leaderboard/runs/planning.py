@@ -1,5 +1,6 @@
 """What a run would ask, and what that would cost, before anything is sent."""
 
+from collections import defaultdict
 from dataclasses import asdict, dataclass
 from functools import cached_property
 
@@ -17,7 +18,7 @@ from leaderboard.accounts.models import Visitor
 from leaderboard.benchmarks import registry
 from leaderboard.catalogue.entries import Entry, entries
 from leaderboard.runs import caps
-from leaderboard.runs.models import Run
+from leaderboard.runs.models import Provider, Run
 from leaderboard.submissions.models import Model
 
 
@@ -83,8 +84,10 @@ class Plan:
         return caps.monthly_cap(self.run.owner_id, has_price=self.run.has_price).left
 
     @property
-    def is_likely_to_pause(self) -> bool:
-        return self.in_caps_unit(self.likely) > min(self.run.cap, self.left_this_month)
+    def is_model_unlisted(self) -> bool:
+        """Whether its provider lists models, and this is not one of them."""
+        provider = Provider.objects.filter(name=self.run.provider).exclude(model_names=[]).first()
+        return provider is not None and self.run.model_name not in provider.model_names
 
     def in_caps_unit(self, usage: Usage) -> float:
         return (usage.tokens if self.run.prices is None else usage.cost_usd) or 0
@@ -92,6 +95,16 @@ class Plan:
     def _priced(self, read: int, written: int) -> Usage:
         price = self.run.price
         return Usage(read, written, cost_usd=price.cost_of(Usage(read, written)) if price else None)
+
+
+def is_likely_to_pause(plans: list[Plan]) -> bool:
+    """Whether runs that start together are likely to reach a cap. Those in one unit share it."""
+    likely: dict[bool, float] = defaultdict(float)
+    for plan in plans:
+        likely[plan.run.has_price] += plan.in_caps_unit(plan.likely)
+    return any(
+        likely[plan.run.has_price] > min(plan.run.cap, plan.left_this_month) for plan in plans
+    )
 
 
 def runnable_by(visitor: Visitor) -> dict[str, Benchmark]:

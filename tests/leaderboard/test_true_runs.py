@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from evaluator.benchmarks import HUMANEVAL
 from evaluator.providers.usage import Usage
+from evaluator.providers.wording import cost
 from leaderboard.accounts.models import User
 from leaderboard.benchmarks import registry
 from leaderboard.catalogue import snapshot
@@ -18,7 +19,8 @@ from leaderboard.runs import asking, caps, offers
 from leaderboard.runs.models import Run, Spending
 from leaderboard.submissions.models import Model, Submission
 from leaderboard.submissions.reading import read_draft
-from tests.leaderboard.conftest import client_of, draft_of, scored, solving, started_run
+from leaderboard.work.waking import Task
+from tests.leaderboard.conftest import client_of, deliver, draft_of, scored, solving, started_run
 from tests.leaderboard.test_runs import Program, api, only_on, team  # noqa: F401
 from tests.support.files import answers, jsonl
 from tests.support.page_forms import open_form
@@ -184,3 +186,13 @@ def test_runs_that_were_stored_before_get_their_true_names_and_signs(staff, owne
     assert rows["small"].model.output_price == 7
     assert rows["small"].attempts == 2
     assert not Run.objects.get().is_token_limit_chosen
+
+
+def test_a_paused_run_writes_what_it_spent_in_one_way(staff, provider):
+    run = started_run(staff)
+    Run.objects.update(cap=0.018)
+    spent = {"usd": sum([0.0007] * 25), "tokens": 1, "has_price": True}
+    run.spending.create(owner=staff, in_flight_until=timezone.now(), **spent)
+    deliver(Task.ASK_MODEL)
+    run.refresh_from_db()
+    assert f"so far took {cost(run.spent.usd)}," in run.pause_reason
