@@ -19,7 +19,7 @@ from leaderboard.rankings.across_benchmarks import pooled_evidence, same_model_o
 from leaderboard.rankings.board import Row, build_board
 from leaderboard.rankings.charts import by_problem, curves
 from leaderboard.rankings.comparison import MAX_COMPARED, Comparison
-from leaderboard.rankings.headline import best_of_families, pooled_verdict
+from leaderboard.rankings.headline import best_of_families
 from leaderboard.rankings.labels import labels_for
 from leaderboard.rankings.listing import Listing, current_listing
 from leaderboard.rankings.results import Result, results_of
@@ -168,7 +168,7 @@ def _summary(
         ],
         "shared": shared,
         "pooled": pooled and pooled.rows[0],
-        "pooled_verdict": pooled and pooled_verdict(pooled),
+        "pooled_verdict": pooled and comparison.pooled_verdict(pooled),
         "causes": causes.side_by_side(results, compared.task_ids),
         "cause_columns": [contender.label for contender in contenders],
         "rows": [

@@ -2,6 +2,7 @@
 
 from django.contrib import messages
 from django.db import transaction
+from django.forms import Form
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.html import format_html
@@ -26,11 +27,18 @@ def edit(request: HttpRequest, key: str) -> HttpResponse:
     if request.method == "POST":
         return _save(request, submission)
     form = form_to_edit(submission)
-    context = {"submission": submission, "form": form, "seen": editing.seal_of(form)}
-    context["earlier"] = managing.earlier_attempt(submission)
+    seen = editing.seal_of(form)
     if "ask" in request.GET:
-        context["form"] = form_to_edit(submission, visibility=Visibility.LISTED)
-    return render(request, "submission/edit.html", context)
+        form = form_to_edit(submission, visibility=Visibility.LISTED)
+    return _edit_page(request, submission, form, seen)
+
+
+def _edit_page(
+    request: HttpRequest, submission: Submission, form: Form, seen: str, status: int = 200
+) -> HttpResponse:
+    earlier = managing.earlier_attempt(submission)
+    context = {"submission": submission, "form": form, "seen": seen, "earlier": earlier}
+    return render(request, "submission/edit.html", context, status=status)
 
 
 @transaction.atomic
@@ -46,8 +54,7 @@ def _save(request: HttpRequest, opened: Submission) -> HttpResponse:
         if managing.earlier_attempt(submission) != earlier:
             tell_of_attempt(request, earlier)
         return redirect(submission)
-    context = {"submission": submission, "form": form, "seen": editing.seal_of(form)}
-    return render(request, "submission/edit.html", context, status=409 if refused else 200)
+    return _edit_page(request, submission, form, editing.seal_of(form), 409 if refused else 200)
 
 
 @require_POST

@@ -3,8 +3,7 @@
 from collections import defaultdict
 
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
-from django.urls import reverse
+from django.shortcuts import render
 
 from evaluator.benchmarks import Benchmark
 from evaluator.languages.names import LANGUAGES
@@ -13,20 +12,22 @@ from leaderboard.pages.shared import parameters
 from leaderboard.pages.shared.downloads import about_scores, download
 from leaderboard.pages.shared.links import kept_query
 from leaderboard.pages.shared.menus import Choice, choices, k_menu, ranking_menu
+from leaderboard.pages.shared.responses import redirect_to_ranking
 from leaderboard.rankings.board import build_board
 from leaderboard.rankings.languages import LanguagesRow, by_language, targets
 from leaderboard.rankings.listing import Listing, current_listing
 
 
 def languages(request: HttpRequest) -> HttpResponse:
+    if response := redirect_to_ranking(request):
+        return response
     source, listing = request.GET.get("from", ""), current_listing()
     if not (columns := targets(source)):
         raise Http404
-    family, k = columns[0].family, parameters.chosen_k(request)
-    if request.GET.get("benchmark", family) != family:  # Another was chosen from the menu.
-        return redirect(reverse("board") + kept_query(parameters.chosen_benchmark(request), k))
+    family = columns[0].family
     largest_k = max(build_board(column, 1, listing).largest_k for column in columns)
-    k = k if k <= largest_k or "format" in request.GET else 1
+    reported_ks = {claim.k for column in columns for claim in listing.claims(column)}
+    k = parameters.shown_k(request, largest_k, reported_ks)
     rows = by_language(listing, source, k)
     records = (_as_record(row, columns, k) for row in rows)
     if response := download(request, family, records):
@@ -38,6 +39,7 @@ def languages(request: HttpRequest) -> HttpResponse:
         "source_choices": _source_choices(listing, source),
         "columns": columns,
         "k": k,
+        "asked_k": parameters.chosen_k(request),
         "query": kept_query(columns[0], k) if source or k > 1 else f"?benchmark={family}",
         "k_choices": k_menu(parameters.k_choices(columns[0], largest_k, k), k),
         "menu": ranking_menu(request, listing, family),

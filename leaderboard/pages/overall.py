@@ -1,15 +1,16 @@
 """The overall ranking, with a column for each benchmark that it pools."""
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
-from django.urls import reverse
+from django.shortcuts import render
 
 from evaluator.statistics.pass_at_k import usual_ks
 from leaderboard.benchmarks.registry import OVERALL_CHOICE, OVERALL_NAME
 from leaderboard.pages.shared import parameters
+from leaderboard.pages.shared.bands import in_bands
 from leaderboard.pages.shared.downloads import about_scores, download
-from leaderboard.pages.shared.links import compare_link, kept_query
+from leaderboard.pages.shared.links import compare_link
 from leaderboard.pages.shared.menus import k_menu, ranking_menu
+from leaderboard.pages.shared.responses import redirect_to_ranking
 from leaderboard.rankings.board import Row
 from leaderboard.rankings.fields import values_of
 from leaderboard.rankings.headline import headline_of
@@ -22,23 +23,27 @@ _COMPARED_AT_MOST = 6
 
 
 def ranking(request: HttpRequest) -> HttpResponse:
-    listing, k = current_listing(), parameters.chosen_k(request)
-    if request.GET.get("benchmark", OVERALL_CHOICE) != OVERALL_CHOICE:  # From the menu.
-        return redirect(reverse("board") + kept_query(parameters.chosen_benchmark(request), k))
+    if response := redirect_to_ranking(request):
+        return response
+    listing = current_listing()
     largest_k = overall(listing).board.largest_k
-    k = k if k <= largest_k or "format" in request.GET else 1
+    k = parameters.shown_k(request, largest_k)
     found = overall(listing, k)
     rows = found.board.rows
     if response := download(request, OVERALL_NAME, map(_as_record, rows)):
         return response
     best = [row.submission for row in rows[:_COMPARED_AT_MOST]]
+    page = parameters.chosen_page(request, rows)
     context = {
         "overall": found,
         "headline": headline_of(found.board, k),
         "k": k,
+        "asked_k": parameters.chosen_k(request),
         "k_choices": k_menu({*usual_ks(largest_k), k}, k),
         "menu": ranking_menu(request, listing, OVERALL_CHOICE),
-        "page": parameters.chosen_page(request, rows),
+        "page": page,
+        "groups": in_bands(page, found.board, found.problem_count),
+        "overall_choice": OVERALL_CHOICE,
         "compare_url": len(best) > 1 and compare_link(best, found.benchmarks[0], k),
     }
     return render(request, "board/overall.html", context)

@@ -53,6 +53,7 @@ def overview(request: HttpRequest) -> HttpResponse:
     silent_before = timezone.now() - heartbeats.SILENT_AFTER
     context = {
         "for_review": for_review.order_by("listing_asked_at")[:_SHOWN],
+        "review_count": for_review.count(),
         "queue": [(queued[pk], queue[pk]) for pk in queue if pk in queued],
         "queued": len(queue),
         "unapproved": approval.waiting()[:_SHOWN],

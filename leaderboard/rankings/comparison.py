@@ -8,9 +8,11 @@ from django.utils.text import get_text_list
 
 from evaluator.measures.efficiency import Ratio, Timing, against
 from evaluator.statistics import comparison as of_files
+from evaluator.statistics.intervals import Estimate
 from evaluator.statistics.paired import PairedTest
+from evaluator.statistics.ranks import Ranking
 from evaluator.statistics.wording import conclusion
-from leaderboard.rankings.board import build_board
+from leaderboard.rankings.board import Board, build_board
 from leaderboard.rankings.figures import exactly, points
 from leaderboard.rankings.labels import labels_for
 from leaderboard.rankings.measures import timings_of
@@ -68,26 +70,9 @@ class Comparison:
 
     @property
     def verdict(self) -> str:
-        """Say who leads, and over whom that lead is more than noise."""
-        if len(self.pairs) == 1:
-            return self.pairs[0].conclusion
-        leader = self.best_first[0]
-        against = [pair for pair in self.pairs if pair.first is leader]
-        level = [pair.second for pair in against if abs(pair.test.difference.value) < 1e-12]
-        clear = [pair.second for pair in against if pair.test.significant]
-        understated = [pair.second for pair in against if pair.test.is_lower_understated]
-        others = (*level, *clear, *understated)
-        close = [pair.second for pair in against if pair.second not in others]
-        score = f"{points(leader.scores.at(self.k).value)}%"
-        leaders = _names([leader, *level])
-        sentence = f"{leaders} {'share the lead' if level else 'leads'} with {score}"
-        if clear:
-            sentence += f", ahead of {_names(clear)} by more than noise"
-        if close:
-            sentence += f", but the gap to {_names(close)} could be noise"
-        if understated:
-            sentence += f". The score of {_names(understated)} is known to be understated"
-        return f"{sentence}."
+        names = [contender.label for contender in self.best_first]
+        best = self.best_first[0].scores.at(self.k)
+        return _verdict(self.against_the_best.ranking, names, best)
 
     @cached_property
     def differing(self) -> list[str]:
@@ -111,8 +96,35 @@ class Comparison:
         return [task_id for task_id in self.task_ids if task_id in task_ids]
 
 
-def _names(contenders: list[Contender]) -> str:
-    return get_text_list([contender.label for contender in contenders], "and")
+def pooled_verdict(board: Board) -> str:
+    assert board.ranking
+    return _verdict(board.ranking, [row.title for row in board.rows], board.rows[0].score)
+
+
+def _verdict(ranking: Ranking, names: list[str], best: Estimate) -> str:
+    """Say who leads, and over whom that lead is more than noise. The best is named first."""
+    if len(names) == 2:
+        return conclusion(ranking.test(0, 1), *names)
+    leaders, clear, close, understated = names[:1], [], [], []
+    for place, name in enumerate(names[1:], start=1):
+        test = ranking.test(0, place)
+        if abs(test.difference.value) < 1e-12:
+            leaders.append(name)
+        elif test.is_lower_understated:
+            understated.append(name)
+        elif test.significant:
+            clear.append(name)
+        else:
+            close.append(name)
+    lead = "leads" if len(leaders) == 1 else "share the lead"
+    sentence = f"{get_text_list(leaders, 'and')} {lead} with {points(best.value)}%"
+    if clear:
+        sentence += f", ahead of {get_text_list(clear, 'and')} by more than noise"
+    if close:
+        sentence += f", but the gap to {get_text_list(close, 'and')} could be noise"
+    if understated:
+        sentence += f". The score of {get_text_list(understated, 'and')} is known to be understated"
+    return f"{sentence}."
 
 
 def compare(results: list[Result], k: int) -> Comparison | None:

@@ -6,7 +6,6 @@ from decimal import Decimal
 from django.utils.text import get_text_list
 
 from evaluator.benchmarks import Benchmark
-from evaluator.statistics.wording import conclusion
 from evaluator.text import counted
 from leaderboard.benchmarks import registry
 from leaderboard.rankings.board import Band, Board, Row
@@ -60,32 +59,6 @@ def news_of_harder(benchmark: Benchmark, overall: Board) -> str:
     if not others:
         return f"{among}, {first} leads."
     return f"{among}, {first} is first, level with {counted(others, 'other')}."
-
-
-def pooled_verdict(board: Board) -> str:
-    """Say who leads among a few models, and over whom that is more than noise."""
-    leader, *others = board.rows
-    assert board.ranking
-    if len(others) == 1:
-        return conclusion(board.ranking.test(0, 1), leader.title, others[0].title)
-    behind = [row.title for row in others if row.band is Band.BEHIND]
-    close = [row.title for row in others if row.band is not Band.BEHIND]
-    sentence = f"{leader.title} is first with {points(leader.score.value)}%"
-    if behind:
-        sentence += f", ahead of {get_text_list(behind, 'and')} by more than noise"
-    if close:
-        sentence += f". It cannot be separated from {get_text_list(close, 'or')}"
-    return f"{sentence}."
-
-
-def band_title(band: str, board: Board, problem_count: int) -> str:
-    if band == Band.LEADERS and len(board.leaders) == 1:
-        return "The leader" if len(board.rows) > 1 else ""
-    return {
-        Band.LEADERS: f"The leaders · too close to separate on {problem_count} problems",
-        Band.UNDERSTATED: "Understated, so not judged against the best",
-        Band.BEHIND: "Behind the best by more than noise",
-    }[Band(band)]
 
 
 def _certainty(board: Board, firsts: int) -> str:

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.utils.functional import cached_property
 
 from evaluator.benchmarks import Benchmark
+from evaluator.providers.usage import Usage
 from evaluator.sandbox.verdicts import Verdict
 from evaluator.statistics.comparison import Contender
 from evaluator.statistics.pass_at_k import usual_ks
@@ -37,9 +38,15 @@ class Result:
         return self.evaluation.submission
 
     @property
+    def usage(self) -> Usage:
+        """Return what its answers took. That is not known if they are a subset of its file's."""
+        is_whole = self.submission.benchmark_id == self.benchmark.answered.name
+        return self.submission.total_usage if is_whole else Usage()
+
+    @property
     def cost(self) -> float | None:
         """Return what generating all of its answers cost, in US dollars."""
-        return self.submission.total_usage.cost_usd
+        return self.usage.cost_usd
 
     @property
     def cost_per_solved(self) -> float | None:
@@ -121,10 +128,7 @@ class Result:
         tallies = {task: Counter(tally) for task, tally in self.scores.tallies.items()}
         signs = tuple(sign.label for sign in self.signs)
         contender = Contender(name, tallies, signs=signs, is_understated=self.is_understated)
-        if self.submission.benchmark_id != self.benchmark.answered.name:  # It answers more.
-            return contender
-        usage = self.submission.total_usage
-        return contender.with_totals(usage.cost_usd, usage.latency_seconds)
+        return contender.with_totals(self.cost, self.usage.latency_seconds)
 
 
 def published(benchmark: Benchmark) -> QuerySet[Evaluation]:

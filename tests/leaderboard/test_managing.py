@@ -12,7 +12,14 @@ from leaderboard.rankings.board import build_board
 from leaderboard.submissions import intake
 from leaderboard.submissions.models import Model, Sample, Submission, Upload
 from leaderboard.submissions.reading import read_draft
-from tests.leaderboard.conftest import draft_of, ranked_evaluation, scored, solving, submit
+from tests.leaderboard.conftest import (
+    client_of,
+    draft_of,
+    ranked_evaluation,
+    scored,
+    solving,
+    submit,
+)
 from tests.leaderboard.test_judging import claim
 from tests.leaderboard.test_upload_page import confirm, send
 from tests.support.files import answers, jsonl
@@ -139,3 +146,16 @@ def test_code_goes_with_a_deleted_user(owner, work):
     owner.delete()
     sweeper.sweep()
     assert not Program.objects.exists()
+
+
+def test_staff_are_told_how_many_wait_beyond_those_shown(owner, staff, monkeypatch):
+    monkeypatch.setattr("leaderboard.pages.staff._SHOWN", 1)
+    for name in ("A", "B"):
+        scored(name, solving(9), owner=owner, visibility="review")
+    assert "review</span> <strong>2</strong>" in client_of(staff).get("/staff/").text
+
+
+def test_a_refused_edit_still_warns_of_the_earlier_attempt(owner):
+    earlier, newest = (scored("M", solving(count), owner=owner) for count in (10, 20))
+    refused = client_of(owner).post(f"{newest.get_absolute_url()}edit/", {"model_name": ""})
+    assert earlier.key in refused.text

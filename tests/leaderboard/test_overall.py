@@ -7,6 +7,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from leaderboard.benchmarks import registry
+from leaderboard.rankings.results import Result
 from leaderboard.submissions.reading import read_draft
 from leaderboard.submissions.storage import store_draft
 from tests.leaderboard.conftest import scored, started_run
@@ -73,6 +74,58 @@ def test_the_first_page_says_who_leads_on_harder_problems(client, models):
 def test_an_empty_overall_ranking_is_not_offered(client):
     assert "Overall</option>" not in client.get("/").text
     assert "No model is ranked yet" in client.get("/overall/").text
+
+
+@pytest.mark.parametrize("page", ["/", "/overall/", "/humaneval-x/"])
+@pytest.mark.parametrize(
+    ("choice", "ranking"),
+    [("(overall)", "/overall/"), ("humaneval-x", "/humaneval-x/"), ("mbpp", "/")],
+)
+def test_the_menu_leads_from_any_ranking_to_any_other(client, page, choice, ranking):
+    response = client.get(page, {"benchmark": choice}, follow=True)
+    assert response.status_code == 200
+    assert response.request["PATH_INFO"] == ranking
+
+
+@pytest.mark.parametrize("page", ["/", "/overall/", "/humaneval-x/"])
+def test_a_ranking_says_when_it_falls_back_to_pass_at_1(client, page):
+    assert "Nothing here has a pass@10, so this is pass@1." in client.get(f"{page}?k=10").text
+    assert "Nothing here has" not in client.get(page).text
+
+
+def headings(client):
+    page = BeautifulSoup(client.get("/overall/").text, "html.parser")
+    return [heading.text.split()[0] for heading in page.select(".band th")]
+
+
+def on_all_three(name, owner, solved):
+    """Its scores on HumanEval+ and MBPP+ are of the answers to HumanEval and MBPP."""
+    for benchmark in POOLED:
+        first = on(registry.find(benchmark).answered.name, name, owner, solved)
+        if benchmark != first.benchmark_id:
+            on(benchmark, name, owner, solved, first)
+    return first
+
+
+def test_a_lone_model_has_no_heading_and_no_section_of_unranked_models(client, owner):
+    on_all_three("Only", owner, 100)
+    assert headings(client) == []
+    assert "Not ranked" not in client.get("/overall/").text
+
+
+def test_ties_and_understated_scores_are_told_as_on_one_benchmark(client, owner, monkeypatch):
+    is_understated = property(lambda result: result.submission.model.name == "D")
+    monkeypatch.setattr(Result, "is_understated", is_understated)
+    solved = {"A": 120, "B": 120, "C": 80, "D": 60, "E": 40}
+    chosen = [on_all_three(name, owner, count) for name, count in solved.items()]
+    assert headings(client) == ["The", "Understated,", "Behind"]
+    verdict = compared(client, "bigcodebench-hard", *chosen).h1.text.replace(" (from owner)", "")
+    assert verdict == (
+        "A and B share the lead with 66.7%, ahead of C and E by more than noise. "
+        "The score of D is known to be understated."
+    )
+    page = client.get(chosen[3].model.get_absolute_url()).text
+    assert page.count("That score is understated") == 2
 
 
 def test_a_models_page_leads_with_its_overall_score(client, models):

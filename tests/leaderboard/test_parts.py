@@ -10,6 +10,8 @@ from leaderboard.benchmarks import registry
 from leaderboard.catalogue import fetching
 from leaderboard.catalogue.entries import entries
 from leaderboard.judging import rejudging
+from leaderboard.rankings.results import result_of
+from leaderboard.submissions.models import Submission
 from tests.leaderboard.conftest import submit
 from tests.support.files import answers, own_answers
 
@@ -54,6 +56,15 @@ def test_it_gets_both_scores_and_nothing_runs_twice(client, judged, pool, monkey
     path = f"/api/v1/submissions/{submission.key}/results?benchmark=part"
     rows = json.loads(client.get(path).getvalue())["rows"]
     assert [row["task_id"] for row in rows] == list(PART.task_ids)
+
+
+def test_the_cost_of_the_whole_is_not_given_as_the_parts(judged):
+    submission = judged({0, 1}, range(6))
+    Submission.objects.update(usage={"cost_usd": 6})
+    whole, part = (result_of(submission, registry.find(name)) for name in ("whole", "part"))
+    assert whole.cost_per_solved == 3
+    assert part.cost is None
+    assert part.cost_per_solved is None
 
 
 def test_judging_again_keeps_the_part_to_its_own_samples(judged, work):

@@ -168,3 +168,14 @@ def test_query_counts_do_not_grow_with_the_board(client):
         scored(f"Filler {number}", solving(number))
     assert counts() == few
     assert max(few) <= 16
+
+
+def test_a_problems_page_names_the_ticked_models(client):
+    ticked = scored("Ticked", solving(9))
+    assert "<span>Ticked</span>" in client.get(f"/problems/HumanEval/0?s={ticked.key}").text
+
+
+def test_code_that_the_site_will_not_fetch_by_itself_is_not_promised(client, full):
+    hard = Submission.objects.filter(benchmark__name__startswith="bigcodebench").first()
+    address = f"{hard.get_absolute_url()}answers/BigCodeBench/13?benchmark={hard.benchmark_id}"
+    assert "only if the site’s staff fetch the file" in client.get(address).text

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from leaderboard.benchmarks import registry
 from leaderboard.judging.models import Evaluation, Verdict
-from leaderboard.runs.models import Run, Trial
+from leaderboard.runs.models import Provider, Run, Trial
 from leaderboard.submissions.models import Submission
 from leaderboard.work.waking import Task
 from tests.leaderboard.conftest import client_of, deliver, team_benchmark
@@ -79,6 +79,9 @@ def test_a_second_try_stands_beside_pass_at_1_and_shows_nobody_else_a_test(staff
     assert "second try" not in client.get("/?benchmark=team").text
     second = Submission.objects.get(asked__second_try_of=first.key)
     assert api.send(f"/submissions/{second.key}", "patch", visibility="link").status_code == 409
+    assert "See its first tries" in client.get(second.get_absolute_url()).text
+    client.post(f"{first.get_absolute_url()}delete/")
+    assert "See its first tries" not in client.get(second.get_absolute_url()).text
 
 
 def test_a_run_whose_answers_get_no_score_pauses_and_keeps_its_second_try(staff, finish):
@@ -105,6 +108,25 @@ def test_its_runs_share_one_cap(staff, finish, provider):
     finish()
     assert len(provider.requests) == 3
     assert "for this trial is reached" in client.get(address).text
+    # Half of the trial's replies took $0.06, and one of its runs has none.
+    assert all(run.suggested_cap >= 0.15 for run in Run.objects.filter(status="paused"))
+
+
+def test_the_estimate_warns_of_a_cap_that_only_the_runs_together_reach(staff, provider):
+    address = "/trials/new/estimate/?benchmark=humaneval&models=openai/gpt-4o+openai/gpt-4o-mini"
+    page = client_of(staff).get(address)
+    assert "likely to reach a cap" not in page.text
+    costs = [plan.likely.cost_usd for plan in page.context["plans"]]
+    cap = (max(costs) + sum(costs)) / 2
+    assert "likely to reach a cap" in client_of(staff).get(f"{address}&cap_usd={cap}").text
+
+
+def test_the_estimate_names_a_model_that_its_provider_does_not_list(staff, provider):
+    Provider.objects.update(model_names=["gpt-4o"])
+    choices = {"benchmark": "humaneval", "models": "openai/gpt-4o openai/gpt-4p"}
+    page = client_of(staff).get("/trials/new/estimate/", choices).text
+    assert page.count("does not list") == 1
+    assert "does not list gpt-4p" in page
 
 
 @pytest.mark.parametrize(

@@ -8,25 +8,25 @@ from django.template.loader import render_to_string
 from leaderboard.benchmarks import registry
 from leaderboard.catalogue.models import ReportedScore
 from leaderboard.pages.board.view import BoardView
+from leaderboard.pages.shared.bands import in_bands
 from leaderboard.pages.shared.links import kept_query
 from leaderboard.pages.shared.parameters import ticked_elsewhere
-from leaderboard.rankings.board import Band, Row
+from leaderboard.rankings.board import Row
 from leaderboard.rankings.fields import Entry, value_of
-from leaderboard.rankings.headline import band_title
 from leaderboard.rankings.problems import difficulties
 
 
 def table_of(view: BoardView, shown: Iterable[Entry], *, with_bands: bool) -> dict[str, Any]:
     """Return the context of the table. Without bands, its rows are one group with no title."""
-    size = len(view.benchmark.outline)
-    titles = {band.value: band_title(band, view.board, size) for band in Band}
-    titles["reported"] = "Reported by others · not checked here, and not ranked"
-    groups: dict[str, list[str]] = {band: [] for band in ("", *titles)}
-    for entry in shown:
-        band = value_of(entry, "band") or "reported"
-        groups[band if with_bands else ""].append(_drawn(view, entry))
+    groups = [("", "", list(shown))]
+    if with_bands:
+        groups = in_bands(shown, view.board, len(view.benchmark.outline))
     return {
-        "groups": [(band, titles.get(band), rows) for band, rows in groups.items() if rows],
+        "groups": [
+            (band, title, [_drawn(view, entry) for entry in entries])
+            for band, title, entries in groups
+        ],
+        "ticked": view.ticked,
         "ticked_elsewhere": ticked_elsewhere(view.ticked, shown),
     }
 

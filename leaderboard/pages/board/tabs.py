@@ -5,8 +5,7 @@ from typing import Any
 
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
-from django.urls import reverse
+from django.shortcuts import render
 
 from evaluator.benchmarks import Benchmark
 from leaderboard.benchmarks import registry
@@ -19,6 +18,7 @@ from leaderboard.pages.shared import columns, parameters
 from leaderboard.pages.shared.downloads import download
 from leaderboard.pages.shared.links import compare_link, kept_query
 from leaderboard.pages.shared.menus import benchmark_menu, ranking_menu, ranks
+from leaderboard.pages.shared.responses import redirect_to_ranking
 from leaderboard.rankings.board import Row
 from leaderboard.rankings.charts import by_model
 from leaderboard.rankings.charts.scatter import scatter_plots
@@ -38,10 +38,8 @@ def _context(request: HttpRequest, view: BoardView, entries: Sequence[Entry]) ->
 
 
 def ranking(request: HttpRequest) -> HttpResponse:
-    if request.GET.get("benchmark") == registry.language_tracks()[0].family:
-        return redirect(reverse("languages") + kept_query(None, parameters.chosen_k(request)))
-    if registry.means_overall(request.GET.get("benchmark", ""), request.user):
-        return redirect(reverse("overall") + kept_query(None, parameters.chosen_k(request)))
+    if response := redirect_to_ranking(request):
+        return response
     view = BoardView(request)
     benchmark = view.benchmark
     if response := download(request, benchmark.name, downloads.ranking(view, view.entries)):

@@ -44,10 +44,8 @@ class BoardView:
         self.ticked = parameters.ticked_rows(request, at_first_try)
         self._largest_k = 1 if only_reported else at_first_try.largest_k
         self._reported_ks = {claim.k for claim in self.all_claims}
-        self.asked_k = self.k = parameters.chosen_k(request)
-        # A k that came along from another benchmark would give an empty page.
-        if self.k > self._largest_k and self.k not in self._reported_ks and "format" not in query:
-            self.k = 1
+        self.asked_k = parameters.chosen_k(request)
+        self.k = parameters.shown_k(request, self._largest_k, self._reported_ks)
         self.board = build_board(self.benchmark, self.k, self.listing)
         typed: dict[str, Any] = {name: query.get(name, "").strip() for name in ("q", *IN_THE_MENU)}
         self.filters = Filters(**typed).among([*at_first_try.rows, *self.all_claims])

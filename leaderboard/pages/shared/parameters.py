@@ -1,7 +1,7 @@
 """What the address asks for. A value that makes no sense falls back, or is not found."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from django.core.paginator import Page, Paginator
@@ -31,6 +31,12 @@ def chosen_page(request: HttpRequest, items: Sequence[Any] | QuerySet[Any]) -> "
 
 def chosen_k(request: HttpRequest) -> int:
     return whole_number(request, "k") or 1
+
+
+def shown_k(request: HttpRequest, largest: int, reported: Collection[int] = ()) -> int:
+    """Return the chosen k, or 1 if a ranking's page would be empty at that. A download keeps it."""
+    k = chosen_k(request)
+    return k if k <= largest or k in reported or "format" in request.GET else 1
 
 
 def k_choices(benchmark: Benchmark, largest: int, chosen: int) -> list[int]:

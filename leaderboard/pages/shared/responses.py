@@ -11,11 +11,15 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
 from leaderboard.accounts.rate_limits import LimitReached
+from leaderboard.benchmarks import registry
 from leaderboard.forms.seen import Conflict
+from leaderboard.pages.shared import parameters
+from leaderboard.pages.shared.links import kept_query
 from leaderboard.submissions.managing import news_of_attempt
 from leaderboard.submissions.models import Submission
 
@@ -66,6 +70,21 @@ def all_or_nothing(request: HttpRequest) -> Iterator[None]:
             yield
     except (Conflict, LimitReached) as refusal:
         messages.warning(request, str(refusal))
+
+
+def redirect_to_ranking(request: HttpRequest) -> HttpResponse | None:
+    """Lead to the page that ranks what was chosen in the benchmark menu, if that is another."""
+    if (name := request.GET.get("benchmark")) is None:
+        return None
+    if name == registry.language_tracks()[0].family:
+        page, benchmark = reverse("languages"), None
+    elif registry.means_overall(name, request.user):
+        page, benchmark = reverse("overall"), None
+    else:
+        page, benchmark = reverse("board"), parameters.chosen_benchmark(request)
+    if page == request.path:
+        return None
+    return redirect(page + kept_query(benchmark, parameters.chosen_k(request)))
 
 
 def finished() -> HttpResponse:

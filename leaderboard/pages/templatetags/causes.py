@@ -12,7 +12,7 @@ _HEADINGS = {"form": "The reply’s form, which a setting may mend", "code": "Th
 
 
 @register.inclusion_tag("parts/causes.html")
-def causes_table(result: Result, k: int = 1) -> dict[str, object]:
+def causes_table(result: Result, k: int) -> dict[str, object]:
     def examples_of(group: Group) -> list[tuple[str, str]]:
         link = answers_link(result.evaluation, k, cause=group.cause)
         return [(task_id, link(task_id)) for task_id in group.examples]

@@ -28,7 +28,6 @@ from leaderboard.rankings.scores import Scores
 from leaderboard.submissions.models import Model, Submission, Visibility
 
 register = template.Library()
-register.filter("percent", wording.percent)
 register.filter("signed_percent", wording.signed_percent)
 register.filter("signed_points", wording.signed_points)
 register.filter("size", limits.size)

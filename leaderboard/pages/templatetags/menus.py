@@ -10,12 +10,10 @@ from leaderboard.benchmarks import registry
 from leaderboard.judging.models import Evaluation
 from leaderboard.pages.shared import parameters
 from leaderboard.pages.shared.links import kept_query
-from leaderboard.rankings.headline import band_title
 
 register = template.Library()
 register.filter("timed_on", registry.timed_on)
 register.filter("query_at", kept_query)
-register.simple_tag(band_title)
 # Each section's label and address, and the other addresses that belong to it.
 _SECTIONS = (
     ("Leaderboard", "board", ("charts", "measures", "reported", "languages", "overall", "model")),

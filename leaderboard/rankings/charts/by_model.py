@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from evaluator.benchmarks import Benchmark
 from evaluator.measures.quality import FAMILIES
 from evaluator.statistics.intervals import Estimate
-from evaluator.statistics.wording import multiple, percent
+from evaluator.statistics.wording import multiple
 from leaderboard.benchmarks import registry
 from leaderboard.rankings.board import Row
 from leaderboard.rankings.charts.colours import GREY, colour_of
@@ -22,6 +22,7 @@ from leaderboard.rankings.charts.drawing import (
     row_axis,
 )
 from leaderboard.rankings.fields import value_of
+from leaderboard.rankings.figures import points
 from leaderboard.rankings.filters import in_order
 
 _FAMILY_COLOURS = ("#c8452d", "#e08a1e", "#9a5fb5", GREY)
@@ -30,7 +31,7 @@ _TICKS = [0.5, 1, 2, 3, 5, 10, 20, 50, 100]
 
 def scores_with_intervals(rows: list[Row], k: int, query: str) -> Figure | None:
     texts = [
-        "<br>".join([percent(row.score.value), *(sign.label for sign in row.signs)]) for row in rows
+        "<br>".join([points(row.score.value), *(sign.label for sign in row.signs)]) for row in rows
     ]
     marks = _marks(rows, query, texts) | {"customdata": [row.model_url(query) for row in rows]}
     dots = _dots(rows, [in_percent(row.score) for row in rows], marks)
@@ -43,7 +44,7 @@ def points_lost(rows: list[Row], benchmark: Benchmark, query: str) -> Figure | N
         return None
     rows = _having(rows, "drop_to_plus")
     scores = ((value_of(row, "humaneval"), value_of(row, "humaneval_plus")) for row in rows)
-    texts = (f"from {percent(base)}% to {percent(plus)}%" for base, plus in scores)
+    texts = (f"from {points(base)}% to {points(plus)}%" for base, plus in scores)
     bars = go.Bar(
         x=[100 * value_of(row, "drop_to_plus") for row in rows],
         orientation="h",
@@ -80,7 +81,7 @@ def reference_shares(rows: list[Row], query: str) -> Figure | None:
         x=[100 * share for share in shares],
         orientation="h",
         marker={"color": [colour_of(row.model.organisation) for row in rows]},
-        **_marks(rows, query, (f"{percent(share)}%" for share in shares)),
+        **_marks(rows, query, (f"{points(share)}%" for share in shares)),
     )
     return _figure(rows, [bars], axis("% of answers that are the reference"))
 

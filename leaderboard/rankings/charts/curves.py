@@ -4,7 +4,8 @@ from itertools import cycle
 
 import plotly.graph_objects as go
 
-from evaluator.statistics.wording import percent, signed_percent
+from evaluator.statistics.wording import signed_percent
+from leaderboard.rankings import figures
 from leaderboard.rankings.charts.colours import BLUE, ORANGE, colour_of
 from leaderboard.rankings.charts.drawing import (
     Figure,
@@ -70,7 +71,7 @@ def scores_by_step(training: Training, query: str) -> Figure | None:
         mode="lines+markers",
         line={"color": BLUE},
         marker={"symbol": symbols, "color": colours, "size": sizes, "opacity": 1},
-        hovertext=[f"{point.label}: {percent(point.score.value)}" for point in points],
+        hovertext=[f"{point.label}: {figures.points(point.score.value)}" for point in points],
         hoverinfo="text",
         customdata=[point.submission.get_absolute_url() + query for point in points],
     )

@@ -213,6 +213,11 @@ class Submission(models.Model):
         return str(self.asked.get("second_try_of", "")) if self.asked else ""
 
     @property
+    def has_first_tries(self) -> bool:
+        """Whether it is a second try whose first tries have not been deleted."""
+        return Submission.objects.filter(key=self.second_try_of).exists()
+
+    @property
     def model_name(self) -> str:
         """Return the name with any reasoning effort, as the catalogue has it: "o3 (high)"."""
         effort = self.asked and self.asked["reasoning_effort"]
