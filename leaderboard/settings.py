@@ -37,7 +37,7 @@ LOGIN_REQUIRED = variables.flag("LEADERBOARD_LOGIN_REQUIRED")
 # A site that anyone could sign up to would be closed to nobody.
 _usual_sign_up = "closed" if LOGIN_REQUIRED else "open"
 OPEN_SIGN_UP = variables.choice("LEADERBOARD_SIGN_UP", default=_usual_sign_up) == "open"
-DOMAINS, ISSUER_ORIGIN = sign_in.domains(), sign_in.issuer_origin()
+SSO_DOMAINS, ISSUER_ORIGIN = sign_in.domains(), sign_in.issuer_origin()
 LEASE = timedelta(seconds=variables.number("LEADERBOARD_LEASE_SECONDS"))
 WORKER_NAME = variables.text("LEADERBOARD_WORKER_NAME")
 FETCH_CATALOGUE = variables.flag("LEADERBOARD_FETCH_CATALOGUE")
@@ -138,8 +138,10 @@ TEMPLATES = [
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.static",
+                "leaderboard.pages.templatetags.benchmarks",
                 "leaderboard.pages.templatetags.causes",
                 "leaderboard.pages.templatetags.charts",
+                "leaderboard.pages.templatetags.code",
                 "leaderboard.pages.templatetags.figures",
                 "leaderboard.pages.templatetags.long_lists",
                 "leaderboard.pages.templatetags.menus",
@@ -149,7 +151,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "leaderboard.pages.shared.notices.site_notices",
+                "leaderboard.pages.shared.site_context.site_context",
             ],
         },
     }

@@ -31,7 +31,9 @@ _SPREAD_OUT_GUESSES = RateLimit("failed log-ins to this account", 50, HOUR)
 
 def takes_sign_ups() -> bool:
     """Whether a visitor may make an account with a password, which proves no address."""
-    return bool(settings.OPEN_SIGN_UP and not settings.SOCIALACCOUNT_ONLY and not settings.DOMAINS)
+    return bool(
+        settings.OPEN_SIGN_UP and not settings.SOCIALACCOUNT_ONLY and not settings.SSO_DOMAINS
+    )
 
 
 class Accounts(DefaultAccountAdapter):  # type: ignore[misc]
@@ -73,7 +75,7 @@ class Accounts(DefaultAccountAdapter):  # type: ignore[misc]
         return salted_hmac("log-in", party, algorithm="sha256").hexdigest()
 
     def is_reauthentication_required(self, **about: Any) -> bool:
-        """Not of a user who has only a one-time link, and so nothing to be asked for.
+        """Whether to ask for the password again. One who came by a one-time link may have none.
 
         One who has only single sign-on cannot pass this, and so cannot set a password that would
         outlast their place at the company.
@@ -148,11 +150,11 @@ class SingleSignOn(DefaultSocialAccountAdapter):  # type: ignore[misc]
         own = {email.rpartition("@")[2].lower() for email in verified}
         if sociallogin.account.provider == "google":  # A personal account may keep a work address.
             own &= {sociallogin.account.extra_data.get("hd", "gmail.com")}
-        if settings.DOMAINS and own.isdisjoint(settings.DOMAINS):
-            context = {"domains": settings.DOMAINS}
+        if settings.SSO_DOMAINS and own.isdisjoint(settings.SSO_DOMAINS):
+            context = {"domains": settings.SSO_DOMAINS}
             raise ImmediateHttpResponse(
                 render(request, "accounts/other_domain.html", context, status=403)
             )
 
     def is_open_for_signup(self, request: HttpRequest, sociallogin: Any) -> bool:
-        return bool(settings.OPEN_SIGN_UP or settings.DOMAINS)
+        return bool(settings.OPEN_SIGN_UP or settings.SSO_DOMAINS)

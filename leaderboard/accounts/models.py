@@ -52,7 +52,7 @@ class User(AbstractUser):
 
     @property
     def has_a_way_in(self) -> bool:
-        """Other than a one-time link."""
+        """Whether they can log in without a one-time link."""
         return self.has_usable_password() or self.has_only_single_sign_on
 
     @property

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, cast
+from typing import Any
 
 from allauth.account import views as allauth
 from allauth.account.forms import default_token_generator
@@ -17,6 +17,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
 from leaderboard.accounts import login_links
+from leaderboard.accounts.current_user import signed_in
 from leaderboard.accounts.models import User
 from leaderboard.forms import once
 
@@ -25,11 +26,6 @@ _PASSWORDS_ARE_CLOSED = (
     "This site takes no passwords. To connect single sign-on to an account that had one, ask the "
     "site’s operator for a log-in link."
 )
-
-
-def signed_in(request: HttpRequest) -> User:
-    """Return the user of a view that requires log-in."""
-    return cast(User, request.user)
 
 
 @once.safe_to_repeat
@@ -52,8 +48,8 @@ def change_address(request: HttpRequest) -> HttpResponse:
     """Keep the current address until the new one is confirmed."""
     user = signed_in(request)
     # allauth would take one that nobody has confirmed, such as that of sign-up, for the new one.
-    user_has = EmailAddress.objects.filter(user=user)
-    user_has.filter(primary=True).exclude(email=user.email.lower()).delete()
+    addresses = EmailAddress.objects.filter(user=user)
+    addresses.filter(primary=True).exclude(email=user.email.lower()).delete()
     if user.email:
         current = {"primary": True, "verified": True}
         EmailAddress.objects.update_or_create(user=user, email=user.email.lower(), defaults=current)
@@ -75,7 +71,7 @@ def about_passwords(view: View) -> View:
 
 
 def sets_a_password(view: View) -> View:
-    """That gives a new session cookie. After a double click, keep its user logged in."""
+    """Keep the view's user logged in after a double click. A new password renews the session."""
     return once.renews_session(_log_in_again)(about_passwords(view))
 
 

@@ -10,8 +10,8 @@ from ninja import Field, Query, Router, Schema
 from ninja.errors import HttpError
 
 from leaderboard import lookups
+from leaderboard.accounts.current_user import signed_in
 from leaderboard.accounts.models import User
-from leaderboard.accounts.views import signed_in
 from leaderboard.api.conventions import Invalid, NullIfBlank, Page, Paging, Token, or_error, paged
 from leaderboard.api.scores import UsageRow
 from leaderboard.benchmarks import registry
@@ -127,7 +127,7 @@ def _allowed_user(request: HttpRequest) -> User:
 
 
 def _as_chosen_in_the_form(name: str, user: User) -> str:
-    """Asking for HumanEval+ is asking for answers to HumanEval, which get both scores."""
+    """Return the form's choice for a name. HumanEval+ is HumanEval, whose answers get both."""
     if registry.means_overall(name, user):
         return registry.OVERALL_CHOICE
     found = registry.find(name, user)

@@ -12,7 +12,7 @@ from ninja.errors import HttpError
 from evaluator.providers.finish_reasons import FinishReason
 from leaderboard import lookups
 from leaderboard.accounts import notices
-from leaderboard.accounts.views import signed_in
+from leaderboard.accounts.current_user import signed_in
 from leaderboard.api.conventions import (
     TOKEN_OPTIONAL,
     Invalid,
@@ -32,7 +32,7 @@ from leaderboard.judging import stopping
 from leaderboard.quotas import allowance
 from leaderboard.rankings.answers import sample_results
 from leaderboard.rankings.results import result_of
-from leaderboard.submissions import drafts, intake, managing
+from leaderboard.submissions import deleting, drafts, intake, managing
 from leaderboard.submissions.forms import DetailsForm, FileForm, details_of
 from leaderboard.submissions.models import Submission, Upload
 
@@ -217,7 +217,7 @@ def delete(request: HttpRequest, response: HttpResponse, id: str) -> object:
     if not (draft and drafts.discard(draft)):
         submission = lookups.managed_submission(request, id)
         earlier = managing.earlier_attempt(submission)
-        managing.delete(submission, signed_in(request))
+        deleting.delete(submission, signed_in(request))
         _tell_of_attempt(request, response, earlier)
     return ninja.Status(204, None)
 

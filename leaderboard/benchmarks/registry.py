@@ -27,7 +27,7 @@ _NOT_IMPORTED = {
 DEFAULT = HUMANEVAL
 # In an address or a run, it stands for all the benchmarks of the overall ranking.
 OVERALL_NAME = "overall"
-# The same in a form. No benchmark can have it, whereas a team may have taken the name long ago.
+# The same in a form. A team's benchmark may be called "overall", but no name has brackets.
 OVERALL_CHOICE = "(overall)"
 V_NOT_IMPORTED = "The file answers HumanEval-V, which this site’s operator has not imported."
 
@@ -91,8 +91,8 @@ def companion_of(benchmark: Benchmark) -> Benchmark | None:
 
 def timed_on(benchmark: Benchmark) -> Benchmark | None:
     """Return the benchmark that an answer to this one must pass before it is timed."""
-    judges = judged_on(benchmark.answered)
-    return next((judge for judge in judges if "efficiency" in judge.measures), None)
+    related = judged_on(benchmark.answered)
+    return next((other for other in related if "efficiency" in other.measures), None)
 
 
 def tracks_of(benchmark: Benchmark) -> list[Benchmark]:

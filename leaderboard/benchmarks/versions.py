@@ -33,6 +33,7 @@ def add(
     """Add a version in place of any unused one. Return None if it is as the current one."""
     lock(benchmark.pk)
     record = settings.as_record()
+    # Stored digests of files without settings have two items, and the same file must match them.
     whole = [rows, label, record] if record else [rows, label]
     digest = hashlib.sha256(json.dumps(whole, sort_keys=True).encode()).hexdigest()
     own = benchmark.versions.defer(*Version.LARGE)

@@ -16,11 +16,11 @@ from leaderboard.submissions.models import Submission
 _EXPORTED = {
     "board": "benchmark k sort format",
     "measures": "benchmark k sort format",
-    "reported": "benchmark k sort format",
+    "reported": "benchmark k format",
     "charts": "benchmark k format",
-    "overall": "benchmark k sort format",
-    "languages": "benchmark from k sort format",
-    "problems": "benchmark k topic sort format",
+    "overall": "benchmark k format",
+    "languages": "benchmark from k format",
+    "problems": "benchmark k topic format",
     "problem": "benchmark format",
     "diagram": "benchmark",
     "model": "benchmark k s format table",
@@ -34,9 +34,9 @@ _EXPORTED = {
     "method": "",
 }
 # These only keep a reader's place, so a view that does not export them is reached without them.
-_PLACE_KEEPERS = {"k", "sort", "page", "benchmark"}
+_DROPPABLE_PARAMETERS = {"k", "sort", "page", "benchmark"}
 _NEED_A_SCORE = ("problems", "problem", "download-prompts")
-_SHOW_HUMANEVAL_UNASKED = ("board", "measures", "reported", "charts", "problems", "compare")
+_DEFAULT_TO_HUMANEVAL = ("board", "measures", "reported", "charts", "problems", "compare")
 _PLAIN_PATH = re.compile(r"/([a-z\d-]+/)*(badge\.svg)?")
 
 Query = list[tuple[str, str]]
@@ -66,10 +66,10 @@ class Addresses:
         if view not in _EXPORTED or not self._is_wanted(match, query):
             return None
         kept = set(_EXPORTED[view].split()) - ({"sort"} if "format" in asked else set())
-        if asked.keys() - kept - _PLACE_KEEPERS:
+        if asked.keys() - kept - _DROPPABLE_PARAMETERS:
             return None
         usual = [("k", "1"), ("sort", "rank"), ("mode", "cleaned")]
-        usual += [("benchmark", registry.DEFAULT.name)] if view in _SHOW_HUMANEVAL_UNASKED else []
+        usual += [("benchmark", registry.DEFAULT.name)] if view in _DEFAULT_TO_HUMANEVAL else []
         query = [pair for pair in query if pair[0] in kept and pair not in usual]
         return f"{parts.path}?{urlencode(sorted(query, key=lambda pair: pair[0]))}".rstrip("?")
 

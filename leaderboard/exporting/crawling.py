@@ -47,11 +47,11 @@ class Crawl:
             on_page(pages := pages + 1)
         return pages
 
-    def _link(self, page: str, pages_file: _File, written: str) -> Link | None:
+    def _link(self, page: str, page_file: _File, written: str) -> Link | None:
         address, fragment = urldefrag(written if written[0] == "/" else urljoin(page, written))
         if (file := self._file_of(address)) is None:
             return None
-        to_top = "../" * pages_file.name.count("/")
+        to_top = "../" * page_file.name.count("/")
         return Link(to_top + file.name + (f"#{fragment}" if fragment else ""), file.download_as)
 
     def _file_of(self, address: str) -> _File | None:
@@ -67,7 +67,7 @@ class Crawl:
     def _copy_asset(self, address: str) -> _File:
         source = finders.find(address.removeprefix(settings.STATIC_URL))
         assert isinstance(source, str)
-        shutil.copyfile(source, self._made_room_for(address[1:]))
+        shutil.copyfile(source, self._path_to_write(address[1:]))
         return _File(address[1:])
 
     def _fetch(self, address: str) -> _File | None:
@@ -83,13 +83,14 @@ class Crawl:
         saved_as, kind = disposition.get("filename", ""), response["Content-Type"].partition(";")[0]
         suffix = PurePosixPath(saved_as).suffix or mimetypes.guess_extension(kind) or ""
         file = _File(file_for(address, suffix), saved_as)
-        with self._made_room_for(file.name).open("wb") as content:
+        with self._path_to_write(file.name).open("wb") as content:
             content.writelines(response)
         if kind == "text/html":
             self._unfinished.append((address, file))
         return file
 
-    def _made_room_for(self, name: str) -> Path:
+    def _path_to_write(self, name: str) -> Path:
+        """Return the path of a file of the export, and make its folder."""
         (self._folder / posixpath.dirname(name)).mkdir(parents=True, exist_ok=True)
         return self._folder / name
 

@@ -15,9 +15,10 @@ from evaluator.languages.compiled import TOOLCHAINS
 from evaluator.scoring.results import JUDGE_VERSION
 from leaderboard.benchmarks import registry
 from leaderboard.judging import heartbeats
-from leaderboard.judging.models import NEVER, Batch, Evaluation
+from leaderboard.judging.models import Batch, Evaluation
 from leaderboard.quotas import allowance
 from leaderboard.work.leases import Lease, WorkKind
+from leaderboard.work.models import LONG_AGO
 from leaderboard.work.waking import Task, wake
 
 
@@ -101,7 +102,7 @@ def in_turn(among: Q) -> list[int]:
     last_turn: dict[tuple[str, int | None], datetime] = {}
     for row in (row for row in rows if not row["is_rejudge"]):
         for party in (("owner", row["owner"]), ("submission", row["submission"])):
-            last_turn[party] = max(last_turn.get(party, NEVER), row["turn_at"])
+            last_turn[party] = max(last_turn.get(party, LONG_AGO), row["turn_at"])
 
     def place(row: Any) -> tuple[object, ...]:
         if row["owner"] is None or row["is_rejudge"]:  # The site's own work waits behind users'.

@@ -1,5 +1,3 @@
-from datetime import UTC, datetime
-
 from django.db import models
 from django.db.models import Q
 from django.db.models.signals import post_delete
@@ -13,9 +11,7 @@ from leaderboard.benchmarks.models import benchmark_field
 from leaderboard.submissions.fields import ExactTextField
 from leaderboard.submissions.models import Sample, Submission
 from leaderboard.work import revision
-from leaderboard.work.models import Leased
-
-NEVER = datetime(2000, 1, 1, tzinfo=UTC)
+from leaderboard.work.models import LONG_AGO, Leased
 
 
 class Mode(models.TextChoices):
@@ -59,7 +55,7 @@ class Evaluation(models.Model):
     dispatched_count = models.PositiveIntegerField(default=0, help_text="Samples put in batches.")
     judged = models.PositiveIntegerField(default=0)
     started_at = models.DateTimeField(null=True, blank=True)
-    turn_at = models.DateTimeField(default=NEVER, help_text="The earliest has the next turn.")
+    turn_at = models.DateTimeField(default=LONG_AGO, help_text="The earliest has the next turn.")
     spent_seconds = models.FloatField(default=0, help_text="Of its submission's CPU budget.")
     is_rejudge = models.BooleanField(default=False, help_text="It waits behind users' work.")
     reuses_verdicts = models.BooleanField(default=True)

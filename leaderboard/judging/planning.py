@@ -9,7 +9,7 @@ from evaluator.scoring.results import JUDGE_VERSION
 from leaderboard.benchmarks import registry
 from leaderboard.judging import batches
 from leaderboard.judging.models import Evaluation, Mode
-from leaderboard.judging.samples import all_samples, is_of_a_part
+from leaderboard.judging.samples import all_samples, is_of_a_subset
 from leaderboard.submissions import intake
 from leaderboard.submissions.models import Submission
 
@@ -43,6 +43,6 @@ def evaluations_for(submission: Submission, samples: int) -> list[Evaluation]:
         )
         for position, (benchmark, mode) in enumerate(plan)
     ]
-    for part in filter(is_of_a_part, evaluations):
-        part.total = all_samples(part).count()
+    for subset in filter(is_of_a_subset, evaluations):
+        subset.total = all_samples(subset).count()
     return [evaluation for evaluation in evaluations if evaluation.total]

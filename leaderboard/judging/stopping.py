@@ -11,7 +11,7 @@ from leaderboard.configuration.logs import event
 from leaderboard.judging import batches
 from leaderboard.judging.models import Evaluation
 from leaderboard.quotas import allowance
-from leaderboard.submissions import managing
+from leaderboard.submissions import deleting, managing
 from leaderboard.submissions.models import Submission
 from leaderboard.work.leases import unclaimed
 
@@ -45,7 +45,7 @@ def cancel(submission: Submission, user: User) -> bool:
     return True
 
 
-@receiver(managing.deleted)
+@receiver(deleting.deleted)
 def _stop_deleted(submission_ids: list[int], **_: object) -> None:
     own = Evaluation.objects.filter(submission__in=submission_ids)
     own.filter(status__in=Evaluation.UNFINISHED).update(status=Status.CANCELLED)

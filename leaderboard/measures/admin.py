@@ -41,7 +41,7 @@ class ReportAdmin(MadeByTheSite, ForAllStaff):
         ticked = Report.objects.filter(pk__in=list(reports.values_list("pk", flat=True)))
         for report in ticked:
             self.log_change(request, report, status.capitalize())
-            if status == Report.Status.UPHELD != report.status:
+            if status == Report.Status.UPHELD and report.status != status:
                 _tell_of_upholding(report)
         decided = ticked.update(status=status)
         self.message_user(request, f"Reports {status}: {decided}.")

@@ -12,8 +12,9 @@ from evaluator.measures import copying
 from leaderboard.benchmarks import files, registry
 from leaderboard.configuration.logs import event
 from leaderboard.measures.models import Measure
+from leaderboard.submissions.deleting import deleted
 from leaderboard.submissions.flag import Flag, FlagKind, Source
-from leaderboard.submissions.managing import deleted, edited
+from leaderboard.submissions.managing import edited
 from leaderboard.submissions.models import Origin, Submission, Visibility
 
 logger = logging.getLogger(__name__)
@@ -49,7 +50,7 @@ def copied(submission: Submission, benchmark: Benchmark, traces: copying.Traces)
     originals, others = _originals(submission, benchmark)
     others |= _references(benchmark)
     # A copy of a file for Hard must not hide among answers to the rest of the full set.
-    parts = (judge for judge in registry.judged_on(benchmark) if judge.part_of is benchmark)
+    parts = (other for other in registry.judged_on(benchmark) if other.part_of is benchmark)
     in_parts = [{task: traces[task] for task in part.outline if task in traces} for part in parts]
     flags = (_overlapping(own, originals, others) for own in (traces, *in_parts))
     return next(filter(None, flags), None)
@@ -92,7 +93,7 @@ def _originals(
     could_be_original = Q(pk__lt=submission.pk) | Q(owner=None) if submission.is_screened else Q()
     listed = Submission.objects.filter(
         could_be_original,
-        benchmark__in=[judge.name for judge in registry.judged_on(benchmark.part_of or benchmark)],
+        benchmark__in=[other.name for other in registry.judged_on(benchmark.part_of or benchmark)],
         visibility=Visibility.LISTED,
     )
     originals = {

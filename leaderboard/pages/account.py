@@ -9,8 +9,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 
 from leaderboard.accounts import tokens
+from leaderboard.accounts.current_user import signed_in
 from leaderboard.accounts.forms import TokenForm
-from leaderboard.accounts.views import signed_in
 from leaderboard.forms import once
 from leaderboard.pages.shared.responses import removes, users_post
 from leaderboard.quotas import allowance
@@ -42,7 +42,6 @@ def account(request: HttpRequest) -> HttpResponse:
         "secret": secret,
         "command": f"humaneval submit samples.jsonl --server {request.scheme}://"
         f"{request.get_host()} --wait --fail-under 0.8",
-        "has_passwords": not settings.SOCIALACCOUNT_ONLY,
         "has_providers": bool(settings.SOCIALACCOUNT_PROVIDERS),
         "tokens": user.tokens.order_by("-pk"),
         "usage": [(_QUOTAS[quota.name], quota) for quota in allowance.usage(user)],

@@ -6,7 +6,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from leaderboard import lookups
-from leaderboard.accounts.views import signed_in
+from leaderboard.accounts.current_user import signed_in
 from leaderboard.benchmarks import registry
 from leaderboard.catalogue.failures import failure_of
 from leaderboard.catalogue.licensing import may_show_code
@@ -57,10 +57,10 @@ def answers(request: HttpRequest, key: str, task_id: str) -> HttpResponse:
         "benchmark": benchmark,
         "problem": benchmark.outline[task_id],
         "benchmarks": [
-            judge
-            for judge in registry.judged_on(benchmark.answered)
-            if task_id in judge.outline
-            and published(judge).filter(submission=submission, mode=Mode.CLEANED).exists()
+            other
+            for other in registry.judged_on(benchmark.answered)
+            if task_id in other.outline
+            and published(other).filter(submission=submission, mode=Mode.CLEANED).exists()
         ],
         "result": result,
         "shown": shown,

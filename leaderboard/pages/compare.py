@@ -13,7 +13,7 @@ from leaderboard.benchmarks import registry
 from leaderboard.pages.shared import columns, parameters, side_by_side
 from leaderboard.pages.shared.downloads import Table, about_scores, download, paper_export
 from leaderboard.pages.shared.links import compare_link, kept_query
-from leaderboard.pages.shared.menus import benchmark_menu, k_menu, ranks
+from leaderboard.pages.shared.menus import benchmark_menu, k_menu, ranks_at_least
 from leaderboard.rankings import causes, comparison
 from leaderboard.rankings.across_benchmarks import pooled_evidence, same_model_on, shared_benchmarks
 from leaderboard.rankings.board import Row, build_board
@@ -23,7 +23,7 @@ from leaderboard.rankings.headline import best_of_families
 from leaderboard.rankings.labels import labels_for
 from leaderboard.rankings.listing import Listing, current_listing
 from leaderboard.rankings.results import Result, results_of
-from leaderboard.rankings.signs import in_words
+from leaderboard.rankings.signs import sign_labels
 from leaderboard.submissions.models import Submission, Visibility
 
 # More than this are not even looked up.
@@ -128,7 +128,9 @@ def _picker(
 
     def can_compare_on(other: Benchmark) -> bool:
         scored = [own for own in submissions if same_model_on(listing, own, other)]
-        return len(scored) >= 2 or (len(submissions) == len(scored) and ranks(listing, 2)(other))
+        return len(scored) >= 2 or (
+            len(submissions) == len(scored) and ranks_at_least(listing, 2)(other)
+        )
 
     return {
         "menu": benchmark_menu(request, benchmark.name, can_compare_on),
@@ -157,12 +159,14 @@ def _summary(
     pooled = pooled_evidence(listing, results, k)
     offered = columns.with_values(benchmark, rows)
     measures = [column for column in offered if column.name in columns.OF_MEASURES]
+    costs = [column for column in offered if column.name in columns.OF_COSTS]
     lines = [
         (contender.label, contender.result.submission.model.organisation, contender.scores)
         for contender in contenders
     ]
     return {
         "measure_columns": measures,
+        "cost_columns": costs,
         "being_timed": [
             contender.label for contender in contenders if contender.result.is_being_timed
         ],
@@ -178,13 +182,13 @@ def _summary(
                 "url": row.submission.get_absolute_url() + kept_query(benchmark, k),
                 "score": contender.scores.at(k),
                 "elsewhere": [(other, other.scores[place]) for other in shared],
+                "costs": [(column, column.text(row)) for column in costs],
                 "measures": [(column, column.text(row)) for column in measures],
             }
             for place, (contender, row) in enumerate(zip(contenders, rows, strict=True))
         ],
         "priced_on": sorted({row.model.priced_on for row in rows if row.model.priced_on}),
         "has_prices": any(row.model.output_price is not None for row in rows),
-        "has_costs": any(result.cost is not None for result in results),
         "curves": curves.scores_by_k(lines),
         "chart": by_problem.heat_map(
             [(contender.label, contender.scores) for contender in compared.contenders],
@@ -239,7 +243,7 @@ def _problems_table(compared: Comparison, benchmark: Benchmark) -> Table:
     return (
         {"task_id": task_id, "model": contender.label, "k": compared.k, "pass_at_k": score}
         | about_scores(benchmark, compared.k)
-        | {"signs": in_words(contender.result.signs)}
+        | {"signs": sign_labels(contender.result.signs)}
         for contender in compared.contenders
         for task_id, score in contender.scores.per_problem(compared.k).items()
     )

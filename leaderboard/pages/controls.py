@@ -9,14 +9,14 @@ from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
 from leaderboard import lookups
-from leaderboard.accounts.views import signed_in
+from leaderboard.accounts.current_user import signed_in
 from leaderboard.benchmarks import registry
 from leaderboard.forms import editing
 from leaderboard.judging import stopping
 from leaderboard.pages.shared import parameters
 from leaderboard.pages.shared.responses import removes, tell_of_attempt
 from leaderboard.rankings.board import build_board
-from leaderboard.submissions import managing
+from leaderboard.submissions import deleting, managing
 from leaderboard.submissions.forms import form_to_edit
 from leaderboard.submissions.models import Submission, Visibility
 
@@ -93,7 +93,7 @@ def delete(request: HttpRequest, key: str) -> HttpResponse:
         may_edit = registry.find(submission.benchmark_id, request.user) is not None
         context = {"submission": submission, "earlier": earlier, "may_edit": may_edit}
         return render(request, "submission/delete.html", context)
-    managing.delete(submission, signed_in(request))
+    deleting.delete(submission, signed_in(request))
     messages.success(request, f"The submission of {submission.model_name} is deleted.")
     tell_of_attempt(request, earlier)
     return redirect("own-submissions")

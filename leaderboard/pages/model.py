@@ -21,17 +21,15 @@ from leaderboard.rankings.listing import Listing, current_listing
 from leaderboard.rankings.overall import overall
 from leaderboard.rankings.problems import by_topic
 from leaderboard.rankings.results import Result
-from leaderboard.rankings.signs import in_words
+from leaderboard.rankings.signs import sign_labels
 from leaderboard.submissions.models import Model, Origin
 
 
 def _results_of(slug: str, request: HttpRequest, listing: Listing) -> dict[Benchmark, list[Result]]:
     """Return a model's listed results, on each benchmark that the visitor may see."""
     results: dict[Benchmark, list[Result]] = {}
-    for known in registry.open_to(request.user).values():
-        for result in listing.results(known):
-            if result.submission.model.slug == slug:
-                results.setdefault(known, []).append(result)
+    for result in listing.by_model(request.user).get(slug, []):
+        results.setdefault(result.benchmark, []).append(result)
     return results
 
 
@@ -137,5 +135,5 @@ def _as_record(result: Result, k: int) -> dict[str, Any]:
         **asdict(result.scores.at(k)),
         **about_scores(result.benchmark, k),
         "settings": ", ".join(result.submission.settings_used),
-        "signs": in_words(result.signs),
+        "signs": sign_labels(result.signs),
     }

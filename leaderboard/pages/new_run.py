@@ -7,8 +7,8 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 
 from evaluator.providers.estimates import USUAL_OUTPUT_TOKENS
+from leaderboard.accounts.current_user import signed_in
 from leaderboard.accounts.models import User
-from leaderboard.accounts.views import signed_in
 from leaderboard.benchmarks import registry
 from leaderboard.pages.shared.estimates import runners_only, show_or_start
 from leaderboard.runs import caps, control
@@ -66,7 +66,8 @@ def estimate(request: HttpRequest) -> HttpResponse:
     }
     context = {
         **{
-            name: caps.in_words(amount, has_price=run.has_price) for name, amount in amounts.items()
+            name: caps.format_amount(amount, has_price=run.has_price)
+            for name, amount in amounts.items()
         },
         "plan": plan,
         "run": run,

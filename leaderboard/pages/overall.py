@@ -16,7 +16,7 @@ from leaderboard.rankings.fields import values_of
 from leaderboard.rankings.headline import headline_of
 from leaderboard.rankings.listing import current_listing
 from leaderboard.rankings.overall import PooledRow, overall
-from leaderboard.rankings.signs import in_words
+from leaderboard.rankings.signs import sign_labels
 
 _DOWNLOADED = "rank best_rank worst_rank band model organisation score interval_low interval_high"
 _COMPARED_AT_MOST = 6
@@ -56,7 +56,7 @@ def _as_record(row: Row) -> dict[str, object]:
         **{cell.result.benchmark.name: cell.score.value for cell in row.cells},
         "uploader": row.submission.uploader,
         "settings": ", ".join(row.submission.settings_used),
-        "signs": in_words(row.signs),
+        "signs": sign_labels(row.signs),
         **about_scores(row.result.benchmark, row.k),
         "benchmark": OVERALL_NAME,
     }

@@ -13,7 +13,7 @@ from leaderboard.benchmarks.models import Diagram, Version
 from leaderboard.pages.shared import parameters
 from leaderboard.pages.shared.downloads import about_scores, download
 from leaderboard.pages.shared.links import answers_link, kept_query
-from leaderboard.pages.shared.menus import benchmark_menu, choices, ranks
+from leaderboard.pages.shared.menus import benchmark_menu, choices, ranks_at_least
 from leaderboard.rankings.board import build_board
 from leaderboard.rankings.charts import by_problem
 from leaderboard.rankings.charts.drawing import Figure
@@ -70,7 +70,7 @@ def problems(request: HttpRequest) -> HttpResponse:
         "only_weak": [difficulty for difficulty in shown if difficulty.only_weak],
         "hardest": shown[0] if shown and page else None,
         "solved_by_most": len([difficulty for difficulty in shown if difficulty.solvers > half]),
-        "menu": benchmark_menu(request, benchmark.name, ranks(listing, 1)),
+        "menu": benchmark_menu(request, benchmark.name, ranks_at_least(listing, 1)),
         "topics": choices({"": "All topics"} | {name: name for name in topics}, topic),
         "topic": topic,
         "page": page,
@@ -107,7 +107,7 @@ def problem(request: HttpRequest, task_id: str) -> HttpResponse:
     context = {
         "benchmark": benchmark,
         "benchmarks": [
-            judge for judge in registry.judged_on(benchmark.answered) if task_id in judge.outline
+            other for other in registry.judged_on(benchmark.answered) if task_id in other.outline
         ],
         "difficulty": found,
         "extremes": extremes(listing, benchmark, task_id),

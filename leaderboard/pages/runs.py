@@ -8,9 +8,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from evaluator.providers.finish_reasons import FinishReason
 from leaderboard import lookups
-from leaderboard.accounts.views import signed_in
+from leaderboard.accounts.current_user import signed_in
 from leaderboard.benchmarks import registry
 from leaderboard.forms import seen
 from leaderboard.pages.shared import parameters
@@ -27,11 +26,7 @@ def _facts(found: Run) -> seen.Facts:
 
 
 def _progress(found: Run) -> dict[str, Any]:
-    return {
-        "run": found,
-        "cap": caps.in_words(found.cap, has_price=found.has_price),
-        "endings": [(FinishReason(name).label, count) for name, count in found.endings.items()],
-    }
+    return {"run": found, "cap": caps.format_amount(found.cap, has_price=found.has_price)}
 
 
 def _page(request: HttpRequest, found: Run, form: ResumeForm) -> HttpResponse:

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from evaluator.benchmarks import Benchmark
 from leaderboard import lookups
-from leaderboard.accounts.views import signed_in
+from leaderboard.accounts.current_user import signed_in
 from leaderboard.benchmarks import registry
 from leaderboard.forms import once, seen
 from leaderboard.judging.models import Evaluation
@@ -25,7 +25,7 @@ from leaderboard.quotas import allowance
 from leaderboard.rankings import causes
 from leaderboard.rankings.charts.curves import scores_by_step
 from leaderboard.rankings.series import Training, left_out, newest_at_each_step, training_of
-from leaderboard.submissions import drafts, intake, managing
+from leaderboard.submissions import deleting, drafts, intake, managing
 from leaderboard.submissions.models import Series, Submission, Upload, Visibility
 from leaderboard.submissions.naming import series_named
 from leaderboard.submissions.series_form import SeriesForm, StepsForm
@@ -92,7 +92,7 @@ def series(request: HttpRequest, key: str) -> HttpResponse:
             return exported
     context |= {
         "benchmark": benchmark,
-        "benchmarks": [judge for own in answered for judge in registry.judged_on(own)],
+        "benchmarks": [other for own in answered for other in registry.judged_on(own)],
         "is_benchmark_private": registry.is_private(benchmark.name),
         "is_manager": found.is_managed_by(request.user),
         "left_out": without_score,
@@ -221,7 +221,7 @@ def delete(request: HttpRequest, key: str) -> HttpResponse:
         messages.warning(request, change)
     elif request.method == "POST":
         earlier = list(filter(None, map(managing.earlier_attempt, listed)))
-        managing.delete_series(found, signed_in(request))
+        deleting.delete_series(found, signed_in(request))
         messages.success(request, f"The series {found.name} is deleted.")
         for attempt in earlier:
             if attempt.series_id != found.pk:

@@ -26,7 +26,7 @@ from leaderboard.judging.models import Evaluation, Worker
 from leaderboard.maintenance.models import Sweep
 from leaderboard.measures.models import Report
 from leaderboard.pages.shared.responses import staff_only
-from leaderboard.submissions import managing
+from leaderboard.submissions import reviewing
 from leaderboard.submissions.forms import facts_for_review
 from leaderboard.submissions.models import Submission, Upload, Visibility
 from leaderboard.work.waking import broker_fault
@@ -103,7 +103,7 @@ def review(request: HttpRequest, key: str) -> HttpResponse:
     approve = request.POST["decision"] == "list"
     note = NameField().to_python(request.POST.get("note"))[:500]
     change = seen.what_changed(request, facts_for_review(submission))
-    if not change and managing.review(submission, approve=approve, note=note):
+    if not change and reviewing.review(submission, approve=approve, note=note):
         request.session.pop("unsent_review_note", None)
         messages.success(request, f"{submission.title} is {'listed' if approve else 'declined'}.")
         return redirect("staff")

@@ -13,7 +13,7 @@ from evaluator.cleanup import STEPS
 from evaluator.sandbox.verdicts import SCORED_VERDICTS
 from evaluator.scoring.causes import described
 from leaderboard import lookups
-from leaderboard.accounts.views import signed_in
+from leaderboard.accounts.current_user import signed_in
 from leaderboard.benchmarks import registry
 from leaderboard.forms import seen
 from leaderboard.judging import stopping
@@ -57,11 +57,13 @@ def submission(request: HttpRequest, key: str) -> HttpResponse:
         context["may_withdraw"] = found.is_on_board_of(request.user)
     results: dict[Benchmark, Result] = {}
     context["outdated"] = []
-    for judge in registry.judged_on(answered):
-        if result := result_of(found, judge):
-            results[judge] = result
+    for tested_on in registry.judged_on(answered):
+        if result := result_of(found, tested_on):
+            results[tested_on] = result
         else:
-            context["outdated"] += outdated_results(Submission.objects.filter(pk=found.pk), judge)
+            context["outdated"] += outdated_results(
+                Submission.objects.filter(pk=found.pk), tested_on
+            )
     if results:
         benchmark = benchmark if benchmark in results else next(iter(results))
         context |= {"benchmarks": list(results), "results": results.values()}

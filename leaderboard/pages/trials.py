@@ -13,21 +13,21 @@ from evaluator.benchmarks import Benchmark
 from evaluator.reports.advice import advice_on
 from evaluator.reports.trial import Report
 from leaderboard import lookups
+from leaderboard.accounts.current_user import signed_in
 from leaderboard.accounts.models import User
-from leaderboard.accounts.views import signed_in
 from leaderboard.judging.models import Evaluation
 from leaderboard.pages.shared import parameters
 from leaderboard.pages.shared.estimates import runners_only, show_or_start
 from leaderboard.pages.shared.responses import finished
 from leaderboard.rankings.results import Result, result_of
 from leaderboard.rankings.trial_report import report_on
-from leaderboard.runs import caps, trials
+from leaderboard.runs import caps, control
 from leaderboard.runs.models import Run, Trial
-from leaderboard.runs.trials import TrialForm
+from leaderboard.runs.trial_form import TrialForm
 
 
 @dataclass(frozen=True)
-class Line:
+class ModelProgress:
     """How far one model of a trial has come."""
 
     run: Run
@@ -58,7 +58,7 @@ def estimate(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         return render(request, "trials/new.html", {"form": form})
     plans = form.plans
-    own_caps = (caps.in_words(plan.run.cap, has_price=plan.run.has_price) for plan in plans)
+    own_caps = (caps.format_amount(plan.run.cap, has_price=plan.run.has_price) for plan in plans)
     context = {
         "plans": plans,
         "benchmark": plans[0].benchmarks[0],
@@ -66,18 +66,18 @@ def estimate(request: HttpRequest) -> HttpResponse:
         "caps": list(dict.fromkeys(own_caps)),
     }
     return show_or_start(
-        request, plans, lambda: trials.start(plans), "trials/estimate.html", context
+        request, plans, lambda: control.start_trial(plans), "trials/estimate.html", context
     )
 
 
 def _state(request: HttpRequest, found: Trial) -> dict[str, Any]:
     benchmark = parameters.benchmark_named(request, found.benchmark_id)
-    lines = [_line(run, benchmark) for run in found.runs.order_by("pk")]
-    is_live = any(line.is_under_way for line in lines)
-    return {"trial": found, "benchmark": benchmark, "lines": lines, "is_live": is_live}
+    models = [_progress_of(run, benchmark) for run in found.runs.order_by("pk")]
+    is_live = any(model.is_under_way for model in models)
+    return {"trial": found, "benchmark": benchmark, "models": models, "is_live": is_live}
 
 
-def _line(run: Run, benchmark: Benchmark) -> Line:
+def _progress_of(run: Run, benchmark: Benchmark) -> ModelProgress:
     submissions = [part.submission for part in run.all_parts if part.submission_key]
     unfinished = Evaluation.objects.filter(status__in=Evaluation.UNFINISHED, is_main=True)
     # Before the result: should a score land in between, the page loads again and shows it.
@@ -88,16 +88,16 @@ def _line(run: Run, benchmark: Benchmark) -> Line:
         if first.submission and first.submission_key
         else None
     )
-    return Line(run, result, is_being_judged)
+    return ModelProgress(run, result, is_being_judged)
 
 
 def _report(state: dict[str, Any]) -> Report | None:
-    lines: list[Line] = state["lines"]
-    results = {line.name: line.result for line in lines if line.result}
+    models: list[ModelProgress] = state["models"]
+    results = {model.name: model.result for model in models if model.result}
     if state["is_live"] or not results:
         return None
     missing = [
-        f"{line.name} is left out, since it has no score." for line in lines if not line.result
+        f"{model.name} is left out, since it has no score." for model in models if not model.result
     ]
     made = report_on(state["benchmark"], results, missing)
     return made if made.problems else None

@@ -9,8 +9,8 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 
+from leaderboard.accounts.current_user import signed_in
 from leaderboard.accounts.rate_limits import LimitReached
-from leaderboard.accounts.views import signed_in
 from leaderboard.benchmarks import files, registry
 from leaderboard.catalogue import fetching
 from leaderboard.catalogue.entries import TEMPLATE, entries

@@ -1,7 +1,8 @@
 """The ranked table."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from django.utils.functional import cached_property
@@ -56,6 +57,14 @@ class Row:
     @property
     def signs(self) -> list[Sign]:
         return self.result.signs
+
+    @property
+    def is_understated(self) -> bool:
+        return self.result.is_understated
+
+    @property
+    def problem_scores(self) -> Sequence[float]:
+        return list(self.result.scores.per_problem(self.k).values())
 
     def model_url(self, query: str) -> str:
         """Return its model's page, showing this run if the model may have several rows."""
@@ -127,32 +136,36 @@ def _build(listing: Listing, benchmark: Benchmark, k: int) -> Board:
             partial.append(results[0])
     partial.sort(key=lambda result: -result.scores.at(1).value)
     largest_k = max((result.scores.largest_k for result in standing), default=1)
-    ranked = [result for result in standing if result.scores.largest_k >= k]
-    if not ranked:
-        return Board([], partial, len(standing), largest_k, None)
-
-    ranked.sort(key=lambda result: result.submission.model.name.casefold())
-    ranked.sort(key=lambda result: -rounded(result.scores.at(k)))
-    ranking = Ranking(
-        [list(result.scores.per_problem(k).values()) for result in ranked],
-        [place for place, result in enumerate(ranked) if result.is_understated],
-    )
-    values = [rounded(result.scores.at(k)) for result in ranked]
     rows = [
-        Row(
-            result,
-            k,
+        Row(result, k, attempts=len(attempts[result.submission.row_key]))
+        for result in sorted(standing, key=lambda result: result.submission.model.name.casefold())
+        if result.scores.largest_k >= k
+    ]
+    rows, ranking = ranked(rows)
+    return Board(rows, partial, len(standing) - len(rows), largest_k, ranking)
+
+
+def ranked(rows: list[Row]) -> tuple[list[Row], Ranking | None]:
+    """Return the rows, best first, each with its rank, range and band. Ties keep their order."""
+    if not rows:
+        return [], None
+    rows = sorted(rows, key=lambda row: -rounded(row.score))
+    understated = [place for place, row in enumerate(rows) if row.is_understated]
+    ranking = Ranking([row.problem_scores for row in rows], understated)
+    values = [rounded(row.score) for row in rows]
+    placed = [
+        replace(
+            row,
             rank=1 + values.index(values[place]),
             rank_range=ranking.rank_range(place),
-            band=band_of(ranking, place),
-            attempts=len(attempts[result.submission.row_key]),
+            band=_band_of(ranking, place),
         )
-        for place, result in enumerate(ranked)
+        for place, row in enumerate(rows)
     ]
-    return Board(rows, partial, len(standing) - len(ranked), largest_k, ranking)
+    return placed, ranking
 
 
-def band_of(ranking: Ranking, place: int) -> Band:
+def _band_of(ranking: Ranking, place: int) -> Band:
     if ranking.is_leader(place):
         return Band.LEADERS
     return Band.BEHIND if ranking.is_behind(place) else Band.UNDERSTATED

@@ -50,7 +50,7 @@ def headline_of(board: Board, k: int) -> Headline | None:
     return Headline(leader, certainty, _price(board.leaders), is_saturated)
 
 
-def news_of_harder(benchmark: Benchmark, overall: Board) -> str:
+def overall_news(benchmark: Benchmark, overall: Board) -> str:
     """Say who leads once harder problems count too, for HumanEval's own boards."""
     if benchmark.family != registry.DEFAULT.family or len(overall.rows) < 2:
         return ""

@@ -46,9 +46,9 @@ class Listing:
         """Return the scores that others report, at every k, with the highest first."""
         return self.remember("claims", _claims_by_benchmark).get(benchmark.name, [])
 
-    def by_model(self) -> dict[str, list[Result]]:
-        """Return the results on public benchmarks by slug, in the order of the models' names."""
-        benchmarks = registry.open_to().values()
+    def by_model(self, visitor: Visitor | None = None) -> dict[str, list[Result]]:
+        """Return the results that the visitor (or anyone) may see, by slug, in order of name."""
+        benchmarks = registry.open_to(visitor).values()
 
         def compute() -> dict[str, list[Result]]:
             results = [result for benchmark in benchmarks for result in self.results(benchmark)]

@@ -1,5 +1,6 @@
 """One ranking over HumanEval+, MBPP+ and BigCodeBench-Hard, each weighing the same."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.utils.functional import cached_property
@@ -7,9 +8,8 @@ from django.utils.functional import cached_property
 from evaluator.benchmarks import Benchmark
 from evaluator.statistics.intervals import Estimate
 from evaluator.statistics.pooling import pooled_score, weighted_problems
-from evaluator.statistics.ranks import Ranking
 from leaderboard.benchmarks import registry
-from leaderboard.rankings.board import Board, Row, band_of, rounded, rows_by_model
+from leaderboard.rankings.board import Board, Row, ranked, rows_by_model
 from leaderboard.rankings.listing import Listing
 from leaderboard.rankings.results import Result
 from leaderboard.rankings.signs import Sign
@@ -23,7 +23,15 @@ class PooledRow(Row):
 
     @cached_property
     def score(self) -> Estimate:
-        return _score_of(self.results, self.k)
+        return pooled_score([cell.score for cell in self.cells])
+
+    @property
+    def is_understated(self) -> bool:
+        return any(result.is_understated for result in self.results)
+
+    @property
+    def problem_scores(self) -> Sequence[float]:
+        return weighted_problems([cell.problem_scores for cell in self.cells])
 
     @property
     def signs(self) -> list[Sign]:
@@ -85,32 +93,7 @@ def _build(listing: Listing, k: int) -> Overall:
 
 def pooled_board(models: list[tuple[Result, ...]], k: int) -> Board:
     """Rank models by all their problems together. Each has a result on the same benchmarks."""
-    if not models:
-        return Board([], [], 0, 1, None)
-    models = sorted(models, key=lambda results: results[0].submission.title.casefold())
-    models.sort(key=lambda results: -rounded(_score_of(results, k)))
-    ranking = Ranking(
-        [
-            weighted_problems([result.scores.per_problem(k).values() for result in results])
-            for results in models
-        ],
-        [at for at, results in enumerate(models) if any(own.is_understated for own in results)],
-    )
-    values = [rounded(_score_of(results, k)) for results in models]
-    rows: list[Row] = [
-        PooledRow(
-            results[0],
-            k,
-            rank=1 + values.index(values[place]),
-            rank_range=ranking.rank_range(place),
-            band=band_of(ranking, place),
-            results=results,
-        )
-        for place, results in enumerate(models)
-    ]
-    largest_k = max(min(result.scores.largest_k for result in results) for results in models)
-    return Board(rows, [], 0, largest_k, ranking)
-
-
-def _score_of(results: tuple[Result, ...], k: int) -> Estimate:
-    return pooled_score([result.scores.at(k) for result in results])
+    rows: list[Row] = [PooledRow(results[0], k, results=results) for results in models]
+    rows, ranking = ranked(sorted(rows, key=lambda row: row.title.casefold()))
+    largest_ks = (min(result.scores.largest_k for result in results) for results in models)
+    return Board(rows, [], 0, max(largest_ks, default=1), ranking)

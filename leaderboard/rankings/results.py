@@ -174,8 +174,8 @@ def _base_and_plus(submission_ids: list[int], benchmark: Benchmark) -> list[dict
     if not submission_ids or (companion := registry.companion_of(benchmark)) is None:
         return [{}, {}]
     found = []
-    for judge in (companion, benchmark) if benchmark.extends else (benchmark, companion):
-        cleaned = published(judge).filter(submission__in=submission_ids, mode=Mode.CLEANED)
+    for tested_on in (companion, benchmark) if benchmark.extends else (benchmark, companion):
+        cleaned = published(tested_on).filter(submission__in=submission_ids, mode=Mode.CLEANED)
         evaluations = cleaned.only("submission", "finished_at").in_bulk()
         scores = scores_of(evaluations.values())
         found.append({evaluations[pk].submission_id: own for pk, own in scores.items()})

@@ -28,12 +28,12 @@ PERFECT = Sign(
 )
 
 
-def in_words(signs: list[Sign]) -> str:
+def sign_labels(signs: list[Sign]) -> str:
     return "; ".join(sign.label for sign in signs)
 
 
 def signs_of(
-    submission: Submission, scores: Scores, measures: dict[str, Any], drop: float | None = None
+    submission: Submission, scores: Scores, measures: dict[str, Any], drop: float | None
 ) -> list[Sign]:
     """Return what is unusual about it. `drop` is what it loses on the further tests, if known."""
     signs = []

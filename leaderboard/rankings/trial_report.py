@@ -9,7 +9,7 @@ from leaderboard.rankings.results import Result
 
 
 def report_on(benchmark: Benchmark, results: Mapping[str, Result], warnings: list[str]) -> Report:
-    """`results` are by the names of their models."""
+    """Return the report that compares the results, which are keyed by their models' names."""
     topics = {task_id: problem.topic for task_id, problem in benchmark.outline.items()}
     entrants = [_entrant(name, result) for name, result in results.items()]
     made_on = max(result.submission.created_at for result in results.values()).date()

@@ -49,7 +49,7 @@ def work_on(run_id: int) -> None:
             reason = _why_incomplete(missing)
         except caps.OwnCapReached as error:
             suggested_cap = caps.cap_to_finish(run, error.needed)
-            higher = caps.in_words(suggested_cap, has_price=run.has_price)
+            higher = caps.format_amount(suggested_cap, has_price=run.has_price)
             reason = f"{error} Raise the cap to about {higher}, and resume."
         except (EvaluatorError, LimitReached) as error:
             reason = str(error)

@@ -62,7 +62,7 @@ class Cap:
         return max(0, self.limit - self.spent_and_in_flight()[0])
 
 
-def in_words(amount: float, *, has_price: bool) -> str:
+def format_amount(amount: float, *, has_price: bool) -> str:
     return cost(amount) if has_price else f"{amount:,.0f} tokens"
 
 
@@ -132,7 +132,7 @@ def reserve(lease: Lease[Run], most: Usage, task_id: str) -> int | None:
 def _cap_reached(cap: Cap, spent: float, needed: float) -> CannotJudge:
     has_price = cap.unit == "usd"
     limit, used, most = (
-        in_words(amount, has_price=has_price) for amount in (cap.limit, spent, needed)
+        format_amount(amount, has_price=has_price) for amount in (cap.limit, spent, needed)
     )
     message = (
         f"The cap of {limit} for {cap.subject} is reached: the requests so far took {used}, and "

@@ -12,7 +12,7 @@ from leaderboard.configuration.logs import event
 from leaderboard.forms.seen import Conflict
 from leaderboard.quotas import allowance
 from leaderboard.runs import caps, offers, submitting
-from leaderboard.runs.models import Part, Provider, Reply, Run
+from leaderboard.runs.models import Part, Provider, Reply, Run, Trial
 from leaderboard.runs.planning import Plan, prices_for
 from leaderboard.work.leases import WorkKind, unclaimed
 from leaderboard.work.waking import Task, wake
@@ -63,7 +63,7 @@ def start(plan: Plan) -> Run:
         return twin
     _require_room(run)
     if plan.left_this_month < plan.largest_request:
-        left = caps.in_words(plan.left_this_month, has_price=run.has_price)
+        left = caps.format_amount(plan.left_this_month, has_price=run.has_price)
         raise LimitReached(f"Only {left} is left of your cap for this month, which is too little.")
     allowance.check_samples(run.owner, plan.requests)
     run.save()
@@ -79,6 +79,16 @@ def start(plan: Plan) -> Run:
     wake(Task.ASK_MODEL, run.pk)
     logger.info("Started a run of %s", run, extra=event("run_started", run=run.pk))
     return run
+
+
+@transaction.atomic
+def start_trial(plans: list[Plan]) -> Trial:
+    """Start all of the runs, or none. Raises LimitReached."""
+    trial = Trial.objects.create(owner=plans[0].run.owner, benchmark_id=plans[0].benchmarks[0].name)
+    for plan in plans:
+        plan.run.trial = trial
+        start(plan)
+    return trial
 
 
 def _twin_of(plan: Plan) -> Run | None:

@@ -47,7 +47,7 @@ class _WithCap(forms.Form):
             known, unit = ("is known", "dollars") if has_price else ("is not known", "tokens")
             self.add_error(other, f"This model’s price {known}, so give the cap in {unit}.")
         elif cap is not None and cap > highest:
-            most = caps.in_words(highest, has_price=has_price)
+            most = caps.format_amount(highest, has_price=has_price)
             self.add_error(name, f"The site’s operator allows a run {most} at most.")
         return cap
 
@@ -124,7 +124,9 @@ class RunForm(_WithCap):
         self.fields["provider"].choices = providers  # type: ignore[attr-defined]
         self.fields["benchmarks"].choices = benchmarks  # type: ignore[attr-defined]
         for name, has_price in (("cap_usd", True), ("cap_tokens", False)):
-            most = caps.in_words(caps.highest_run_cap(has_price=has_price), has_price=has_price)
+            most = caps.format_amount(
+                caps.highest_run_cap(has_price=has_price), has_price=has_price
+            )
             known = "known" if has_price else "not known"
             self.fields[name].help_text = f"Where the price is {known}. {most} if left empty."
 
@@ -168,7 +170,7 @@ class RunForm(_WithCap):
             message = f"That is {plan.requests:,} requests, and a run may make {MAX_REQUESTS:,}."
             self.add_error("n", message)
         elif plan.largest_request > run.cap:
-            most = caps.in_words(plan.largest_request, has_price=has_price)
+            most = caps.format_amount(plan.largest_request, has_price=has_price)
             self.add_error(
                 "cap_usd" if has_price else "cap_tokens",
                 f"One request could take {most}, which is over the cap. Raise the cap, or lower "

@@ -1,6 +1,6 @@
 from collections import Counter
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from decimal import Decimal
 
 from django.db import models
@@ -21,9 +21,8 @@ from leaderboard.benchmarks import registry
 from leaderboard.benchmarks.models import StoredBenchmark, benchmark_field
 from leaderboard.submissions.fields import ExactTextField
 from leaderboard.submissions.models import Submission, Visibility, new_key
-from leaderboard.work.models import Leased
+from leaderboard.work.models import LONG_AGO, Leased
 
-LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 # A sum of floats is rounded to this, so that its last bits cannot change how it is written.
 USD_DECIMALS = 10
 _USUAL_WAIT = timedelta(seconds=20)

@@ -1,5 +1,7 @@
 """A run's second tries: once its answers are judged, it asks again about each that failed."""
 
+from typing import NamedTuple
+
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -11,6 +13,14 @@ from leaderboard.benchmarks.models import StoredBenchmark
 from leaderboard.judging.models import Evaluation
 from leaderboard.runs.models import Part, Run
 from leaderboard.submissions.models import Sample
+
+
+class _FirstTry(NamedTuple):
+    """A value of `Part.first_tries`, where it is stored as a list."""
+
+    sample_id: int
+    verdict: str
+    detail: verdicts.Detail
 
 
 def objection(run: Run, benchmark: Benchmark) -> str:
@@ -39,11 +49,9 @@ def add_parts(run: Run) -> bool:
             )
         failures = scored.verdicts.exclude(kind=verdicts.Verdict.PASSED).select_related("sample")
         first_tries = {
-            failure.sample.task_id: [
-                failure.sample_id,
-                failure.kind,
-                failure.withheld_detail or failure.detail,
-            ]
+            failure.sample.task_id: _FirstTry(
+                failure.sample_id, failure.kind, failure.withheld_detail or failure.detail
+            )
             for failure in failures
         }
         failures.update(withheld_detail=None)
@@ -61,14 +69,18 @@ def add_parts(run: Run) -> bool:
 def to_ask_again(part: Part, benchmark: Benchmark) -> list[Problem]:
     if refusal := objection(part.run, benchmark):
         raise CannotJudge(refusal)
-    samples = Sample.objects.in_bulk([sample_id for sample_id, _, _ in part.first_tries.values()])
+    first_tries = {task_id: _FirstTry(*stored) for task_id, stored in part.first_tries.items()}
+    samples = Sample.objects.in_bulk([first.sample_id for first in first_tries.values()])
     if len(samples) < part.total:
         raise CannotJudge("Its first answers have been deleted, so they can have no second try.")
     return [
         second_try.asked_again(
-            benchmark.problems[task_id], samples[sample_id].text, verdicts.Verdict(kind), detail
+            benchmark.problems[task_id],
+            samples[first.sample_id].text,
+            verdicts.Verdict(first.verdict),
+            first.detail,
         )
-        for task_id, (sample_id, kind, detail) in part.first_tries.items()
+        for task_id, first in first_tries.items()
     ]
 
 

@@ -15,7 +15,7 @@ from leaderboard.submissions.models import Model, Sample, Upload, Visibility
 from leaderboard.submissions.naming import new_slug
 
 _ROWS_PER_QUERY = 500
-# Ids on OpenRouter and Hugging Face start with the maker. These makers' have a colour on charts.
+# The organisation for the first word of an id on OpenRouter or Hugging Face, as in openai/gpt-4o.
 _MAKERS = {
     "openai": "OpenAI",
     "anthropic": "Anthropic",

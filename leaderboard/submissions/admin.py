@@ -5,9 +5,9 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
-from leaderboard.accounts.views import signed_in
+from leaderboard.accounts.current_user import signed_in
 from leaderboard.forms.admin import CarefulAdmin, ForAllStaff
-from leaderboard.submissions import managing
+from leaderboard.submissions import deleting, managing
 from leaderboard.submissions.models import FormerSlug, Model, Submission, Upload
 
 
@@ -65,11 +65,11 @@ class SubmissionAdmin(MadeByTheSite):
         managing.tell_if_taken_down(obj, form.initial["visibility"], signed_in(request))
 
     def delete_model(self, request: HttpRequest, obj: Submission) -> None:
-        managing.delete(obj, signed_in(request))
+        deleting.delete(obj, signed_in(request))
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Submission]) -> None:
         for submission in queryset:
-            managing.delete(submission, signed_in(request))
+            deleting.delete(submission, signed_in(request))
 
 
 @admin.register(Upload)

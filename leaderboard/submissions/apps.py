@@ -5,4 +5,4 @@ class SubmissionsConfig(AppConfig):
     name = "leaderboard.submissions"
 
     def ready(self) -> None:
-        from leaderboard.submissions import managing  # noqa: F401  It listens for deletions.
+        from leaderboard.submissions import deleting  # noqa: F401  It listens for deletions.

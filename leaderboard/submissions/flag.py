@@ -18,7 +18,7 @@ class FlagKind(StrEnum):
     LOOKUPS = "lookups"
     UNREADABLE = "unreadable"
     UNCHECKED = "unchecked"
-    # Staff typed it, which version 1.0.0 allowed.
+    # Free text from staff. Stored flags may have this kind, but the site makes no new one.
     NOTE = "note"
 
 

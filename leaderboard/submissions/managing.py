@@ -1,37 +1,20 @@
-"""What owners and staff do to a submission: edit, list, withdraw and delete it."""
+"""What owners and staff do to a submission: edit, list, share and withdraw it."""
 
-import logging
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
-from django.db.models.signals import post_delete, pre_delete
-from django.dispatch import Signal, receiver
-from django.urls import reverse
+from django.db.models import Q
+from django.dispatch import Signal
 from django.utils import timezone
 
 from leaderboard.accounts import notices
 from leaderboard.accounts.models import User
-from leaderboard.benchmarks.models import StoredBenchmark
-from leaderboard.configuration.logs import event
 from leaderboard.forms.seen import Conflict
-from leaderboard.submissions import drafts
-from leaderboard.submissions.models import (
-    FormerSlug,
-    Model,
-    Series,
-    Submission,
-    Upload,
-    Visibility,
-    new_key,
-)
+from leaderboard.submissions.models import FormerSlug, Model, Series, Submission, Visibility
 from leaderboard.submissions.naming import model_named, series_named
 
-logger = logging.getLogger(__name__)
 # Sent with `submission` when its owner asks to list it, or renames it. Measures screen it again.
 edited = Signal()
-# Sent with `submission_ids`, in the transaction that deletes them. Judging stops their work.
-deleted = Signal()
 # The rest of a run's submission is a record of what the site asked.
 EDITABLE_OF_A_RUN = ("visibility", "notes")
 
@@ -75,15 +58,18 @@ def edit(submission: Submission, details: dict[str, Any], editor: User) -> None:
     if is_same and details["visibility"] == before.visibility:
         return
     row.update(**fields)
-    if before.model_id != (model_id := row.get().model_id):
-        _forward_address(before, model_id)
+    after = row.get()
+    is_renamed = after.model_id != before.model_id
+    if is_renamed:
+        _forward_address(before, after.model_id)
     forget_unused_model(before.model_id)
     if details["visibility"] == Visibility.LISTED:
-        if before.visibility != Visibility.LISTED or before.model_id != row.get().model_id:
-            edited.send(Submission, submission=row.get())
-        flag = row.get().flag
+        if before.visibility != Visibility.LISTED or is_renamed:
+            edited.send(Submission, submission=after)
+            after.refresh_from_db()  # Screening it again may have changed its flag.
         # Staff who listed it have seen the flag that it had then.
-        is_held = flag and (flag != before.flag or before.visibility != Visibility.LISTED)
+        was_flag_seen = before.visibility == Visibility.LISTED and after.flag == before.flag
+        is_held = after.flag and not was_flag_seen
         is_correction = before.visibility == Visibility.REVIEW and editor != submission.owner
         if is_held or is_correction:  # Correcting it is not approving it.
             visibility = Visibility.REVIEW
@@ -109,12 +95,12 @@ def tell_if_taken_down(submission: Submission, visibility_before: str, editor: U
         and submission.visibility != visibility_before
     ):
         if visibility_before == Visibility.LISTED:
-            _tell_owner(submission, editor, "took your submission of {} off the leaderboard")
+            tell_owner(submission, editor, "took your submission of {} off the leaderboard")
         elif submission.visibility != Visibility.LISTED:
-            _tell_owner(submission, editor, "did not list your submission of {}")
+            tell_owner(submission, editor, "did not list your submission of {}")
 
 
-def _tell_owner(submission: Submission, editor: User, deed: str, path: str = "") -> None:
+def tell_owner(submission: Submission, editor: User, deed: str, path: str = "") -> None:
     if submission.owner and submission.owner != editor:
         who = "Staff" if editor.is_staff else "The benchmark’s owner"
         text = f"{who} {deed.format(submission.model.name)}."
@@ -152,44 +138,6 @@ def news_of_attempt(earlier: Submission) -> str:
 
 
 @transaction.atomic
-def review(submission: Submission, *, approve: bool, note: str = "") -> bool:
-    """List or decline it, or return False if that cannot be. Its owner is told of the decision.
-
-    Only one whose forgery check has ended can be listed, since that check may hold it.
-    """
-    waiting = Submission.objects.filter(pk=submission.pk, visibility=Visibility.REVIEW)
-    if approve:
-        waiting = waiting.filter(is_screened=True)
-    if not waiting.update(
-        visibility=Visibility.LISTED if approve else Visibility.LINK,
-        review_decision=Submission.Decision.APPROVED if approve else Submission.Decision.DECLINED,
-        review_note=note,
-    ):
-        return False
-    if submission.owner:
-        decision = "listed" if approve else "did not list"
-        text = f"Staff {decision} your submission of {submission.model.name}."
-        text += f" Their note: “{note}”" if note else ""
-        notices.tell(submission.owner, text, submission.get_absolute_url())
-    fields = event("reviewed", submission=submission.pk, approved=approve)
-    logger.info("%s %s", "Listed" if approve else "Declined", submission, extra=fields)
-    return True
-
-
-def delete_series(series: Series, editor: User) -> None:
-    """Delete it with its checkpoints, and any that are on their way."""
-    for draft in series.drafts():
-        drafts.discard(draft)
-    _delete_all(Submission.objects.filter(series=series))
-    if editor != series.owner:
-        notices.tell(
-            series.owner, f"Staff deleted your series {series}.", reverse("own-submissions")
-        )
-    # Whoever was given its link must not see a later series of the same name.
-    Series.objects.filter(pk=series.pk).update(key=new_key())
-
-
-@transaction.atomic
 def share_series(series: Series, visibility: str) -> None:
     """Set its checkpoints' visibility. One that is on the board, or on its way there, stays so."""
     unlisted = (Visibility.PRIVATE, Visibility.LINK)
@@ -199,43 +147,6 @@ def share_series(series: Series, visibility: str) -> None:
             draft.submit_as["visibility"] = visibility
             draft.save(update_fields=["submit_as"])
     Submission.objects.filter(series=series, visibility__in=unlisted).update(visibility=visibility)
-
-
-def delete(submission: Submission, editor: User) -> None:
-    _delete_all(Submission.objects.filter(pk=submission.pk))
-    _tell_owner(submission, editor, "deleted your submission of {}", reverse("own-submissions"))
-    logger.info("Deleted %s", submission, extra=event("deleted", submission=submission.pk))
-
-
-@transaction.atomic
-def _delete_all(submissions: QuerySet[Submission]) -> None:
-    """Hide them from everyone at once, and stop their work. The sweeper removes their rows."""
-    doomed = list(submissions)
-    for submission in doomed:
-        _discard_upload(submission)
-    submissions.update(is_deleted=True, visibility=Visibility.PRIVATE, source=None)
-    deleted.send(Submission, submission_ids=[submission.pk for submission in doomed])
-
-
-@receiver(post_delete, sender=Submission)
-def _discard_upload(instance: Submission, **_: object) -> None:
-    """Discard its upload, which the sweeper would otherwise submit again."""
-    its_own = Q(pk=instance.upload_id or 0)
-    if instance.source:  # Its file may still be on the way.
-        its_own |= Q(owner=None, submit_as__source=instance.source)
-    Upload.objects.filter(its_own).update(state=Upload.State.DISCARDED)
-
-
-@receiver(pre_delete, sender=StoredBenchmark)
-def _delete_answers(instance: StoredBenchmark, **_: object) -> None:
-    name = instance.name
-    rejected = drafts.closed(Upload.State.REJECTED, ["Its benchmark was deleted."])
-    Upload.objects.filter(benchmark=name).update(**rejected, findings={})
-    answers = Submission.objects.filter(benchmark=name)
-    for user in User.objects.filter(pk__in=answers.exclude(owner=instance.owner).values("owner")):
-        text = f"The benchmark {instance} was deleted, and with it your submissions to it."
-        notices.tell(user, text, reverse("own-submissions"))
-    _delete_all(answers)
 
 
 def forget_unused_model(model_id: int) -> None:

@@ -1,5 +1,9 @@
+from datetime import UTC, datetime
+
 from django.db import models
 from django.utils import timezone
+
+LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 class Leased(models.Model):

@@ -13,7 +13,7 @@ from leaderboard.benchmarks.models import StoredBenchmark
 from leaderboard.catalogue import snapshot
 from leaderboard.judging import stopping
 from leaderboard.runs import control, offers
-from leaderboard.submissions import drafts, managing
+from leaderboard.submissions import deleting, drafts, managing
 from leaderboard.submissions.forms import details_of
 from leaderboard.submissions.models import Submission
 from leaderboard.submissions.reading import read_draft
@@ -150,7 +150,7 @@ class Scene:
 
 
 def delete_subject(scene):
-    remove = {"submission": lambda own: managing.delete(own, own.owner), "upload": drafts.discard}
+    remove = {"submission": lambda own: deleting.delete(own, own.owner), "upload": drafts.discard}
     remove.get(scene.subject._meta.model_name, type(scene.subject).delete)(scene.subject)
 
 

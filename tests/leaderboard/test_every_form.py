@@ -121,6 +121,7 @@ def test_every_form_has_a_case():
     cases.update([("account/login.html", ""), ("account/email_change.html", "")])
     cases.update([("socialaccount/connections.html", "")] * 2)
     cases.update([("account/reauthenticate.html", "account_reauthenticate")])
+    cases["upload/question.html", "choose-field"] -= 1  # One form asks both questions.
     assert Counter(forms_in_templates()) == cases
 
 

@@ -15,7 +15,7 @@ from leaderboard.judging.batches import JUDGING
 from leaderboard.maintenance import sweeper
 from leaderboard.measures.planning import MEASURING
 from leaderboard.runs import control
-from leaderboard.submissions import drafts, managing
+from leaderboard.submissions import deleting, drafts
 from leaderboard.submissions.drafts import READING
 from leaderboard.work.leases import MAX_ATTEMPTS, LeaseLost
 from leaderboard.work.waking import Task
@@ -39,7 +39,7 @@ def an_upload(owner):
 def a_batch(owner):
     submission = submit(answers({0}, [0]), owner)
     claim().release()
-    return Task.JUDGE_BATCHES, lambda: managing.delete(submission, submission.owner)
+    return Task.JUDGE_BATCHES, lambda: deleting.delete(submission, submission.owner)
 
 
 def a_version(owner):
@@ -50,7 +50,7 @@ def a_version(owner):
 
 def a_measure(owner):
     submission = scored("Mine", [1], owner=owner)
-    return Task.READ_CODE, lambda: managing.delete(submission, submission.owner)
+    return Task.READ_CODE, lambda: deleting.delete(submission, submission.owner)
 
 
 def a_fetch(owner):

@@ -10,7 +10,7 @@ from leaderboard.judging.models import Verdict
 from leaderboard.judging.worker.loop import WorkerLoop
 from leaderboard.measures import planning, static_analysis, timing
 from leaderboard.measures.models import Measure, Report
-from leaderboard.submissions import managing
+from leaderboard.submissions import managing, reviewing
 from leaderboard.submissions.forms import details_of
 from leaderboard.submissions.models import Model
 from leaderboard.work.leases import MAX_ATTEMPTS
@@ -43,7 +43,7 @@ def test_renamed_references_are_scored_but_never_listed_by_themselves(
     managing.edit(submission, details_of(submission) | {"visibility": "listed"}, owner)
     assert (submission.visibility, board(client)) == ("review", {})
     assert "are the reference solutions" in admin_client.get("/staff/").text
-    managing.review(submission, approve=True)
+    reviewing.review(submission, approve=True)
     assert board(client)["Cheat"]["memorisation"]["reference_share"] == 1
 
 

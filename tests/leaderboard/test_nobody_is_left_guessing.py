@@ -12,7 +12,7 @@ from leaderboard.catalogue.entries import TEMPLATE, entries
 from leaderboard.maintenance import sweeper
 from leaderboard.measures.models import Report
 from leaderboard.rankings.board import build_board
-from leaderboard.submissions import intake, managing
+from leaderboard.submissions import intake, managing, reviewing
 from leaderboard.submissions.models import Submission
 from leaderboard.submissions.reading import read_draft
 from tests.leaderboard.conftest import client_of, draft_of, scored, solving, submit, team_benchmark
@@ -131,7 +131,7 @@ def test_withdrawing_says_when_an_older_attempt_takes_its_place(owner):
 def test_asking_again_asks(owner, settings):
     settings.REVIEW = True
     submission = scored("Mine", solving(9), owner=owner)
-    managing.review(submission, approve=False)
+    reviewing.review(submission, approve=False)
     client, address = client_of(owner), f"{submission.get_absolute_url()}edit/?ask"
     assert address in client.get(submission.get_absolute_url()).text
     open_form(client, address, "Save").send()

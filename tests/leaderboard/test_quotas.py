@@ -15,7 +15,7 @@ from leaderboard.judging.models import Batch, Evaluation, Worker
 from leaderboard.maintenance import sweeper
 from leaderboard.quotas import allowance
 from leaderboard.quotas.models import Charge
-from leaderboard.submissions import drafts, intake, managing, reading
+from leaderboard.submissions import deleting, drafts, intake, reading
 from leaderboard.submissions.models import Submission, Upload
 from leaderboard.submissions.reading import read_draft
 from leaderboard.work.leases import MAX_ATTEMPTS
@@ -82,7 +82,7 @@ def test_cancelling_is_free_only_before_the_work_and_deleting_never_is(limit, ow
     judged = submit(ONE, owner)
     work()
     stopping.cancel(judged, owner)
-    managing.delete(judged, judged.owner)
+    deleting.delete(judged, judged.owner)
     sweeper.sweep()
     with pytest.raises(LimitReached):
         stopping.resume(cancelled, owner)
@@ -94,7 +94,7 @@ def test_storage_is_counted_unpacked_and_freed_by_deleting(limit, owner):
     first = submit(rows, owner)
     assert reading.read_draft(draft_of(gzip.compress(jsonl(rows)), owner).pk) is None
     assert "past the 1 MB" in Upload.objects.last().faults[0]
-    managing.delete(first, first.owner)
+    deleting.delete(first, first.owner)
     assert submit(rows, owner)
 
 

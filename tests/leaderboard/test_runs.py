@@ -20,7 +20,7 @@ from leaderboard.catalogue import snapshot
 from leaderboard.rankings.board import build_board
 from leaderboard.runs import offers, providers
 from leaderboard.runs.models import Reply, Run, Spending
-from leaderboard.submissions import intake, managing
+from leaderboard.submissions import intake, reviewing
 from leaderboard.submissions.models import Model, Submission
 from leaderboard.submissions.reading import read_draft
 from leaderboard.work.waking import Task
@@ -398,7 +398,7 @@ def test_an_upload_cannot_pose_as_a_run_or_replace_it(api, staff, work, client):
     draft = read_draft(draft_of(jsonl(row | forged for row in answers({1})), staff).pk)
     upload = intake.accept(draft, {"model_name": "GPT-4o (2024-08-06)"})
     work()
-    managing.review(upload, approve=True)
+    reviewing.review(upload, approve=True)
     assert api.send(f"/submissions/{upload.key}", "patch", **forged).status_code == 422
     rows = api.get("/leaderboard?q=gpt-4o&page_size=500")["rows"]
     origins = {

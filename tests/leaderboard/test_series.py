@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from evaluator.benchmarks import HUMANEVAL
 from leaderboard.accounts import tokens
 from leaderboard.judging import planning
-from leaderboard.submissions import intake, managing
+from leaderboard.submissions import deleting, intake
 from leaderboard.submissions.models import Series, Submission, Upload
 from leaderboard.submissions.reading import read_draft
 from tests.leaderboard.conftest import client_of, scored, solving
@@ -147,7 +147,7 @@ def test_a_series_is_shared_and_made_private_again_as_one(client, owner):
 
 def test_a_deleted_series_link_does_not_open_a_later_one_of_its_name(client, owner):
     first = series_of(owner, {1: 50}, visibility="link")
-    managing.delete_series(first, first.owner)
+    deleting.delete_series(first, first.owner)
     series_of(owner, {1: 60}, visibility="link")
     assert client.get(first.get_absolute_url()).status_code == 404
 

@@ -13,7 +13,7 @@ from leaderboard.rankings.charts.by_problem import heat_map
 from leaderboard.rankings.scores import Scores
 from leaderboard.runs import caps, control, offers
 from leaderboard.serving import processes
-from leaderboard.submissions import intake, managing
+from leaderboard.submissions import deleting, intake, reviewing
 from leaderboard.submissions.models import Submission
 from leaderboard.submissions.reading import read_draft
 from tests.leaderboard.conftest import (
@@ -123,7 +123,7 @@ def test_staff_cannot_list_a_file_before_its_forgery_check(owner, staff, work):
     assert "checked for forgery" in notices(decline.send(decision="list"), "warning")[0]
     assert not owner.notices.exists()
     work()
-    assert managing.review(submission, approve=True)
+    assert reviewing.review(submission, approve=True)
 
 
 @pytest.mark.slow
@@ -138,7 +138,7 @@ def test_a_copy_flag_falls_only_with_the_users_own_original(owner, stranger, wor
     work()
     copy.refresh_from_db()
     assert copy.flag.kind == "copy"
-    managing.delete(original, original.owner)
+    deleting.delete(original, original.owner)
     copy.refresh_from_db()
     assert (copy.flag is None) == is_own
 

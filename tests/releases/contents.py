@@ -16,7 +16,7 @@ from leaderboard.benchmarks import checking, registry, versions
 from leaderboard.benchmarks.models import DataFile, StoredBenchmark
 from leaderboard.catalogue.models import Fetch
 from leaderboard.judging import batches
-from leaderboard.judging.models import NEVER, Batch
+from leaderboard.judging.models import Batch
 from leaderboard.judging.worker.loop import WorkerLoop
 from leaderboard.measures import static_analysis
 from leaderboard.measures.models import Report
@@ -27,6 +27,7 @@ from leaderboard.submissions import intake
 from leaderboard.submissions.models import Upload
 from leaderboard.submissions.reading import read_draft
 from leaderboard.submissions.storage import store_draft
+from leaderboard.work.models import LONG_AGO
 from tests.support.family import own_v_tasks, parquet
 from tests.support.files import jsonl
 
@@ -134,7 +135,7 @@ def fill():
     unread = _draft(ADDING * 3, owner, submit_as=_details("Unread model", "private"))
     Fetch.objects.create(key="an-entry-since-removed")
     for leased in (Batch, Upload, Fetch):
-        leased.objects.update(claimable_at=NEVER)
+        leased.objects.update(claimable_at=LONG_AGO)
     notices.tell(owner, "Staff listed your submission.", done["shared"].get_absolute_url())
     found = {
         "paths": [f"/series/{done['step'].series.key}", f"/runs/{_paused_run(staff).key}"],

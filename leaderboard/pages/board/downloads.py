@@ -7,15 +7,15 @@ from leaderboard.pages.board.view import BoardView
 from leaderboard.pages.shared.downloads import Table, about_scores
 from leaderboard.rankings.board import Row
 from leaderboard.rankings.charts.similarity import similarity_counts
-from leaderboard.rankings.fields import Entry, values_of
+from leaderboard.rankings.fields import Entry, value_of, values_of
 from leaderboard.rankings.measures import drops_to_revised
-from leaderboard.rankings.signs import in_words
+from leaderboard.rankings.signs import sign_labels
 
 # The fields that each download has, in its order.
 _MEASURES = """time_ratio memory_ratio time_noise findings_per_100_lines mean_complexity mean_lines
     reference_share"""
 _ROW = f"""rank best_rank worst_rank model organisation score interval_low interval_high
-    as_submitted humaneval humaneval_plus {_MEASURES} n temperature parameters_b open_weights
+    as_submitted base_score plus_score {_MEASURES} n temperature parameters_b open_weights
     release_date provenance uploader submission among_leaders usd_per_million_tokens_out priced_on
     origin input_tokens output_tokens cost_usd usd_per_solved_problem band"""
 _CLAIM_AMONG_ROWS = "rank model organisation score provenance caveat source_url"
@@ -34,11 +34,11 @@ def _record(entry: Entry) -> dict[str, object]:
     if not isinstance(entry, Row):
         return values_of(entry, _CLAIM_AMONG_ROWS.split())
     settings = ", ".join(entry.submission.settings_used)
-    record = values_of(entry, _ROW.split())
     # The columns for the usual and the further tests are named after their benchmarks.
-    if entry.result.benchmark.family == MBPP.family:
-        record = {name.replace("humaneval", "mbpp"): value for name, value in record.items()}
-    return record | {"settings": settings, "signs": in_words(entry.signs)}
+    base = "mbpp" if entry.result.benchmark.family == MBPP.family else "humaneval"
+    headings = {"base_score": base, "plus_score": f"{base}_plus"}
+    record = {headings.get(name, name): value_of(entry, name) for name in _ROW.split()}
+    return record | {"settings": settings, "signs": sign_labels(entry.signs)}
 
 
 def measures(view: BoardView) -> Table:

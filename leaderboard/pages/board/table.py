@@ -53,7 +53,7 @@ def _draw(view: BoardView, entry: Entry) -> str:
         "model_url": entry.model_url(query),
         "submission_url": page + query,
         "companion_url": page + kept_query(registry.companion_of(view.benchmark), view.k),
-        "is_ticked": entry.submission.key in view.ticked,
+        "ticked": view.ticked,
         "cells": [(column, column.text(entry)) for column in view.columns],
         "failures": _failure_marks(view, entry),
     }

@@ -17,14 +17,14 @@ from leaderboard.pages.board.view import BoardView
 from leaderboard.pages.shared import columns, parameters
 from leaderboard.pages.shared.downloads import download
 from leaderboard.pages.shared.links import compare_link, kept_query
-from leaderboard.pages.shared.menus import benchmark_menu, ranking_menu, ranks
+from leaderboard.pages.shared.menus import benchmark_menu, ranking_menu, ranks_at_least
 from leaderboard.pages.shared.responses import redirect_to_ranking
 from leaderboard.rankings.board import Row
 from leaderboard.rankings.charts import by_model
 from leaderboard.rankings.charts.scatter import scatter_plots
 from leaderboard.rankings.charts.similarity import similarity
 from leaderboard.rankings.fields import Entry
-from leaderboard.rankings.headline import best_of_families, headline_of, news_of_harder
+from leaderboard.rankings.headline import best_of_families, headline_of, overall_news
 from leaderboard.rankings.overall import overall
 from leaderboard.rankings.results import outdated_results
 from leaderboard.submissions.models import Submission, Visibility
@@ -66,7 +66,7 @@ def _summary(view: BoardView) -> dict[str, Any]:
     return {
         "headline": headline_of(view.board, view.k),
         "harder": None if benchmark.extends else registry.companion_of(benchmark),
-        "harder_news": news_of_harder(benchmark, overall(view.public_listing).board),
+        "overall_news": overall_news(benchmark, overall(view.public_listing).board),
         "families": families if len(families) > 1 else {},
         "compare_families": compare_link(best, benchmark, view.k),
         "priced_on": sorted({row.model.priced_on for row in rows if row.model.priced_on}),
@@ -110,7 +110,9 @@ def charts(request: HttpRequest) -> HttpResponse:
     if view.rows:
         key = ("charts", request.GET.urlencode(), benchmark.key)
         context["charts"] = view.listing.remember(key, draw)
-    context["menu"] = benchmark_menu(request, benchmark.name, ranks(view.public_listing, 2))
+    context["menu"] = benchmark_menu(
+        request, benchmark.name, ranks_at_least(view.public_listing, 2)
+    )
     return render(request, "board/charts.html", context)
 
 
@@ -132,7 +134,7 @@ def measures(request: HttpRequest) -> HttpResponse:
         }
 
     context |= table_of(view, shown, with_bands=False) | {
-        "menu": benchmark_menu(request, benchmark.name, ranks(view.public_listing, 1)),
+        "menu": benchmark_menu(request, benchmark.name, ranks_at_least(view.public_listing, 1)),
         "being_timed": len([row for row in view.rows if row.result.is_being_timed]),
         "charts": view.listing.remember(("measures", request.GET.urlencode(), benchmark.key), draw),
     }

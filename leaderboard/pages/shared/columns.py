@@ -12,6 +12,7 @@ from leaderboard.rankings.fields import value_of
 from leaderboard.rankings.figures import dollars, exactly, points
 
 USUAL = ("companion", "problems", "price")
+OF_COSTS = ("cost", "cost_per_solved")
 OF_MEASURES = ("time", "timed", "findings", "complexity", "references")
 
 
@@ -48,8 +49,8 @@ _solved = "{solved} of {set_size}".format_map
 _RELATIVE = "against an efficient solution"
 
 # The heading of the first two is the other benchmark's title.
-_BASE = Column("companion", "", "% with fewer tests", "humaneval", points, "-base")
-_PLUS = Column("companion", "", "% with more tests", "humaneval_plus", points, "-plus")
+_BASE = Column("companion", "", "% with fewer tests", "base_score", points, "-base")
+_PLUS = Column("companion", "", "% with more tests", "plus_score", points, "-plus")
 _COLUMNS = (
     Column("drop", "Lost to more tests", "points", "drop_to_plus", points, "-drop"),
     # The row's template draws it.
@@ -94,7 +95,7 @@ _COLUMNS = (
     Column("n", "Answers", "to each problem", "n", sort="-n"),
     Column("temperature", "Temperature", "0 is greedy", "temperature", exactly, "temperature"),
     Column("released", "Released", "", "release_date", _month, "-released"),
-    Column("source", "Source", "of the answers", "source", style="text"),
+    Column("source", "Source", "of the answers", "source", style=""),
 )
 # From an address's `sort`, without its minus, to the field that it orders by.
 SORTS = {"rank": "shortfall", "model": "name", "organisation": "organisation", "score": "score"}

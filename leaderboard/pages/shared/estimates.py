@@ -1,6 +1,6 @@
 """The page on which a user agrees to the cost of a run, or of a trial's runs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from django.contrib.auth.decorators import user_passes_test
 from django.core.exceptions import PermissionDenied
@@ -28,7 +28,7 @@ def show_or_start(
     plans: list[Plan],
     start: Callable[[], Run | Trial],
     template: str,
-    context: dict[str, object],
+    context: Mapping[str, object],
 ) -> HttpResponse:
     """Show the estimate. On a POST, start the runs, unless what was shown has changed since."""
     facts = {
@@ -49,4 +49,4 @@ def show_or_start(
         "unlisted": [plan.run for plan in plans if plan.is_model_unlisted],
         "warnings": list(dict.fromkeys(warning for plan in plans for warning in plan.warnings)),
     }
-    return render(request, template, context | shared, status=409 if refusal else 200)
+    return render(request, template, {**context, **shared}, status=409 if refusal else 200)

@@ -53,7 +53,11 @@ def ranking_menu(request: HttpRequest, listing: Listing, current: str) -> dict[s
     """Return the menu of a page that can show any kind of score."""
 
     def has_content(benchmark: Benchmark) -> object:
-        return benchmark.is_teams_own or listing.claims(benchmark) or ranks(listing, 1)(benchmark)
+        return (
+            benchmark.is_teams_own
+            or listing.claims(benchmark)
+            or ranks_at_least(listing, 1)(benchmark)
+        )
 
     menu = benchmark_menu(request, current, has_content, with_all_languages=True)
     is_current = current == registry.OVERALL_CHOICE
@@ -62,7 +66,7 @@ def ranking_menu(request: HttpRequest, listing: Listing, current: str) -> dict[s
     return menu
 
 
-def ranks(listing: Listing, models: int) -> Callable[[Benchmark], bool]:
+def ranks_at_least(listing: Listing, models: int) -> Callable[[Benchmark], bool]:
     """Return a test of whether a benchmark's board ranks that many models or more."""
     return lambda benchmark: len(build_board(benchmark, 1, listing).rows) >= models
 

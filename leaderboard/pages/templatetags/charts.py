@@ -1,7 +1,9 @@
 """Puts a chart on a page, under the question that it answers."""
 
 from django import template
+from django.templatetags.static import static
 
+from leaderboard.pages.shared import plotly_script
 from leaderboard.rankings.charts.drawing import Figure
 
 register = template.Library()
@@ -65,3 +67,8 @@ def chart(name: str, figure: Figure | None) -> dict[str, object]:
     """Show a figure under its question, or nothing if there is none."""
     question, how_to_read = _CAPTIONS[name]
     return {"name": name, "figure": figure, "question": question, "help": how_to_read}
+
+
+@register.simple_tag
+def plotly_url() -> str:
+    return static(plotly_script.SCRIPT)

@@ -1,25 +1,20 @@
-"""How numbers, verdicts and code appear in templates."""
+"""How numbers, verdicts and a model's facts appear in templates."""
 
-from collections.abc import Sequence, Sized
+from collections.abc import Sized
 
 from django import template
-from django.templatetags.static import static
-from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from evaluator.benchmarks import Benchmark
 from evaluator.files import limits
-from evaluator.measures.quality import Finding
+from evaluator.providers.finish_reasons import FinishReason
 from evaluator.providers.wording import cost, spending
 from evaluator.sandbox.verdicts import Verdict
 from evaluator.statistics import wording
 from evaluator.statistics.intervals import Estimate
 from evaluator.statistics.pass_at_k import Tally
-from evaluator.statistics.power import size_in_words
 from evaluator.text import counted
 from leaderboard.catalogue.licensing import entry_of
-from leaderboard.pages.shared import highlighting, plotly_script
 from leaderboard.rankings import figures
 from leaderboard.rankings.board import Row
 from leaderboard.rankings.charts.colours import colour_of
@@ -66,17 +61,8 @@ def row_facts(submission: Submission) -> str:
 
 
 @register.filter
-def fitness(benchmark: Benchmark) -> dict[str, object]:
-    """Return what a team's benchmark can be trusted to show, and its limits."""
-    problems = list(benchmark.problems.values())
-    if not problems:  # Deleted just now.
-        return {}
-    return {
-        "size": size_in_words(len(problems)),
-        "sharing": len([problem for problem in problems if problem.shares_process]),
-        "cpu_seconds": max(problem.limits.cpu_seconds for problem in problems),
-        "memory_bytes": max(problem.limits.memory_bytes for problem in problems),
-    }
+def unusual_endings(counts: dict[str, int]) -> list[tuple[str, int]]:
+    return [(reason.label, counts[reason]) for reason in FinishReason if reason in counts]
 
 
 @register.filter
@@ -124,47 +110,9 @@ def score_bar(score: Estimate) -> SafeString:
     )
 
 
-@register.inclusion_tag("parts/code.html", takes_context=True)
-def code_block(
-    context: template.Context,
-    code: str,
-    label: str,
-    is_code: bool = True,
-    traceback: str = "",
-    after: str = "",
-    findings: Sequence[Finding] = (),
-) -> dict[str, object]:
-    """Show code or text. `after` is the part of the program above it, for the line numbers."""
-    language = getattr(context.get("benchmark"), "language", "python") if is_code else "text"
-    skipped = after.count("\n")
-    line = (highlighting.failing_line(traceback) or 0) - skipped
-    notes = [
-        (finding.line - skipped, f"{finding.family_title}: {finding.message} ({finding.rule})")
-        for finding in findings
-    ]
-    return {
-        "skipped": skipped,
-        "markup": highlighting.as_html(code, language=language, marked_line=line, notes=notes),
-        "label": label,
-        "is_code": is_code,
-        "hidden": max(0, len(code) - highlighting.SHOWN_CHARACTERS),
-    }
-
-
-@register.simple_tag
-def plotly_url() -> str:
-    return static(plotly_script.SCRIPT)
-
-
 @register.simple_tag
 def share_bar(share: float) -> SafeString:
     value = f"{100 * share:.1f}"
     return format_html(
         '<span class="bar plain" style="--value:{}%" aria-hidden="true"></span>', value
     )
-
-
-@register.simple_tag
-def link_to_compare(submission: Submission) -> str:
-    query = {"benchmark": submission.benchmark_id, "s": submission.key}
-    return reverse("compare", query=query)

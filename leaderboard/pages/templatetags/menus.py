@@ -3,16 +3,13 @@
 from django import template
 from django.urls import reverse
 from django.utils.http import urlencode
-from django.utils.text import get_text_list
 
-from evaluator.benchmarks import Benchmark
 from leaderboard.benchmarks import registry
 from leaderboard.judging.models import Evaluation
 from leaderboard.pages.shared import parameters
 from leaderboard.pages.shared.links import kept_query
 
 register = template.Library()
-register.filter("timed_on", registry.timed_on)
 register.filter("query_at", kept_query)
 # Each section's label and address, and the other addresses that belong to it.
 _SECTIONS = (
@@ -61,11 +58,6 @@ def sorting(context: template.Context, first: str) -> dict[str, str]:
         query["sort"], direction = f"-{current}", "ascending"
     query.pop("page", None)
     return {"url": f"?{query.urlencode()}", "direction": direction}
-
-
-@register.filter
-def titles(benchmarks: list[Benchmark]) -> str:
-    return get_text_list([benchmark.title for benchmark in benchmarks], "and")
 
 
 @register.filter

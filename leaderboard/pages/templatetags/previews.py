@@ -4,8 +4,6 @@ from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from leaderboard.rankings.results import Result
-
 register = template.Library()
 _SITE = "HumanEval Leaderboard"
 
@@ -31,8 +29,3 @@ def description_tags(block: str) -> SafeString:
         '<meta name="twitter:card" content="summary">',
         _in_one_line(block),
     )
-
-
-@register.filter
-def first_try(result: Result) -> float:
-    return result.scores.at(1).value

@@ -43,7 +43,7 @@ def points_lost(rows: list[Row], benchmark: Benchmark, query: str) -> Figure | N
     if (harder := registry.companion_of(benchmark.answered)) is None:
         return None
     rows = _having(rows, "drop_to_plus")
-    scores = ((value_of(row, "humaneval"), value_of(row, "humaneval_plus")) for row in rows)
+    scores = ((value_of(row, "base_score"), value_of(row, "plus_score")) for row in rows)
     texts = (f"from {points(base)}% to {points(plus)}%" for base, plus in scores)
     bars = go.Bar(
         x=[100 * value_of(row, "drop_to_plus") for row in rows],

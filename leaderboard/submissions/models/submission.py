@@ -10,7 +10,6 @@ from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import timezone
 
-from evaluator.providers.finish_reasons import FinishReason
 from evaluator.providers.usage import Usage
 from leaderboard.accounts.models import User, Visitor
 from leaderboard.benchmarks import registry
@@ -247,14 +246,6 @@ class Submission(models.Model):
     @property
     def total_usage(self) -> Usage:
         return Usage.from_record(self.usage)
-
-    @property
-    def unusual_endings(self) -> list[tuple[str, int]]:
-        return [
-            (reason.label, self.endings[reason])
-            for reason in FinishReason
-            if reason in self.endings
-        ]
 
     @property
     def benchmark_title(self) -> str:

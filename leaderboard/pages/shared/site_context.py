@@ -1,3 +1,5 @@
+"""What every template can read."""
+
 from functools import partial
 
 from django.conf import settings
@@ -11,7 +13,7 @@ from leaderboard.accounts.notices import take_unread
 from leaderboard.judging.heartbeats import judging_problem
 
 
-def site_notices(request: HttpRequest) -> dict[str, object]:
+def site_context(request: HttpRequest) -> dict[str, object]:
     user = getattr(request, "user", None)
     return {
         "unread_notices": partial(take_unread, user) if isinstance(user, User) else [],

@@ -1,16 +1,15 @@
-"""What starts a trial: one form, which plans a run for each of its models."""
+"""The form of a trial, which plans a run for each of its models."""
 
 import re
 from typing import Any
 
 from django import forms
-from django.db import transaction
 
 from evaluator.providers.wording import cost
 from leaderboard.accounts.models import User
 from leaderboard.runs import caps, control, planning
 from leaderboard.runs.forms import RunForm
-from leaderboard.runs.models import Provider, Trial
+from leaderboard.runs.models import Provider
 from leaderboard.runs.planning import Plan
 from leaderboard.submissions.models import Visibility
 
@@ -82,13 +81,3 @@ class TrialForm(forms.Form):
                 self.add_error(_SHOWN_AT.get(field, "models"), str(fault))
                 return
             self.plans.append(form.plan)
-
-
-@transaction.atomic
-def start(plans: list[Plan]) -> Trial:
-    """Start all of the runs, or none. Raises LimitReached."""
-    trial = Trial.objects.create(owner=plans[0].run.owner, benchmark_id=plans[0].benchmarks[0].name)
-    for plan in plans:
-        plan.run.trial = trial
-        control.start(plan)
-    return trial
