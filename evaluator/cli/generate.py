@@ -144,6 +144,8 @@ def run(options: argparse.Namespace) -> int:
         next_step = ["submit", options.out, "--benchmark", "NAME"]
     elif options.problem_file:
         next_step += ["--problem-file", options.problem_file]
+    elif benchmark.extends:  # Its rows alone would be taken for the benchmark that it extends.
+        next_step += ["--benchmark", benchmark.name]
     print(printable(f"Next: humaneval {shlex.join(next_step)}"))
     return 0
 

@@ -56,7 +56,8 @@ def is_corrected(draft: Upload) -> bool:
     """Whether it was refused, and its owner has since sent another file in its place."""
     if draft.state not in Upload.CLOSED:
         return False
-    in_its_place = Q(file_name=draft.file_name)
+    has_settled = Q(submission__isnull=False) | Q(state__in=Upload.CLOSED)
+    in_its_place = Q(file_name=draft.file_name) & has_settled
     if draft.place_in_series:
         series, step = draft.place_in_series
         in_its_place = Q(submit_as__series=series, submit_as__step=step)
