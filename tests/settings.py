@@ -36,3 +36,5 @@ from leaderboard.settings import *  # noqa: E402, F403
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 # Alike on both stacks. The tests of review and licences turn these round.
 REVIEW, SHOW_UNLICENSED_CODE = False, True
+# Otherwise each new test client would list all the static files first.
+WHITENOISE_AUTOREFRESH = True

@@ -56,6 +56,7 @@ def test_a_folder_is_sent_without_what_else_lies_in_it(submit, api, tmp_path):
     assert api.rows("/submissions")[0]["visibility"] == "link"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("content", "options", "status", "message"),
     [

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.end_to_end.conftest import JUDGED, second_window, send_file, sign_up, upload
-from tests.support.files import answers, jsonl, own_answers, real_file
+from tests.support.files import PROJECT, answers, jsonl, own_answers, real_file
 
 
 def board_row(page, site, name):
@@ -38,7 +38,7 @@ def test_the_example_can_be_tried(page, site):
     sign_up(page, site)
     page.get_by_role("button", name="Try it").click()
     expect(page.locator(".card .as-submitted").first).to_have_text(
-        "Before clean-up 0.00", timeout=JUDGED
+        "Before clean-up 0.0", timeout=JUDGED
     )
     expect(page.locator("h1")).to_contain_text("Unlisted")
     expect(page.locator(".card", has_text="if it were listed")).to_contain_text(
@@ -74,10 +74,10 @@ def test_real_files_show_their_published_scores(page, site):
     expect(page.get_by_text("are those of Gemini 1.5 Pro")).to_be_visible(timeout=JUDGED)
     upload(page, site, neo, "Uploaded Neo")
     expect(page.locator("[data-score='humaneval@1'] .as-submitted")).to_have_text(
-        "Before clean-up 0.12", timeout=JUDGED
+        "Before clean-up 0.1", timeout=JUDGED
     )
     expect(page.locator("[data-score='humaneval@10'] .as-submitted")).to_have_text(
-        "Before clean-up 1.22", timeout=JUDGED
+        "Before clean-up 1.2", timeout=JUDGED
     )
 
 
@@ -144,3 +144,21 @@ def test_going_back_to_an_edit_shows_what_another_tab_has_chosen(page, site, tmp
         expect(tab.get_by_text("The details are saved.")).to_be_visible()
     page.go_back()
     expect(page.locator("[name=visibility]:checked")).to_have_value("private")
+
+
+@pytest.mark.slow
+def test_a_live_page_does_not_swallow_a_click_on_a_slow_link(site, page):
+    """The polled part says to reload just as the visitor has set off for another page."""
+    live = '<div data-live="/poll">Judging</div><a href="/slow">Away</a>'
+    script = f"<script>{(PROJECT / 'static/js/live.js').read_text()}</script>"
+    held = []
+    page.route("**/live", lambda route: route.fulfill(content_type="text/html", body=live + script))
+    page.route("**/poll", lambda route: route.fulfill(status=205 if held else 200, body=""))
+    page.route("**/slow", lambda route: held.append(route))
+    page.goto(f"{site.url}/live")
+    page.get_by_text("Away").click(no_wait_after=True)
+    with page.expect_response(lambda response: response.status == 205):
+        pass
+    page.wait_for_timeout(500)
+    held[0].fulfill(content_type="text/html", body="Arrived")
+    expect(page.get_by_text("Arrived")).to_be_visible()

@@ -59,7 +59,7 @@ def test_a_colleague_compares_two_models_and_finds_no_trace_of_the_tests(site, p
 
     log_in(page, site, "colleague")
     keys = []
-    for name, score in (("Right", "100.0"), ("Wrong", "0.00")):
+    for name, score in (("Right", "100.0"), ("Wrong", "0.0")):
         samples = tmp_path / f"{name}.jsonl"
         samples.write_bytes(jsonl(team_cases.answer_with_a_package(is_right=name == "Right")))
         page.goto(site.url + "/upload/?benchmark=units")

@@ -24,7 +24,8 @@ from leaderboard.runs import control, offers
 from leaderboard.runs.forms import RunForm
 from leaderboard.runs.models import Provider
 from leaderboard.submissions import intake
-from leaderboard.submissions.models import Model
+from leaderboard.submissions.models import Model, Sample, Upload
+from leaderboard.submissions.reading import read_draft
 from leaderboard.submissions.storage import store_draft
 from leaderboard.work import waking
 from leaderboard.work.waking import Task
@@ -33,6 +34,7 @@ from tests.support.provider import MODELS, mock_provider, variables_for
 
 # Stands for the broker.
 MESSAGES = []
+_READ_BEFORE = {}
 app.loader.import_default_modules()
 
 
@@ -155,14 +157,31 @@ def submit(rows, owner, name="Model", benchmark="humaneval", **fields):
     return intake.accept(draft, {"model_id": model_of(name).pk, **fields})
 
 
+def _empty_answers(task_ids, n, benchmark, owner):
+    """A draft that has been read. Each kind is really read only once, and then copied."""
+    if (kind := (task_ids, n, benchmark)) not in _READ_BEFORE:
+        rows = [{"task_id": task_id, "completions": [""] * n} for task_id in task_ids]
+        draft = read_draft(draft_of(jsonl(rows), owner, benchmark).pk)
+        assert draft.state == "ready", draft.faults
+        columns = Upload.objects.values().get(pk=draft.pk)
+        for own in ("id", "key", "owner_id", "created_at", "settled_at"):
+            del columns[own]
+        _READ_BEFORE[kind] = columns, list(draft.samples.values("position", "task_id", "length"))
+        return draft
+    columns, samples = _READ_BEFORE[kind]
+    draft = Upload.objects.create(**columns, owner=owner)
+    Sample.objects.bulk_create(Sample(**sample, text="", upload=draft) for sample in samples)
+    return draft
+
+
 def scored(name, passes, *, n=1, benchmark="humaneval", submission=None, owner=None, **fields):
     """A submission with a score, though nothing ran. `passes` has a count for each problem."""
     judged_on = registry.find(benchmark)
     answered = judged_on.extends or judged_on
     counts = dict(zip(answered.outline, passes, strict=False))
     if submission is None:
-        rows = [{"task_id": task_id, "completions": [""] * n} for task_id in counts]
-        submission = submit(rows, owner, name, answered.name, **fields)
+        draft = _empty_answers(tuple(counts), n, answered.name, owner)
+        submission = intake.accept(draft, {"model_id": model_of(name).pk, **fields})
     submission.evaluations.filter(published=False).delete()
     [evaluation] = [
         each

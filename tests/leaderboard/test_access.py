@@ -197,7 +197,9 @@ def ask(client, method, url):
     return "L" if to_log_in else str(response.status_code), text, response
 
 
-@pytest.mark.parametrize("visibility", tiers(always="private", in_ci="link review listed"))
+@pytest.mark.parametrize(
+    "visibility", tiers(always="private", in_ci="link listed", in_verify="review")
+)
 def test_each_route_lets_in_only_whom_it_should(visitors, owner, work, visibility):
     public = scored("Public", solving(50))
     rows = [{"task_id": 0, "completion": f"    return {SECRET!r}"}]

@@ -8,6 +8,7 @@ import pytest
 from django.apps import apps
 from django.contrib import admin
 from django.core import mail
+from django.db import connection
 
 from leaderboard.forms.admin import CarefulAdmin
 from tests.leaderboard.conftest import model_of
@@ -90,14 +91,15 @@ def scene(work, pool, settings):
 
 
 def everything_stored():
-    models = (each for each in apps.get_models(include_auto_created=True))
-    return {
-        model._meta.label: [
-            row | {"last_login": None} for row in model._base_manager.order_by("pk").values()
-        ]
-        for model in models
-        if model._meta.model_name not in _BOOKKEEPING
-    }
+    stored = {}
+    with connection.cursor() as cursor:
+        for model in apps.get_models(include_auto_created=True):
+            if model._meta.model_name not in _BOOKKEEPING:
+                columns = [f'"{field.column}"' for field in model._meta.concrete_fields]
+                wanted = ", ".join(column for column in columns if column != '"last_login"')
+                cursor.execute(f'select {wanted} from "{model._meta.db_table}" order by 1')
+                stored[model._meta.label] = cursor.fetchall()
+    return stored
 
 
 def effects(scene):
