@@ -1,7 +1,8 @@
 """Puts an answer in its place in a project's file.
 
 The answer's imports, helpers, constants and decorators mean what they meant in the reply. They get
-names of their own, so the rest of the project means what it meant too.
+names of their own, so the rest of the project means what it meant too. The answer stays in the
+project's module, since tests may replace that module's globals.
 """
 
 import ast
