@@ -81,7 +81,7 @@ def test_real_files_show_their_published_scores(page, site):
     )
 
 
-@pytest.mark.slow
+@pytest.mark.sweep
 def test_a_real_file_in_its_authors_own_shape_is_judged_and_ranked(page, site):
     sign_up(page, site)
     send_file(page, site, real_file("gpt-4.1"))

@@ -47,6 +47,7 @@ def test_no_room_to_receive_a_file(tmp_path):
         assert_clean_and_working(api)
 
 
+@pytest.mark.sweep
 @pytest.mark.embedded
 def test_no_room_in_the_database(tmp_path):
     with Site(tmp_path, command=on_a_small_disk(tmp_path / "home", 30)) as site:

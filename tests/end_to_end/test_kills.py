@@ -173,6 +173,7 @@ def test_work_outlives_the_worker_that_holds_it(site, api, kind, kill):
     pytest.fail("No kill came while the work was held.")
 
 
+@pytest.mark.sweep
 def test_work_that_reports_no_progress_keeps_its_lease(site, api):
     is_whole = check_a_slow_version(site, api, seconds=2 * LEASE_SECONDS)
     holders = set()

@@ -11,7 +11,7 @@ from tests.support.files import answers, jsonl
 from tests.support.site import ThisStack
 
 
-@pytest.mark.slow
+@pytest.mark.sweep
 def test_a_language_waits_for_its_toolchain_and_holds_nothing_up(tmp_path, mirror):
     if not (node := shutil.which("node")) or not shutil.which("bwrap"):
         pytest.skip("needs Node and bubblewrap: apt install nodejs bubblewrap")

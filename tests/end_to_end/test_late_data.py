@@ -9,8 +9,8 @@ from tests.support.site import Site
 from tests.support.visitor import Visitor
 
 
+@pytest.mark.sweep
 @pytest.mark.embedded
-@pytest.mark.slow
 def test_a_site_that_gets_humaneval_plus_later_fills_in_its_scores(tmp_path):
     data = reference_data(SOURCE.place)
     with Site(tmp_path) as site:

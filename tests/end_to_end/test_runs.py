@@ -153,6 +153,7 @@ def test_replies_in_flight_outlive_a_restart_of_postgresql(site, api, provider):
     assert provider.numbers_asked == list(range(164))
 
 
+@pytest.mark.sweep
 def test_the_months_cap_holds_across_concurrent_runs(api, provider):
     unpriced = {"provider": "local", "max_tokens": 50, "concurrency": 16}
     provider.answering.clear()
@@ -179,6 +180,7 @@ def test_the_months_cap_holds_across_concurrent_runs(api, provider):
     assert sum("for a user’s month" in (run["pause_reason"] or "") for run in runs) >= 2
 
 
+@pytest.mark.sweep
 def test_the_command_line_estimates_starts_and_resumes(site, api, provider):
     def humaneval_run(*arguments):
         return subprocess.run(

@@ -22,7 +22,7 @@ def humaneval(*arguments, **variables):
     return subprocess.run(command, cwd=PROJECT, env=environment, capture_output=True, text=True)
 
 
-@pytest.mark.slow
+@pytest.mark.sweep
 def test_the_page_and_the_gate_flag_the_regression_alone(site, page, tmp_path):
     files = [tmp_path / f"step-{step}.jsonl" for step in SOLVED]
     for file, solved in zip(files, SOLVED.values(), strict=True):

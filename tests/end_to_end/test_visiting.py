@@ -46,7 +46,7 @@ def walk(page, site):
     ("scheme", "width", "paths"),
     [
         pytest.param("dark", 390, MAIN_PAGES, id="main", marks=SLOW),
-        pytest.param("dark", 390, OTHER_PAGES, id="other", marks=SLOW),
+        pytest.param("dark", 390, OTHER_PAGES, id="other", marks=SWEEP),
         pytest.param("light", 1280, f"{MAIN_PAGES} {OTHER_PAGES}", id="wide", marks=SWEEP),
     ],
 )

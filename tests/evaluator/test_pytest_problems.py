@@ -17,7 +17,7 @@ from perf.peers import confined
 from tests.evaluator.test_verdicts import outcomes
 from tests.support import team_cases
 from tests.support.files import PROJECT, jsonl
-from tests.support.marks import NEEDS_FULL_SANDBOX, SLOW
+from tests.support.marks import NEEDS_FULL_SANDBOX, SWEEP
 from tests.support.team_cases import CASES, body
 
 pytestmark = NEEDS_FULL_SANDBOX
@@ -44,7 +44,7 @@ def test_the_right_answer_passes_and_the_wrong_one_fails(pool, benchmark, name):
     assert (right.passed, wrong.passed, chat.passed) == (True, False, True), (right, chat)
 
 
-@pytest.mark.parametrize("name", [pytest.param(name, marks=SLOW) for name in CASES])
+@pytest.mark.parametrize("name", [pytest.param(name, marks=SWEEP) for name in CASES])
 def test_plain_pytest_agrees(tmp_path, name):
     case, row = CASES[name], CASES[name].row(name)
     call = f"\ndef test_check(): check({row['entry_point']})" * ("def check" in row["test"])

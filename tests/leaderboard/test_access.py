@@ -198,7 +198,7 @@ def ask(client, method, url):
 
 
 @pytest.mark.parametrize(
-    "visibility", tiers(always="private", in_ci="link listed", in_verify="review")
+    "visibility", tiers(always="private", in_ci="link", in_verify="review listed")
 )
 def test_each_route_lets_in_only_whom_it_should(visitors, owner, work, visibility):
     public = scored("Public", solving(50))

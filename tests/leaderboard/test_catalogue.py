@@ -149,9 +149,7 @@ def test_a_machine_half_as_fast_gives_the_same_verdicts(key, pool, mirror):
     assert card.tallies == snapshot.unpack(shipped, HUMANEVAL.name)
 
 
-@pytest.mark.parametrize(
-    "key", tiers(in_ci="smollm2-360m-instruct", in_verify="starcoder2-15b-instruct")
-)
+@pytest.mark.parametrize("key", tiers(in_verify="smollm2-360m-instruct starcoder2-15b-instruct"))
 def test_the_humaneval_plus_snapshot_is_what_a_fresh_run_gives(key, work, mirror):
     judge_here(key, work, [HUMANEVAL_PLUS])
     fresh, shipped = fresh_and_shipped(key, HUMANEVAL_PLUS)

@@ -126,7 +126,7 @@ def test_staff_cannot_list_a_file_before_its_forgery_check(owner, staff, work):
     assert reviewing.review(submission, approve=True)
 
 
-@pytest.mark.slow
+@pytest.mark.sweep
 @pytest.mark.parametrize("is_own", [True, False])
 def test_a_copy_flag_falls_only_with_the_users_own_original(owner, stranger, work, is_own):
     rows = own_answers(range(164), "a")
