@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from evaluator.library.calls import BadInput, CannotJudge, Report, Result, check, evaluate
 
 __all__ = ["BadInput", "CannotJudge", "Report", "Result", "check", "evaluate"]
-__version__ = "1.1.0"
+__version__ = "1.2.0"
 
 
 def __getattr__(name: str) -> object:

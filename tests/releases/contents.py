@@ -4,6 +4,8 @@ import hashlib
 import io
 import json
 
+from allauth.account.models import EmailAddress, EmailConfirmation
+from allauth.socialaccount.models import SocialAccount, SocialApp, SocialToken
 from django.contrib.admin.models import ADDITION, LogEntry
 from django.contrib.auth.models import Group, Permission
 
@@ -22,9 +24,9 @@ from leaderboard.measures import static_analysis
 from leaderboard.measures.models import Report
 from leaderboard.runs import control, offers
 from leaderboard.runs.forms import RunForm
-from leaderboard.runs.models import Run
+from leaderboard.runs.models import Run, Trial
 from leaderboard.submissions import intake
-from leaderboard.submissions.models import Upload
+from leaderboard.submissions.models import FormerSlug, Upload
 from leaderboard.submissions.reading import read_draft
 from leaderboard.submissions.storage import store_draft
 from leaderboard.work.models import LONG_AGO
@@ -75,6 +77,8 @@ def _paused_run(staff):
         is_worst_case=False,
         in_flight_until=run.created_at,
     )
+    trial = Trial.objects.create(owner=staff, benchmark_id=HUMANEVAL.name)
+    Run.objects.update(trial=trial, has_second_try=True)
     Run.objects.update(status=Run.Status.PAUSED, pause_reason="The account has no credit.")
     return run
 
@@ -91,6 +95,14 @@ def _add_benchmarks(owner, member, pool):
         checking.check(version.pk, pool)
 
 
+def _add_ways_to_sign_in(user):
+    address = EmailAddress.objects.create(user=user, email=user.email, primary=True, verified=True)
+    EmailConfirmation.objects.create(email_address=address, key="an-old-key")
+    account = SocialAccount.objects.create(user=user, provider="github", uid="1")
+    app = SocialApp.objects.create(provider="gitlab", name="Unused", client_id="none")
+    SocialToken.objects.create(account=account, app=app, token="an-old-token")
+
+
 def fill():
     """Prints what a test needs in order to find it all again."""
     owner = User.objects.create_user("owner", "owner@example.org", PASSWORD)
@@ -100,6 +112,7 @@ def fill():
     staff.user_permissions.add(permission)
     staff.groups.create(name="Readers").permissions.add(permission)
     LogEntry.objects.log_actions(staff.pk, Group.objects.all(), ADDITION)
+    _add_ways_to_sign_in(owner)
     DataFile.objects.create(sha256=hashlib.sha256(b"\0\xff").hexdigest(), content=b"\0\xff")
 
     team_samples = (examples_folder() / "team-samples.jsonl").read_bytes()
@@ -118,6 +131,7 @@ def fill():
         WorkerLoop(pool, lambda: offered, call_for_help=lambda: None).work()
     while static_analysis.take_one():
         pass
+    FormerSlug.objects.create(slug="an-earlier-name", model=done["v"].model)
     Report.objects.create(
         submission=done["shared"],
         sample=done["shared"].upload.samples.get(),

@@ -15,14 +15,14 @@ from tests.releases import manual
 from tests.support.api import Api
 from tests.support.files import PROJECT, answers, jsonl
 from tests.support.machine import wait_until
-from tests.support.provider import KEY, mock_provider
+from tests.support.provider import KEY, mock_provider, variables_for
 from tests.support.site import Site
 from tests.support.team_project import write_project
 
 MANUALS = [json.loads(path.read_text()) for path in Path(__file__).parent.glob("*/manual.json")]
 # These run for ever, download, take minutes or need a new site. Other tests run them.
 ONLY_PARSED = {"serve", "web", "worker", "sweeper", "import_humaneval_v", "fetch_catalogue"}
-ONLY_PARSED |= {"--all-measures", "restore"}
+ONLY_PARSED |= {"--all-measures", "restore", "export_site"}
 STARTS = {
     "humaneval": [sys.executable, "-m", "evaluator"],
     "manage.py": [sys.executable, str(PROJECT / "manage.py")],
@@ -58,7 +58,7 @@ class Reader:
             r"^~": str(folder),
             r"^USERNAME$": "staff",
             r"/ID$": f"/{self.keys[0]}",
-            r"^(path/to/project|toolz-1.2.0)$": "project",
+            r"^(path/to/project|path/to/repo|toolz-1.2.0|tinydb-4.9.0)$": "project",
         }.items():
             word = re.sub(theirs, ours, word)
         assert "://" not in word or word.startswith((self.site.url, self.provider.url))
@@ -71,6 +71,8 @@ class Reader:
             **{name: self.in_own_words(value, folder) for name, value in variables.items()},
         }
         command = STARTS[program] + [self.in_own_words(word, folder) for word in arguments]
+        if arguments[0] == "trial":  # Its reader would answer its question at a terminal.
+            command.append("--yes")
         done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
         assert done.returncode == 0, (arguments, done.stderr)
         return done.stdout
@@ -82,7 +84,7 @@ def reader(tmp_path_factory):
         variables = {
             "LEADERBOARD_PROVIDER_ANTHROPIC_URL": provider.url,
             "LEADERBOARD_PROVIDER_ANTHROPIC_KEY": KEY,
-            "no_proxy": "127.0.0.1",
+            **variables_for(provider),
         }
         with Site(tmp_path_factory.mktemp("site"), **variables) as site:
             yield Reader(site, provider)
