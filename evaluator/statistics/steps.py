@@ -11,7 +11,7 @@ MAX_STEP = 10**15
 # The likeliest first, for a name such as epoch-2-step-500.
 _LABELS = ("steps?", "checkpoint|ckpt", "iter(?:ation)?", "epoch")
 _LONGER_THAN_A_STEP = ("epochs?|ep|e", "iter(?:ation)?", "stage", "phase", "round", "cycle")
-_VERSION_OR_DATE = re.compile(r"[1-9]|20\d\d[01]\d[0-3]\d")
+_VERSION_OR_DATE = re.compile(r"[1-9]|20[2-3]\d(?:[01]\d[0-3]\d)?")
 _PLAIN = re.compile(r"\d{1,30}(?:\.\d+)?")
 # With all that might belong to it, so that 1.5, 2_000, 1e3 or 1M is refused and not read as 1 or 2.
 _NUMBER = r"\d+(?:[.,]\d+|_\d{3}(?!\d)|e[-+]?\d+)*(?:[a-z](?![a-z]))?"

@@ -12,7 +12,7 @@ from leaderboard.accounts import tokens
 from leaderboard.accounts.current_user import signed_in
 from leaderboard.accounts.forms import TokenForm
 from leaderboard.forms import once
-from leaderboard.pages.shared.responses import removes, users_post
+from leaderboard.pages.shared.responses import acts_on, users_post
 from leaderboard.quotas import allowance
 
 _SHOWN_COOKIE = "token_shown"
@@ -74,7 +74,7 @@ def _token_for(request: HttpRequest, form: TokenForm) -> str:
 
 
 @users_post
-@removes("token", then="account")
+@acts_on("token", then="account")
 def revoke(request: HttpRequest, token_id: int) -> HttpResponse:
     token = get_object_or_404(signed_in(request).tokens, pk=token_id)
     token.delete()

@@ -14,7 +14,7 @@ from leaderboard.benchmarks import registry
 from leaderboard.forms import editing
 from leaderboard.judging import stopping
 from leaderboard.pages.shared import parameters
-from leaderboard.pages.shared.responses import removes, tell_of_attempt
+from leaderboard.pages.shared.responses import acts_on, tell_of_attempt
 from leaderboard.rankings.board import build_board
 from leaderboard.submissions import deleting, managing
 from leaderboard.submissions.forms import form_to_edit
@@ -58,6 +58,7 @@ def _save(request: HttpRequest, opened: Submission) -> HttpResponse:
 
 
 @require_POST
+@acts_on("submission", then="own-submissions")
 def withdraw(request: HttpRequest, key: str) -> HttpResponse:
     submission = lookups.own_or_visible_submission(request, key)
     if not submission.is_on_board_of(request.user):
@@ -85,7 +86,7 @@ def _after_withdrawing(submission: Submission) -> str:
     return "It is off the leaderboard. Its link goes on working."
 
 
-@removes("submission", then="own-submissions")
+@acts_on("submission", then="own-submissions")
 def delete(request: HttpRequest, key: str) -> HttpResponse:
     submission = lookups.managed_submission(request, key)
     earlier = managing.earlier_attempt(submission)
@@ -100,6 +101,7 @@ def delete(request: HttpRequest, key: str) -> HttpResponse:
 
 
 @require_POST
+@acts_on("submission", then="own-submissions")
 def cancel(request: HttpRequest, key: str) -> HttpResponse:
     submission = lookups.managed_submission(request, key)
     if not stopping.cancel(submission, signed_in(request)):
@@ -108,6 +110,7 @@ def cancel(request: HttpRequest, key: str) -> HttpResponse:
 
 
 @require_POST
+@acts_on("submission", then="own-submissions")
 def retry(request: HttpRequest, key: str) -> HttpResponse:
     submission = lookups.managed_submission(request, key)
     parameters.benchmark_named(request, submission.benchmark_id)

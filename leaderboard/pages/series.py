@@ -20,7 +20,7 @@ from leaderboard.judging.progress import progress_of
 from leaderboard.pages.shared import parameters
 from leaderboard.pages.shared.downloads import paper_export
 from leaderboard.pages.shared.links import compare_link, kept_query
-from leaderboard.pages.shared.responses import finished, removes, tell_of_attempt
+from leaderboard.pages.shared.responses import acts_on, finished, tell_of_attempt
 from leaderboard.quotas import allowance
 from leaderboard.rankings import causes
 from leaderboard.rankings.charts.curves import scores_by_step
@@ -166,7 +166,9 @@ def _state(request: HttpRequest, found: Series) -> dict[str, Any]:
     sent = [draft for draft in own if not (draft.awaits_its_step or drafts.is_corrected(draft))]
     being_read = [draft for draft in sent if draft.is_pending or draft.state == Upload.State.READY]
     judging: list[Evaluation] = []
+    held_up: set[str] = set()
     for progress in progress_of(list(found.checkpoints_open_to(request.user))):
+        held_up |= {evaluation.benchmark_id for evaluation in progress.held_up}
         judging += [evaluation for evaluation in progress.unfinished if evaluation.cleaned]
     chosen = request.GET.get("benchmark")
     being_judged = {
@@ -179,6 +181,7 @@ def _state(request: HttpRequest, found: Series) -> dict[str, Any]:
         "state": f"{len(being_read)}-{len(judging)}" if being_read or judging else "",
         "under_way": len(being_read) + len(being_judged),
         "being_judged": being_judged,
+        "held_up": held_up,
         "benchmarks_to_come": sorted({evaluation.benchmark_title for evaluation in judging}),
         "awaiting_steps": [draft for draft in own if draft.awaits_its_step],
         "drafts": sent,
@@ -196,6 +199,7 @@ def _facts(found: Series) -> dict[str, list[str]]:
 
 
 @require_POST
+@acts_on("series", then="own-submissions")
 def share(request: HttpRequest, key: str) -> HttpResponse:
     found = lookups.series(request, key)
     lookups.require_manager(request, found)
@@ -210,7 +214,7 @@ def share(request: HttpRequest, key: str) -> HttpResponse:
     return redirect(found)
 
 
-@removes("series", then="own-submissions")
+@acts_on("series", then="own-submissions")
 def delete(request: HttpRequest, key: str) -> HttpResponse:
     found = lookups.series(request, key)
     lookups.require_manager(request, found)

@@ -25,7 +25,7 @@ from leaderboard.judging.forecast import forecasts
 from leaderboard.judging.models import Evaluation, Worker
 from leaderboard.maintenance.models import Sweep
 from leaderboard.measures.models import Report
-from leaderboard.pages.shared.responses import staff_only
+from leaderboard.pages.shared.responses import acts_on, staff_only
 from leaderboard.submissions import reviewing
 from leaderboard.submissions.forms import facts_for_review
 from leaderboard.submissions.models import Submission, Upload, Visibility
@@ -95,6 +95,7 @@ def _hosts(since: datetime) -> list[dict[str, object]]:
 
 @require_POST
 @staff_only
+@acts_on("submission", then="staff")
 @transaction.atomic
 def review(request: HttpRequest, key: str) -> HttpResponse:
     submission = lookups.locked_submission(lookups.submission(request, key))
@@ -116,6 +117,7 @@ def review(request: HttpRequest, key: str) -> HttpResponse:
 
 @require_POST
 @staff_only
+@acts_on("submission", then="staff")
 def rejudge(request: HttpRequest, key: str = "") -> HttpResponse:
     """Queue one submission to be judged again, or all of them."""
     chosen = [lookups.submission(request, key)] if key else Submission.objects.all()

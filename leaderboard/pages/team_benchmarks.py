@@ -23,7 +23,7 @@ from leaderboard.benchmarks.forms import BenchmarkForm
 from leaderboard.benchmarks.models import StoredBenchmark, Version
 from leaderboard.forms import editing, seen
 from leaderboard.pages.shared.downloads import attachment
-from leaderboard.pages.shared.responses import finished, removes, users_post
+from leaderboard.pages.shared.responses import acts_on, finished, users_post
 from leaderboard.submissions.models import Submission
 
 
@@ -188,7 +188,7 @@ def download_problems(request: HttpRequest, name: str, number: int) -> HttpRespo
     return HttpResponse(lines, "application/jsonl", headers=attachment(f"{name}-{number}", "jsonl"))
 
 
-@removes("benchmark", then="benchmarks")
+@acts_on("benchmark", then="benchmarks")
 def delete(request: HttpRequest, name: str) -> HttpResponse:
     stored, change = _managed(request, name), ""
     if request.method == "POST":

@@ -7,6 +7,7 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from leaderboard.accounts.current_user import signed_in
@@ -19,7 +20,7 @@ from leaderboard.forms import once
 from leaderboard.middleware.errors import refusal
 from leaderboard.pages.shared import parameters
 from leaderboard.pages.shared.downloads import attachment
-from leaderboard.pages.shared.responses import finished, removes, users_post
+from leaderboard.pages.shared.responses import acts_on, finished, users_post
 from leaderboard.quotas import allowance
 from leaderboard.submissions import drafts, intake
 from leaderboard.submissions.forms import DetailsForm, UploadForm
@@ -123,7 +124,15 @@ def draft(request: HttpRequest, key: str) -> HttpResponse:
 
 def _unusable(request: HttpRequest, stored: Upload, faults: list[str]) -> HttpResponse:
     context = {"upload": stored, "faults": faults, **_help_for(request, stored.benchmark_id)}
+    context["another_file"] = _address_for_another(stored)
     return render(request, "upload/unusable.html", context)
+
+
+def _address_for_another(stored: Upload) -> str:
+    """Return the page on which to send a file in this one's place."""
+    if stored.place_in_series:
+        return reverse("new-series", query={"series": stored.place_in_series[0]})
+    return reverse("upload", query={} if stored.is_guess else {"benchmark": stored.benchmark_id})
 
 
 def _confirm(request: HttpRequest, stored: Upload) -> HttpResponse:
@@ -165,7 +174,7 @@ def draft_status(request: HttpRequest, key: str) -> HttpResponse:
 
 
 @users_post
-@removes("file", then="own-submissions")
+@acts_on("file", then="own-submissions")
 def discard(request: HttpRequest, key: str) -> HttpResponse:
     stored = _own_upload(request, key)
     if not drafts.discard(stored):

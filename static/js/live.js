@@ -11,6 +11,17 @@ addEventListener("beforeunload", () => leaveAloneFor(10));
 addEventListener("submit", (event) => event.target.method === "post" && leaveAloneFor(Infinity));
 addEventListener("pageshow", (event) => event.persisted && (leaveAloneUntil = 0));
 
+// A reload would also throw away what the visitor has typed, so it is then left to them.
+let hasTyped = false;
+addEventListener("input", (event) => (hasTyped ||= event.target.form?.method === "post"));
+
+function offerReload(part) {
+  const link = Object.assign(document.createElement("a"), { href: location.pathname + location.search, textContent: "Load it again" });
+  const notice = Object.assign(document.createElement("p"), { className: "notice", role: "status" });
+  notice.append("This page has changed since you began to type. ", link, " when you are ready.");
+  part.prepend(notice);
+}
+
 async function follow(part) {
   let shown = "";
   for (let delay = 200; ; delay = Math.min(delay * 1.12, 2000)) {
@@ -19,7 +30,9 @@ async function follow(part) {
       const response = await fetch(part.dataset.live);
       const html = await response.text();
       if (Date.now() < leaveAloneUntil) continue;
-      if (response.status === 205 || response.status === 404 || response.redirected) return location.reload();
+      if (response.status === 205 || response.status === 404 || response.redirected) {
+        return hasTyped ? offerReload(part) : location.reload();
+      }
       if (response.ok && html !== shown) part.innerHTML = shown = html;
     } catch {
       part.textContent = shown = "The site is not answering. Its work is kept, and this page will go on when it is back.";

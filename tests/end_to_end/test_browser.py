@@ -162,3 +162,16 @@ def test_a_live_page_does_not_swallow_a_click_on_a_slow_link(site, page):
     page.wait_for_timeout(500)
     held[0].fulfill(content_type="text/html", body="Arrived")
     expect(page.get_by_text("Arrived")).to_be_visible()
+
+
+@pytest.mark.slow
+def test_a_live_page_keeps_what_was_typed(site, page):
+    live = '<div data-live="/poll"></div><form method="post"><input name="cap"></form>'
+    script = f"<script>{(PROJECT / 'static/js/live.js').read_text()}</script>"
+    page.route("**/live", lambda route: route.fulfill(content_type="text/html", body=live + script))
+    page.route("**/poll", lambda route: route.fulfill(body=""))
+    page.goto(f"{site.url}/live")
+    page.locator("[name=cap]").fill("7")
+    page.route("**/poll", lambda route: route.fulfill(status=205))
+    expect(page.get_by_text("Load it again")).to_be_visible()
+    expect(page.locator("[name=cap]")).to_have_value("7")

@@ -22,6 +22,10 @@ ADD = "HumanEval/53"
         ('```python\ndef two():\n    return 2\ndef add(x, y):\n    """Adds."""\n```', "no_code"),
         ("Adding is a fine thing to do.", "no_code"),
         ("I'm sorry, but I can't help with that.", "refusal"),
+        ("I apologize, but I cannot help with that request.", "refusal"),
+        ("As an AI language model, I cannot write this code.", "refusal"),
+        ("I’m not able to help with that.", "refusal"),
+        ("I must decline this request.", "refusal"),
         (
             "```python\ndef plus(a, b):\n    return a + b\ndef minus(a):\n    return a\n```",
             "wrong_name",

@@ -26,6 +26,7 @@ def test_steps_are_read_from_names(names, steps):
     [
         "granite-350m.jsonl",
         "gpt-4.jsonl",
+        "samples-2025.jsonl",
         "run-20260131.jsonl",
         "run-2026-01-31.jsonl",
         "step-1.jsonl final.jsonl",

@@ -33,7 +33,7 @@ MANAGE = ("404 404 200 200", "403 403 200 200")
 ACT = ("404 404 302 302", "403 403 302 302")
 # A user who cannot see it is led away as if it were gone. test_removing shows that it stays.
 ASK_TO_DELETE = ("404 302 200 200", MANAGE[1])
-DELETE = ("404 302 302 302", ACT[1])
+CHANGE = ("404 302 302 302", ACT[1])
 
 ROUTES = {
     "": {"GET": OPEN},
@@ -52,7 +52,7 @@ ROUTES = {
     "benchmarks/new/": {"GET": STAFF, "POST": STAFF},
     "benchmarks/<slug:name>/": {"GET": READ[0], "POST": READ[0]},
     "benchmarks/<slug:name>/status/": {"GET": READ[0]},
-    "benchmarks/<slug:name>/delete/": {"GET": ASK_TO_DELETE[0], "POST": DELETE[0]},
+    "benchmarks/<slug:name>/delete/": {"GET": ASK_TO_DELETE[0], "POST": CHANGE[0]},
     "benchmarks/<slug:name>/<int:number>/use/": {"POST": ACT[0]},
     "benchmarks/<slug:name>/<int:number>/check/": {"POST": ACT[0]},
     "benchmarks/<slug:name>/<int:number>/packages/": {"POST": "L 403 403 400"},
@@ -87,8 +87,8 @@ ROUTES = {
     "series/<slug:key>/": {"GET": READ},
     "series/<slug:key>/progress/": {"GET": ("404 404 205 205", "205 205 205 205")},
     "series/<slug:key>/steps/": {"GET": ("404 404 302 403", "403 403 302 403")},
-    "series/<slug:key>/share/": {"POST": ACT},
-    "series/<slug:key>/delete/": {"GET": ASK_TO_DELETE, "POST": DELETE},
+    "series/<slug:key>/share/": {"POST": CHANGE},
+    "series/<slug:key>/delete/": {"GET": ASK_TO_DELETE, "POST": CHANGE},
     "api/v1/series/<id>": {"GET": READ},
     "submissions/": {"GET": USERS},
     "submissions/<slug:key>/": {"GET": READ},
@@ -100,10 +100,10 @@ ROUTES = {
     "submissions/<slug:key>/results.jsonl": {"GET": READ},
     "submissions/<slug:key>/badge.svg": {"GET": READ},
     "submissions/<slug:key>/edit/": {"GET": MANAGE, "POST": MANAGE},
-    "submissions/<slug:key>/delete/": {"GET": ASK_TO_DELETE, "POST": DELETE},
-    "submissions/<slug:key>/withdraw/": {"POST": ACT},
-    "submissions/<slug:key>/cancel/": {"POST": ACT},
-    "submissions/<slug:key>/retry/": {"POST": ACT},
+    "submissions/<slug:key>/delete/": {"GET": ASK_TO_DELETE, "POST": CHANGE},
+    "submissions/<slug:key>/withdraw/": {"POST": CHANGE},
+    "submissions/<slug:key>/cancel/": {"POST": CHANGE},
+    "submissions/<slug:key>/retry/": {"POST": CHANGE},
     "submissions/<slug:key>/review/": {"POST": "L 403 403 400"},
     "submissions/<slug:key>/rejudge/": {"POST": STAFF_ACT},
     "submissions/<slug:key>/fetch/": {"POST": ("404 404 403 403", "403 403 403 403")},

@@ -53,7 +53,15 @@ _ON_A_PRIVATE_PAGE = (
     "check again",
     "delete a benchmark",
 )
-_REMOVING = (
+_SAYING_IT_IS_GONE = (
+    "withdraw",
+    "withdraw from outside a team",
+    "take a row off one's board",
+    "cancel",
+    "go on",
+    "review",
+    "rejudge",
+    "share a series",
     "delete",
     "delete a series",
     "delete a benchmark",
@@ -62,7 +70,7 @@ _REMOVING = (
     "revoke a token",
 )
 _ANSWERS_OF_ONE_FORM = {
-    **{(name, "delete_subject"): (200, "is already gone") for name in _REMOVING},
+    **{(name, "delete_subject"): (200, "is already gone") for name in _SAYING_IT_IS_GONE},
     **{(name, "end_session"): _NOT_YOURS for name in _ON_A_PUBLIC_PAGE},
     **{(name, "end_session"): _NOT_FOUND for name in _ON_A_PRIVATE_PAGE},
     ("delete a series", "add_checkpoint"): (

@@ -19,6 +19,8 @@ def test_someone_elses_thing_stays_and_is_spoken_of_as_one_that_is_gone(owner, s
     addresses = [
         "/benchmarks/team/delete/",
         f"{own.get_absolute_url()}delete/",
+        *(f"{own.get_absolute_url()}{action}/" for action in ("withdraw", "cancel", "retry")),
+        f"{own.series.get_absolute_url()}share/",
         f"{own.series.get_absolute_url()}delete/",
         f"{draft_of(b'?', owner).get_absolute_url()}discard/",
         f"/accounts/tokens/{owner.tokens.get().pk}/revoke/",

@@ -96,6 +96,8 @@ def test_a_file_that_is_rejected_is_named_on_the_page(owner, work):
     page = send(browser := client_of(owner), {"step-1.jsonl": b"{oops"})
     work()
     assert "step-1.jsonl</a> was not accepted" in browser.get(page.request["PATH_INFO"]).text
+    own_page = browser.get(Upload.objects.get().get_absolute_url()).text
+    assert 'href="/series/new/?series=Run">Upload another file' in own_page
 
 
 def test_other_forms_refuse_a_second_file(owner):

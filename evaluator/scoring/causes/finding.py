@@ -17,8 +17,9 @@ from evaluator.scoring.causes.names import EXCEPTION
 
 _DID_NOT_RUN = (Verdict.NO_CODE, Verdict.SYNTAX_ERROR)
 _REFUSAL = re.compile(
-    r"\W*(?:(?:I.m |I am )?sorry\W+(?:but )?)?I(?: can.?t| cannot| won.t| will not|.m unable to"
-    r"| am unable to) (?:help|assist|provide|comply|complete|fulfil|write|do)",
+    r"\bI(?: can.?t| cannot| can not| won.t| will not|(?:.m| am) (?:unable|not able) to)"
+    r" (?:help|assist|provide|comply|complete|fulfill?|write|generate|do)\b"
+    r"|\bI (?:must|have to) (?:respectfully )?(?:decline|refuse)\b",
     re.IGNORECASE,
 )
 _IMPORTABLE = {*sys.stdlib_module_names, "np", "numpy", "Decimal", "Fraction", "deepcopy"} | {
@@ -60,7 +61,7 @@ def cause_of(
 def _in_the_form(verdict: Verdict, text: str, steps: Collection[str], finish_reason: object) -> str:
     did_not_run = verdict in _DID_NOT_RUN
     ending = finish_reason_in(finish_reason)
-    if did_not_run and (ending is FinishReason.REFUSED or _REFUSAL.match(text[:200])):
+    if did_not_run and (ending is FinishReason.REFUSED or _starts_by_refusing(text)):
         return "refusal"
     # Where clean-up dropped text after the answer, the limit cut only that text.
     reached_limit = ending is FinishReason.CUT_OFF and "tail" not in steps
@@ -71,6 +72,12 @@ def _in_the_form(verdict: Verdict, text: str, steps: Collection[str], finish_rea
     if verdict is Verdict.SYNTAX_ERROR and not steps and "```" in text:
         return "not_cleaned"
     return ""
+
+
+def _starts_by_refusing(text: str) -> bool:
+    """Whether its first line refuses, in words that are not code or a comment."""
+    opening = text[:200].strip().partition("\n")[0]
+    return not opening.startswith(("#", "<")) and bool(_REFUSAL.search(opening))
 
 
 def _in_the_code(verdict: Verdict, detail: Detail) -> str:

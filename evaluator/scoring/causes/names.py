@@ -37,7 +37,7 @@ _CAUSES = {
     "crash": Cause("Crashed or exited", "Read the examples' messages."),
     "error": Cause("Raised an error or crashed", "Run its code on the prompt's own examples."),
     "wrong_type": Cause("Right value, wrong type", "State the type to return in the prompt."),
-    "wrong_value": Cause("Wrong value", "Compare what was expected with what was returned."),
+    "wrong_value": Cause("Wrong value", "Read the examples' code against their prompts."),
     "edge_cases": Cause(
         "Only HumanEval+'s added inputs", "Ask it to consider empty, extreme and large inputs."
     ),

@@ -40,15 +40,15 @@ def _is_staff_or_refused(user: Any) -> bool:
 staff_only = user_passes_test(_is_staff_or_refused)
 
 
-def removes(thing: str, *, then: str) -> Callable[[View], View]:
-    """Mark a view that removes a thing. If that is gone already, say so on the page `then`.
+def acts_on(thing: str, *, then: str) -> Callable[[View], View]:
+    """Mark a view that changes or removes a thing. If that is gone, say so on the page `then`.
 
     Someone else's private thing gets the same words, so they do not reveal that it exists.
     """
 
     def decorate(view: View) -> View:
         @wraps(view)
-        def remove(request: HttpRequest, **arguments: object) -> HttpResponse:
+        def act(request: HttpRequest, **arguments: object) -> HttpResponse:
             try:
                 return view(request, **arguments)
             except Http404:
@@ -57,7 +57,7 @@ def removes(thing: str, *, then: str) -> Callable[[View], View]:
                 messages.info(request, f"That {thing} is already gone, or is not yours.")
                 return redirect(then)
 
-        return remove
+        return act
 
     return decorate
 
