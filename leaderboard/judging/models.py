@@ -183,7 +183,9 @@ class Verdict(models.Model):
 
     @property
     def cause_label(self) -> str:
-        return causes.described(self.cause).label if self.cause else ""
+        """Its cause in words, unless that would only repeat the verdict."""
+        says_more = self.cause and self.cause not in (self.kind, "wrong_value")
+        return causes.described(self.cause).label if says_more else ""
 
 
 class Worker(models.Model):

@@ -83,8 +83,10 @@ def _price(leaders: list[Row]) -> str:
         return ""
     price, name = min(prices, key=lambda pair: pair[0])
     cost = f"{dollars(price)} for a million tokens out"
-    if len(prices) == 1:
+    if len(leaders) == 1:
         return f"{name} costs {cost}."
+    if len(prices) == 1:
+        return f"Of these, only {name} has a list price: {cost}."
     return f"Among all these, {name} has the lowest list price: {cost}."
 
 

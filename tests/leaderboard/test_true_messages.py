@@ -213,6 +213,14 @@ def test_partial_scores_are_in_order(client):
     assert names == ["Best", "Middle", "Worst"]
 
 
+def test_the_only_priced_leader_is_not_given_as_the_cheapest(client):
+    scored("Unpriced", solving(100))
+    priced = scored("Priced", solving(99)).model
+    priced.output_price = 15
+    priced.save()
+    assert "Of these, only Priced has a list price: $15.00" in client.get("/").text
+
+
 def test_nobody_leads_with_nothing_solved(client):
     for name in ("One", "Other"):
         scored(name, solving(0))
