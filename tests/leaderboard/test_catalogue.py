@@ -65,6 +65,14 @@ WITHOUT_RETURN = {
     "qwen3-coder-30b-cpp-from-go": [51, 134],
     "qwen3-coder-30b-cpp-from-python": [158],
 }
+# These use up memory about as fast as time, so either limit may end them.
+OUT_OF_TIME_OR_MEMORY = {
+    "llama-3.3-70b-bigcodebench-hard": [31],
+    "mistral-small-3.2-bigcodebench-hard": [31],
+    "qwen2.5-coder-7b-instruct-bigcodebench-hard": [32],
+}
+# It writes random bytes, so which exception it raises is left to chance.
+RAISES_BY_CHANCE = {"qwen2.5-coder-7b-base-bigcodebench-hard-complete": [66]}
 # Files of several shapes. `make verify` has them all.
 IN_CI = "bard-2023 qwen2.5-coder-7b-base gpt-5-nano"
 
@@ -93,6 +101,7 @@ def fresh_and_shipped(key, benchmark):
 def without_chance(key, row):
     """Return a snapshot's row with each pair of verdicts that chance decides between made one."""
     alike = dict.fromkeys(WITHOUT_RETURN.get(key, []), ("runtime_error", "wrong_answer"))
+    alike |= dict.fromkeys(OUT_OF_TIME_OR_MEMORY.get(key, []), ("out_of_memory", "timeout"))
     if not row["cleaner_version"]:
         alike |= dict.fromkeys(AT_THE_TIME_LIMIT.get(key, []), ("timeout", "passed"))
     tallies = list(map(Counter, snapshot.unpack(row["tallies"], row["benchmark"]).values()))
@@ -102,7 +111,7 @@ def without_chance(key, row):
         (cause, word)
         for cause, words in row["causes"].items()
         for word in words.split()
-        if int(word.partition("x")[0]) not in alike
+        if int(word.partition("x")[0]) not in (*alike, *RAISES_BY_CHANCE.get(key, []))
     }
     return row | {"tallies": tallies, "causes": causes}
 
