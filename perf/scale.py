@@ -10,11 +10,11 @@ import psutil
 
 from perf.timing import MIXED, PROJECT, our_environment, score_command
 
-_COPIES = (10, 100)
+_COPIES = (20, 200)
 
 
 def ten_times_the_samples(folder: Path, runs: int) -> None:
-    """Runs once whatever `runs` says, since it takes minutes."""
+    """Runs once whatever `runs` says, since it takes many minutes."""
     rows = [json.loads(line) for line in MIXED.read_text().splitlines()]
     print("\nDistinct samples, with --out (one run)")
     times = []
