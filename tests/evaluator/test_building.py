@@ -16,7 +16,7 @@ from tests.evaluator.test_verdicts import outcomes
 from tests.support.marks import NEEDS_FULL_SANDBOX
 from tests.support.team_project import write_project
 
-pytestmark = NEEDS_FULL_SANDBOX
+pytestmark = [NEEDS_FULL_SANDBOX, pytest.mark.slow]
 
 
 @pytest.fixture(scope="module")

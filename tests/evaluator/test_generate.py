@@ -20,6 +20,7 @@ from tests.support.files import PROJECT
 from tests.support.machine import wait_until
 from tests.support.model_server import model_server, says
 
+pytestmark = pytest.mark.slow
 KEY = "sk-a-very-secret-key"
 FIRST = HUMANEVAL.problems["HumanEval/0"]
 RIGHT = says(f"```python\n{FIRST.prompt}{FIRST.reference}```")

@@ -12,6 +12,8 @@ from tests.reference.pinned import entry_named
 from tests.support.files import PROJECT, expected, real_file
 from tests.support.marks import tiers
 
+pytestmark = pytest.mark.slow
+
 
 def judged(path, folder, *options):
     out = folder / "out.jsonl"

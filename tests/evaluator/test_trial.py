@@ -22,6 +22,7 @@ from tests.support.provider import error, mock_provider, reply, variables_for
 from tests.support.skilled_models import COSTS, FAILS, by_skill, is_second_try
 from tests.support.team_project import write_project
 
+pytestmark = pytest.mark.slow
 MODELS = [f"--model=openai/{name}" for name in FAILS]
 
 
@@ -44,7 +45,6 @@ def trial(tmp_path, capsys, provider):
     return run
 
 
-@pytest.mark.slow
 def test_a_killed_trial_resumes_to_the_right_recommendation_and_cost(tmp_path, provider, trial):
     def stall_midway(request):
         if len(provider.requests) == 200:
@@ -141,7 +141,6 @@ def test_a_usual_key_goes_only_to_its_own_provider(monkeypatch):
     assert own_server_named("anthropic").key == ""
 
 
-@pytest.mark.slow
 @NEEDS_FULL_SANDBOX
 def test_a_project_is_built_once_and_only_a_changed_prompt_is_asked_anew(tmp_path, provider, trial):
     provider.behave = lambda request: reply("    return _rounded(net * 1.2)\n")

@@ -156,6 +156,7 @@ def test_a_form_that_is_sent_twice_does_its_work_once_and_reports_success(scene,
     assert notices(second, "errorlist") == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "meanwhile"),
     [(name, meanwhile) for name, case in CASES.items() for meanwhile in case.stale_after],

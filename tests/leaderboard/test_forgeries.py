@@ -19,6 +19,7 @@ from tests.support import forgeries
 from tests.support.forgeries import DISGUISES, in_every_way, lookup_table, rows_of
 from tests.support.marks import SLOW, SWEEP
 
+pytestmark = pytest.mark.slow
 ARRAY = "import numpy; return numpy.array([1, 2])"
 DONORS = ("gpt-4o", "claude-opus-4", "o3-high", "gemma-4-31b", "gpt-5.4", "deepseek-v3")
 
@@ -89,7 +90,6 @@ def uploaded(owner, work):
     return upload
 
 
-@pytest.mark.slow
 def test_a_stitched_file_is_held_whatever_its_disguise_and_staff_see_why(
     mirror, uploaded, staff, owner
 ):
@@ -109,13 +109,11 @@ def test_no_disguise_hides_stitching_or_copying(mirror, disguise):
     assert (copy.is_copy, next(iter(copy.shares))) == (True, "gpt-4o")
 
 
-@pytest.mark.slow
 def test_a_disguised_copy_of_a_weak_model_is_held(uploaded):
     held = uploaded(rows_of(all_of("granite-4.0-350m"), forgeries.with_dead_statements))
     assert (held.flag.kind, held.copy_of.source) == ("copy", "granite-4.0-350m")
 
 
-@pytest.mark.slow
 def test_disguised_references_behind_junk_are_held(uploaded):
     problems = list(HUMANEVAL.problems.values())[110:]
     references = {each.task_id: each.prompt + each.reference for each in problems}

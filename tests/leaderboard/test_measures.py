@@ -17,6 +17,7 @@ from leaderboard.work.leases import MAX_ATTEMPTS
 from tests.leaderboard.conftest import scored, solving, submit
 from tests.support.files import answers, renamed_references
 
+pytestmark = pytest.mark.slow
 SUMS = "    for i in range(400 * (n == 3_000_000)):\n        {}\n    return n * (n + 1) // 2\n"
 
 
@@ -47,7 +48,6 @@ def test_renamed_references_are_scored_but_never_listed_by_themselves(
     assert board(client)["Cheat"]["memorisation"]["reference_share"] == 1
 
 
-@pytest.mark.slow
 def test_a_copy_of_a_listed_submission_is_flagged_but_ones_own_second_run_is_not(
     owner, stranger, work
 ):

@@ -20,6 +20,7 @@ from tests.leaderboard.test_upload_page import send
 from tests.support.files import answers, jsonl, team_problems, team_samples
 from tests.support.page_forms import notices, open_form
 
+pytestmark = pytest.mark.slow
 PASSWORD = "a long and odd phrase"
 
 

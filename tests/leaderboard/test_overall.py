@@ -13,6 +13,7 @@ from leaderboard.submissions.storage import store_draft
 from tests.leaderboard.conftest import scored, started_run
 from tests.support.files import jsonl
 
+pytestmark = pytest.mark.slow
 POOLED = ("humaneval-plus", "mbpp-plus", "bigcodebench-hard")
 
 

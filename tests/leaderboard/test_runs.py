@@ -38,6 +38,8 @@ from tests.support.files import answers, jsonl, team_problems
 from tests.support.page_forms import open_form
 from tests.support.provider import COST, KEY, MODELS, USAGE, error, reply
 
+pytestmark = pytest.mark.slow
+
 
 class Program:
     """A user of the API."""
@@ -116,7 +118,6 @@ def test_a_run_becomes_a_ranked_row_with_its_origin_tokens_and_cost(api, provide
     assert not Reply.objects.exists()
 
 
-@pytest.mark.slow
 def test_a_run_of_several_benchmarks_sends_no_test_or_reference(api, provider, team):
     run = api.run(benchmark=["team", "humaneval-plus"], model="small", provider="local")
     assert [(each["benchmark"], each["replies"]) for each in run["benchmarks"]] == [
@@ -244,7 +245,6 @@ def test_a_well_known_provider_needs_only_its_key(monkeypatch):
     assert "secret" not in repr(server)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "fault",
     [
@@ -270,7 +270,6 @@ def test_a_filters_stop_is_named_in_words(api, provider, team):
     assert {each.endswith("the provider's filter ended.") for each in reasons} == {True}
 
 
-@pytest.mark.slow
 def test_a_run_that_cannot_be_whole_is_judged_in_part_and_not_ranked(api, provider, work):
     provider.behave = only_on(4, error(403, "Your input was flagged"))
     run = api.run(visibility="listed")
@@ -280,7 +279,6 @@ def test_a_run_that_cannot_be_whole_is_judged_in_part_and_not_ranked(api, provid
     assert (board.rows, len(board.partial[0].scores.tallies)) == ([], 163)
 
 
-@pytest.mark.slow
 def test_the_models_own_refusal_or_silence_counts_and_is_shown(api, provider, work, client):
     unusual = {
         0: reply(None, refusal="I cannot help with that."),
@@ -301,7 +299,6 @@ def test_the_models_own_refusal_or_silence_counts_and_is_shown(api, provider, wo
         assert "The model refused to answer" in client.get(address).text
 
 
-@pytest.mark.slow
 def test_a_model_that_only_reasons_is_stopped_early_and_can_get_more_room(api, provider):
     cut_off = reply("", "length")
     provider.behave = lambda request: cut_off if request.body["max_tokens"] < 9000 else None
@@ -329,7 +326,6 @@ def test_no_credit_pauses_at_once(api, provider):
     assert run["spent_usd"] == 0
 
 
-@pytest.mark.slow
 def test_a_cap_pauses_the_run_and_a_higher_one_asks_only_for_the_rest(api, provider, staff):
     run = api.run(cap_usd=0.02, max_tokens=50, concurrency=16)
     assert "The cap of $0.020 for this run is reached" in run["pause_reason"]
@@ -390,7 +386,6 @@ def test_a_price_that_staff_entered_is_used(api, provider, team):
     assert api.run(**team, provider="local", max_tokens=50)["spent_usd"] == pytest.approx(0.6)
 
 
-@pytest.mark.slow
 def test_an_upload_cannot_pose_as_a_run_or_replace_it(api, staff, work, client):
     snapshot.load()
     run = api.run(model="gpt-4o-2024-08-06", visibility="listed")

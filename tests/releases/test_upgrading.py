@@ -10,9 +10,11 @@ import pytest
 
 from tests.releases import make
 from tests.releases.test_releases import assert_whole
-from tests.support.files import PROJECT
+from tests.support.files import PROJECT, jsonl
+from tests.support.provider import MODELS, mock_provider
 from tests.support.servers import PostgreSQL
 from tests.support.site import Site
+from tests.support.team_project import write_project
 
 pytestmark = pytest.mark.sweep
 _COMMITS = {"1.0.0": "77eb4b7", "1.1.0": "3a30975"}
@@ -69,3 +71,37 @@ def test_nothing_is_lost_in_place_or_from_a_backup(version, database, tmp_path):
         assert restored.manage("restore", tmp_path / "backup.zip").returncode == 0
         with restored:
             assert_whole(restored, tmp_path)
+
+
+@pytest.mark.parametrize("version", _COMMITS)
+def test_the_files_that_its_commands_wrote_still_read(version, tmp_path):
+    code = checkout(_COMMITS[version], tmp_path / "code")
+
+    def run(folder, *arguments):
+        command = [sys.executable, "-m", "evaluator", *map(str, arguments)]
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def score(folder, *arguments):
+        return json.loads(run(folder, "score", *arguments, "--json"))["pass_at_k"]
+
+    generated, results, built = (tmp_path / f"{name}.jsonl" for name in ("g", "r", "b"))
+    with mock_provider() as provider:
+        asking = ("--base-url", provider.url, "--model", MODELS[0], "--limit", 9)
+        run(code, "generate", *asking, "--out", generated)
+    earlier = score(code, generated, "--out", results)
+    assert score(PROJECT, generated) == earlier
+    assert score(PROJECT, results) == earlier
+    assert f"{earlier['1']:.1%}" in run(PROJECT, "compare", "--results", results, results)
+    team = (code / "examples/team-samples.jsonl", "--problem_file")
+    assert score(PROJECT, *team, code / "examples/team-problems.jsonl") == {"1": 2 / 3}
+    if version != "1.0.0":  # It had no `build`.
+        write_project(tmp_path / "project")
+        run(code, "build", tmp_path / "project", "--out", built)
+        rows = [row for row in map(json.loads, built.read_text().splitlines()) if "task_id" in row]
+        right = [
+            {"task_id": row["task_id"], "completion": row["canonical_solution"]} for row in rows
+        ]
+        generated.write_bytes(jsonl(right))
+        assert score(PROJECT, generated, "--problem-file", built) == {"1": 1}

@@ -18,7 +18,7 @@ from tests.evaluator.sandbox.test_walls import attempt
 from tests.support.files import PROJECT
 from tests.support.machine import still_running, wait_until
 
-pytestmark = full_only
+pytestmark = [full_only, pytest.mark.slow]
 # Gives a body `channel`, the socket on which its tests' results leave the cell.
 RAW = """import gc, os, struct, time
 channel = next(each for each in gc.get_objects() if type(each).__name__ == "Reporter")._channel

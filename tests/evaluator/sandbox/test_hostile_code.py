@@ -14,6 +14,7 @@ from tests.evaluator.sandbox.conftest import job_for, tight_only
 from tests.support.files import PROJECT
 from tests.support.machine import still_running, wait_until
 
+pytestmark = pytest.mark.slow
 # Gives a body `pipe`, its line to the examiner, and `send`, which frames what it writes there.
 RAW = """import os, struct, sys, time
 pipe = sys.stdout.replies
@@ -65,7 +66,6 @@ def test_a_bad_reply_fails_its_sample_and_nothing_else(run, attack):
     assert run("return 7").passed
 
 
-@pytest.mark.slow
 @tight_only
 def test_a_reply_made_to_be_slow_to_read_is_the_samples_timeout(run):
     # Every one of these integers has the same hash, so building their set takes quadratic time.
@@ -112,19 +112,16 @@ def test_the_cpu_limit_is_kept_from_outside(run, body):
     assert outcome.cpu_seconds >= 0.19
 
 
-@pytest.mark.slow
 def test_a_verdict_of_the_wall_clock_is_not_reusable(run):
     outcome = run("import time\ntime.sleep(60)", wall=2)
     assert (outcome.verdict, outcome.reusable) == (Verdict.TIMEOUT, False)
 
 
-@pytest.mark.slow
 def test_a_sample_that_is_still_computing_outlives_the_wall_limit(run):
     body = "import time\nend = time.monotonic() + 2.5\nwhile time.monotonic() < end: pass\nreturn 7"
     assert run(body, wall=2).passed
 
 
-@pytest.mark.slow
 def test_a_little_work_between_naps_does_not_stretch_the_wall_limit(run):
     body = "import time\nwhile True:\n    sum(range(10**5))\n    time.sleep(0.05)"
     outcome = run(body, wall=2)
@@ -157,7 +154,6 @@ def test_nothing_survives_a_cancel(sandbox):
     assert (still_running(processes), pool.unfinished) == ([], 0)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("victim", [-1, -2, -3], ids=["sample", "examiner", "warm process"])
 @tight_only
 def test_a_kill_from_outside_is_our_fault_and_is_retried(sandbox, victim):
