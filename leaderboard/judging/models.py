@@ -184,8 +184,9 @@ class Verdict(models.Model):
     @property
     def cause_label(self) -> str:
         """Its cause in words, unless that would only repeat the verdict."""
-        says_more = self.cause and self.cause not in (self.kind, "wrong_value")
-        return causes.described(self.cause).label if says_more else ""
+        if not self.cause or self.cause in (self.kind, "wrong_value"):
+            return ""
+        return causes.described(self.cause).label
 
 
 class Worker(models.Model):
